@@ -1,0 +1,188 @@
+//! The view of an IR that the combiner works through.
+
+use std::fmt::Debug;
+
+use ops::{Flags, Lane, Op, Operation, Type};
+
+/// A basic block, numbered densely within its function. Block 0 is the entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Block(pub u32);
+
+/// What the IR itself states about a value, in attributes or metadata.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Declared {
+    /// Each lane is poison or lies in `.0..=.1`, which may wrap.
+    pub range: Option<(u128, u128)>,
+    /// The pointer is poison or not null.
+    pub non_null: bool,
+    /// No lane is undef or poison.
+    pub no_undef: bool,
+}
+
+/// A global or a stack allocation, as far as comparing addresses needs to know it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Object {
+    /// Its least size in bytes, or 0 if that is unknown.
+    pub size: u64,
+    /// A power of two that divides its address.
+    pub align: u64,
+    /// No other object with this mark overlaps it: it cannot be merged, replaced or aliased.
+    pub distinct: bool,
+}
+
+/// One function of an IR in SSA form, with LLVM's semantics for each [`Op`] that it reports.
+///
+/// An instruction is the value that it defines, so one without a result is a value too. Whatever
+/// does not mean exactly what an `Op` means is [`Op::Other`]. The methods that have a default only
+/// enable more folds.
+pub trait Host {
+    /// A handle to an instruction, a constant or any other operand.
+    type Value: Copy + Eq + Debug;
+
+    /// A small number that is `value`'s alone, for side tables. It is not reused after `erase`.
+    fn index(&self, value: Self::Value) -> usize;
+
+    /// What defines `value`.
+    fn operation(&self, value: Self::Value) -> Operation;
+
+    /// The type of `value`; an opaque one if it has no result.
+    fn ty(&self, value: Self::Value) -> Type;
+
+    /// How many operands `value` has.
+    fn operand_count(&self, value: Self::Value) -> usize;
+
+    /// One operand, in the order of [`Op::signature`], with immediates as constants. An
+    /// [`Op::Gep`] has whatever operands the host likes: see [`Host::address`].
+    fn operand(&self, value: Self::Value, index: usize) -> Self::Value;
+
+    /// How many different lanes an [`Op::Const`] lists: 1 for a scalar or a splat. A pair lists all
+    /// the lanes of its first field and then those of its second, unless every one is the same.
+    /// A constant of an opaque type is one lane: poison, undef, or 0 for all zeros.
+    fn lane_count(&self, _constant: Self::Value) -> usize {
+        1
+    }
+
+    /// One of the lanes that an [`Op::Const`] lists.
+    fn lane(&self, constant: Self::Value, index: usize) -> Lane;
+
+    /// The constant with these lanes, or with this one lane throughout. Equal constants should be
+    /// the same value, or a rule that repeats a name misses them.
+    fn constant(&mut self, ty: Type, lanes: &[Lane]) -> Self::Value;
+
+    /// Adds an instruction just before `before`, which is no phi.
+    fn build(
+        &mut self,
+        before: Self::Value,
+        operation: Operation,
+        ty: Type,
+        operands: &[Self::Value],
+    ) -> Self::Value;
+
+    /// Whether [`Host::build`] can make `op` with this result type and first operand type. For a
+    /// `gep`, the combiner only ever builds a scalar `base + index * scale` or `base + offset`.
+    fn supports(&self, _op: Op, _result: Type, _operand: Type) -> bool {
+        true
+    }
+
+    /// Gives a computed instruction exactly these flags. Clearing [`Flags::RANGE`] removes the
+    /// annotations that it stands for.
+    fn set_flags(&mut self, instruction: Self::Value, flags: Flags);
+
+    /// Changes one operand.
+    fn set_operand(&mut self, instruction: Self::Value, index: usize, value: Self::Value);
+
+    /// Makes every use of the instruction `old` a use of `new`.
+    fn replace_uses(&mut self, old: Self::Value, new: Self::Value);
+
+    /// Removes an instruction that nothing uses, which ends its uses of its operands.
+    fn erase(&mut self, instruction: Self::Value);
+
+    /// Whether `instruction` may be erased once nothing uses it.
+    fn is_removable(&self, instruction: Self::Value) -> bool;
+
+    /// How many operands, in all instructions, are the instruction `value`. Takes constant time.
+    fn use_count(&self, value: Self::Value) -> usize;
+
+    /// The user in each use of an instruction or an argument.
+    fn users(&self, value: Self::Value) -> impl Iterator<Item = Self::Value>;
+
+    /// Appends the instructions that can be reached, each after all that dominate it.
+    fn instructions(&mut self, out: &mut Vec<Self::Value>);
+
+    /// An [`Op::Gep`], or a constant expression like one, as the operands of its signature. With no
+    /// variable index, the index and the scale are 0. `None` if it needs two variable indices.
+    fn address(&mut self, _gep: Self::Value) -> Option<[Self::Value; 4]> {
+        None
+    }
+
+    /// What the IR states about `value`.
+    fn declared(&self, _value: Self::Value) -> Declared {
+        Declared::default()
+    }
+
+    /// The object that starts at `pointer`, if that is a global or a stack allocation.
+    fn object(&self, _pointer: Self::Value) -> Option<Object> {
+        None
+    }
+
+    /// Whether an object may lie at address 0 for pointers of this type. If so, the host must not
+    /// report [`Flags::INBOUNDS`] for them, since proofs take it to exclude null.
+    fn null_is_valid(&self, _pointer: Type) -> bool {
+        true
+    }
+
+    /// Whether the target machine has registers of this integer width.
+    fn is_legal(&self, _width: u32) -> bool {
+        false
+    }
+
+    /// How many blocks there are, or 0 if the host keeps its control flow to itself.
+    fn block_count(&self) -> usize {
+        0
+    }
+
+    /// The block of an instruction.
+    fn block_of(&self, _instruction: Self::Value) -> Option<Block> {
+        None
+    }
+
+    /// The last instruction of a block.
+    fn terminator(&self, _block: Block) -> Option<Self::Value> {
+        None
+    }
+
+    /// Where a block leads: for a branch, true then false; for a switch, the default then each case.
+    fn successors(&self, _block: Block) -> &[Block] {
+        &[]
+    }
+
+    /// The block that operand `index` of a phi comes from.
+    fn incoming_block(&self, _phi: Self::Value, _index: usize) -> Option<Block> {
+        None
+    }
+
+    /// Adds a phi beside `like`, with the same incoming blocks.
+    fn build_phi(
+        &mut self,
+        _like: Self::Value,
+        _ty: Type,
+        _values: &[Self::Value],
+    ) -> Option<Self::Value> {
+        None
+    }
+
+    /// The first instruction of a block that [`Host::build`] may build before.
+    fn first_insertion_point(&self, _block: Block) -> Option<Self::Value> {
+        None
+    }
+
+    /// Swaps the two successors of an [`Op::Branch`], and says whether it could.
+    fn swap_successors(&mut self, _branch: Self::Value) -> bool {
+        false
+    }
+
+    /// `value` as text, for traces.
+    fn describe(&self, value: Self::Value) -> String {
+        format!("{value:?}")
+    }
+}

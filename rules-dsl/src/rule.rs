@@ -1,0 +1,325 @@
+//! The typed, normalised form of a rule: the one form that is proved, compiled and interpreted.
+
+use std::ops::{Index, Range};
+
+use ops::{Analysis, Fact, Flags, Lanes, Op, Pred, PredFn, PredSet, Type, TypeSet};
+
+/// A range of bytes in the text of a rule's file.
+pub type Span = Range<usize>;
+
+/// A place in [`Rule::nodes`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId(pub usize);
+
+/// A place in [`Types::scalars`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ScalarId(pub usize);
+
+/// A place in [`Types::shapes`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ShapeId(pub usize);
+
+/// One rewrite. A rule written with `For:` becomes one of these for each member of its family.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    /// Which member of its family this is, such as `op = umin, pred = ult`; otherwise empty.
+    pub member: String,
+    /// The source's nodes, then the target's. Operands come before their users.
+    pub nodes: Vec<Node>,
+    /// The instruction that is replaced. It is the source's last node and reaches all the others,
+    /// so a node belongs to the source exactly if its id is at most this one.
+    pub root: NodeId,
+    /// What replaces the root: any node, and the root itself if the rule only edits flags.
+    pub result: NodeId,
+    /// The clauses of the precondition, each an `i1`. All must be defined and true.
+    pub pre: Vec<Clause>,
+    /// Changes to the flags of source instructions. The target sees them, as do all other users.
+    pub edits: Vec<FlagEdit>,
+    /// The predicate variables.
+    pub preds: Vec<PredVar>,
+    /// The type variables and what relates them.
+    pub types: Types,
+    /// The width from `Bound:`, above which the rule is tested instead of proved.
+    pub bound: Option<u32>,
+}
+
+impl Index<NodeId> for Rule {
+    type Output = Node;
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0]
+    }
+}
+
+impl Rule {
+    /// The source's nodes, ending with the root.
+    pub fn source(&self) -> impl DoubleEndedIterator<Item = (NodeId, &Node)> {
+        self.nodes[..=self.root.0].iter().enumerate().map(|(id, node)| (NodeId(id), node))
+    }
+
+    /// The nodes that only the target has. The result reaches them all.
+    pub fn target(&self) -> impl DoubleEndedIterator<Item = (NodeId, &Node)> {
+        self.nodes.iter().enumerate().skip(self.root.0 + 1).map(|(id, node)| (NodeId(id), node))
+    }
+}
+
+/// A value in a rule.
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// The name as written, `%x` or `C1`; empty for a nested operand or a literal.
+    pub name: String,
+    /// The type.
+    pub ty: Ty,
+    /// What it is.
+    pub kind: NodeKind,
+    /// Where it is written.
+    pub span: Span,
+}
+
+/// What a node is.
+#[derive(Clone, Debug)]
+pub enum NodeKind {
+    /// `%x`: any value, which may be poison or undef. Source only.
+    Input,
+    /// `C`: any integer or float constant, never poison or undef. In a rule that is not lane-wise,
+    /// a vector one is a splat. Source only.
+    Symbol,
+    /// `M`: any valid shuffle mask, whose lanes may be poison. Source only.
+    Mask,
+    /// A constant in every lane. In a source, the operand must equal it. The rule does not apply
+    /// where it is undefined.
+    Const(Expr),
+    /// A vector written lane by lane. Each lane is a scalar `Const`, `Symbol`, `Poison` or `Undef`
+    /// node; `Symbol` lanes are bound elsewhere in the source.
+    Vector(Vec<NodeId>),
+    /// `poison`.
+    Poison,
+    /// `undef`.
+    Undef,
+    /// An instruction.
+    Inst(Inst),
+}
+
+impl NodeKind {
+    /// The operands of an instruction, or the lanes of a vector.
+    pub fn operands(&self) -> &[NodeId] {
+        match self {
+            NodeKind::Inst(inst) => &inst.operands,
+            NodeKind::Vector(lanes) => lanes,
+            _ => &[],
+        }
+    }
+}
+
+/// An instruction to match or to build.
+#[derive(Clone, Debug)]
+pub struct Inst {
+    /// The operation.
+    pub op: Op,
+    /// A compare's predicate. In a source, it is `Fixed` or `Var`, or a function of variables that
+    /// other compares bind.
+    pub pred: Option<PredExpr>,
+    /// In a source, the flags required: any others of [`Op::flags`] may be present. In a target,
+    /// the flags always set.
+    pub flags: Flags,
+    /// In a target, each of these flags is set if all the source instructions beside it had it
+    /// before any edit.
+    pub kept: Vec<(Flags, Vec<NodeId>)>,
+    /// The operands, as [`Op::signature`] orders them.
+    pub operands: Vec<NodeId>,
+    /// `free(…)`: the rule fires only if this simplifies. It means the same either way.
+    pub free: bool,
+    /// Where each flag is written.
+    pub flag_spans: Vec<(Flags, Span)>,
+}
+
+/// `%r += nsw` or `%s -= nuw`.
+#[derive(Clone, Debug)]
+pub struct FlagEdit {
+    /// The source instruction. Only the root may gain flags.
+    pub node: NodeId,
+    /// The flags to set. The rule fires only if one is missing.
+    pub add: Flags,
+    /// The flags to clear.
+    pub drop: Flags,
+    /// Where it is written.
+    pub span: Span,
+}
+
+/// One `&&`-joined part of a precondition.
+#[derive(Clone, Debug)]
+pub struct Clause {
+    /// The condition.
+    pub expr: Expr,
+    /// Where it is written.
+    pub span: Span,
+}
+
+/// A scalar that is known when the rule fires. It may be undefined, and then the rule does not apply.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Expr {
+    /// The type. Conditions are `i1`.
+    pub ty: ScalarId,
+    /// What it is.
+    pub kind: ExprKind,
+}
+
+/// What an expression is.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ExprKind {
+    /// These bits, wrapped to the type. 0 is also `null` and `+0.0`.
+    Int(i128),
+    /// The double with these bits, which every type in the set holds exactly.
+    Float(u64),
+    /// The sign bit alone.
+    SignBit,
+    /// The constant bound to a [`NodeKind::Symbol`].
+    Symbol(NodeId),
+    /// The width of a type. Undefined if it does not fit, unsigned.
+    Width(ScalarId),
+    /// The lanes of a shape that is not scalable. Undefined if they do not fit, unsigned.
+    Lanes(ShapeId),
+    /// The place of the highest set bit, in the operand's type. Undefined for 0.
+    Log2(Box<Expr>),
+    /// A lane-wise operation, as [`ops::Const::fold`] has it: undefined where an instruction would
+    /// be poison or undefined behaviour, or would have a choice of results (a NaN from arithmetic).
+    Apply {
+        /// The operation.
+        op: Op,
+        /// A compare's predicate.
+        pred: Option<PredExpr>,
+        /// The flags.
+        flags: Flags,
+        /// The operands, all of which must be defined.
+        args: Vec<Expr>,
+    },
+    /// Condition, then, else. Only the arm taken must be defined, so this is also `&&` and `||`.
+    If(Box<[Expr; 3]>),
+    /// A bound on a source value, in its own type.
+    Analysis(Analysis, NodeId),
+    /// A fact. Exact if all its arguments are constants; otherwise it may be false at any time.
+    Fact(Fact, Vec<Arg>),
+    /// Whether the predicate is in the set.
+    PredIn(PredExpr, PredSet),
+    /// Whether two predicates are the same.
+    PredEq(PredExpr, PredExpr),
+    /// Whether a source instruction has all these flags, before any edit.
+    HasFlags(NodeId, Flags),
+    /// Whether a source value is an instruction with exactly one use, or no instruction at all.
+    OneUse(NodeId),
+    /// Whether a source value is a constant. It says nothing of the value.
+    IsConstant(NodeId),
+    /// Whether the target machine has registers of this integer type.
+    IsLegal(ScalarId),
+}
+
+/// An argument of a fact.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Arg {
+    /// A source value or mask.
+    Value(NodeId),
+    /// A constant.
+    Const(Expr),
+}
+
+/// A predicate that is known when the rule fires.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum PredExpr {
+    /// This one.
+    Fixed(Pred),
+    /// A place in [`Rule::preds`].
+    Var(usize),
+    /// A function of others. Undefined where [`PredFn::apply`] gives nothing.
+    Apply(PredFn, Vec<PredExpr>),
+}
+
+/// A predicate variable.
+#[derive(Clone, Debug)]
+pub struct PredVar {
+    /// The name as written.
+    pub name: String,
+    /// What it may be.
+    pub set: PredSet,
+}
+
+/// The type of a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Ty {
+    /// The type of a lane.
+    pub scalar: ScalarId,
+    /// The lanes.
+    pub shape: ShapeId,
+    /// Whether it is `{…, i1}` of that.
+    pub pair: bool,
+}
+
+/// The result of type inference, from which both the matcher's guard and the prover's typings come.
+#[derive(Clone, Debug)]
+pub struct Types {
+    /// What each scalar variable may be. One that no source node has is either a single type or
+    /// the subject of a [`Constraint::Width`]. Distinct variables may be the same type.
+    pub scalars: Vec<TypeSet>,
+    /// What each shape variable may be. One that no source node has is [`Shape::Exactly`].
+    pub shapes: Vec<Shape>,
+    /// What must hold between them.
+    pub constraints: Vec<Constraint>,
+    /// Whether no lane affects another. All values then share one [`Shape::Any`], but for
+    /// immediates, and a proof for scalars holds for every vector.
+    pub lanewise: bool,
+}
+
+/// What a shape variable may be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// These lanes, which may be [`Lanes::SCALAR`].
+    Exactly(Lanes),
+    /// Any vector that is not scalable.
+    Fixed,
+    /// Any vector.
+    Vector,
+    /// A scalar or any vector.
+    Any,
+    /// A scalar or any vector that is not scalable.
+    Sized,
+}
+
+impl Shape {
+    /// Whether `lanes` is one of them.
+    pub fn admits(self, lanes: Lanes) -> bool {
+        match self {
+            Shape::Exactly(these) => lanes == these,
+            Shape::Fixed => lanes.is_vector() && !lanes.is_scalable(),
+            Shape::Vector => lanes.is_vector(),
+            Shape::Any => true,
+            Shape::Sized => !lanes.is_scalable(),
+        }
+    }
+}
+
+/// A relation between type variables.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Constraint {
+    /// The first has fewer bits in a lane than the second.
+    Narrower(ScalarId, ScalarId),
+    /// The two hold as many bits, over all their lanes.
+    SameSize(Ty, Ty),
+    /// The variable is the integer of this width. The expression reads only widths and lanes, and
+    /// only of variables that the source has or that earlier constraints give.
+    Width(ScalarId, Expr),
+}
+
+/// A value for each of a rule's type variables.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Typing {
+    /// By [`ScalarId`].
+    pub scalars: Vec<Type>,
+    /// By [`ShapeId`].
+    pub shapes: Vec<Lanes>,
+}
+
+impl Typing {
+    /// The type that `ty` stands for.
+    pub fn of(&self, ty: Ty) -> Type {
+        let plain = self.scalars[ty.scalar.0].with_lanes(self.shapes[ty.shape.0]);
+        if ty.pair { plain.pair() } else { plain }
+    }
+}
