@@ -129,7 +129,8 @@ impl Fact {
     }
 }
 
-fn no_wrap(op: Op, signed: bool, a: Const, b: Const) -> bool {
+#[inline]
+pub(crate) fn no_wrap(op: Op, signed: bool, a: Const, b: Const) -> bool {
     macro_rules! exact {
         ($view:ident, $wrapped:expr) => {{
             let (x, y) = (a.$view(), b.$view());

@@ -1,6 +1,7 @@
 //! The vocabulary that rules, proofs and hosts share: operations, flags, types and constants.
 
 mod constant;
+mod eval;
 mod fact;
 mod flags;
 mod op;
@@ -9,6 +10,9 @@ mod signature;
 mod ty;
 
 pub use constant::{Const, Lane, mask};
+pub use eval::{
+    Choice, Choices, LlvmChoices, Rounding, UndefinedBehaviour, Value, eval, fold_lanes,
+};
 pub use fact::{Analysis, Fact};
 pub use flags::Flags;
 pub use op::{Op, Operation, Spelling};

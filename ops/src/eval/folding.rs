@@ -1,0 +1,136 @@
+//! Folding an instruction whose operands are all constants, some of whose lanes may be undef.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::lanes;
+use super::{LlvmChoices, UndefinedBehaviour, Value, amdgpu, eval_lane};
+use crate::{Const, Kind, Lane, Op, Operation, Pred, Type, mask};
+
+/// A constant that refines the instruction, or `None` if none can be listed.
+///
+/// Each operand, and the result, lists one lane if all its lanes are the same, and otherwise all
+/// of them. Undefined behaviour folds to poison. A `bitcast` that changes the lanes is little-endian.
+pub fn fold_lanes(
+    operation: Operation,
+    result: Type,
+    operands: &[(Type, &[Lane])],
+) -> Option<SmallVec<[Lane; 4]>> {
+    let op = operation.op;
+    let types: SmallVec<[Type; 4]> = operands.iter().map(|&(ty, _)| ty).collect();
+    if op.signature()?.operands.len() != operands.len()
+        || types.iter().chain([&result]).any(|ty| ty.kind() == Kind::Opaque)
+    {
+        return None;
+    }
+    let read = |operand: usize, lane: usize| match operands[operand].1 {
+        [only] => *only,
+        all => all[lane],
+    };
+    if types[0].lanes().is_scalable() {
+        // These are the only results that depend on `vscale`.
+        match op {
+            Op::ExtractElement => return Some(smallvec![read(0, 0)]),
+            Op::InsertElement => return (read(0, 0) == read(1, 0)).then(|| smallvec![read(0, 0)]),
+            _ => {}
+        }
+    }
+    let fold = |args: &[Lane], field| fold_lane(operation, result, field, &types, args);
+    let mut folded =
+        lanes::apply(operation, result, &types, read, fold).unwrap_or(smallvec![Lane::Poison]);
+    if result.kind() == Kind::Ptr {
+        folded = folded.into_iter().map(null_or_unknown).collect::<Option<_>>()?;
+    }
+    let uniform = |lanes: &[Lane]| lanes.iter().all(|&lane| lane == lanes[0]);
+    if uniform(&folded) {
+        folded.truncate(1);
+    }
+    (!result.lanes().is_scalable() || folded.chunks(result.lanes().count()).all(uniform))
+        .then_some(folded)
+}
+
+/// The only address that a lane of a constant can hold is null, which `inttoptr 0` spells too.
+fn null_or_unknown(pointer: Lane) -> Option<Lane> {
+    match pointer {
+        Lane::Bits(bits) => {
+            (bits == 0 || bits == u128::from(Value::WILDCARD) << 64).then_some(Lane::Bits(0))
+        }
+        _ => Some(pointer),
+    }
+}
+
+fn fold_lane(
+    operation: Operation,
+    result: Type,
+    field: usize,
+    types: &[Type],
+    args: &[Lane],
+) -> Result<Lane, UndefinedBehaviour> {
+    if args.contains(&Lane::Undef) && stays_undef(operation, args) {
+        return Ok(Lane::Undef);
+    }
+    let pick = |(index, lane): (usize, &Lane)| match lane {
+        Lane::Undef => Some(stand_in(operation.op, types[index], index, args)),
+        _ => lane.bits(),
+    };
+    let bits: SmallVec<[Option<u128>; 4]> = args.iter().enumerate().map(pick).collect();
+    let lane = eval_lane(operation, result, field, types, &bits, &mut LlvmChoices)?;
+    Ok(lane.map_or(Lane::Poison, Lane::Bits))
+}
+
+/// Whether the undef operands can bring about every result, or poison in its stead.
+fn stays_undef(operation: Operation, args: &[Lane]) -> bool {
+    let undef = |index: usize| args[index] == Lane::Undef;
+    match operation.op {
+        Op::Select => match args[0] {
+            Lane::Bits(condition) => undef(if condition != 0 { 1 } else { 2 }),
+            Lane::Undef => undef(1) || undef(2),
+            Lane::Poison => false,
+        },
+        _ if args.contains(&Lane::Poison) => false,
+        Op::Add
+        | Op::Sub
+        | Op::Xor
+        | Op::Trunc
+        | Op::BitCast
+        | Op::BSwap
+        | Op::BitReverse
+        | Op::FNeg => true,
+        Op::ICmp => matches!(operation.pred, Pred::EQ | Pred::NE) || undef(0) && undef(1),
+        Op::And | Op::Or | Op::Mul | Op::FShl | Op::FShr => undef(0) && undef(1),
+        Op::SMin | Op::SMax | Op::UMin | Op::UMax => undef(0) && undef(1),
+        Op::UAddSat | Op::SAddSat | Op::USubSat | Op::SSubSat => undef(0) && undef(1),
+        Op::Perm => args[2].bits().is_some_and(|selectors| {
+            // Only four different bytes of undef are free of each other.
+            let numbered = |index, bytes| if undef(index) { bytes } else { 0 };
+            let picked =
+                amdgpu::permute(numbered(0, 0x4020_1008), numbered(1, 0x0704_0201), selectors);
+            let bytes = (picked as u32).to_le_bytes();
+            (0..4).all(|i| !matches!(bytes[i], 0 | 0xff) && !bytes[..i].contains(&bytes[i]))
+        }),
+        _ => false,
+    }
+}
+
+/// A value for the undef operand `index` that makes the result as simple as it can be.
+fn stand_in(op: Op, ty: Type, index: usize, args: &[Lane]) -> u128 {
+    if ty.kind() == Kind::Float {
+        let keeps_bits = matches!(op, Op::Select | Op::Freeze | Op::FAbs | Op::CopySign);
+        return if keeps_bits { 0 } else { Const::nan(ty).bits() };
+    }
+    let (ones, least) = (mask(ty.width()), Const::sign_bit(ty).bits());
+    let other = args.get(index ^ 1).and_then(|lane| lane.bits());
+    match op {
+        Op::Or | Op::UMax => ones,
+        Op::Shl | Op::LShr | Op::AShr | Op::UShlSat | Op::SShlSat if index == 1 => ones,
+        Op::SMin => least,
+        Op::SMax => ones ^ least,
+        Op::Abs if other == Some(1) => least,
+        Op::Ctlz | Op::Cttz if other == Some(0) => ones,
+        Op::UAddSat | Op::SAddSat | Op::UAddOverflow | Op::SAddOverflow => {
+            other.map_or(0, |other| ones ^ other)
+        }
+        Op::USubSat | Op::SSubSat | Op::USubOverflow | Op::SSubOverflow => other.unwrap_or(0),
+        Op::ICmp | Op::SCmp | Op::UCmp => other.unwrap_or(0),
+        _ => 0,
+    }
+}
