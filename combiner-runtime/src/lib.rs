@@ -1,7 +1,43 @@
 //! The combiner under the generated matchers.
+//!
+//! A compiler implements [`Host`] for a function of its IR, and gives it to a [`Combiner`] with a
+//! set of [`Rules`].
 
 mod analysis;
+mod combiner;
+mod context;
+mod cost;
+mod edit;
+mod folds;
+mod free;
 mod host;
+mod log;
+mod matching;
+mod observe;
+mod plan;
+mod rules;
+mod uneven;
+mod worklist;
 
 pub use analysis::{Analyses, Operand};
+pub use combiner::{Combiner, Outcome};
+#[doc(hidden)]
+pub use context::Cx;
 pub use host::{Block, Declared, Host, Object};
+pub use observe::{Observer, Rewrite};
+pub use rules::{RuleInfo, Rules};
+
+/// What generated code uses. It changes with the generator, and is for nothing else.
+#[doc(hidden)]
+pub mod generated {
+    pub use ops::{
+        Analysis, Const, Fact, Flags, Lane, Lanes, Op, Operation, Pred, PredFn, PredSet, Type,
+        TypeSet,
+    };
+
+    pub use crate::analysis::Operand;
+    pub use crate::matching::{Order, fold, require};
+    pub use crate::plan::Term::Old;
+    pub use crate::rules::{Candidates, Matcher};
+    pub use crate::{Cx, Host, RuleInfo, Rules};
+}

@@ -1,0 +1,157 @@
+//! The driver: visits instructions until nothing fires or the fuel runs out.
+
+use std::mem::take;
+
+use crate::analysis::Analyses;
+use crate::context::Attempt;
+use crate::observe::Watch;
+use crate::worklist::Worklist;
+use crate::{Cx, Host, Observer, RuleInfo, Rules, folds};
+
+/// Applies rules to functions. It keeps its memory from one function to the next, so keep one for each thread.
+pub struct Combiner<V> {
+    folds: bool,
+    fuel: Option<usize>,
+    analyses: Analyses<V>,
+    worklist: Worklist<V>,
+    attempt: Attempt<V>,
+}
+
+/// How a run went.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// How many rewrites it made.
+    pub steps: usize,
+    /// If the fuel ran out, the rules that fired last. The function is valid all the same.
+    pub cycle: Option<Vec<String>>,
+}
+
+const DEAD_CODE: RuleInfo<'static> = RuleInfo::fold("dead_code");
+
+impl<V: Copy + Eq + std::fmt::Debug> Default for Combiner<V> {
+    fn default() -> Self {
+        Combiner::new()
+    }
+}
+
+impl<V: Copy + Eq + std::fmt::Debug> Combiner<V> {
+    /// A combiner with the folds that are written in Rust, and fuel for 16 rewrites an instruction.
+    pub fn new() -> Self {
+        Combiner {
+            folds: true,
+            fuel: None,
+            analyses: Analyses::new(),
+            worklist: Worklist::default(),
+            attempt: Attempt::default(),
+        }
+    }
+
+    /// Whether to run the folds that are written in Rust, dead code removal included. Without them,
+    /// only the rules change the function.
+    pub fn with_folds(mut self, folds: bool) -> Self {
+        self.folds = folds;
+        self
+    }
+
+    /// Stops each run after this many rewrites.
+    pub fn with_fuel(mut self, rewrites: usize) -> Self {
+        self.fuel = Some(rewrites);
+        self
+    }
+
+    /// Rewrites a function until no rule applies.
+    pub fn run<H: Host<Value = V>>(&mut self, host: &mut H, rules: &dyn Rules<H>) -> Outcome {
+        self.drive(host, rules, None)
+    }
+
+    /// The same, with an observer.
+    pub fn run_observed<H: Host<Value = V>>(
+        &mut self,
+        host: &mut H,
+        rules: &dyn Rules<H>,
+        observer: &mut dyn Observer,
+    ) -> Outcome {
+        self.drive(host, rules, Some(observer))
+    }
+
+    fn drive<'a, H: Host<Value = V>>(
+        &mut self,
+        host: &'a mut H,
+        rules: &'a dyn Rules<H>,
+        observer: Option<&'a mut dyn Observer>,
+    ) -> Outcome {
+        self.worklist.fill(host);
+        let Some(&at) = self.worklist.sweep().first() else { return Outcome::default() };
+        let fuel = self.fuel.unwrap_or(16 * self.worklist.sweep().len() + 256);
+        let mut cx = self.lend(host, rules, at, Watch::new(observer, fuel));
+        if self.folds {
+            // Dead uses would hold back the rules that need an instruction to die.
+            for index in (0..cx.worklist.sweep().len()).rev() {
+                cx.erase_if_dead(cx.worklist.sweep()[index]);
+            }
+        }
+        let mut cycle = None;
+        while let Some(root) = cx.worklist.pop(cx.host) {
+            if cx.watch.steps >= fuel {
+                cycle = Some(take(&mut cx.watch.blamed));
+                break;
+            }
+            cx.at = root;
+            cx.visit(root, self.folds);
+        }
+        let steps = cx.watch.steps;
+        self.take_back(cx);
+        Outcome { steps, cycle }
+    }
+
+    fn lend<'a, H: Host<Value = V>>(
+        &mut self,
+        host: &'a mut H,
+        rules: &'a dyn Rules<H>,
+        at: V,
+        watch: Watch<'a>,
+    ) -> Cx<'a, H> {
+        self.analyses.reset();
+        Cx {
+            host,
+            rules,
+            analyses: take(&mut self.analyses),
+            worklist: take(&mut self.worklist),
+            now: take(&mut self.attempt),
+            spare: Vec::new(),
+            watch,
+            at,
+            speculating: 0,
+            built: Vec::new(),
+            released: Vec::new(),
+        }
+    }
+
+    fn take_back<H: Host<Value = V>>(&mut self, cx: Cx<'_, H>) {
+        (self.analyses, self.worklist, self.attempt) = (cx.analyses, cx.worklist, cx.now);
+    }
+}
+
+impl<H: Host> Cx<'_, H> {
+    #[inline]
+    fn visit(&mut self, root: H::Value, with_folds: bool) -> bool {
+        let (rules, computed) = (self.rules, self.op(root).is_computed());
+        with_folds && folds::before_rules(self, root)
+            || computed && rules.apply(self, root)
+            || with_folds && folds::after_rules(self, root)
+    }
+
+    #[inline]
+    fn erase_if_dead(&mut self, value: H::Value) {
+        if self.worklist.contains(self.host, value)
+            && self.host.use_count(value) == 0
+            && self.host.is_removable(value)
+        {
+            self.edit(&DEAD_CODE, value, |cx| {
+                cx.released.push(value);
+                value
+            });
+        }
+    }
+}

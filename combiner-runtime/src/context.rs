@@ -1,0 +1,132 @@
+//! What a rule or a fold runs in, and the loop that tries one every way that it may match.
+
+use crate::analysis::Analyses;
+use crate::log::Premise;
+use crate::observe::Watch;
+use crate::plan::Plan;
+use crate::worklist::Worklist;
+use crate::{Host, RuleInfo, Rules};
+
+/// One run of the combiner over one function.
+pub struct Cx<'a, H: Host> {
+    pub(crate) host: &'a mut H,
+    pub(crate) rules: &'a dyn Rules<H>,
+    pub(crate) analyses: Analyses<H::Value>,
+    pub(crate) worklist: Worklist<H::Value>,
+    pub(crate) now: Attempt<H::Value>,
+    /// Attempts that are not in use, kept for their memory.
+    pub(crate) spare: Vec<Attempt<H::Value>>,
+    pub(crate) watch: Watch<'a>,
+    /// The instruction being visited. Facts are those that hold there.
+    pub(crate) at: H::Value,
+    /// How many `free(…)` are being worked out. Inside one, a plan may build nothing and is not carried out.
+    pub(crate) speculating: u32,
+    /// The instructions that the step under way has built, in order.
+    pub(crate) built: Vec<H::Value>,
+    /// Values that have lost a use and have not been looked at since.
+    pub(crate) released: Vec<H::Value>,
+}
+
+/// What one try of one rule has found. Its lists keep their memory, so matching allocates nothing.
+pub(crate) struct Attempt<V> {
+    /// The instructions read. The first is the root.
+    pub matched: Vec<V>,
+    /// What the analyses said; kept only while rewrites are logged.
+    pub premises: Vec<Premise<V>>,
+    pub plan: Plan<V>,
+    /// The answers to give to [`Cx::either`], the first in the lowest bit.
+    pub ways: u64,
+    pub asked: u32,
+    /// The lane to read from vector constants.
+    pub lane: usize,
+    /// The number of lanes, if a constant was read whose lanes differ; otherwise 0.
+    pub uneven: usize,
+}
+
+impl<V> Default for Attempt<V> {
+    fn default() -> Self {
+        Attempt {
+            matched: Vec::new(),
+            premises: Vec::new(),
+            plan: Plan::default(),
+            ways: 0,
+            asked: 0,
+            lane: 0,
+            uneven: 0,
+        }
+    }
+}
+
+/// The most ways in which one rule is tried at one instruction.
+const MAX_TRIES: u32 = 4096;
+
+impl<H: Host> Cx<'_, H> {
+    /// Tries a rule at `root`, carries out its plan if it makes one, and says whether it did.
+    pub(crate) fn attempt(
+        &mut self,
+        info: &RuleInfo<'_>,
+        root: H::Value,
+        rule: &impl Fn(&mut Self, H::Value) -> Option<()>,
+    ) -> bool {
+        self.plans(root, rule) && self.commit(info)
+    }
+
+    /// Whether a rule makes a plan at `root`. If so, it is left in `self.now`.
+    pub(crate) fn plans(
+        &mut self,
+        root: H::Value,
+        rule: &impl Fn(&mut Self, H::Value) -> Option<()>,
+    ) -> bool {
+        self.search(root, 0, rule) && (self.now.uneven == 0 || self.plan_other_lanes(root, rule))
+    }
+
+    /// Runs a rule again and again with other answers to [`Cx::either`], until it makes a plan.
+    /// Only the questions that a run reached are varied, so this backtracks as nested loops would.
+    #[inline]
+    pub(crate) fn search(
+        &mut self,
+        root: H::Value,
+        lane: usize,
+        rule: &(impl Fn(&mut Self, H::Value) -> Option<()> + ?Sized),
+    ) -> bool {
+        self.now.ways = 0;
+        self.now.lane = lane;
+        for _ in 0..MAX_TRIES {
+            let now = &mut self.now;
+            (now.asked, now.uneven) = (0, 0);
+            now.matched.clear();
+            now.matched.push(root);
+            now.premises.clear();
+            now.plan.clear();
+            if rule(self, root).is_some() {
+                return true;
+            }
+            let untried = !self.now.ways & ((1 << self.now.asked) - 1);
+            let Some(last) = untried.checked_ilog2() else { break };
+            self.now.ways = self.now.ways & ((1 << last) - 1) | 1 << last;
+        }
+        false
+    }
+
+    /// `false` at first, and `true` if the rule then fails.
+    #[inline]
+    pub(crate) fn either(&mut self) -> bool {
+        let asked = self.now.asked;
+        self.now.asked = (asked + 1).min(63);
+        self.now.ways >> asked & 1 != 0
+    }
+
+    /// The instruction that the rule being tried would replace.
+    #[inline]
+    pub(crate) fn root(&self) -> H::Value {
+        self.now.matched[0]
+    }
+
+    /// Records that the rewrite rests on what `instruction` computes, and may leave it unused.
+    #[inline]
+    pub(crate) fn note(&mut self, instruction: H::Value) {
+        if !self.now.matched.contains(&instruction) {
+            self.now.matched.push(instruction);
+        }
+    }
+}

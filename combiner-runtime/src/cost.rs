@@ -1,0 +1,106 @@
+//! Whether a plan is worth carrying out. This is where one-use checks come from.
+
+use ops::{Flags, Op};
+use smallvec::{SmallVec, smallvec};
+
+use crate::matching::require;
+use crate::plan::Term;
+use crate::{Cx, Host};
+
+impl<H: Host> Cx<'_, H> {
+    /// Accepts `result` in place of the root, if the plan builds no more instructions than die, or
+    /// if no use outside the match keeps a matched instruction alive.
+    #[inline(never)]
+    pub fn replace(&mut self, result: Term<H::Value>) -> Option<()> {
+        let built = self.accept(result)?;
+        if built <= 1 {
+            return Some(());
+        }
+        let dying = self.dying(|value| self.host.use_count(value));
+        require(built <= dying || dying == self.dying(|value| self.uses_in_match(value)))
+    }
+
+    /// Accepts `result` in place of the root, if the plan builds no more instructions than die.
+    pub(crate) fn replace_if_no_larger(&mut self, result: Term<H::Value>) -> Option<()> {
+        let built = self.accept(result)?;
+        require(built <= 1 || built <= self.dying(|value| self.host.use_count(value)))
+    }
+
+    /// Accepts `result` in place of the root if that changes anything, and counts the instructions to build.
+    pub(crate) fn accept(&mut self, result: Term<H::Value>) -> Option<usize> {
+        let plan = &mut self.now.plan;
+        plan.result = Some(result);
+        for (index, step) in plan.steps.iter_mut().enumerate() {
+            step.needed = result == Term::New(index as u32);
+        }
+        for index in (0..plan.steps.len()).rev() {
+            let (earlier, rest) = plan.steps.split_at_mut(index);
+            for &operand in rest[0].operands.iter().filter(|_| rest[0].needed) {
+                if let Term::New(step) = operand {
+                    earlier[step as usize].needed = true;
+                }
+            }
+        }
+        let (built, edits) = (plan.needed().count(), !plan.edits.is_empty());
+        require(self.speculating == 0 || built == 0 && !edits)?;
+        // One lane may be right as it is while another is not.
+        require(edits || self.now.uneven != 0 || !self.rebuilds(result, self.root()))?;
+        Some(built)
+    }
+
+    /// Whether `term` is `value` over again, less some flags at most. A rule that picks one of two
+    /// equivalent forms matches the other too, and would otherwise fire for ever.
+    pub(crate) fn rebuilds(&mut self, term: Term<H::Value>, value: H::Value) -> bool {
+        let Term::New(index) = term else { return term == Term::Old(value) };
+        let (step, found) = (&self.now.plan.steps[index as usize], self.host.operation(value));
+        let (planned, count) = (step.operation, step.operands.len());
+        if (planned.op, planned.pred, step.ty) != (found.op, found.pred, self.host.ty(value))
+            || planned.flags - found.flags != Flags::NONE
+        {
+            return false;
+        }
+        let operands: SmallVec<[H::Value; 4]> = match found.op {
+            Op::Gep => self.host.address(value).into_iter().flatten().collect(),
+            _ => (0..count).map(|at| self.peek(value, at)).collect(),
+        };
+        operands.len() == count
+            && operands.iter().enumerate().all(|(at, &operand)| {
+                self.rebuilds(self.now.plan.steps[index as usize].operands[at], operand)
+            })
+    }
+
+    fn operands_of(&self, value: H::Value) -> impl Iterator<Item = H::Value> {
+        let count =
+            if self.op(value).is_instruction() { self.host.operand_count(value) } else { 0 };
+        (0..count).map(move |index| self.host.operand(value, index))
+    }
+
+    fn uses_in_match(&self, value: H::Value) -> usize {
+        let operands = self.now.matched.iter().flat_map(|&user| self.operands_of(user));
+        operands.filter(|&operand| operand == value).count()
+    }
+
+    /// How many matched instructions the plan leaves unused, if each has as many uses as `uses` says.
+    fn dying(&self, uses: impl Fn(H::Value) -> usize) -> usize {
+        let (matched, plan) = (&self.now.matched, &self.now.plan);
+        let mut lost: SmallVec<[usize; 16]> = smallvec![0; matched.len()];
+        let mut dead: SmallVec<[H::Value; 16]> = smallvec![self.root()];
+        let mut count = 0;
+        while let Some(user) = dead.pop() {
+            count += 1;
+            for operand in self.operands_of(user) {
+                let Some(at) = matched[1..].iter().position(|&value| value == operand) else {
+                    continue;
+                };
+                lost[at] += 1;
+                if self.op(operand).is_instruction()
+                    && lost[at] == uses(operand)
+                    && !plan.needed().any(|step| step.operands.contains(&Term::Old(operand)))
+                {
+                    dead.push(operand);
+                }
+            }
+        }
+        count
+    }
+}

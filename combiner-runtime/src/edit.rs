@@ -1,0 +1,160 @@
+//! Changing the function, with the worklist and the analyses kept in step.
+
+use ops::{Flags, Op, Operation, Type};
+use smallvec::SmallVec;
+
+use crate::plan::Term;
+use crate::{Cx, Host, RuleInfo};
+
+/// How far above a changed value instructions are visited again.
+const REACH: u32 = 3;
+
+impl<H: Host> Cx<'_, H> {
+    /// Carries out the accepted plan, unless the rule may not fire.
+    #[inline(never)]
+    pub(crate) fn commit(&mut self, info: &RuleInfo<'_>) -> bool {
+        if self.speculating > 0 {
+            return self.watch.allows(info);
+        }
+        let (root, Some(result)) = (self.root(), self.now.plan.result) else { return false };
+        let before =
+            if result == Term::Old(root) { Some(root) } else { self.insertion_point(root) };
+        if before.is_none() && matches!(result, Term::New(_)) || !self.watch.allows(info) {
+            return false;
+        }
+        self.observe_before(true);
+        let plan = std::mem::take(&mut self.now.plan);
+        for &(value, flags) in &plan.edits {
+            self.set_flags(value, flags);
+        }
+        let mut values = SmallVec::<[H::Value; 8]>::new();
+        let resolve = |term, values: &[H::Value]| match term {
+            Term::Old(value) => value,
+            Term::New(step) => values[step as usize],
+        };
+        for step in &plan.steps {
+            let operands: SmallVec<[H::Value; 4]> =
+                step.operands.iter().map(|&term| resolve(term, &values)).collect();
+            values.push(match before {
+                Some(before) if step.needed => {
+                    self.insert(before, step.operation, step.ty, &operands)
+                }
+                _ => root,
+            });
+        }
+        self.now.plan = plan;
+        let result = resolve(result, &values);
+        if result != root {
+            self.replace_value(root, result);
+        }
+        self.finish(info, result);
+        true
+    }
+
+    /// Runs a step that no plan can describe, if it may fire. `change` makes it with the methods
+    /// below, and gives the instruction to show in a trace.
+    pub(crate) fn edit(
+        &mut self,
+        info: &RuleInfo<'_>,
+        root: H::Value,
+        change: impl FnOnce(&mut Self) -> H::Value,
+    ) -> bool {
+        if self.speculating > 0 || !self.watch.allows(info) {
+            return false;
+        }
+        self.now.matched.clear();
+        self.now.matched.push(root);
+        self.observe_before(false);
+        let result = change(self);
+        self.finish(info, result);
+        true
+    }
+
+    fn finish(&mut self, info: &RuleInfo<'_>, result: H::Value) {
+        self.observe_after(info, result);
+        // The last queued is the first visited, and operands should be simplified before their users.
+        self.released.extend_from_slice(&self.built);
+        self.erase_unused();
+        while let Some(value) = self.built.pop() {
+            self.worklist.push(self.host, value);
+        }
+    }
+
+    /// The instruction to build before, for a value that is to replace `value`.
+    pub(crate) fn insertion_point(&self, value: H::Value) -> Option<H::Value> {
+        match self.op(value) {
+            Op::Phi => self.host.first_insertion_point(self.host.block_of(value)?),
+            _ => Some(value),
+        }
+    }
+
+    /// Builds an instruction at once. It is erased when the step ends, if nothing uses it then.
+    pub(crate) fn insert(
+        &mut self,
+        before: H::Value,
+        operation: Operation,
+        ty: Type,
+        operands: &[H::Value],
+    ) -> H::Value {
+        let value = self.host.build(before, operation, ty, operands);
+        self.adopt(value);
+        value
+    }
+
+    /// Takes in an instruction that the host has just built.
+    pub(crate) fn adopt(&mut self, value: H::Value) {
+        self.worklist.adopt(self.host, value);
+        self.built.push(value);
+    }
+
+    /// Queues what may match now that `value` is different, and drops what was known of it.
+    pub(crate) fn touch(&mut self, value: H::Value) {
+        self.analyses.changed(self.host, value);
+        self.worklist.push_users(self.host, value, REACH);
+        self.worklist.push(self.host, value);
+    }
+
+    pub(crate) fn set_flags(&mut self, instruction: H::Value, flags: Flags) {
+        self.touch(instruction);
+        self.host.set_flags(instruction, flags);
+    }
+
+    pub(crate) fn set_operand(&mut self, instruction: H::Value, index: usize, value: H::Value) {
+        self.touch(instruction);
+        self.released.push(self.host.operand(instruction, index));
+        self.host.set_operand(instruction, index, value);
+    }
+
+    /// Makes every use of `old` a use of `new`. `old` is erased when the step ends, if it may be.
+    pub(crate) fn replace_value(&mut self, old: H::Value, new: H::Value) {
+        self.touch(old);
+        self.host.replace_uses(old, new);
+        self.released.push(old);
+    }
+
+    /// Erases an instruction that nothing uses.
+    pub(crate) fn erase(&mut self, instruction: H::Value) {
+        for index in 0..self.host.operand_count(instruction) {
+            self.released.push(self.host.operand(instruction, index));
+        }
+        self.worklist.forget(self.host, instruction);
+        self.host.erase(instruction);
+    }
+
+    /// Erases the released values that are now unused, and then theirs. Where few uses remain, a
+    /// rule that an extra use held back may now fire.
+    pub(crate) fn erase_unused(&mut self) {
+        while let Some(value) = self.released.pop() {
+            if !self.worklist.contains(self.host, value) {
+                continue;
+            }
+            match self.host.use_count(value) {
+                0 if self.host.is_removable(value) => self.erase(value),
+                1 | 2 if !self.built.contains(&value) => {
+                    self.worklist.push_users(self.host, value, REACH - 1);
+                }
+                _ => {}
+            }
+        }
+    }
+}

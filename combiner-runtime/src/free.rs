@@ -1,0 +1,64 @@
+//! `free(…)`: an instruction of a target that must simplify away.
+
+use ops::{Operation, Type};
+use smallvec::SmallVec;
+
+use crate::matching::require;
+use crate::plan::Term;
+use crate::{Cx, Host, folds};
+
+/// How deep one `free(…)` may lead to others.
+const MAX_DEPTH: u32 = 2;
+
+impl<H: Host> Cx<'_, H> {
+    /// What an instruction comes to, if that takes no more instructions than there are now.
+    #[inline(never)]
+    pub fn build_free(
+        &mut self,
+        operation: Operation,
+        ty: Type,
+        operands: &[Term<H::Value>],
+    ) -> Option<Term<H::Value>> {
+        let planned = self.now.plan.steps.len();
+        let term = self.build(operation, ty, operands)?;
+        if self.now.plan.steps.len() == planned {
+            return Some(term);
+        }
+        let step = self.now.plan.steps.pop()?;
+        let existing = |&term| if let Term::Old(value) = term { Some(value) } else { None };
+        let values: SmallVec<[H::Value; 4]> =
+            step.operands.iter().map(existing).collect::<Option<_>>()?;
+        folds::free(self, step.operation, ty, &values)
+            .or_else(|| self.simplified(step.operation, ty, &values).map(Term::Old))
+    }
+
+    /// The existing value or the constant that the rules turn an instruction into.
+    pub(crate) fn simplified(
+        &mut self,
+        operation: Operation,
+        ty: Type,
+        operands: &[H::Value],
+    ) -> Option<H::Value> {
+        require(self.speculating < MAX_DEPTH)?;
+        let before = self.insertion_point(self.at)?;
+        let trial = self.host.build(before, operation, ty, operands);
+        let inner = self.spare.pop().unwrap_or_default();
+        let outer = std::mem::replace(&mut self.now, inner);
+        self.speculating += 1;
+        let rules = self.rules;
+        let found = rules.apply(self, trial);
+        self.speculating -= 1;
+        let mut inner = std::mem::replace(&mut self.now, outer);
+        self.host.erase(trial);
+        let result = match inner.plan.result {
+            Some(Term::Old(value)) if found => {
+                inner.matched[1..].iter().for_each(|&matched| self.note(matched));
+                self.now.premises.append(&mut inner.premises);
+                Some(value)
+            }
+            _ => None,
+        };
+        self.spare.push(inner);
+        result
+    }
+}

@@ -1,0 +1,194 @@
+//! An accepted plan, written out as a concrete rule that the prover can check.
+
+use std::fmt::Write;
+
+use ops::{Analysis, Const, Fact, Flags, Kind, Lane, Op, Operation, Slot, Type, TypeSet};
+use smallvec::SmallVec;
+
+use crate::analysis::Operand;
+use crate::matching::require;
+use crate::plan::Term;
+use crate::{Cx, Host};
+
+/// Something that a rule was told, beyond the instructions that it read.
+pub(crate) enum Premise<V> {
+    Bound(Analysis, V, Const),
+    Fact(Fact, SmallVec<[Operand<V>; 2]>),
+    OneUse(V),
+}
+
+/// The most instructions in a logged rule.
+const MAX_SIZE: usize = 100;
+
+struct Writer<'c, 'a, H: Host> {
+    cx: &'c mut Cx<'a, H>,
+    /// The source's values. Names follow first use, so equal rewrites give equal text.
+    names: Vec<(H::Value, String)>,
+    text: String,
+}
+
+impl<H: Host> Cx<'_, H> {
+    /// `None` if the rule language cannot say the step.
+    pub(crate) fn as_rule(&mut self) -> Option<String> {
+        require(self.now.matched.len() + self.now.plan.steps.len() <= MAX_SIZE)?;
+        let root = self.root();
+        require(self.op(root).is_computed())?;
+        let mut writer = Writer { cx: self, names: Vec::new(), text: String::new() };
+        writer.source(root)?;
+        writer.target(root)?;
+        let mut clauses = Vec::new();
+        for premise in &writer.cx.now.premises {
+            clauses.extend(writer.clause(premise).filter(|clause| !clauses.contains(clause)));
+        }
+        let pre = if clauses.is_empty() {
+            String::new()
+        } else {
+            format!("Pre: {}\n", clauses.join(" && "))
+        };
+        Some(pre + &writer.text)
+    }
+}
+
+fn is_proved(ty: Type) -> bool {
+    let lane = if ty.kind() == Kind::Pair { ty.field(0) } else { ty };
+    TypeSet::ANY.contains(lane) && !ty.lanes().is_scalable() && ty.tag() == 0
+}
+
+impl<H: Host> Writer<'_, '_, H> {
+    fn name(&self, value: H::Value) -> Option<&String> {
+        self.names.iter().find(|(named, _)| *named == value).map(|(_, name)| name)
+    }
+
+    fn constant(&self, value: H::Value) -> Option<String> {
+        let (ty, count) = (self.cx.ty(value), self.cx.host.lane_count(value));
+        let lane = |index| match self.cx.host.lane(value, index) {
+            Lane::Bits(bits) => Const::new(ty, bits).to_string(),
+            Lane::Poison => "poison".to_owned(),
+            Lane::Undef => "undef".to_owned(),
+        };
+        require(ty.kind() != Kind::Pair || self.cx.uniform(value)?.bits().is_none())?;
+        if count == 1 {
+            return Some(lane(0));
+        }
+        let lanes: Vec<_> = (0..count).map(|at| format!("{} {}", ty.scalar(), lane(at))).collect();
+        Some(format!("<{}>", lanes.join(", ")))
+    }
+
+    /// Writes the matched instructions that `value` is made of, and gives its spelling.
+    fn source(&mut self, value: H::Value) -> Option<String> {
+        let (operation, ty) = (self.cx.host.operation(value), self.cx.ty(value));
+        require(is_proved(ty))?;
+        if operation.op == Op::Const {
+            return self.constant(value);
+        }
+        if let Some(name) = self.name(value) {
+            return Some(name.clone());
+        }
+        let mut definition = None;
+        if self.cx.now.matched.contains(&value) {
+            require(operation.op.is_computed())?;
+            let operands: Vec<H::Value> = match operation.op {
+                Op::Gep => self.cx.host.address(value)?.to_vec(),
+                _ => (0..self.cx.host.operand_count(value))
+                    .map(|at| self.cx.peek(value, at))
+                    .collect(),
+            };
+            let typed = |operand| Some((self.cx.ty(operand), self.source(operand)?));
+            let operands: Vec<_> = operands.into_iter().map(typed).collect::<Option<_>>()?;
+            definition = Some(instruction(operation, ty, &operands)?);
+        }
+        let name = format!("%{}{}", if definition.is_some() { 's' } else { 'x' }, self.names.len());
+        if let Some(definition) = definition {
+            writeln!(self.text, "{name} = {definition}").ok()?;
+        }
+        self.names.push((value, name.clone()));
+        Some(name)
+    }
+
+    fn term(&self, term: Term<H::Value>) -> Option<String> {
+        match term {
+            Term::Old(value) if self.cx.is_constant(value) => self.constant(value),
+            Term::Old(value) => self.name(value).cloned(),
+            Term::New(step) => Some(format!("%t{step}")),
+        }
+    }
+
+    fn target(&mut self, root: H::Value) -> Option<()> {
+        let (plan, mut text) = (&self.cx.now.plan, String::from("=>\n"));
+        for &(value, flags) in &plan.edits {
+            let (name, had) = (self.name(value)?, self.cx.flags(value));
+            let dropped = had - flags - Flags::LICENCES;
+            if !dropped.is_empty() {
+                let range = if dropped.contains(Flags::RANGE) { " range" } else { "" };
+                writeln!(text, "{name} -={dropped}{range}").ok()?;
+            }
+            if !had.contains(flags) {
+                writeln!(text, "{name} +={}", flags - had).ok()?;
+            }
+        }
+        for (index, step) in plan.steps.iter().enumerate().filter(|(_, step)| step.needed) {
+            require(is_proved(step.ty))?;
+            let typed = |&term| Some((self.cx.type_of(term), self.term(term)?));
+            let operands: Vec<_> = step.operands.iter().map(typed).collect::<Option<_>>()?;
+            let definition = instruction(step.operation, step.ty, &operands)?;
+            writeln!(text, "%t{index} = {definition}").ok()?;
+        }
+        if plan.result? != Term::Old(root) {
+            writeln!(text, "{} = {}", self.name(root)?, self.term(plan.result?)?).ok()?;
+        }
+        self.text += &text;
+        Some(())
+    }
+
+    /// `None` for a premise that says nothing of the source's values.
+    fn clause(&self, premise: &Premise<H::Value>) -> Option<String> {
+        match premise {
+            Premise::Bound(analysis, value, answer) => {
+                let (ty, sign) = (answer.ty(), Const::sign_bit(answer.ty()));
+                let (zero, masked) = (Const::new(ty, 0), format!("& {answer} =="));
+                let (relation, vacuous) = match analysis {
+                    Analysis::KnownZero | Analysis::KnownOne => (masked.as_str(), zero),
+                    Analysis::SignBits => ("u>=", Const::new(ty, 1)),
+                    Analysis::UnsignedLow => ("u>=", zero),
+                    Analysis::UnsignedHigh => ("u<=", !zero),
+                    Analysis::SignedLow => (">=", sign),
+                    Analysis::SignedHigh => ("<=", !sign),
+                };
+                require(*answer != vacuous)?;
+                Some(format!("{}({}) {relation} {answer}", analysis.name(), self.name(*value)?))
+            }
+            Premise::Fact(fact, args) => {
+                require(
+                    args.iter()
+                        .any(|arg| matches!(arg, Operand::Value(v) if self.name(*v).is_some())),
+                )?;
+                let arg = |arg: &Operand<H::Value>| match *arg {
+                    Operand::Value(value) => self.term(Term::Old(value)),
+                    Operand::Const(constant) => Some(constant.to_string()),
+                };
+                let args: Vec<_> = args.iter().map(arg).collect::<Option<_>>()?;
+                Some(format!("{}({})", fact.name(), args.join(", ")))
+            }
+            Premise::OneUse(value) => {
+                require(self.cx.now.matched.contains(value))?;
+                Some(format!("hasOneUse({})", self.name(*value)?))
+            }
+        }
+    }
+}
+
+fn instruction(mut operation: Operation, ty: Type, operands: &[(Type, String)]) -> Option<String> {
+    operation.flags -= Flags::LICENCES;
+    let signature = operation.op.signature()?;
+    require(signature.operands.len() == operands.len())?;
+    if let [(_, base), (index_ty, index), (_, scale), (_, offset)] = operands {
+        require(!ty.lanes().is_vector())?;
+        return Some(match scale.as_str() {
+            "0" => format!("{operation} {ty} {base}, i{} {offset}", ty.width()),
+            _ => format!("{operation} {ty} {base}, {index_ty} {index} * {scale} + {offset}"),
+        });
+    }
+    let typed: Vec<_> = operands.iter().map(|(ty, text)| format!("{ty} {text}")).collect();
+    let to = if signature.result == Slot::U { format!(" to {ty}") } else { String::new() };
+    Some(format!("{operation} {}{to}", typed.join(", ")))
+}

@@ -1,0 +1,280 @@
+//! How a rule reads the IR. Each reader gives `None` where the rule does not match.
+
+use ops::{Analysis, Const, Fact, Flags, Kind, Lane, Lanes, Op, Operation, Pred, Type, TypeSet};
+use smallvec::SmallVec;
+
+use crate::analysis::Operand;
+use crate::log::Premise;
+use crate::{Cx, Host};
+
+/// How the first two operands of an instruction are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// As they stand.
+    Written,
+    /// As they stand, and then swapped.
+    Either,
+    /// With a constant second.
+    ConstantLast,
+    /// With a constant first.
+    ConstantFirst,
+}
+
+/// Goes on only if `condition` holds.
+#[inline]
+pub fn require(condition: bool) -> Option<()> {
+    if condition { Some(()) } else { None }
+}
+
+/// [`Const::fold`], out of line, since a library has thousands of calls.
+#[inline(never)]
+pub fn fold(operation: Operation, result: Type, args: &[Const]) -> Option<Const> {
+    Const::fold(operation, result, args)
+}
+
+/// What match trees test.
+impl<H: Host> Cx<'_, H> {
+    /// What defines `value`.
+    #[inline]
+    pub fn op(&self, value: H::Value) -> Op {
+        self.host.operation(value).op
+    }
+
+    #[inline]
+    pub(crate) fn has_constant_first(&self, value: H::Value) -> bool {
+        self.op(self.host.operand(value, 0)) == Op::Const
+            && self.op(self.host.operand(value, 1)) != Op::Const
+    }
+
+    /// One operand, or the instruction itself if it has too few.
+    #[inline]
+    pub fn peek(&self, value: H::Value, index: usize) -> H::Value {
+        if index < self.host.operand_count(value) { self.host.operand(value, index) } else { value }
+    }
+
+    /// The first two operands of an instruction that commutes, with a constant second.
+    pub fn peek_both(&self, value: H::Value) -> [H::Value; 2] {
+        let (a, b) = (self.host.operand(value, 0), self.host.operand(value, 1));
+        if self.op(a) == Op::Const && self.op(b) != Op::Const { [b, a] } else { [a, b] }
+    }
+
+    /// A compare's predicate, for the operands that [`Cx::peek_both`] gives.
+    pub fn peek_pred(&self, value: H::Value) -> Pred {
+        let pred = self.host.operation(value).pred;
+        if self.has_constant_first(value) { pred.swapped() } else { pred }
+    }
+
+    /// The first lane of a constant that is not poison, signed, if that is a small integer.
+    pub fn peek_int(&self, constant: H::Value) -> Option<i8> {
+        let ty = self.host.ty(constant);
+        require(ty.is_int())?;
+        Const::new(ty, self.first_lane(constant)?.bits()?).signed().try_into().ok()
+    }
+
+    /// Whether `value` is an `i1` or a vector of them.
+    #[inline]
+    pub fn is_bool(&self, value: H::Value) -> bool {
+        self.host.ty(value).scalar() == Type::BOOL
+    }
+}
+
+/// Instructions.
+impl<H: Host> Cx<'_, H> {
+    fn read<const N: usize>(
+        &mut self,
+        value: H::Value,
+        wanted: Operation,
+        order: Order,
+    ) -> Option<(Pred, [H::Value; N])> {
+        let found = self.host.operation(value);
+        require(found.op == wanted.op && found.flags.contains(wanted.flags))?;
+        require(self.host.operand_count(value) == N)?;
+        self.note(value);
+        let mut operands = std::array::from_fn(|index| self.host.operand(value, index));
+        let swap = match order {
+            Order::Written => false,
+            Order::Either => self.either(),
+            Order::ConstantLast => self.has_constant_first(value),
+            Order::ConstantFirst => !self.has_constant_first(value),
+        };
+        if swap {
+            operands.swap(0, 1);
+        }
+        Some((if swap { found.pred.swapped() } else { found.pred }, operands))
+    }
+
+    /// The operands of an instruction that has this operation and at least its flags.
+    #[inline(never)]
+    pub fn operands<const N: usize>(
+        &mut self,
+        value: H::Value,
+        wanted: Operation,
+        order: Order,
+    ) -> Option<[H::Value; N]> {
+        Some(self.read(value, wanted, order)?.1)
+    }
+
+    /// The predicate and operands of a compare, or of its opposite if `inverted`.
+    #[inline(never)]
+    pub fn compare(
+        &mut self,
+        value: H::Value,
+        wanted: Operation,
+        order: Order,
+        inverted: bool,
+    ) -> Option<(Pred, [H::Value; 2])> {
+        let (pred, operands) = self.read(value, wanted, order)?;
+        Some((if inverted { pred.inverse() } else { pred }, operands))
+    }
+
+    /// The operands of a select, and whether its arms are swapped, for a compare to be read inverted.
+    #[inline(never)]
+    pub fn select(&mut self, value: H::Value, wanted: Operation) -> Option<(bool, [H::Value; 3])> {
+        let (_, [condition, yes, no]) = self.read(value, wanted, Order::Written)?;
+        let inverted = self.either();
+        Some((inverted, if inverted { [condition, no, yes] } else { [condition, yes, no] }))
+    }
+
+    /// The base, index, scale and offset of a `gep`.
+    #[inline(never)]
+    pub fn address(&mut self, value: H::Value, wanted: Operation) -> Option<[H::Value; 4]> {
+        let found = self.host.operation(value);
+        require(matches!(found.op, Op::Gep | Op::Opaque) && found.flags.contains(wanted.flags))?;
+        let operands = self.host.address(value)?;
+        self.note(value);
+        Some(operands)
+    }
+
+    /// The flags of an instruction.
+    #[inline]
+    pub fn flags(&self, value: H::Value) -> Flags {
+        self.host.operation(value).flags
+    }
+}
+
+/// Types.
+impl<H: Host> Cx<'_, H> {
+    /// The type of a lane of `value`, if it is in `set`.
+    #[inline(never)]
+    pub fn scalar(&self, value: H::Value, set: &TypeSet) -> Option<Type> {
+        Some(self.host.ty(value).scalar()).filter(|&ty| set.contains(ty))
+    }
+
+    /// The type of a lane of the first field of a pair, if it is in `set`.
+    #[inline(never)]
+    pub fn field(&self, value: H::Value, set: &TypeSet) -> Option<Type> {
+        let ty = self.host.ty(value);
+        Some(ty.field(0).scalar()).filter(|&field| ty.kind() == Kind::Pair && set.contains(field))
+    }
+
+    /// The type of `value`.
+    #[inline]
+    pub fn ty(&self, value: H::Value) -> Type {
+        self.host.ty(value)
+    }
+
+    /// The lanes of `value`.
+    #[inline]
+    pub fn lanes(&self, value: H::Value) -> Lanes {
+        self.host.ty(value).lanes()
+    }
+
+    /// Whether the target machine has registers of this integer type.
+    pub fn is_legal(&self, ty: Type) -> bool {
+        self.host.is_legal(ty.width())
+    }
+}
+
+/// Constants.
+impl<H: Host> Cx<'_, H> {
+    /// Whether `value` is a constant whose lanes are known.
+    #[inline]
+    pub fn is_constant(&self, value: H::Value) -> bool {
+        self.op(value) == Op::Const
+    }
+
+    fn first_lane(&self, constant: H::Value) -> Option<Lane> {
+        let lanes = 0..self.host.lane_count(constant);
+        lanes.map(|index| self.host.lane(constant, index)).find(|&lane| lane != Lane::Poison)
+    }
+
+    /// Lane `index` of a constant.
+    pub fn lane(&self, value: H::Value, index: usize) -> Option<Lane> {
+        require(self.is_constant(value))?;
+        Some(self.host.lane(value, if self.host.lane_count(value) == 1 { 0 } else { index }))
+    }
+
+    /// What every lane of a constant is, if they are the same.
+    pub fn uniform(&self, value: H::Value) -> Option<Lane> {
+        (self.is_constant(value) && self.host.lane_count(value) == 1)
+            .then(|| self.host.lane(value, 0))
+    }
+
+    /// A scalar constant, or the one value of a splat.
+    #[inline(never)]
+    pub fn splat(&mut self, value: H::Value) -> Option<Const> {
+        Some(Const::new(self.host.ty(value), self.uniform(value)?.bits()?))
+    }
+
+    /// The lane of a constant that the rule is being tried on.
+    #[inline(never)]
+    pub fn whole_constant(&mut self, value: H::Value) -> Option<Const> {
+        self.current_lane(value, false)
+    }
+
+    /// The same, but a poison lane reads as the first lane that is not. That refines the source, and
+    /// is sound so long as nothing computed from the real constant is reused or analysed.
+    #[inline(never)]
+    pub fn constant(&mut self, value: H::Value) -> Option<Const> {
+        self.current_lane(value, true)
+    }
+
+    #[inline]
+    fn current_lane(&mut self, value: H::Value, fill_poison: bool) -> Option<Const> {
+        require(self.is_constant(value))?;
+        let (ty, count) = (self.host.ty(value), self.host.lane_count(value));
+        if count == 1 {
+            return Some(Const::new(ty, self.host.lane(value, 0).bits()?));
+        }
+        require(ty.kind() != Kind::Pair && self.now.lane < count)?;
+        self.now.uneven = count;
+        let lane = match self.host.lane(value, self.now.lane) {
+            Lane::Poison if fill_poison => self.first_lane(value)?,
+            lane => lane,
+        };
+        Some(Const::new(ty, lane.bits()?))
+    }
+}
+
+/// What preconditions ask.
+impl<H: Host> Cx<'_, H> {
+    /// A bound on `value` where the root stands.
+    #[inline(never)]
+    pub fn bound(&mut self, analysis: Analysis, value: H::Value) -> Const {
+        let answer = self.analyses.bound(self.host, analysis, value, self.at);
+        if self.watch.logs {
+            self.now.premises.push(Premise::Bound(analysis, value, answer));
+        }
+        answer
+    }
+
+    /// Whether a fact is known where the root stands.
+    #[inline(never)]
+    pub fn fact(&mut self, fact: Fact, args: &[Operand<H::Value>]) -> bool {
+        let known = self.analyses.fact(self.host, fact, args, self.at);
+        if known && self.watch.logs {
+            self.now.premises.push(Premise::Fact(fact, SmallVec::from_slice(args)));
+        }
+        known
+    }
+
+    /// Whether `value` is an instruction with one use, or no instruction.
+    #[inline(never)]
+    pub fn has_one_use(&mut self, value: H::Value) -> bool {
+        let alone = !self.op(value).is_instruction() || self.host.use_count(value) == 1;
+        if alone && self.watch.logs {
+            self.now.premises.push(Premise::OneUse(value));
+        }
+        alone
+    }
+}

@@ -1,0 +1,96 @@
+//! Watching and limiting a run: fuel, and the observer behind traces and bisection.
+
+use crate::{Cx, Host, RuleInfo};
+
+/// Is told of each rewrite, and may forbid it.
+pub trait Observer {
+    /// Whether a rule that matches may fire. If not, later rules are tried.
+    fn allows(&mut self, _rule: &RuleInfo<'_>) -> bool {
+        true
+    }
+
+    /// Whether to fill in [`Rewrite::before`] and [`Rewrite::after`].
+    fn wants_text(&self) -> bool {
+        false
+    }
+
+    /// Whether to fill in [`Rewrite::as_rule`].
+    fn wants_rules(&self) -> bool {
+        false
+    }
+
+    /// A rule has fired.
+    fn fired(&mut self, rule: &RuleInfo<'_>, rewrite: Rewrite);
+}
+
+/// One step of a run, with as much detail as the [`Observer`] wants.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Rewrite {
+    /// The instructions matched, ending with the root.
+    pub before: Vec<String>,
+    /// The instructions built, ending with the value that takes the root's place.
+    pub after: Vec<String>,
+    /// The step as a concrete rule without a name, with the facts used as its precondition, if the
+    /// rule language can say it.
+    pub as_rule: Option<String>,
+}
+
+/// How many of the last steps before the fuel runs out are blamed for it.
+const BLAMED: usize = 128;
+
+pub(crate) struct Watch<'a> {
+    observer: Option<&'a mut dyn Observer>,
+    pending: Rewrite,
+    /// Whether rewrites are written out as rules.
+    pub logs: bool,
+    pub fuel: usize,
+    pub steps: usize,
+    /// The rules of the last steps that the fuel allows.
+    pub blamed: Vec<String>,
+}
+
+impl<'a> Watch<'a> {
+    pub fn new(observer: Option<&'a mut dyn Observer>, fuel: usize) -> Self {
+        let logs = observer.as_ref().is_some_and(|observer| observer.wants_rules());
+        Watch { observer, pending: Rewrite::default(), logs, fuel, steps: 0, blamed: Vec::new() }
+    }
+
+    pub fn allows(&mut self, info: &RuleInfo<'_>) -> bool {
+        self.observer.as_mut().is_none_or(|observer| observer.allows(info))
+    }
+
+    fn wants_text(&self) -> bool {
+        self.observer.as_ref().is_some_and(|observer| observer.wants_text())
+    }
+}
+
+impl<H: Host> Cx<'_, H> {
+    pub(crate) fn observe_before(&mut self, planned: bool) {
+        if self.watch.wants_text() {
+            let matched = self.now.matched.iter().rev();
+            self.watch.pending.before = matched.map(|&value| self.host.describe(value)).collect();
+        }
+        if planned && self.watch.logs {
+            self.watch.pending.as_rule = self.as_rule();
+        }
+    }
+
+    pub(crate) fn observe_after(&mut self, info: &RuleInfo<'_>, result: H::Value) {
+        if self.watch.wants_text() {
+            let shown = self.built.iter().filter(|&&value| value != result).chain([&result]);
+            self.watch.pending.after = shown.map(|&value| self.host.describe(value)).collect();
+        }
+        let watch = &mut self.watch;
+        if let Some(observer) = &mut watch.observer {
+            observer.fired(info, std::mem::take(&mut watch.pending));
+        }
+        watch.steps += 1;
+        let left = watch.fuel.saturating_sub(watch.steps);
+        if left < BLAMED.min(watch.fuel.div_ceil(2))
+            && !watch.blamed.iter().any(|name| name == info.name)
+        {
+            watch.blamed.push(info.name.to_owned());
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! What a rule would build. A plan leaves the function alone until it is accepted and carried out.
+
+use ops::{Const, Flags, Kind, Lane, Op, Operation, Type, fold_lanes};
+use smallvec::SmallVec;
+
+use crate::matching::require;
+use crate::{Cx, Host};
+
+/// A value in a plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Term<V> {
+    /// One that exists, or a constant.
+    Old(V),
+    /// The result of one of the plan's steps.
+    New(u32),
+}
+
+/// An instruction to build.
+#[derive(Clone)]
+pub(crate) struct Step<V> {
+    pub operation: Operation,
+    pub ty: Type,
+    pub operands: SmallVec<[Term<V>; 4]>,
+    /// The compare that this is the opposite of. A select on it swaps its arms and uses that.
+    pub opposite: Option<V>,
+    /// Whether the result needs it. Set when the plan is accepted.
+    pub needed: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Plan<V> {
+    /// Operands come before their users.
+    pub steps: Vec<Step<V>>,
+    /// Instructions, and the flags that they are to have.
+    pub edits: Vec<(V, Flags)>,
+    /// What replaces the root, once the plan is accepted.
+    pub result: Option<Term<V>>,
+}
+
+impl<V> Default for Plan<V> {
+    fn default() -> Self {
+        Plan { steps: Vec::new(), edits: Vec::new(), result: None }
+    }
+}
+
+impl<V> Plan<V> {
+    #[inline]
+    pub fn clear(&mut self) {
+        if !self.steps.is_empty() {
+            self.steps.clear();
+        }
+        self.edits.clear();
+    }
+
+    pub fn needed(&self) -> impl Iterator<Item = &Step<V>> {
+        self.steps.iter().filter(|step| step.needed)
+    }
+}
+
+impl<H: Host> Cx<'_, H> {
+    /// The constant of type `ty` with `value` in every lane.
+    #[inline(never)]
+    pub fn literal(&mut self, ty: Type, value: Const) -> Term<H::Value> {
+        self.vector(ty, &[Lane::Bits(value.bits())])
+    }
+
+    /// The constant with these lanes, or with this one lane throughout.
+    #[inline(never)]
+    pub fn vector(&mut self, ty: Type, lanes: &[Lane]) -> Term<H::Value> {
+        let uniform = lanes.iter().all(|&lane| lane == lanes[0]);
+        Term::Old(self.host.constant(ty, if uniform { &lanes[..1] } else { lanes }))
+    }
+
+    pub(crate) fn type_of(&self, term: Term<H::Value>) -> Type {
+        match term {
+            Term::Old(value) => self.host.ty(value),
+            Term::New(step) => self.now.plan.steps[step as usize].ty,
+        }
+    }
+
+    /// Plans an instruction, or gives the constant that it folds to. `None` if the host cannot build it.
+    #[inline(never)]
+    pub fn build(
+        &mut self,
+        mut operation: Operation,
+        ty: Type,
+        operands: &[Term<H::Value>],
+    ) -> Option<Term<H::Value>> {
+        let mut operands = SmallVec::<[_; 4]>::from_slice(operands);
+        let from = self.type_of(operands[0]);
+        match operation.op {
+            Op::ZExtOrTrunc | Op::SExtOrTrunc | Op::BitCast if from == ty => {
+                return Some(operands[0]);
+            }
+            Op::ZExtOrTrunc | Op::SExtOrTrunc if ty.width() < from.width() => {
+                operation.op = Op::Trunc;
+            }
+            Op::ZExtOrTrunc => operation.op = Op::ZExt,
+            Op::SExtOrTrunc => operation.op = Op::SExt,
+            Op::Select => {
+                if ty.kind() != Kind::Float {
+                    operation.flags = Flags::NONE;
+                }
+                if let Term::New(step) = operands[0]
+                    && let Some(compare) = self.now.plan.steps[step as usize].opposite
+                {
+                    operands[0] = Term::Old(compare);
+                    operands.swap(1, 2);
+                }
+            }
+            Op::Gep => return self.build_address(operation.flags, ty, &operands),
+            _ => {}
+        }
+        operation.flags &= operation.op.flags() - Flags::RANGE;
+        self.folded(operation, ty, &operands).or_else(|| self.step(operation, ty, operands))
+    }
+
+    fn step(
+        &mut self,
+        operation: Operation,
+        ty: Type,
+        operands: SmallVec<[Term<H::Value>; 4]>,
+    ) -> Option<Term<H::Value>> {
+        require(self.host.supports(operation.op, ty, self.type_of(operands[0])))?;
+        let steps = &mut self.now.plan.steps;
+        steps.push(Step { operation, ty, operands, opposite: None, needed: false });
+        Some(Term::New(steps.len() as u32 - 1))
+    }
+
+    /// Hosts build an address with an index or with an offset, so one with both takes two steps.
+    fn build_address(
+        &mut self,
+        mut flags: Flags,
+        ty: Type,
+        operands: &[Term<H::Value>],
+    ) -> Option<Term<H::Value>> {
+        let &[mut base, index, scale, offset] = operands else { return None };
+        require(!ty.lanes().is_vector())?;
+        let is_zero = |term| matches!(term, Term::Old(v) if self.uniform(v) == Some(Lane::Bits(0)));
+        let (indexed, displaced) = (!is_zero(index) && !is_zero(scale), !is_zero(offset));
+        let zero = self.vector(self.type_of(offset), &[Lane::Bits(0)]);
+        flags -= Flags::RANGE;
+        if self.host.null_is_valid(ty) {
+            flags -= Flags::INBOUNDS;
+        }
+        if indexed && displaced {
+            flags = Flags::NONE;
+        }
+        if indexed {
+            base = self.step(Op::Gep.with(flags), ty, [base, index, scale, zero].into())?;
+        }
+        if displaced {
+            base = self.step(Op::Gep.with(flags), ty, [base, zero, zero, offset].into())?;
+        }
+        Some(base)
+    }
+
+    /// The constant that an instruction on constants gives.
+    pub(crate) fn folded(
+        &mut self,
+        operation: Operation,
+        ty: Type,
+        operands: &[Term<H::Value>],
+    ) -> Option<Term<H::Value>> {
+        let mut constants = SmallVec::<[H::Value; 4]>::new();
+        for &operand in operands {
+            let Term::Old(value) = operand else { return None };
+            require(self.is_constant(value))?;
+            constants.push(value);
+        }
+        let host = &*self.host;
+        let lanes_of =
+            |&value| (0..host.lane_count(value)).map(|at| host.lane(value, at)).collect();
+        let lanes: SmallVec<[SmallVec<[Lane; 2]>; 4]> = constants.iter().map(lanes_of).collect();
+        let typed: SmallVec<[(Type, &[Lane]); 4]> =
+            constants.iter().zip(&lanes).map(|(&value, all)| (host.ty(value), &all[..])).collect();
+        let result = fold_lanes(operation, ty, &typed)?;
+        Some(self.vector(ty, &result))
+    }
+
+    /// A matched compare as the rule saw it: its opposite, if it was read `inverted`.
+    #[inline(never)]
+    pub fn condition(&mut self, compare: H::Value, inverted: bool) -> Option<Term<H::Value>> {
+        if !inverted {
+            return Some(Term::Old(compare));
+        }
+        let found = self.host.operation(compare);
+        let operands = [0, 1].map(|index| Term::Old(self.host.operand(compare, index)));
+        let opposite = Operation { pred: found.pred.inverse(), ..found };
+        let term = self.build(opposite, self.host.ty(compare), &operands)?;
+        if let Term::New(step) = term {
+            self.now.plan.steps[step as usize].opposite = Some(compare);
+        }
+        Some(term)
+    }
+
+    /// Plans to set and clear flags of a matched instruction. `None` if it has all of `add` already.
+    #[inline(never)]
+    pub fn edit_flags(&mut self, value: H::Value, add: Flags, mut drop: Flags) -> Option<()> {
+        let found = self.host.operation(value);
+        // The flags of a `gep` speak of each of its real indices, which a rule does not see.
+        require(add.is_empty() || !found.flags.contains(add) && found.op != Op::Gep)?;
+        if drop.contains(Flags::NUSW) {
+            drop |= Flags::INBOUNDS;
+        }
+        let edits = &mut self.now.plan.edits;
+        let earlier = edits.iter().position(|&(edited, _)| edited == value);
+        let flags = (earlier.map_or(found.flags, |at| edits.remove(at).1) - drop) | add;
+        if flags != found.flags {
+            require(found.op.is_instruction())?;
+            edits.push((value, flags));
+        }
+        Some(())
+    }
+}
