@@ -146,6 +146,11 @@ pub trait Host {
         None
     }
 
+    /// The instruction just before this one in its block.
+    fn previous(&self, _instruction: Self::Value) -> Option<Self::Value> {
+        None
+    }
+
     /// The last instruction of a block.
     fn terminator(&self, _block: Block) -> Option<Self::Value> {
         None

@@ -11,6 +11,7 @@ mod edit;
 mod folds;
 mod free;
 mod host;
+mod inspect;
 mod log;
 mod matching;
 mod observe;

@@ -1,10 +1,29 @@
 //! What can be known about values that are not constants.
+//!
+//! An answer describes the lanes that are not poison, and every value that a read of an undef may
+//! give. Nothing is worked out until it is asked for, and every walk has a fixed limit.
+
+mod bounds;
+mod cache;
+mod classes;
+mod definedness;
+mod dominators;
+mod facts;
+mod guards;
+mod relations;
+mod span;
+#[cfg(test)]
+mod tests;
+mod transfer;
+mod values;
 
 use std::marker::PhantomData;
 
 use ops::{Analysis, Const, Fact};
 
 use crate::Host;
+use cache::Cache;
+use dominators::Dominators;
 
 /// What a fact is asked about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,11 +35,39 @@ pub enum Operand<V> {
 }
 
 /// The analyses of one function at a time.
-pub struct Analyses<V>(PhantomData<V>);
+pub struct Analyses<V> {
+    tables: Tables,
+    values: PhantomData<V>,
+}
+
+#[derive(Default)]
+struct Tables {
+    cache: Cache,
+    dominators: Option<Dominators>,
+}
+
+/// One question, on its way through the function.
+pub(crate) struct Query<'a, H: Host> {
+    host: &'a mut H,
+    tables: &'a mut Tables,
+    /// The value whose bounds are being found, and will be kept.
+    reader: Option<u32>,
+    depth: u32,
+}
+
+impl<H: Host> Query<'_, H> {
+    /// Makes the bounds being found depend on `value` staying as it is.
+    #[inline]
+    fn note(&mut self, value: H::Value) {
+        if let Some(reader) = self.reader {
+            self.tables.cache.link(self.host.index(value), reader);
+        }
+    }
+}
 
 impl<V> Default for Analyses<V> {
     fn default() -> Self {
-        Analyses(PhantomData)
+        Analyses { tables: Tables::default(), values: PhantomData }
     }
 }
 
@@ -31,40 +78,47 @@ impl<V: Copy + Eq> Analyses<V> {
     }
 
     /// Moves on to another function.
-    pub fn reset(&mut self) {}
+    pub fn reset(&mut self) {
+        self.tables.cache.clear();
+        self.tables.dominators = None;
+    }
 
     /// Call before `value` is replaced, loses flags or has an operand changed.
-    pub fn changed<H: Host<Value = V>>(&mut self, _host: &H, _value: V) {}
+    #[inline]
+    pub fn changed<H: Host<Value = V>>(&mut self, host: &H, value: V) {
+        self.tables.cache.forget(host.index(value));
+    }
 
-    /// Call when an edge of the control-flow graph changes.
-    pub fn cfg_changed(&mut self) {}
+    /// Call when an edge of the control-flow graph comes or goes. Swapping successors is no change.
+    pub fn cfg_changed(&mut self) {
+        self.reset();
+    }
 
-    /// A bound on `value` that holds just before the instruction `at`.
+    #[inline]
+    pub(crate) fn query<'a, H: Host<Value = V>>(&'a mut self, host: &'a mut H) -> Query<'a, H> {
+        Query { host, tables: &mut self.tables, reader: None, depth: values::DEPTH }
+    }
+
+    /// A bound on the integer `value` that holds just before the instruction `at`.
     pub fn bound<H: Host<Value = V>>(
         &mut self,
         host: &mut H,
         analysis: Analysis,
         value: V,
-        _at: V,
+        at: V,
     ) -> Const {
         let ty = host.ty(value);
-        match analysis {
-            Analysis::SignBits => Const::new(ty, 1),
-            Analysis::UnsignedHigh => Const::int(ty, -1),
-            Analysis::SignedLow => Const::sign_bit(ty),
-            Analysis::SignedHigh => !Const::sign_bit(ty),
-            _ => Const::new(ty, 0),
-        }
+        self.query(host).bounds_at(value, at).answer(analysis, ty)
     }
 
     /// Whether `fact` is known to hold just before the instruction `at`.
     pub fn fact<H: Host<Value = V>>(
         &mut self,
-        _host: &mut H,
-        _fact: Fact,
-        _operands: &[Operand<V>],
-        _at: V,
+        host: &mut H,
+        fact: Fact,
+        operands: &[Operand<V>],
+        at: V,
     ) -> bool {
-        false
+        self.query(host).fact(fact, operands, at)
     }
 }

@@ -1,0 +1,215 @@
+//! The dominator tree, by Lengauer and Tarjan's simple algorithm, without recursion.
+
+use crate::Block;
+
+const NONE: u32 = u32::MAX;
+
+/// Dominance among the blocks that can be reached. Tables are by depth-first number.
+#[derive(Default)]
+pub(crate) struct Dominators {
+    /// By block.
+    number: Vec<u32>,
+    /// Where the block's subtree starts in a preorder of the tree.
+    start: Vec<u32>,
+    size: Vec<u32>,
+    parent: Vec<u32>,
+    blocks: Vec<Block>,
+    /// Exactly one edge leads here from a block that this one does not dominate.
+    has_one_entry: Vec<bool>,
+}
+
+impl Dominators {
+    pub fn new<'a>(count: usize, successors: impl Fn(Block) -> &'a [Block]) -> Dominators {
+        let mut tree = Dominators { number: vec![NONE; count], ..Dominators::default() };
+        // The edges into a block are a list through `edges`, of the source and the next edge.
+        let (mut first_edge, mut edges) =
+            (Vec::with_capacity(count), Vec::with_capacity(2 * count));
+        let mut stack = if count == 0 { vec![] } else { vec![(Block(0), NONE)] };
+        while let Some((block, from)) = stack.pop() {
+            let number = &mut tree.number[block.0 as usize];
+            if *number == NONE {
+                *number = tree.blocks.len() as u32;
+                tree.blocks.push(block);
+                tree.parent.push(from);
+                first_edge.push(NONE);
+                stack.extend(successors(block).iter().map(|&next| (next, *number)));
+            }
+            if from != NONE {
+                let next = std::mem::replace(&mut first_edge[*number as usize], edges.len() as u32);
+                edges.push((from, next));
+            }
+        }
+        let sources = |block: usize| {
+            let edge = |place: u32| edges.get(place as usize);
+            std::iter::successors(edge(first_edge[block]), move |&&(_, next)| edge(next))
+                .map(|&(from, _)| from)
+        };
+        tree.parent = immediate_dominators(&tree.parent, sources);
+        tree.lay_out();
+        let entries = |to: usize| sources(to).filter(|&from| !tree.above(to as u32, from)).count();
+        tree.has_one_entry = (0..tree.blocks.len()).map(|to| entries(to) == 1).collect();
+        tree
+    }
+
+    fn lay_out(&mut self) {
+        let count = self.parent.len();
+        self.size = vec![1; count];
+        for block in (1..count).rev() {
+            self.size[self.parent[block] as usize] += self.size[block];
+        }
+        self.start = vec![0; count];
+        let mut used = vec![1; count];
+        for block in 1..count {
+            let parent = self.parent[block] as usize;
+            self.start[block] = self.start[parent] + used[parent];
+            used[parent] += self.size[block];
+        }
+    }
+
+    #[inline]
+    fn above(&self, upper: u32, lower: u32) -> bool {
+        let (upper, lower) = (upper as usize, lower as usize);
+        self.start[lower].wrapping_sub(self.start[upper]) < self.size[upper]
+    }
+
+    #[inline]
+    fn number(&self, block: Block) -> Option<u32> {
+        self.number.get(block.0 as usize).copied().filter(|&number| number != NONE)
+    }
+
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.number(block).is_some()
+    }
+
+    /// Whether `lower` can be reached, but only through `upper`.
+    #[inline]
+    pub fn dominates(&self, upper: Block, lower: Block) -> bool {
+        self.number(upper).zip(self.number(lower)).is_some_and(|(a, b)| self.above(a, b))
+    }
+
+    /// The nearest other block that dominates `block`.
+    pub fn parent(&self, block: Block) -> Option<Block> {
+        self.blocks.get(self.parent[self.number(block)? as usize] as usize).copied()
+    }
+
+    /// Whether `block` can be reached, but only over the one edge from `from` to `to`.
+    #[inline]
+    pub fn edge_dominates(&self, from: Block, to: Block, block: Block) -> bool {
+        self.dominates(to, block)
+            && self.has_one_entry[self.number[to.0 as usize] as usize]
+            && self.parent(to) == Some(from)
+    }
+}
+
+fn immediate_dominators<I: Iterator<Item = u32>>(
+    parent: &[u32],
+    sources: impl Fn(usize) -> I,
+) -> Vec<u32> {
+    let count = parent.len();
+    let identity: Vec<u32> = (0..count as u32).collect();
+    let mut forest = Forest {
+        ancestor: vec![NONE; count],
+        best: identity.clone(),
+        semi: identity,
+        path: vec![],
+    };
+    let (mut dominator, mut bucket, mut next) =
+        (vec![NONE; count], vec![NONE; count], vec![NONE; count]);
+    for block in (1..count).rev() {
+        for from in sources(block) {
+            let best = forest.lowest(from);
+            forest.semi[block] = forest.semi[block].min(forest.semi[best as usize]);
+        }
+        next[block] = std::mem::replace(&mut bucket[forest.semi[block] as usize], block as u32);
+        forest.ancestor[block] = parent[block];
+        let mut waiting = std::mem::replace(&mut bucket[parent[block] as usize], NONE);
+        while waiting != NONE {
+            let best = forest.lowest(waiting);
+            let is_lower = forest.semi[best as usize] < forest.semi[waiting as usize];
+            dominator[waiting as usize] = if is_lower { best } else { parent[block] };
+            waiting = next[waiting as usize];
+        }
+    }
+    for block in 1..count {
+        if dominator[block] != forest.semi[block] {
+            dominator[block] = dominator[dominator[block] as usize];
+        }
+    }
+    dominator
+}
+
+struct Forest {
+    ancestor: Vec<u32>,
+    best: Vec<u32>,
+    semi: Vec<u32>,
+    path: Vec<usize>,
+}
+
+impl Forest {
+    /// The block with the least semidominator on the way to the root, which it shortens.
+    fn lowest(&mut self, block: u32) -> u32 {
+        let mut at = block as usize;
+        while self.ancestor.get(self.ancestor[at] as usize).is_some_and(|&above| above != NONE) {
+            self.path.push(at);
+            at = self.ancestor[at] as usize;
+        }
+        while let Some(at) = self.path.pop() {
+            let above = self.ancestor[at] as usize;
+            if self.semi[self.best[above] as usize] < self.semi[self.best[at] as usize] {
+                self.best[at] = self.best[above];
+            }
+            self.ancestor[at] = self.ancestor[above];
+        }
+        self.best[block as usize]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether `goal` can be reached by edges that `open` allows, given the source and its place.
+    fn reaches(graph: &[Vec<Block>], goal: usize, open: impl Fn(usize, usize) -> bool) -> bool {
+        let (mut seen, mut stack) = (vec![false; graph.len()], vec![0]);
+        while let Some(block) = stack.pop() {
+            if !std::mem::replace(&mut seen[block], true) {
+                let edges =
+                    graph[block].iter().enumerate().filter(|&(place, _)| open(block, place));
+                stack.extend(edges.map(|(_, to)| to.0 as usize));
+            }
+        }
+        seen[goal]
+    }
+
+    #[test]
+    fn agrees_with_cutting_the_graph() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..1000 {
+            let count = rng.usize(2..12);
+            let mut edges =
+                || (0..rng.usize(..4)).map(|_| Block(rng.u32(1..count as u32))).collect();
+            let graph: Vec<Vec<Block>> = (0..count).map(|_| edges()).collect();
+            let tree = Dominators::new(count, |block| &graph[block.0 as usize]);
+            for (upper, lower) in (0..count).flat_map(|a| (0..count).map(move |b| (a, b))) {
+                let (a, b) = (Block(upper as u32), Block(lower as u32));
+                let reachable = reaches(&graph, lower, |_, _| true);
+                let cut = upper == lower || !reaches(&graph, lower, |from, _| from != upper);
+                assert_eq!(tree.dominates(a, b), reachable && cut, "{graph:?}");
+                for (place, &to) in graph[upper].iter().enumerate() {
+                    let cut = !reaches(&graph, lower, |from, at| (from, at) != (upper, place));
+                    assert_eq!(tree.edge_dominates(a, to, b), reachable && cut, "{graph:?}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_deep_graph_needs_no_stack() {
+        let last = 200_000;
+        let graph: Vec<_> = (1..=last).map(|next| [Block(last), Block(next)]).collect();
+        let successors = |block: Block| graph.get(block.0 as usize).map_or(&[][..], |both| both);
+        let tree = Dominators::new(last as usize + 1, successors);
+        assert!(tree.dominates(Block(1), Block(last - 1)));
+        assert_eq!(tree.parent(Block(last)), Some(Block(0)));
+    }
+}

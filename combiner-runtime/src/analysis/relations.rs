@@ -1,0 +1,220 @@
+//! How two values stand to each other, beyond what their bounds say.
+
+use ops::{Flags, Op, Operation, Pred, PredFn};
+
+use super::Query;
+use super::guards::{Guard, LOGIC_DEPTH};
+use super::span::Span;
+use crate::Host;
+use crate::inspect::Inspect;
+
+impl<H: Host> Query<'_, H> {
+    /// The value that the guards of `at` give a compare, if they settle it.
+    pub fn decide(&mut self, compare: H::Value, at: H::Value) -> Option<bool> {
+        let [left, right] = self.host.operands(compare);
+        let (base, _) = self.offset_from(left);
+        let subject = if self.host.op(left) == Op::Const { right } else { base };
+        self.guards(subject, at).into_iter().find_map(|guard| match guard {
+            Guard::Condition(condition, truth) => self.implied(condition, truth, compare),
+            _ => None,
+        })
+    }
+
+    /// The value of `then` where `given` is `truth`, if both read the same from each undef.
+    pub fn implied(&mut self, given: H::Value, truth: bool, then: H::Value) -> Option<bool> {
+        if self.host.ty(given) != self.host.ty(then) {
+            return None;
+        }
+        let atoms = self.atoms(given, truth);
+        self.follows(&atoms, then, LOGIC_DEPTH)
+    }
+
+    fn follows(&mut self, atoms: &[(H::Value, bool)], then: H::Value, depth: u32) -> Option<bool> {
+        if let Some(&(_, truth)) = atoms.iter().find(|&&(atom, _)| atom == then) {
+            return Some(truth);
+        }
+        if self.host.op(then).is_compare() {
+            return atoms.iter().find_map(|&(atom, truth)| self.compare_follows(atom, truth, then));
+        }
+        let depth = depth.checked_sub(1)?;
+        if let Some(inner) = self.host.inverted(then) {
+            return self.follows(atoms, inner, depth).map(|truth| !truth);
+        }
+        let (is_and, a, b) = self.host.logic(then)?;
+        let both = [a, b].map(|part| self.follows(atoms, part, depth));
+        if both.contains(&Some(!is_and)) { Some(!is_and) } else { both[0].and(both[1]) }
+    }
+
+    fn compare_follows(&mut self, atom: H::Value, truth: bool, then: H::Value) -> Option<bool> {
+        let (mut known, asked) = (self.host.operation(atom), self.host.operation(then));
+        if known.op != asked.op {
+            return None;
+        }
+        known.pred = if truth { known.pred } else { known.pred.inverse() };
+        let ([a, b], [x, y]) = (self.host.operands(atom), self.host.operands(then));
+        if (a, b) == (x, y) {
+            return same_operands(known, asked);
+        }
+        if (a, b) == (y, x) {
+            return same_operands(Operation { pred: known.pred.swapped(), ..known }, asked);
+        }
+        if known.op == Op::FCmp || !self.host.is_numeric(x) {
+            return None;
+        }
+        let ((base, shift), (asked_base, asked_shift)) = (self.offset_from(a), self.offset_from(x));
+        if base == asked_base
+            && let (Some(limit), Some(asked_limit)) = (self.host.splat(b), self.host.splat(y))
+        {
+            let inside = Span::satisfying(known.pred, limit)?.minus(shift);
+            let wanted = Span::satisfying(asked.pred, asked_limit)?.minus(asked_shift);
+            if wanted.includes(inside) || !wanted.meets(inside) {
+                return Some(wanted.meets(inside));
+            }
+        }
+        let is_about =
+            |side| [a, b].iter().any(|&v| v == side || self.host.first_operand(v) == Some(side));
+        let (pred, subject, other) =
+            match [x, y].map(|side| self.host.op(side) != Op::Const && is_about(side)) {
+                [true, _] => (asked.pred, x, y),
+                [_, true] => (asked.pred.swapped(), y, x),
+                _ => return None,
+            };
+        let (bounds, other) = (self.bounds(subject), self.bounds(other));
+        self.given_atom(subject, bounds, atom, truth).compare(pred, &other)
+    }
+
+    /// `value` as another plus a constant.
+    pub fn offset_from(&self, value: H::Value) -> (H::Value, u128) {
+        match self.host.with_constant(value, Op::Add) {
+            Some((base, offset)) => (base, offset.bits()),
+            None => (value, 0),
+        }
+    }
+
+    /// Whether the guards of `at` compare the two, and so show that `a pred b`.
+    pub(super) fn is_guarded(
+        &mut self,
+        a: H::Value,
+        pred: Pred,
+        b: H::Value,
+        at: H::Value,
+    ) -> bool {
+        self.guards(a, at).into_iter().any(|guard| {
+            let Guard::Condition(condition, truth) = guard else { return false };
+            self.atoms(condition, truth).into_iter().any(|(atom, truth)| {
+                let mut known = self.host.operation(atom);
+                known.pred = match known.op {
+                    Op::ICmp if self.host.operands(atom) == [a, b] => known.pred,
+                    Op::ICmp if self.host.operands(atom) == [b, a] => known.pred.swapped(),
+                    _ => return false,
+                };
+                known.pred = if truth { known.pred } else { known.pred.inverse() };
+                same_operands(known, Operation::compare(pred, Flags::NONE)) == Some(true)
+            })
+        })
+    }
+
+    /// Whether the two differ by their form, if both read the same from each undef.
+    pub(super) fn differ(&mut self, a: H::Value, b: H::Value, at: H::Value, depth: u32) -> bool {
+        if a == b {
+            return false;
+        }
+        if self.bounds_at(a, at).compare(Pred::NE, &self.bounds_at(b, at)) == Some(true)
+            || self.is_moved(a, b, at)
+            || self.is_moved(b, a, at)
+        {
+            return true;
+        }
+        let Some(depth) = depth.checked_sub(1) else { return false };
+        self.injected(a, b).is_some_and(|(x, y)| self.differ(x, y, at, depth))
+    }
+
+    /// Whether `moved` is `base` changed by something that is not zero.
+    fn is_moved(&mut self, moved: H::Value, base: H::Value, at: H::Value) -> bool {
+        let Operation { op, flags, .. } = self.host.operation(moved);
+        let exact = flags.intersects(Flags::WRAP);
+        let is_sum = matches!(op, Op::Add | Op::Sub | Op::Xor) || flags.contains(Flags::DISJOINT);
+        if !(is_sum || exact && matches!(op, Op::Mul | Op::Shl)) {
+            return false;
+        }
+        let by = match self.host.operands(moved) {
+            [x, by] if x == base => by,
+            [by, x] if x == base && op.commutes() => by,
+            _ => return false,
+        };
+        let changes = self.bounds_at(by, at).ulo > u128::from(op == Op::Mul);
+        changes && (is_sum || self.bounds_at(base, at).ulo != 0)
+    }
+
+    /// If one injective function gives both values, its two arguments.
+    fn injected(&mut self, a: H::Value, b: H::Value) -> Option<(H::Value, H::Value)> {
+        let (first, second) = (self.host.operation(a), self.host.operation(b));
+        let (op, flags) = (first.op, first.flags & second.flags);
+        if op != second.op {
+            return None;
+        }
+        if matches!(op, Op::ZExt | Op::SExt | Op::BSwap | Op::BitReverse) {
+            let (x, y) = (self.host.operand(a, 0), self.host.operand(b, 0));
+            return (self.host.ty(x) == self.host.ty(y)).then_some((x, y));
+        }
+        let is_sum = matches!(op, Op::Add | Op::Sub | Op::Xor) || flags.contains(Flags::DISJOINT);
+        let is_shift = matches!(op, Op::Shl | Op::LShr | Op::AShr) && !flags.is_empty();
+        if !(is_sum || is_shift || op == Op::Mul) {
+            return None;
+        }
+        let ([p, q], [r, s]) = (self.host.operands(a), self.host.operands(b));
+        if op == Op::Mul {
+            let factor = self.bounds(q);
+            let is_injective = factor.one & 1 != 0 || factor.ulo != 0 && !flags.is_empty();
+            return (q == s && is_injective).then_some((p, r));
+        }
+        match () {
+            () if q == s => Some((p, r)),
+            () if is_sum && p == r => Some((q, s)),
+            () if op.commutes() && p == s => Some((q, r)),
+            () if op.commutes() && q == r => Some((p, s)),
+            () => None,
+        }
+    }
+
+    /// Whether one has only bits of a mask, and the other only bits of its inverse.
+    pub(super) fn are_masked_apart(&mut self, a: H::Value, b: H::Value) -> bool {
+        let factors = |value| match self.host.op(value) {
+            Op::And => [value, self.host.operand(value, 0), self.host.operand(value, 1)],
+            _ => [value; 3],
+        };
+        let (of_a, of_b) = (factors(a), factors(b));
+        [(of_a, of_b), (of_b, of_a)].into_iter().any(|(plain, inverted)| {
+            inverted.into_iter().any(|factor| {
+                let mask = self.host.inverted(factor);
+                mask.is_some_and(|mask| plain.contains(&mask) && self.is_not_undef(mask))
+            })
+        })
+    }
+
+    /// Whether `small` is made from `large` in a way that cannot increase it, unsigned.
+    pub(super) fn is_at_most(&mut self, small: H::Value, large: H::Value) -> bool {
+        let (lower, upper) = (self.host.operation(small), self.host.operation(large));
+        let shrinks = match lower.op {
+            Op::And | Op::UMin => self.host.operands::<2>(small).contains(&large),
+            Op::LShr | Op::UDiv | Op::URem | Op::USubSat => self.host.operand(small, 0) == large,
+            Op::Sub => lower.flags.contains(Flags::NUW) && self.host.operand(small, 0) == large,
+            _ => false,
+        };
+        let grows = matches!(upper.op, Op::Or | Op::UMax | Op::UAddSat)
+            || upper.op == Op::Add && upper.flags.contains(Flags::NUW);
+        shrinks && self.is_not_undef(large)
+            || grows && self.host.operands::<2>(large).contains(&small) && self.is_not_undef(small)
+    }
+}
+
+/// The value of the compare `asked` where `known` holds of the same operands.
+fn same_operands(known: Operation, asked: Operation) -> Option<bool> {
+    let either_sign = (known.flags | asked.flags).contains(Flags::SAMESIGN);
+    let [p, q] = [known.pred, asked.pred].map(|pred| match either_sign {
+        true => PredFn::Unsigned.apply(&[pred]).unwrap_or(pred),
+        false => pred,
+    });
+    let includes = |q| p == q || PredFn::Both.apply(&[p, q]) == Some(p);
+    if includes(q) { Some(true) } else { includes(q.inverse()).then_some(false) }
+}

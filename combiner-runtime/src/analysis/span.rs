@@ -1,0 +1,72 @@
+//! Sets of consecutive integers, which may wrap.
+
+use ops::{Const, Pred, mask};
+
+/// The integers from `low` up to `high`, wrapping past the greatest. It is never empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub low: u128,
+    pub high: u128,
+    pub width: u32,
+}
+
+impl Span {
+    #[inline]
+    pub fn new(width: u32, low: u128, high: u128) -> Span {
+        Span { low: low & mask(width), high: high & mask(width), width }
+    }
+
+    /// Every `x` with `x pred limit`, or `None` if there is none.
+    pub fn satisfying(pred: Pred, limit: Const) -> Option<Span> {
+        Span::of_compare(pred, limit.width(), limit.bits())
+    }
+
+    pub(super) fn of_compare(pred: Pred, width: u32, limit: u128) -> Option<Span> {
+        let least = if pred.is_signed() { 1u128 << (width - 1) } else { 0 };
+        let (greatest, limit) = (least.wrapping_sub(1) & mask(width), limit & mask(width));
+        let (low, high) = match pred {
+            Pred::EQ => (limit, limit),
+            Pred::NE => (limit.wrapping_add(1), limit.wrapping_sub(1)),
+            Pred::ULE | Pred::SLE => (least, limit),
+            Pred::UGE | Pred::SGE => (limit, greatest),
+            Pred::ULT | Pred::SLT if limit != least => (least, limit.wrapping_sub(1)),
+            Pred::UGT | Pred::SGT if limit != greatest => (limit.wrapping_add(1), greatest),
+            _ => return None,
+        };
+        Some(Span::new(width, low, high))
+    }
+
+    /// One less than the number of members.
+    #[inline]
+    pub fn extent(self) -> u128 {
+        self.high.wrapping_sub(self.low) & mask(self.width)
+    }
+
+    pub fn is_full(self) -> bool {
+        self.extent() == mask(self.width)
+    }
+
+    pub fn contains(self, bits: u128) -> bool {
+        bits.wrapping_sub(self.low) & mask(self.width) <= self.extent()
+    }
+
+    pub fn includes(self, other: Span) -> bool {
+        let start = other.low.wrapping_sub(self.low) & mask(self.width);
+        self.is_full() || start <= self.extent() && other.extent() <= self.extent() - start
+    }
+
+    /// Each member less `offset`.
+    pub fn minus(self, offset: u128) -> Span {
+        Span::new(self.width, self.low.wrapping_sub(offset), self.high.wrapping_sub(offset))
+    }
+
+    /// All the other integers, if there are any.
+    pub fn complement(self) -> Option<Span> {
+        let (low, high) = (self.high.wrapping_add(1), self.low.wrapping_sub(1));
+        (!self.is_full()).then(|| Span::new(self.width, low, high))
+    }
+
+    pub fn meets(self, other: Span) -> bool {
+        self.contains(other.low) || other.contains(self.low)
+    }
+}

@@ -1,0 +1,220 @@
+//! The bounds of a value, from what defines it.
+
+use ops::{Flags, Kind, Lane, Op, Operation};
+
+use super::bounds::Bounds;
+use super::span::Span;
+use super::{Query, transfer};
+use crate::Host;
+use crate::inspect::Inspect;
+
+/// How many definitions deep one question goes. Answers are kept, so the next goes deeper.
+pub(super) const DEPTH: u32 = 24;
+/// With this much depth left or less, an answer is too poor to keep. A phi looks only so far, which
+/// is what ends the walk around a loop.
+const GLANCE: u32 = 2;
+/// A phi with more incoming values than this is unknown.
+const MAX_INCOMING: usize = 32;
+
+impl<H: Host> Query<'_, H> {
+    /// The bounds of an integer or a pointer, wherever it is used.
+    #[inline]
+    pub fn bounds(&mut self, value: H::Value) -> Bounds {
+        let operation = self.host.operation(value);
+        if operation.op == Op::Const {
+            return self.of_constant(value);
+        }
+        self.note(value);
+        match self.tables.cache.get(self.host.index(value)) {
+            Some(bounds) => *bounds,
+            None => self.find(value, operation),
+        }
+    }
+
+    fn find(&mut self, value: H::Value, operation: Operation) -> Bounds {
+        let (depth, reader, index) = (self.depth, self.reader, self.host.index(value));
+        let any = Bounds::unknown(self.host.ty(value).width());
+        let mut bounds = any;
+        if depth > GLANCE {
+            self.reader = Some(index as u32);
+        }
+        if depth > 0 && (operation.op != Op::Phi || depth > GLANCE) {
+            self.depth = if operation.op == Op::Phi { GLANCE } else { depth - 1 };
+            bounds = self.of_definition(value, operation, any);
+        }
+        (self.depth, self.reader) = (depth, reader);
+        if !operation.op.is_computed() || operation.flags.contains(Flags::RANGE) {
+            let declared = self.host.declared(value);
+            bounds = bounds.with_non_zero(declared.non_null);
+            if let Some((low, high)) = declared.range {
+                bounds = bounds.with_span(Span::new(any.width, low, high));
+            }
+        }
+        if bounds != any {
+            bounds = bounds.tightened();
+        }
+        if depth > GLANCE {
+            self.tables.cache.set(index, bounds);
+        }
+        bounds
+    }
+
+    #[inline]
+    fn of_constant(&self, constant: H::Value) -> Bounds {
+        let width = self.host.ty(constant).width();
+        let of_lane = |lane| match self.host.lane(constant, lane) {
+            Lane::Bits(bits) => Some(Bounds::exactly(width, bits)),
+            Lane::Undef => Some(Bounds::unknown(width)),
+            Lane::Poison => None,
+        };
+        let lanes = (0..self.host.lane_count(constant)).filter_map(of_lane);
+        lanes.reduce(|all, lane| all.join(&lane)).unwrap_or_else(|| Bounds::unknown(width))
+    }
+
+    /// The bounds of an operand, where its user reads it.
+    fn of_operand(&mut self, user: H::Value, index: usize) -> Bounds {
+        self.bounds_at(self.host.operand(user, index), user)
+    }
+
+    fn of_definition(&mut self, value: H::Value, operation: Operation, any: Bounds) -> Bounds {
+        use Op::*;
+        let width = any.width;
+        match operation.op {
+            Trunc | ZExt | SExt | PtrToInt | IntToPtr | Ctpop | BSwap | BitReverse => {
+                transfer::unary(operation, width, &self.of_operand(value, 0))
+            }
+            Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor
+            | ICmp | Abs | SMin | SMax | UMin | UMax | SCmp | UCmp | Ctlz | Cttz | UAddSat
+            | SAddSat | USubSat | SSubSat | UShlSat
+                if self.host.is_numeric(self.host.operand(value, 0)) =>
+            {
+                let (a, b) = (self.of_operand(value, 0), self.of_operand(value, 1));
+                let bounds = transfer::binary(operation, width, &a, &b);
+                bounds.with_sparse(operation.op == And && self.is_lowest_bit(value))
+            }
+            FShl | FShr => {
+                let [high, low, amount] = [0, 1, 2].map(|index| self.of_operand(value, index));
+                let (bounds, [x, y]) = (
+                    transfer::funnel(operation.op, &high, &low, &amount),
+                    self.host.operands(value),
+                );
+                let rotates = x == y && (high.sparse || high.ulo != 0) && self.is_not_undef(x);
+                bounds.with_sparse(rotates && high.sparse).with_non_zero(rotates && high.ulo != 0)
+            }
+            Select => self.of_select(value).unwrap_or(any),
+            Phi => self.of_phi(value).unwrap_or(any),
+            Freeze if self.is_well_defined(self.host.operand(value, 0)) => {
+                self.of_operand(value, 0)
+            }
+            ExtractElement | Reverse | InsertElement | ShuffleVector => {
+                let sources = self.host.lane_sources(value);
+                let each = sources.into_iter().map(|source| self.bounds(source));
+                each.reduce(|all, next| all.join(&next)).unwrap_or(any)
+            }
+            ExtractValue => self.of_field(value, any).unwrap_or(any),
+            BitCast => self.of_float_bits(self.host.operand(value, 0), any),
+            Gep | Alloca | Opaque if self.host.ty(value).kind() == Kind::Ptr => {
+                self.of_address(value, operation, any)
+            }
+            _ => any,
+        }
+    }
+
+    /// Whether an `and` is `x & -x`.
+    fn is_lowest_bit(&mut self, and: H::Value) -> bool {
+        let [a, b] = self.host.operands(and);
+        [(a, b), (b, a)]
+            .into_iter()
+            .any(|(x, minus)| self.host.negated(minus) == Some(x) && self.is_not_undef(x))
+    }
+
+    fn of_select(&mut self, select: H::Value) -> Option<Bounds> {
+        let [condition, yes, no] = self.host.operands(select);
+        let arms = [(yes, true), (no, false)].map(|(arm, truth)| {
+            if self.host.is_poison(arm) {
+                return None;
+            }
+            let bounds = self.bounds_at(arm, select);
+            if bounds.constant().is_some() {
+                return Some(bounds);
+            }
+            let learnt = self.given(arm, bounds, condition, truth);
+            Some(if learnt != bounds && self.is_not_undef(arm) { learnt } else { bounds })
+        });
+        arms.into_iter().flatten().reduce(|yes, no| yes.join(&no))
+    }
+
+    fn of_phi(&mut self, phi: H::Value) -> Option<Bounds> {
+        let count = self.host.operand_count(phi);
+        if count > MAX_INCOMING {
+            return None;
+        }
+        let mut all: Option<Bounds> = None;
+        let any = Bounds::unknown(self.host.ty(phi).width());
+        for index in 0..count {
+            let incoming = self.host.operand(phi, index);
+            if incoming != phi && !self.host.is_poison(incoming) {
+                let next = self.bounds_on_edge(phi, index);
+                all = Some(all.map_or(next, |all| all.join(&next)));
+                if all == Some(any) {
+                    break;
+                }
+            }
+        }
+        let stepped = if count == 2 { self.of_recurrence(phi) } else { None };
+        Some(all?.meet(&stepped.unwrap_or(any)))
+    }
+
+    fn of_recurrence(&mut self, phi: H::Value) -> Option<Bounds> {
+        (0..2).find_map(|index| {
+            let next = self.host.operand(phi, index);
+            let operation = self.host.operation(next);
+            if operation.op > Op::Or {
+                return None;
+            }
+            let step = match self.host.operands(next) {
+                [x, step] if x == phi => step,
+                [step, x] if x == phi && operation.op.commutes() => step,
+                _ => return None,
+            };
+            self.note(next);
+            let (start, step) = (self.bounds_on_edge(phi, 1 - index), self.bounds(step));
+            Some(transfer::recurrence(operation, &start, &step))
+        })
+    }
+
+    fn of_field(&mut self, extract: H::Value, any: Bounds) -> Option<Bounds> {
+        let [pair, field] = self.host.operands(extract);
+        let (op, flag) = self.host.operation(pair).op.checked_arithmetic()?;
+        self.note(pair);
+        let (a, b) = (self.of_operand(pair, 0), self.of_operand(pair, 1));
+        if self.host.splat(field)?.is_true() {
+            transfer::no_wrap(op, flag, &a, &b).then(|| Bounds::exactly(1, 0))
+        } else {
+            Some(transfer::binary(op.into(), any.width, &a, &b))
+        }
+    }
+
+    fn of_float_bits(&mut self, source: H::Value, any: Bounds) -> Bounds {
+        let ty = self.host.ty(source);
+        let is_clear = ty.kind() == Kind::Float
+            && ty.width() == any.width
+            && self.classes(source).has_clear_sign();
+        if is_clear { any.with_signed(0, any.shi) } else { any }
+    }
+
+    fn of_address(&mut self, pointer: H::Value, operation: Operation, any: Bounds) -> Bounds {
+        if operation.op != Op::Gep
+            && let Some(object) = self.host.object(pointer)
+        {
+            let exists = object.distinct || operation.op == Op::Alloca;
+            let non_null = exists && !self.host.null_is_valid(self.host.ty(pointer));
+            return any.with_bits(object.align.saturating_sub(1).into(), 0).with_non_zero(non_null);
+        }
+        if operation.op != Op::Gep || !operation.flags.intersects(Flags::INBOUNDS | Flags::NUW) {
+            return any;
+        }
+        let Some([base, ..]) = self.host.address(pointer) else { return any };
+        any.with_non_zero(self.bounds_at(base, pointer).ulo != 0)
+    }
+}
