@@ -260,7 +260,12 @@ pub struct Types {
     pub scalars: Vec<TypeSet>,
     /// What each shape variable may be. One that no source node has is [`Shape::Exactly`].
     pub shapes: Vec<Shape>,
-    /// What must hold between them.
+    /// How many of the scalar variables source nodes have. They come first.
+    pub source_scalars: usize,
+    /// How many of the shape variables source nodes have. They come first.
+    pub source_shapes: usize,
+    /// What must hold between them. A `Width` comes before whatever reads its subject. It gives the
+    /// subject a value if that has none yet, and otherwise checks it.
     pub constraints: Vec<Constraint>,
     /// Whether no lane affects another. All values then share one [`Shape::Any`], but for
     /// immediates, and a proof for scalars holds for every vector.
