@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::lanes;
 use super::{LlvmChoices, UndefinedBehaviour, Value, amdgpu, eval_lane};
-use crate::{Const, Kind, Lane, Op, Operation, Pred, Type, mask};
+use crate::{Const, Kind, Lane, Op, Operation, Pred, Slot, Type, mask};
 
 /// A constant that refines the instruction, or `None` if none can be listed.
 ///
@@ -22,7 +22,10 @@ pub fn fold_lanes(
     {
         return None;
     }
+    let slots = op.signature()?.operands;
     let read = |operand: usize, lane: usize| match operands[operand].1 {
+        // An index may be too narrow ever to be out of range, so undef is not as good as poison.
+        [Lane::Undef] if slots[operand] == Slot::Index => Lane::Bits(0),
         [only] => *only,
         all => all[lane],
     };
