@@ -125,6 +125,12 @@ pub trait Host {
         None
     }
 
+    /// What a load of the scalar type `ty` gives `offset` bytes into `object`, if that is a global
+    /// whose contents never change and are known there.
+    fn load_constant(&mut self, _object: Self::Value, _offset: u64, _ty: Type) -> Option<Self::Value> {
+        None
+    }
+
     /// Whether an object may lie at address 0 for pointers of this type. If so, the host must not
     /// report [`Flags::INBOUNDS`] for them, since proofs take it to exclude null.
     fn null_is_valid(&self, _pointer: Type) -> bool {

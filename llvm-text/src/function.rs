@@ -1,0 +1,440 @@
+//! One function in memory: values, uses and blocks in flat vectors that the next function reuses.
+
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
+use std::ops::{Index, IndexMut, Range};
+
+use combiner_runtime::Block;
+use ops::{Flags, Lane, Op, Operation, Type};
+use rustc_hash::FxHashMap;
+
+use crate::Module;
+use crate::attributes::Traits;
+use crate::module::Global;
+use crate::names::{Name, Names, clear};
+use crate::types::{Types, VOID};
+
+/// An instruction, an argument, a constant or a global, within one [`Function`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(pub(crate) u32);
+
+/// The end of a list, or an index that is not there.
+pub(crate) const NIL: u32 = u32::MAX;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct State: u32 {
+        /// An argument, a label or an instruction: its uses are listed.
+        const LOCAL = 1 << 0;
+        /// It has been used, but not yet defined.
+        const FORWARD = 1 << 1;
+        /// The text gives it no name, so it has the next number.
+        const IMPLICIT = 1 << 2;
+        const GLOBAL = 1 << 3;
+        const REMOVABLE = 1 << 4;
+        const PAD = 1 << 5;
+        const NON_NULL = 1 << 6;
+        const NO_UNDEF = 1 << 7;
+        /// `detail` says where its range is stated.
+        const RANGED = 1 << 8;
+        /// A `gep` whose operands are those of its signature, not LLVM's.
+        const FLAT = 1 << 9;
+        /// It is not in the input.
+        const BUILT = 1 << 10;
+        const ERASED = 1 << 11;
+        const NEW_OPERANDS = 1 << 12;
+        const NEW_FLAGS = 1 << 13;
+        /// Patching its text is not enough.
+        const REPRINT = 1 << 14;
+        /// A branch whose successors have traded places.
+        const SWAPPED = 1 << 15;
+        /// It is erased, and a built instruction has its name.
+        const NAME_TAKEN = 1 << 16;
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Node {
+    pub ty: Type,
+    pub operation: Operation,
+    pub state: State,
+    /// The first of its operands in `uses`; for a constant, of its lanes in `lanes`.
+    pub first: u32,
+    pub count: u32,
+    pub first_use: u32,
+    pub use_count: u32,
+    /// Of an instruction or a label.
+    pub block: u32,
+    /// Its text. For a built instruction, that of the one before which it is written.
+    pub start: u32,
+    pub end: u32,
+    /// The neighbours in the order of the text. Erased instructions stay in this list.
+    pub previous: u32,
+    pub next: u32,
+    /// What its uses went to, for debug records to follow.
+    pub replacement: u32,
+    /// For a constant, its lane count; a global, its index; a phi, the first of its blocks in
+    /// `edges`; a `gep`, its place in `element_types`; and see [`State::RANGED`].
+    pub detail: u32,
+    /// For a built instruction, the one in the input that it replaces.
+    pub origin: u32,
+}
+
+impl Node {
+    #[inline(always)]
+    pub fn new(operation: Operation, ty: Type, state: State) -> Node {
+        Node {
+            ty,
+            operation,
+            state,
+            first: 0,
+            count: 0,
+            first_use: NIL,
+            use_count: 0,
+            block: NIL,
+            start: 0,
+            end: 0,
+            previous: NIL,
+            next: NIL,
+            replacement: NIL,
+            detail: 0,
+            origin: NIL,
+        }
+    }
+
+    #[inline]
+    pub fn operands(&self) -> Range<usize> {
+        self.first as usize..(self.first + self.count) as usize
+    }
+
+    #[inline]
+    pub fn span(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// An operand, and a link in its value's list of uses.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Use {
+    pub value: Value,
+    pub user: Value,
+    pub previous: u32,
+    pub next: u32,
+    /// What the text from `start` to `end` names.
+    pub written: Value,
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct BlockData {
+    pub label: Value,
+    pub terminator: Value,
+    /// Its successors in `edges`.
+    pub successors: Range<u32>,
+    /// Its place in reverse postorder, or `NIL` if it cannot be reached.
+    pub rank: u32,
+    /// Nothing may be built up to and including this node.
+    pub head: Cell<u32>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Nodes(pub Vec<Node>);
+
+impl Nodes {
+    #[inline(always)]
+    pub fn add(&mut self, node: Node) -> Value {
+        self.0.push(node);
+        Value(self.0.len() as u32 - 1)
+    }
+}
+
+impl Index<Value> for Nodes {
+    type Output = Node;
+    #[inline(always)]
+    fn index(&self, value: Value) -> &Node {
+        &self.0[value.0 as usize]
+    }
+}
+
+impl IndexMut<Value> for Nodes {
+    #[inline(always)]
+    fn index_mut(&mut self, value: Value) -> &mut Node {
+        &mut self.0[value.0 as usize]
+    }
+}
+
+/// A function that has been read, and may be edited through [`Host`](combiner_runtime::Host).
+///
+/// Instructions that cannot be reached are all [`Op::Other`]. So is a call that is no known
+/// intrinsic: its operands are the arguments, those of its bundles, and last the callee.
+#[derive(Clone)]
+pub struct Function<'m> {
+    pub(crate) module: &'m Module<'m>,
+    pub(crate) ordinal: usize,
+    pub(crate) traits: Traits,
+    pub(crate) result: Type,
+    pub(crate) arguments: Vec<Value>,
+    pub(crate) nodes: Nodes,
+    pub(crate) uses: Vec<Use>,
+    pub(crate) lanes: Vec<Lane>,
+    pub(crate) blocks: Vec<BlockData>,
+    pub(crate) edges: Vec<Block>,
+    /// The blocks that can be reached, in reverse postorder.
+    pub(crate) order: Vec<Block>,
+    pub(crate) element_types: Vec<Type>,
+    /// Where metadata names a local value, which is no use of it.
+    pub(crate) mentions: Vec<(Range<usize>, Value)>,
+    pub(crate) use_orders: Option<Range<usize>>,
+    pub(crate) built: Vec<Value>,
+    /// Whether any instruction of the input has been edited.
+    pub(crate) edited: bool,
+    pub(crate) has_lifetimes: bool,
+    pub(crate) locals: Names<'m>,
+    /// The numbers of implicitly named values, and the serial numbers of built ones.
+    pub(crate) numbers: FxHashMap<Value, u32>,
+    splats: FxHashMap<(Type, u128), Value>,
+    mixed: FxHashMap<(Type, Box<[Lane]>), Value>,
+    /// Globals and constant expressions, by their text.
+    pub(crate) symbols: FxHashMap<(Type, &'m [u8]), Value>,
+    pub(crate) globals: FxHashMap<u32, Value>,
+    pub(crate) types: RefCell<Types<'m>>,
+    /// The bytes of constant globals, where they are known. Kept from one function to the next.
+    pub(crate) tables: FxHashMap<u32, Vec<Option<u8>>>,
+}
+
+impl<'m> Function<'m> {
+    pub(crate) fn new(module: &'m Module<'m>) -> Function<'m> {
+        Function {
+            module,
+            ordinal: 0,
+            traits: Traits::empty(),
+            result: VOID,
+            arguments: Vec::new(),
+            nodes: Nodes::default(),
+            uses: Vec::new(),
+            lanes: Vec::new(),
+            blocks: Vec::new(),
+            edges: Vec::new(),
+            order: Vec::new(),
+            element_types: Vec::new(),
+            mentions: Vec::new(),
+            use_orders: None,
+            built: Vec::new(),
+            edited: false,
+            has_lifetimes: false,
+            locals: Names::default(),
+            numbers: FxHashMap::default(),
+            splats: FxHashMap::default(),
+            mixed: FxHashMap::default(),
+            symbols: FxHashMap::default(),
+            globals: FxHashMap::default(),
+            types: RefCell::new(Types::new(module)),
+            tables: FxHashMap::default(),
+        }
+    }
+
+    pub(crate) fn reset(&mut self, ordinal: usize) {
+        self.ordinal = ordinal;
+        self.traits = self.global().traits;
+        (self.use_orders, self.edited, self.has_lifetimes) = (None, false, false);
+        self.arguments.clear();
+        self.nodes.0.clear();
+        self.uses.clear();
+        self.lanes.clear();
+        self.blocks.clear();
+        self.edges.clear();
+        self.order.clear();
+        self.element_types.clear();
+        self.mentions.clear();
+        self.built.clear();
+        self.locals.reset(self.global().end - self.global().keywords);
+        clear(&mut self.numbers);
+        clear(&mut self.splats);
+        clear(&mut self.mixed);
+        clear(&mut self.symbols);
+        clear(&mut self.globals);
+    }
+
+    pub(crate) fn global(&self) -> &'m Global {
+        &self.module.globals[self.module.definitions[self.ordinal].global as usize]
+    }
+
+    /// Its name, without the `@`.
+    pub fn name(&self) -> Cow<'m, str> {
+        match self.module.cursor(self.global().name).name() {
+            Ok(Name::Text(Cow::Borrowed(text))) => String::from_utf8_lossy(text),
+            Ok(Name::Text(text)) => String::from_utf8_lossy(&text).into_owned().into(),
+            Ok(Name::Number(number)) => number.to_string().into(),
+            Err(_) => Cow::default(),
+        }
+    }
+
+    /// How many functions with a body come before it in the module.
+    pub fn ordinal(&self) -> usize {
+        self.ordinal
+    }
+
+    /// Its arguments.
+    pub fn arguments(&self) -> &[Value] {
+        &self.arguments
+    }
+
+    /// The keyword of an instruction of the input, such as `ret`, `store` or `call`. For any other
+    /// value, its operation's name.
+    pub fn opcode(&self, value: Value) -> &'m str {
+        let node = &self.nodes[value];
+        if !node.operation.op.is_instruction() || node.state.contains(State::BUILT) {
+            return node.operation.op.name();
+        }
+        match self.after_name(value).word() {
+            b"tail" | b"musttail" | b"notail" => "call",
+            word => str::from_utf8(word).unwrap_or_default(),
+        }
+    }
+
+    /// A cursor at the keyword of an instruction of the input.
+    pub(crate) fn after_name(&self, value: Value) -> crate::cursor::Cursor<'m> {
+        let mut cursor = self.module.cursor(self.nodes[value].start as usize);
+        if cursor.byte == b'%' && cursor.skip_token().is_ok() {
+            cursor.eat(b'=');
+        }
+        cursor
+    }
+
+    /// Every label and instruction from `first` on, in the order of the text.
+    #[inline]
+    pub(crate) fn listed_from(&self, first: u32) -> impl Iterator<Item = Value> {
+        let link = |index| (index != NIL).then_some(Value(index));
+        std::iter::successors(link(first), move |&value| link(self.nodes[value].next))
+    }
+
+    /// The constant whose every lane is `bits`.
+    #[inline]
+    pub(crate) fn splat(&mut self, ty: Type, bits: u128) -> Value {
+        *(self.splats.entry((ty, bits))).or_insert_with(|| {
+            add_constant(&mut self.nodes, &mut self.lanes, ty, &[Lane::Bits(bits)])
+        })
+    }
+
+    #[inline]
+    pub(crate) fn intern(&mut self, ty: Type, lanes: &[Lane]) -> Value {
+        let is_splat = lanes[1..].iter().all(|&lane| lane == lanes[0]);
+        match if is_splat { &lanes[..1] } else { lanes } {
+            &[Lane::Bits(bits)] => self.splat(ty, bits),
+            lanes => *(self.mixed.entry((ty, lanes.into())))
+                .or_insert_with(|| add_constant(&mut self.nodes, &mut self.lanes, ty, lanes)),
+        }
+    }
+
+    /// The lanes that a constant lists; none for any other value.
+    #[inline]
+    pub(crate) fn lanes_of(&self, value: Value) -> &[Lane] {
+        let node = &self.nodes[value];
+        if node.operation.op != Op::Const {
+            return &[];
+        }
+        &self.lanes[node.first as usize..][..node.detail as usize]
+    }
+
+    /// The bits of a scalar constant or a splat.
+    #[inline]
+    pub(crate) fn bits(&self, value: Value) -> Option<u128> {
+        if let &[Lane::Bits(bits)] = self.lanes_of(value) { Some(bits) } else { None }
+    }
+
+    /// Adds an operand that is not yet on its value's list.
+    #[inline(always)]
+    pub(crate) fn push_use(&mut self, value: Value, text: Range<usize>) {
+        let (start, end) = (text.start as u32, text.end as u32);
+        self.uses.push(Use {
+            value,
+            user: value,
+            previous: NIL,
+            next: NIL,
+            written: value,
+            start,
+            end,
+        });
+    }
+
+    #[inline(always)]
+    pub(crate) fn link(&mut self, index: usize, user: Value) {
+        let operand = &mut self.uses[index];
+        operand.user = user;
+        let node = &mut self.nodes[operand.value];
+        if node.state.contains(State::LOCAL) {
+            let next = std::mem::replace(&mut node.first_use, index as u32);
+            node.use_count += 1;
+            (operand.previous, operand.next) = (NIL, next);
+            if let Some(next) = self.uses.get_mut(next as usize) {
+                next.previous = index as u32;
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn unlink(&mut self, index: usize) {
+        let Use { value, previous, next, .. } = self.uses[index];
+        let node = &mut self.nodes[value];
+        if node.state.contains(State::LOCAL) {
+            node.use_count -= 1;
+            match self.uses.get_mut(previous as usize) {
+                Some(previous) => previous.next = next,
+                None => node.first_use = next,
+            }
+            if let Some(next) = self.uses.get_mut(next as usize) {
+                next.previous = previous;
+            }
+        }
+    }
+
+    /// Gives `user` a fresh list of operands.
+    pub(crate) fn attach(&mut self, user: Value, operands: &[Value]) {
+        let node = &mut self.nodes[user];
+        (node.first, node.count) = (self.uses.len() as u32, operands.len() as u32);
+        for &operand in operands {
+            self.push_use(operand, 0..0);
+            self.link(self.uses.len() - 1, user);
+        }
+    }
+
+    /// Records how an instruction now differs from its text.
+    #[inline]
+    pub(crate) fn mark(&mut self, instruction: Value, change: State) {
+        let state = &mut self.nodes[instruction].state;
+        *state |= change;
+        self.edited |= !state.contains(State::BUILT);
+    }
+
+    /// Whether this function gives `op` on these types the meaning that [`ops`] does.
+    #[inline]
+    pub(crate) fn is_standard(&self, op: Op, result: Type, operand: Type) -> bool {
+        use ops::Kind::{Float, Opaque};
+        let layout = &self.module.layout;
+        match op {
+            Op::Select | Op::Freeze | Op::ExtractValue | Op::InsertValue => true,
+            _ if result.kind() == Opaque || operand.kind() == Opaque => false,
+            Op::BitCast => result.lanes() == operand.lanes() || layout.known && !layout.big_endian,
+            Op::Gep => !result.lanes().is_vector(),
+            _ if result.kind() != Float && operand.kind() != Float => true,
+            _ => {
+                op.crosses_lanes()
+                    || !self.traits.intersects(Traits::STRICT_FP | Traits::FLUSHES_SUBNORMALS)
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn allows_null(&self, pointer: Type) -> bool {
+        pointer.kind() != ops::Kind::Ptr
+            || pointer.tag() != 0
+            || self.traits.contains(Traits::NULL_IS_VALID)
+    }
+}
+
+fn add_constant(nodes: &mut Nodes, all: &mut Vec<Lane>, ty: Type, lanes: &[Lane]) -> Value {
+    let (first, detail) = (all.len() as u32, lanes.len() as u32);
+    all.extend_from_slice(lanes);
+    nodes.add(Node { first, detail, ..Node::new(Op::Const.with(Flags::NONE), ty, State::empty()) })
+}

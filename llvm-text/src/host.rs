@@ -1,0 +1,325 @@
+//! A function as the combiner sees it.
+
+use combiner_runtime::{Block, Declared, Host, Object};
+use ops::{Flags, Lane, Op, Operation, Spelling, Type};
+
+use crate::function::{Function, NIL, Node, State, Value};
+
+impl Function<'_> {
+    fn insert(
+        &mut self,
+        before: Value,
+        operation: Operation,
+        ty: Type,
+        operands: &[Value],
+    ) -> Value {
+        let Node { block, start, end, previous, .. } = self.nodes[before];
+        let mut state = State::LOCAL | State::BUILT | State::REMOVABLE;
+        state.set(State::FLAT, operation.op == Op::Gep);
+        let node =
+            Node { block, start, end, previous, next: before.0, ..Node::new(operation, ty, state) };
+        let value = self.nodes.add(node);
+        self.nodes[Value(previous)].next = value.0;
+        self.nodes[before].previous = value.0;
+        self.attach(value, operands);
+        self.built.push(value);
+        value
+    }
+
+    /// LLVM's flags bind each index in turn, so they can be added to a `gep` with several only by
+    /// writing it as the one sum that they were proved for.
+    fn set_gep_flags(&mut self, gep: Value, mut flags: Flags) {
+        let node = self.nodes[gep];
+        let indices = self.uses[node.operands()][1..].iter();
+        let steps = indices.filter(|index| self.bits(index.value) != Some(0)).count();
+        let old = node.operation.flags;
+        let only_drops = old.contains(flags) && (flags.is_empty() || flags.contains(Flags::RANGE));
+        if steps > 1 && !only_drops && !node.state.contains(State::FLAT) {
+            if let Some(operands) = self.address(gep) {
+                node.operands().for_each(|index| self.unlink(index));
+                self.attach(gep, &operands);
+                self.mark(gep, State::FLAT | State::REPRINT);
+            } else {
+                flags = if flags.contains(Flags::RANGE) { flags & old } else { Flags::NONE };
+            }
+        }
+        self.nodes[gep].operation.flags = flags;
+        self.mark(gep, State::NEW_FLAGS);
+    }
+}
+
+impl Host for Function<'_> {
+    type Value = Value;
+
+    #[inline(always)]
+    fn index(&self, value: Value) -> usize {
+        value.0 as usize
+    }
+
+    #[inline(always)]
+    fn operation(&self, value: Value) -> Operation {
+        self.nodes[value].operation
+    }
+
+    #[inline(always)]
+    fn ty(&self, value: Value) -> Type {
+        self.nodes[value].ty
+    }
+
+    #[inline(always)]
+    fn operand_count(&self, value: Value) -> usize {
+        self.nodes[value].count as usize
+    }
+
+    #[inline(always)]
+    fn operand(&self, value: Value, index: usize) -> Value {
+        debug_assert!(index < self.operand_count(value));
+        self.uses[self.nodes[value].first as usize + index].value
+    }
+
+    #[inline]
+    fn lane_count(&self, constant: Value) -> usize {
+        self.nodes[constant].detail as usize
+    }
+
+    #[inline]
+    fn lane(&self, constant: Value, index: usize) -> Lane {
+        debug_assert!(index < self.lanes_of(constant).len());
+        self.lanes[self.nodes[constant].first as usize + index]
+    }
+
+    #[inline]
+    fn constant(&mut self, ty: Type, lanes: &[Lane]) -> Value {
+        self.intern(ty, lanes)
+    }
+
+    fn build(
+        &mut self,
+        before: Value,
+        operation: Operation,
+        ty: Type,
+        operands: &[Value],
+    ) -> Value {
+        self.insert(before, operation, ty, operands)
+    }
+
+    #[inline]
+    fn supports(&self, op: Op, result: Type, operand: Type) -> bool {
+        op.is_computed() && self.is_standard(op, result, operand)
+    }
+
+    fn set_flags(&mut self, instruction: Value, flags: Flags) {
+        let node = &mut self.nodes[instruction];
+        match node.operation {
+            old if old.flags == flags => {}
+            Operation { op: Op::Gep, .. } => self.set_gep_flags(instruction, flags),
+            Operation { op, flags: old, .. } => {
+                node.operation.flags = flags;
+                let strips = old.contains(Flags::RANGE) && !flags.contains(Flags::RANGE);
+                if strips {
+                    node.state -= State::NON_NULL | State::NO_UNDEF | State::RANGED;
+                }
+                let is_call = matches!(op.spelling(), Spelling::Intrinsic(_));
+                self.mark(instruction, if is_call { State::REPRINT } else { State::NEW_FLAGS });
+            }
+        }
+    }
+
+    fn set_operand(&mut self, instruction: Value, index: usize, value: Value) {
+        let Node { first, operation, .. } = self.nodes[instruction];
+        let index = first as usize + index;
+        let old = self.uses[index].value;
+        if old == value {
+            return;
+        }
+        self.unlink(index);
+        self.uses[index].value = value;
+        self.link(index, instruction);
+        // Attributes, weights and types in the text may speak of the old operand.
+        let change = match operation.op {
+            Op::Phi if !operation.flags.is_empty() => {
+                self.nodes[instruction].operation.flags = Flags::NONE;
+                State::NEW_OPERANDS | State::NEW_FLAGS
+            }
+            Op::Switch if self.ty(old) != self.ty(value) => State::REPRINT,
+            op if op.is_computed() && op != Op::Gep => State::REPRINT,
+            _ => State::NEW_OPERANDS,
+        };
+        self.mark(instruction, change);
+    }
+
+    fn replace_uses(&mut self, old: Value, new: Value) {
+        if old == new {
+            return;
+        }
+        let node = &mut self.nodes[old];
+        let origin = if node.state.contains(State::BUILT) { node.origin } else { old.0 };
+        let mut next = std::mem::replace(&mut node.first_use, NIL);
+        (node.use_count, node.replacement) = (0, new.0);
+        while let Some(operand) = self.uses.get_mut(next as usize) {
+            let (index, user) = (next as usize, operand.user);
+            (operand.value, next) = (new, operand.next);
+            self.link(index, user);
+            self.mark(user, State::NEW_OPERANDS);
+        }
+        let node = &mut self.nodes[new];
+        if node.state.contains(State::BUILT) && node.origin == NIL {
+            node.origin = origin;
+        }
+    }
+
+    fn erase(&mut self, instruction: Value) {
+        let node = &self.nodes[instruction];
+        debug_assert_eq!(node.use_count, 0, "{} is still used", self.describe(instruction));
+        if !node.state.contains(State::ERASED) {
+            node.operands().for_each(|index| self.unlink(index));
+            self.mark(instruction, State::ERASED);
+        }
+    }
+
+    #[inline]
+    fn is_removable(&self, instruction: Value) -> bool {
+        let node = &self.nodes[instruction];
+        node.state.contains(State::REMOVABLE)
+            || node.operation.op == Op::Assume && self.bits(self.operand(instruction, 0)) == Some(1)
+    }
+
+    #[inline(always)]
+    fn use_count(&self, value: Value) -> usize {
+        self.nodes[value].use_count as usize
+    }
+
+    #[inline]
+    fn users(&self, value: Value) -> impl Iterator<Item = Value> {
+        let first = self.uses.get(self.nodes[value].first_use as usize);
+        std::iter::successors(first, |operand| self.uses.get(operand.next as usize))
+            .map(|operand| operand.user)
+    }
+
+    fn instructions(&mut self, out: &mut Vec<Value>) {
+        for block in &self.order {
+            let block = &self.blocks[block.0 as usize];
+            let mut value = block.label;
+            while value != block.terminator {
+                value = Value(self.nodes[value].next);
+                if !self.nodes[value].state.contains(State::ERASED) {
+                    out.push(value);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn address(&mut self, gep: Value) -> Option<[Value; 4]> {
+        self.flat_address(gep)
+    }
+
+    #[inline]
+    fn declared(&self, value: Value) -> Declared {
+        let node = &self.nodes[value];
+        let is_global = node.state.contains(State::GLOBAL);
+        Declared {
+            range: if node.state.contains(State::RANGED) { self.stated_range(node) } else { None },
+            non_null: node.state.contains(State::NON_NULL)
+                || is_global && !self.allows_null(node.ty) && self.object(value).is_some(),
+            no_undef: node.state.contains(State::NO_UNDEF),
+        }
+    }
+
+    #[inline]
+    fn object(&self, pointer: Value) -> Option<Object> {
+        let node = &self.nodes[pointer];
+        match node.operation.op {
+            Op::Alloca => self.stack_object(pointer),
+            _ if node.state.contains(State::GLOBAL) => self.global_object(node.detail),
+            _ => None,
+        }
+    }
+
+    fn load_constant(&mut self, object: Value, offset: u64, ty: Type) -> Option<Value> {
+        self.table_entry(object, offset, ty)
+    }
+
+    #[inline]
+    fn null_is_valid(&self, pointer: Type) -> bool {
+        self.allows_null(pointer)
+    }
+
+    fn is_legal(&self, width: u32) -> bool {
+        self.module.layout.legal_widths.contains(&width)
+    }
+
+    #[inline]
+    fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    #[inline]
+    fn block_of(&self, instruction: Value) -> Option<Block> {
+        let node = &self.nodes[instruction];
+        node.operation.op.is_instruction().then_some(Block(node.block))
+    }
+
+    /// Gives up in a long run of erased instructions, so that it takes constant time.
+    #[inline]
+    fn previous(&self, instruction: Value) -> Option<Value> {
+        let before =
+            |&value: &Value| Some(Value(self.nodes[value].previous)).filter(|it| it.0 != NIL);
+        let mut earlier = std::iter::successors(before(&instruction), before).take(64);
+        let live = earlier.find(|&value| !self.nodes[value].state.contains(State::ERASED))?;
+        self.nodes[live].operation.op.is_instruction().then_some(live)
+    }
+
+    #[inline]
+    fn terminator(&self, block: Block) -> Option<Value> {
+        Some(self.blocks[block.0 as usize].terminator)
+    }
+
+    #[inline]
+    fn successors(&self, block: Block) -> &[Block] {
+        let edges = &self.blocks[block.0 as usize].successors;
+        &self.edges[edges.start as usize..edges.end as usize]
+    }
+
+    #[inline]
+    fn incoming_block(&self, phi: Value, index: usize) -> Option<Block> {
+        let node = &self.nodes[phi];
+        let is_listed = node.operation.op == Op::Phi && index < node.count as usize;
+        is_listed.then(|| self.edges[node.detail as usize + index])
+    }
+
+    fn build_phi(&mut self, like: Value, ty: Type, values: &[Value]) -> Option<Value> {
+        let phi = self.insert(like, Op::Phi.into(), ty, values);
+        self.nodes[phi].detail = self.nodes[like].detail;
+        Some(phi)
+    }
+
+    fn first_insertion_point(&self, block: Block) -> Option<Value> {
+        let block = &self.blocks[block.0 as usize];
+        while block.rank != NIL && block.head.get() != block.terminator.0 {
+            let value = Value(self.nodes[Value(block.head.get())].next);
+            let node = &self.nodes[value];
+            if node.operation.op != Op::Phi && !node.state.intersects(State::ERASED | State::PAD) {
+                return Some(value);
+            }
+            block.head.set(value.0);
+        }
+        None
+    }
+
+    fn swap_successors(&mut self, branch: Value) -> bool {
+        let node = &mut self.nodes[branch];
+        let is_branch = node.operation.op == Op::Branch;
+        if is_branch {
+            node.state.toggle(State::SWAPPED);
+            let first = self.blocks[node.block as usize].successors.start as usize;
+            self.edges.swap(first, first + 1);
+            self.mark(branch, State::REPRINT);
+        }
+        is_branch
+    }
+
+    fn describe(&self, value: Value) -> String {
+        String::from_utf8_lossy(&self.description(value)).into_owned()
+    }
+}

@@ -1,0 +1,148 @@
+//! A module: the text, and where its parts are.
+
+mod body;
+mod scan;
+
+use std::ops::Range;
+
+use crate::attributes::{Attributes, Traits};
+use crate::cursor::Cursor;
+use crate::data_layout::DataLayout;
+use crate::error::{Parsed, fault};
+use crate::intrinsics::{self, Meaning};
+use crate::names::{Name, Names};
+use crate::{Error, Function};
+
+/// The text of a module, indexed. Function bodies are read, and checked, only when they are used.
+pub struct Module<'a> {
+    pub(crate) text: &'a [u8],
+    pub(crate) layout: DataLayout,
+    pub(crate) globals: Vec<Global>,
+    pub(crate) global_names: Names<'a>,
+    pub(crate) named_types: Vec<NamedType>,
+    pub(crate) type_names: Names<'a>,
+    /// Where the contents of each numbered metadata node start.
+    pub(crate) metadata: Names<'a>,
+    /// The bits of each attribute group's traits.
+    pub(crate) groups: Names<'a>,
+    pub(crate) definitions: Vec<Definition>,
+    /// The `uselistorder` directives outside functions.
+    pub(crate) use_orders: Vec<Range<usize>>,
+    pub(crate) newline: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum GlobalKind {
+    Function,
+    Variable,
+    Alias,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Global {
+    pub kind: GlobalKind,
+    /// Where its linkage and other keywords start.
+    pub keywords: usize,
+    pub name: usize,
+    pub end: usize,
+    /// A function's own attributes.
+    pub traits: Traits,
+    pub result: Attributes,
+    pub meaning: Meaning,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct NamedType {
+    pub name: usize,
+    pub body: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Definition {
+    pub global: u32,
+    pub start: usize,
+    /// Where the opening brace is.
+    pub body: usize,
+}
+
+impl<'a> Module<'a> {
+    /// Finds the parts of a module. A byte order mark is dropped.
+    pub fn parse(text: &'a [u8]) -> Result<Module<'a>, Error> {
+        let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
+        scan::scan(text).map_err(|fault| fault.locate(text))
+    }
+
+    /// Reads each function that has a body, `optnone` ones included.
+    pub fn functions(&self) -> impl Iterator<Item = Result<Function<'_>, Error>> {
+        (0..self.definitions.len()).map(|ordinal| self.read(ordinal))
+    }
+
+    /// Reads the function with this name, which has no `@`, if it has a body.
+    pub fn function(&self, name: &str) -> Result<Option<Function<'_>>, Error> {
+        let by_number = || self.global_names.number(name.parse().ok()?);
+        let global = self.global_names.text(name.as_bytes()).or_else(by_number);
+        let ordinal = global.and_then(|global| {
+            self.definitions.binary_search_by_key(&global, |definition| definition.global).ok()
+        });
+        ordinal.map(|ordinal| self.read(ordinal)).transpose()
+    }
+
+    fn read(&self, ordinal: usize) -> Result<Function<'_>, Error> {
+        let mut function = Function::new(self);
+        function.read(ordinal).map_err(|fault| fault.locate(self.text))?;
+        Ok(function)
+    }
+
+    pub(crate) fn cursor(&self, at: usize) -> Cursor<'a> {
+        Cursor::new(self.text, at)
+    }
+
+    /// The token at a place that has been read before.
+    pub(crate) fn token(&self, at: usize) -> &'a [u8] {
+        let mut cursor = self.cursor(at);
+        cursor.skip_token().map_or(&[], |()| &self.text[at..cursor.end])
+    }
+
+    /// Checks that the `@name` or `!number` at `token` is defined.
+    #[inline]
+    pub(crate) fn check_reference(&self, token: &Cursor) -> Parsed<()> {
+        if self.defines(token)? { Ok(()) } else { undefined(token) }
+    }
+
+    #[inline]
+    fn defines(&self, token: &Cursor) -> Parsed<bool> {
+        if token.byte == b'!' {
+            let (number, end) = token.digits(token.at + 1);
+            return Ok(end == token.at + 1 || self.metadata.number(number as u32).is_some());
+        }
+        let name = { *token }.name()?;
+        // Intrinsics need no declaration.
+        Ok(self.global_names.get(&name).is_some() || intrinsic(&name).is_some())
+    }
+
+    /// The contents of the metadata at `cursor`, which is `!5` or is written in place.
+    pub(crate) fn metadata_node(&self, mut cursor: Cursor<'a>) -> Option<Cursor<'a>> {
+        if let (number, end) = cursor.digits(cursor.at + 1)
+            && end > cursor.at + 1
+        {
+            cursor = self.cursor(self.metadata.number(number as u32)? as usize);
+        }
+        (cursor.eat(b'!') && cursor.byte == b'{').then_some(cursor)
+    }
+
+    pub(crate) fn group(&self, name: &Name) -> Traits {
+        Traits::from_bits_retain(self.groups.get(name).unwrap_or(0) as u16)
+    }
+}
+
+pub(crate) fn intrinsic(name: &Name) -> Option<Meaning> {
+    match name {
+        Name::Text(text) => intrinsics::meaning(text),
+        Name::Number(_) => None,
+    }
+}
+
+#[cold]
+pub(crate) fn undefined<T>(token: &Cursor) -> Parsed<T> {
+    fault(token.at, format!("`{}` is never defined", token.spelling()))
+}

@@ -1,0 +1,381 @@
+//! Reading instructions, other than calls and terminators.
+
+use ops::{Flags, Kind, Lane, Op, Operation, Type};
+use smallvec::SmallVec;
+
+use super::Reader;
+use super::keyword::{Form, flags, predicate};
+use crate::error::{Parsed, fault};
+use crate::function::{Node, State, Value};
+use crate::types::{VOID, Vector};
+
+/// What an instruction does, and the type of its result.
+pub(super) type Head = (Operation, Type);
+
+pub(super) const EFFECT: Head = (Op::Other.with(Flags::NONE), VOID);
+
+impl Reader<'_, '_> {
+    /// Reads an instruction, and says whether it ends its block.
+    #[inline(always)]
+    pub(super) fn instruction(&mut self) -> Parsed<(Value, bool)> {
+        let start = self.cursor.at;
+        let mut name = None;
+        if self.cursor.byte == b'%' {
+            name = Some(self.cursor.name()?);
+            self.cursor.expect(b'=')?;
+        }
+        let word = self.cursor.word();
+        let Some(form) = Form::of(word) else { return self.cursor.expected("an instruction") };
+        self.cursor.pass(word);
+        (self.state, self.detail) = (State::empty(), 0);
+        let first = self.function.uses.len();
+        let (mut operation, ty) = self.head(form, word, start)?;
+        if self.cursor.byte == b',' {
+            self.attachments(&mut operation, ty)?;
+        }
+
+        let value = match name {
+            None if ty == VOID => self.function.nodes.add(Node::new(operation, ty, State::LOCAL)),
+            Some(_) if ty == VOID => return fault(start, "this instruction has no result to name"),
+            name => self.define(name, ty, start)?,
+        };
+        let end = self.function.uses.len();
+        let node = &mut self.function.nodes[value];
+        (node.operation, node.block) = (operation, self.block);
+        (node.state, node.detail) = (node.state | self.state, self.detail);
+        (node.first, node.count) = (first as u32, (end - first) as u32);
+        (node.start, node.end) = (start as u32, self.cursor.end as u32);
+        for index in first..end {
+            self.function.link(index, value);
+        }
+        Ok((value, form.terminates()))
+    }
+
+    #[inline(always)]
+    fn head(&mut self, form: Form, word: &[u8], start: usize) -> Parsed<Head> {
+        let first = self.function.uses.len();
+        let (operation, ty) = match form {
+            Form::Binary(op) => (op.with(flags(&mut self.cursor)), self.operand_pair()?),
+            Form::Unary(op) => (op.with(flags(&mut self.cursor)), self.typed_operand()?),
+            Form::Cast(op) => {
+                let operation = op.with(flags(&mut self.cursor));
+                self.typed_operand()?;
+                self.cursor.expect_word("to")?;
+                (operation, self.ty()?)
+            }
+            Form::Compare(op) => {
+                let (flags, word) = (flags(&mut self.cursor), self.cursor.word());
+                let Some(pred) = predicate(op, word) else {
+                    return self.cursor.expected("a predicate");
+                };
+                self.cursor.pass(word);
+                let ty = self.operand_pair()?;
+                (
+                    Operation { op, pred, flags },
+                    self.function.types.get_mut().with_lanes_of(ty, Type::BOOL),
+                )
+            }
+            Form::Listed(op, count) => self.listed(op, count, start)?,
+            Form::Member(op) => return self.member(op, start),
+            Form::Gep => return self.gep(start),
+            Form::Phi => return self.phi(),
+            Form::Load | Form::Store => return self.access(form),
+            Form::Call => return self.call(form, true),
+            Form::Tail => {
+                self.cursor.expect_word("call")?;
+                return self.call(Form::Call, word != b"musttail");
+            }
+            Form::Invoke | Form::CallBr => return self.call(form, false),
+            Form::Alloca => return self.alloca(),
+            Form::CmpXchg | Form::AtomicRmw | Form::Fence | Form::VaArg => return self.rare(form),
+            _ => return self.control(form, start),
+        };
+        self.state |= State::REMOVABLE;
+        Ok((self.checked(operation, ty, first, start)?, ty))
+    }
+
+    /// `T a, b`.
+    #[inline]
+    fn operand_pair(&mut self) -> Parsed<Type> {
+        let ty = self.typed_operand()?;
+        self.cursor.expect(b',')?;
+        self.operand(ty).map(|()| ty)
+    }
+
+    /// Passes a comma, unless metadata follows it.
+    #[inline(always)]
+    pub(super) fn more(&mut self) -> bool {
+        if self.cursor.byte != b',' {
+            return false;
+        }
+        let mut after = self.cursor;
+        after.bump();
+        let found = after.byte != b'!';
+        if found {
+            self.cursor = after;
+        }
+        found
+    }
+
+    #[inline]
+    fn attachments(&mut self, operation: &mut Operation, ty: Type) -> Parsed<()> {
+        let module = self.function.module;
+        while self.cursor.eat(b',') {
+            if self.cursor.byte != b'!' {
+                return self.cursor.expected("metadata");
+            }
+            let start = self.cursor.at;
+            self.cursor.skip_token()?;
+            let kind = &module.text[start..self.cursor.end];
+            let stated = match kind {
+                b"!range"
+                    if ty.is_int()
+                        && let Some(node) = module.metadata_node(self.cursor) =>
+                {
+                    self.detail = node.at as u32;
+                    Some(State::RANGED)
+                }
+                b"!nonnull" => Some(State::NON_NULL),
+                b"!noundef" => Some(State::NO_UNDEF),
+                b"!range" | b"!nofpclass" => Some(State::empty()),
+                _ => None,
+            };
+            if let Some(stated) = stated {
+                if !matches!(operation.op, Op::Load | Op::Other)
+                    && !operation.op.flags().contains(Flags::RANGE)
+                    || operation.op == Op::Gep
+                {
+                    return fault(start, "only a load or a call may have this metadata");
+                }
+                self.state |= stated;
+                operation.flags |= operation.op.flags() & Flags::RANGE;
+            }
+            self.cursor.skip_metadata(|token| module.check_reference(token))?;
+        }
+        Ok(())
+    }
+
+    fn listed(&mut self, op: Op, count: u8, start: usize) -> Parsed<Head> {
+        let operation = op.with(flags(&mut self.cursor));
+        let mut operands = [self.typed_operand()?; 3];
+        for operand in &mut operands[1..count.into()] {
+            self.cursor.expect(b',')?;
+            *operand = self.typed_operand()?;
+        }
+        let types = self.function.types.get_mut();
+        let ty = match (op, types.as_vector(operands[0]), types.as_vector(operands[2])) {
+            (Op::Select, ..) => operands[1],
+            (Op::ExtractElement, Some(vector), _) => vector.element,
+            (Op::InsertElement, Some(_), _) => operands[0],
+            (_, Some(Vector { element, .. }), Some(mask)) => {
+                types.vector(Vector { element, ..mask })
+            }
+            _ => return fault(start, format!("`{}` needs a vector", op.name())),
+        };
+        if op == Op::ShuffleVector {
+            self.normalise_mask();
+        }
+        Ok((operation, ty))
+    }
+
+    /// In a shuffle mask, LLVM reads undef as poison.
+    fn normalise_mask(&mut self) {
+        let last = self.function.uses.len() - 1;
+        let mask = self.function.uses[last].value;
+        let lanes = self.function.lanes_of(mask);
+        if lanes.contains(&Lane::Undef) {
+            let poisoned = |&lane| if lane == Lane::Undef { Lane::Poison } else { lane };
+            let lanes: Vec<Lane> = lanes.iter().map(poisoned).collect();
+            let mask = self.function.intern(self.function.nodes[mask].ty, &lanes);
+            (self.function.uses[last].value, self.function.uses[last].written) = (mask, mask);
+        }
+    }
+
+    fn member(&mut self, op: Op, start: usize) -> Parsed<Head> {
+        let whole = self.typed_operand()?;
+        let inserted = match op {
+            Op::InsertValue => Some(self.cursor.expect(b',').and_then(|()| self.typed_operand())?),
+            _ => None,
+        };
+        let (mut part, mut indices) = (whole, SmallVec::<[u64; 2]>::new());
+        while self.more() {
+            let (at, index) = (self.cursor.at, self.cursor.number()?);
+            part = match self.function.types.get_mut().member(part, index)? {
+                Some(member) => member,
+                None => return fault(at, format!("{} has no member {index}", self.show(part))),
+            };
+            indices.push(index);
+        }
+        if let Some(inserted) = inserted.filter(|&inserted| inserted != part) {
+            let (part, inserted) = (self.show(part), self.show(inserted));
+            return fault(start, format!("this member has type {part}, not {inserted}"));
+        }
+        self.state |= State::REMOVABLE;
+        let op = match indices[..] {
+            [] => return self.cursor.expected("an index"),
+            [index] if index <= i32::MAX as u64 => {
+                let index = self.function.splat(Type::int(32), index.into());
+                self.function.push_use(index, 0..0);
+                op
+            }
+            _ => Op::Other,
+        };
+        Ok((op.into(), if inserted.is_some() { whole } else { part }))
+    }
+
+    #[inline]
+    fn gep(&mut self, start: usize) -> Parsed<Head> {
+        let mut flags = flags(&mut self.cursor);
+        let element = self.ty()?;
+        self.cursor.expect(b',')?;
+        let base = self.typed_operand()?;
+        let (mut ty, mut steps) = (base, 0);
+        let mut well_typed = self.function.types.get_mut().class(base) == Kind::Ptr;
+        while self.more() {
+            let index = self.typed_operand()?;
+            let value = self.function.uses[self.function.uses.len() - 1].value;
+            steps += usize::from(self.function.bits(value) != Some(0));
+            if index.kind() != Kind::Int || index.lanes().is_vector() {
+                let types = self.function.types.get_mut();
+                well_typed &= types.class(index) == Kind::Int;
+                if well_typed && types.as_vector(ty).is_none() {
+                    ty = types.with_lanes_of(index, base);
+                }
+            }
+        }
+        if !well_typed || !Op::Gep.flags().contains(flags) {
+            return fault(start, "`getelementptr` takes its own flags, a pointer and integers");
+        }
+        self.state |= State::REMOVABLE;
+        if !self.function.is_standard(Op::Gep, ty, base) {
+            return Ok((Op::Other.into(), ty));
+        }
+        // The flags hold at every step, which one sum cannot say.
+        if steps > 1 && !flags.is_empty() {
+            flags |= Flags::RANGE;
+        }
+        if flags.contains(Flags::INBOUNDS) && self.function.allows_null(ty) {
+            flags = (flags - Flags::INBOUNDS) | Flags::RANGE;
+        }
+        self.detail = self.function.element_types.len() as u32;
+        self.function.element_types.push(element);
+        Ok((Op::Gep.with(flags), ty))
+    }
+
+    fn phi(&mut self) -> Parsed<Head> {
+        let flags = flags(&mut self.cursor);
+        let ty = self.ty()?;
+        (self.state, self.detail) = (State::REMOVABLE, self.function.edges.len() as u32);
+        let mut more = self.cursor.byte == b'[';
+        while more {
+            self.cursor.expect(b'[')?;
+            self.operand(ty)?;
+            self.cursor.expect(b',')?;
+            self.edge()?;
+            self.cursor.expect(b']')?;
+            more = self.more();
+        }
+        Ok((Op::Phi.with(flags), ty))
+    }
+
+    #[inline]
+    fn access(&mut self, form: Form) -> Parsed<Head> {
+        let atomic = self.cursor.byte == b'a' && self.cursor.eat_word("atomic");
+        let volatile = self.cursor.byte == b'v' && self.cursor.eat_word("volatile");
+        let ty = if form == Form::Load { self.ty()? } else { self.typed_operand()? };
+        self.cursor.expect(b',')?;
+        self.pointer_operand()?;
+        if atomic {
+            self.orderings(1)?;
+        }
+        self.alignment()?;
+        Ok(match form {
+            Form::Store => EFFECT,
+            _ if atomic || volatile => (Op::Other.into(), ty),
+            _ => {
+                self.state |= State::REMOVABLE;
+                (Op::Load.into(), ty)
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn pointer_operand(&mut self) -> Parsed<()> {
+        let (start, ty) = (self.cursor.at, self.typed_operand()?);
+        if self.function.types.get_mut().class(ty) == Kind::Ptr {
+            return Ok(());
+        }
+        fault(start, format!("expected a pointer, found {}", self.show(ty)))
+    }
+
+    #[inline(always)]
+    fn alignment(&mut self) -> Parsed<()> {
+        if self.more() {
+            self.cursor.expect_word("align")?;
+            self.cursor.number()?;
+        }
+        Ok(())
+    }
+
+    fn orderings(&mut self, count: usize) -> Parsed<()> {
+        if self.cursor.eat_word("syncscope") {
+            self.cursor.skip_tree()?;
+        }
+        (0..count).try_for_each(|_| match self.cursor.word() {
+            b"unordered" | b"monotonic" | b"acquire" | b"release" | b"acq_rel" | b"seq_cst" => {
+                self.cursor.skip_token()
+            }
+            _ => self.cursor.expected("an atomic ordering"),
+        })
+    }
+
+    fn alloca(&mut self) -> Parsed<Head> {
+        let special = self.cursor.eat_word("inalloca") | self.cursor.eat_word("swifterror");
+        self.ty()?;
+        let mut space = 0;
+        while self.more() {
+            if self.cursor.eat_word("align") {
+                self.cursor.number()?;
+            } else if let Some(stated) =
+                self.function.types.get_mut().address_space(&mut self.cursor)?
+            {
+                space = stated;
+            } else {
+                self.typed_operand()?;
+            }
+        }
+        let ty = self.function.types.get_mut().pointer_in(space);
+        if special {
+            return Ok((Op::Other.into(), ty));
+        }
+        self.state |= State::REMOVABLE | State::NO_UNDEF;
+        self.state.set(State::NON_NULL, !self.function.allows_null(ty));
+        Ok((Op::Alloca.into(), ty))
+    }
+
+    fn rare(&mut self, form: Form) -> Parsed<Head> {
+        if form == Form::Fence {
+            return self.orderings(1).map(|()| EFFECT);
+        }
+        let weak = self.cursor.eat_word("weak");
+        self.cursor.eat_word("volatile");
+        if form == Form::AtomicRmw {
+            self.cursor.skip_token()?;
+        }
+        self.pointer_operand()?;
+        self.cursor.expect(b',')?;
+        if form == Form::VaArg {
+            return Ok((Op::Other.into(), self.ty()?));
+        }
+        let ty = self.typed_operand()?;
+        let mut head = (Op::Other.into(), ty);
+        if form == Form::CmpXchg {
+            self.cursor.expect(b',')?;
+            self.operand_of(ty)?;
+            let op = if weak { Op::Other } else { Op::CmpXchg };
+            head = (op.into(), self.function.types.get_mut().structure(false, &[ty, Type::BOOL]));
+        }
+        self.orderings(if form == Form::CmpXchg { 2 } else { 1 })?;
+        self.alignment().map(|()| head)
+    }
+}

@@ -1,0 +1,286 @@
+//! Reading one function: its arguments, its blocks, and the names that tie them together.
+
+mod call;
+mod flow;
+mod instruction;
+mod keyword;
+mod typing;
+mod value;
+
+use std::cell::Cell;
+
+use combiner_runtime::Block;
+use ops::{Op, Type};
+
+use crate::attributes::{Attributes, Traits};
+use crate::cursor::{Cursor, is_name_byte};
+use crate::error::{Parsed, fault};
+use crate::function::{BlockData, Function, NIL, Node, State, Value};
+use crate::module::undefined;
+use crate::names::Name;
+use crate::types::{LABEL, VOID, starts_type};
+
+pub(crate) use keyword::flags;
+
+pub(crate) struct Reader<'f, 'm> {
+    pub function: &'f mut Function<'m>,
+    pub cursor: Cursor<'m>,
+    /// The number of the next value that has no name.
+    next_number: u32,
+    /// How many values are used but not yet defined.
+    pending: usize,
+    /// The last label or instruction.
+    last: u32,
+    block: u32,
+    /// What has been learnt of the instruction being read, for its node.
+    state: State,
+    detail: u32,
+}
+
+impl Function<'_> {
+    /// Replaces the contents by the module's definition number `ordinal`.
+    pub(crate) fn read(&mut self, ordinal: usize) -> Parsed<()> {
+        self.reset(ordinal);
+        let (keywords, body) = (self.global().keywords, self.module.definitions[ordinal].body);
+        let mut reader = Reader::new(self, keywords);
+        reader.signature()?;
+        reader.cursor.advance(body + 1);
+        reader.body()?;
+        self.order_blocks()
+    }
+}
+
+impl<'f, 'm> Reader<'f, 'm> {
+    pub fn new(function: &'f mut Function<'m>, at: usize) -> Reader<'f, 'm> {
+        let (cursor, state) = (function.module.cursor(at), State::empty());
+        Reader {
+            function,
+            cursor,
+            next_number: 0,
+            pending: 0,
+            last: NIL,
+            block: 0,
+            state,
+            detail: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn ty(&mut self) -> Parsed<Type> {
+        self.function.types.get_mut().parse(&mut self.cursor)
+    }
+
+    fn show(&self, ty: Type) -> String {
+        self.function.types.borrow().show(ty)
+    }
+
+    fn signature(&mut self) -> Parsed<()> {
+        Attributes::read(&mut self.cursor, starts_type)?;
+        self.function.result = self.ty()?;
+        self.cursor.skip_token()?;
+        self.cursor.expect(b'(')?;
+        while !self.cursor.eat(b')') {
+            if !self.function.arguments.is_empty() {
+                self.cursor.expect(b',')?;
+            }
+            if self.cursor.eat_word("...") {
+                return self.cursor.expect(b')');
+            }
+            let ty = self.ty()?;
+            let attributes = Attributes::read(&mut self.cursor, |_| false)?;
+            let start = self.cursor.at;
+            let name = (self.cursor.byte == b'%').then(|| self.cursor.name()).transpose()?;
+            (self.state, self.detail) = (State::empty(), 0);
+            self.declare(ty, attributes);
+            let argument = self.define(name, ty, start)?;
+            let node = &mut self.function.nodes[argument];
+            (node.state, node.detail) = (node.state | self.state, self.detail);
+            self.function.arguments.push(argument);
+        }
+        Ok(())
+    }
+
+    /// Notes what attributes say of the value being read.
+    fn declare(&mut self, ty: Type, Attributes { traits, range }: Attributes) {
+        let is_dereferenceable = traits.contains(Traits::DEREFERENCEABLE);
+        if traits.contains(Traits::NON_NULL) || is_dereferenceable && !self.function.allows_null(ty)
+        {
+            self.state |= State::NON_NULL;
+        }
+        if traits.contains(Traits::NO_UNDEF) {
+            self.state |= State::NO_UNDEF;
+        }
+        if range != 0 && ty.is_int() {
+            (self.state, self.detail) = (self.state | State::RANGED, range);
+        }
+    }
+
+    fn body(&mut self) -> Parsed<()> {
+        loop {
+            self.block()?;
+            let start = self.cursor.at;
+            while self.cursor.byte == b'u' && self.cursor.eat_word("uselistorder") {
+                self.cursor.skip_type()?;
+                self.cursor.skip_constant(|_| Ok(()))?;
+                self.cursor.expect(b',')?;
+                self.cursor.skip_tree()?;
+                self.function.use_orders = Some(start..self.cursor.end);
+            }
+            if self.cursor.byte == b'}' {
+                break;
+            }
+        }
+        if self.pending == 0 {
+            return Ok(());
+        }
+        let missing = self.function.nodes.0.iter().find(|node| node.state.contains(State::FORWARD));
+        undefined(&self.function.module.cursor(missing.map_or(0, |node| node.start as usize)))
+    }
+
+    fn block(&mut self) -> Parsed<()> {
+        let start = self.cursor.at;
+        let mut after = self.cursor;
+        let may_be_label = is_name_byte(after.byte) || after.byte == b'"';
+        let name = may_be_label.then(|| after.name_from(start)).transpose()?;
+        let name = name.filter(|_| after.byte == b':');
+        if name.is_some() {
+            self.cursor.advance(after.at + 1);
+        }
+        let label = self.define(name, LABEL, start)?;
+        self.block = self.block_of(label).0;
+        self.append(label);
+        let mut phis_allowed = true;
+        loop {
+            while self.cursor.byte == b'#' {
+                self.debug_record()?;
+            }
+            let edges = self.function.edges.len() as u32;
+            let (instruction, terminates) = self.instruction()?;
+            self.append(instruction);
+            let node = &self.function.nodes[instruction];
+            if node.operation.op != Op::Phi {
+                phis_allowed = false;
+            } else if !phis_allowed {
+                return fault(node.start as usize, "a phi must be at the start of its block");
+            }
+            if terminates {
+                let block = &mut self.function.blocks[self.block as usize];
+                block.terminator = instruction;
+                block.successors = edges..self.function.edges.len() as u32;
+                return Ok(());
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn append(&mut self, value: Value) {
+        self.function.nodes[value].previous = self.last;
+        if let Some(last) = self.function.nodes.0.get_mut(self.last as usize) {
+            last.next = value.0;
+        }
+        self.last = value.0;
+    }
+
+    #[inline]
+    fn block_of(&mut self, label: Value) -> Block {
+        let Function { nodes, blocks, .. } = &mut *self.function;
+        if nodes[label].block == NIL {
+            nodes[label].block = blocks.len() as u32;
+            let head = Cell::new(label.0);
+            blocks.push(BlockData { label, terminator: label, successors: 0..0, rank: NIL, head });
+        }
+        Block(nodes[label].block)
+    }
+
+    /// The node for a definition at `start`: a new one, or the one that its earlier uses have.
+    #[inline(always)]
+    fn define(&mut self, name: Option<Name<'m>>, ty: Type, start: usize) -> Parsed<Value> {
+        let state = if name.is_some() { State::LOCAL } else { State::LOCAL | State::IMPLICIT };
+        let name = name.unwrap_or(Name::Number(self.next_number));
+        if let Name::Number(number) = name {
+            if number < self.next_number {
+                return fault(start, format!("`%{number}` is defined twice, or out of order"));
+            }
+            self.next_number = number.saturating_add(1);
+        }
+        let value = match self.function.locals.get(&name) {
+            Some(index) => self.resolve(Value(index), ty, start)?,
+            None => {
+                let value = self.function.nodes.add(Node::new(Op::Opaque.into(), ty, state));
+                self.function.locals.insert(name, value.0);
+                value
+            }
+        };
+        let node = &mut self.function.nodes[value];
+        (node.state, node.start) = (state, start as u32);
+        if state.contains(State::IMPLICIT) {
+            self.function.numbers.insert(value, self.next_number - 1);
+        }
+        Ok(value)
+    }
+
+    #[inline]
+    fn resolve(&mut self, value: Value, ty: Type, start: usize) -> Parsed<Value> {
+        let node = &self.function.nodes[value];
+        if !node.state.contains(State::FORWARD) {
+            let name = self.function.module.cursor(start).spelling();
+            return fault(start, format!("`{name}` is defined twice"));
+        }
+        if node.ty != ty {
+            return self.clash(node.start as usize, ty, node.ty);
+        }
+        self.pending -= 1;
+        Ok(value)
+    }
+
+    #[cold]
+    fn clash<T>(&self, at: usize, actual: Type, wanted: Type) -> Parsed<T> {
+        let name = self.function.module.cursor(at).spelling();
+        let (actual, wanted) = (self.show(actual), self.show(wanted));
+        fault(at, format!("`{name}` has type {actual}, but is used here as {wanted}"))
+    }
+
+    /// Reads `%name`.
+    #[inline(always)]
+    fn local(&mut self, ty: Type) -> Parsed<Value> {
+        let start = self.cursor.at;
+        let name = self.cursor.name()?;
+        let Some(index) = self.function.locals.get(&name) else {
+            return self.forward(name, ty, start);
+        };
+        match self.function.nodes[Value(index)].ty {
+            actual if actual == ty => Ok(Value(index)),
+            actual => self.clash(start, actual, ty),
+        }
+    }
+
+    fn forward(&mut self, name: Name<'m>, ty: Type, start: usize) -> Parsed<Value> {
+        if ty == VOID {
+            return fault(start, "no value has type void");
+        }
+        let node = Node::new(Op::Opaque.into(), ty, State::LOCAL | State::FORWARD);
+        let value = self.function.nodes.add(Node { start: start as u32, ..node });
+        self.function.locals.insert(name, value.0);
+        self.pending += 1;
+        Ok(value)
+    }
+
+    /// Reads `%name` as the next entry of `edges`.
+    #[inline]
+    fn edge(&mut self) -> Parsed<()> {
+        if self.cursor.byte != b'%' {
+            return self.cursor.expected("the name of a block");
+        }
+        let label = self.local(LABEL)?;
+        let block = self.block_of(label);
+        self.function.edges.push(block);
+        Ok(())
+    }
+
+    /// Reads `label %name`.
+    #[inline]
+    fn successor(&mut self) -> Parsed<()> {
+        self.cursor.expect_word("label")?;
+        self.edge()
+    }
+}

@@ -1,0 +1,205 @@
+//! Operands: names and constants.
+
+use ops::{Const, Kind, Lane, Op, Type, mask};
+use smallvec::SmallVec;
+
+use super::Reader;
+use crate::attributes::starts_value;
+use crate::error::{Parsed, fault};
+use crate::function::{Node, State, Value};
+use crate::module::{GlobalKind, intrinsic, undefined};
+
+type LaneList = SmallVec<[Lane; 4]>;
+
+impl Reader<'_, '_> {
+    /// Reads a value as the next operand.
+    #[inline]
+    pub(super) fn operand(&mut self, ty: Type) -> Parsed<()> {
+        let start = self.cursor.at;
+        let value = self.value(ty)?;
+        self.function.push_use(value, start..self.cursor.end);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn typed_operand(&mut self) -> Parsed<Type> {
+        let ty = self.ty()?;
+        self.operand(ty).map(|()| ty)
+    }
+
+    /// Reads a typed operand whose type must be `wanted`.
+    #[inline]
+    pub(super) fn operand_of(&mut self, wanted: Type) -> Parsed<()> {
+        self.expect_type(wanted)?;
+        self.operand(wanted)
+    }
+
+    #[inline]
+    fn expect_type(&mut self, wanted: Type) -> Parsed<()> {
+        match (self.cursor.at, self.ty()?) {
+            (_, ty) if ty == wanted => Ok(()),
+            (at, ty) => {
+                fault(at, format!("expected type {}, found {}", self.show(wanted), self.show(ty)))
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn value(&mut self, ty: Type) -> Parsed<Value> {
+        if self.cursor.byte == b'%' { self.local(ty) } else { self.constant(ty) }
+    }
+
+    pub(crate) fn constant(&mut self, ty: Type) -> Parsed<Value> {
+        match self.cursor.byte {
+            b'0'..=b'9' | b'-' if ty.is_int() && !ty.lanes().is_vector() => {
+                let bits = self.cursor.integer()? & mask(ty.width());
+                Ok(self.function.splat(ty, bits))
+            }
+            b'@' => self.global(ty),
+            _ => {
+                let (start, module) = (self.cursor, self.function.module);
+                let mut lanes = LaneList::new();
+                if self.lanes(ty, &mut lanes)? {
+                    return Ok(self.function.intern(ty, &lanes));
+                }
+                self.cursor = start;
+                self.cursor.skip_constant(|token| module.check_reference(token))?;
+                Ok(self.symbol(ty, start.at))
+            }
+        }
+    }
+
+    fn global(&mut self, ty: Type) -> Parsed<Value> {
+        let (start, module) = (self.cursor, self.function.module);
+        if self.function.types.get_mut().class(ty) != Kind::Ptr || ty.lanes().is_vector() {
+            return self.clash(start.at, self.function.types.borrow().pointer, ty);
+        }
+        let name = self.cursor.name()?;
+        let Some(index) = module.global_names.get(&name) else {
+            return if intrinsic(&name).is_some() {
+                Ok(self.symbol(ty, start.at))
+            } else {
+                undefined(&start)
+            };
+        };
+        let value = *self.function.globals.entry(index).or_insert_with(|| {
+            let is_alias = module.globals[index as usize].kind == GlobalKind::Alias;
+            let state = if is_alias { State::GLOBAL } else { State::GLOBAL | State::NO_UNDEF };
+            let (start, end) = (start.at as u32, self.cursor.end as u32);
+            self.function.nodes.add(Node {
+                start,
+                end,
+                detail: index,
+                ..Node::new(Op::Opaque.into(), ty, state)
+            })
+        });
+        match self.function.nodes[value].ty {
+            actual if actual == ty => Ok(value),
+            actual => self.clash(start.at, actual, ty),
+        }
+    }
+
+    /// The value that is known only by the text just passed.
+    pub(super) fn symbol(&mut self, ty: Type, start: usize) -> Value {
+        let text = &self.cursor.text[start..self.cursor.end];
+        *self.function.symbols.entry((ty, text)).or_insert_with(|| {
+            let node = Node::new(Op::Opaque.into(), ty, State::empty());
+            self.function.nodes.add(Node {
+                start: start as u32,
+                end: self.cursor.end as u32,
+                ..node
+            })
+        })
+    }
+
+    /// Reads a constant into `lanes`. If lanes cannot say it, returns false from anywhere within it.
+    fn lanes(&mut self, ty: Type, lanes: &mut LaneList) -> Parsed<bool> {
+        let (start, word) = (self.cursor, self.cursor.word());
+        let class = self.function.types.get_mut().class(ty);
+        let is_scalar = self.function.types.get_mut().as_vector(ty).is_none();
+        let uniform = match word {
+            b"poison" => Some(Lane::Poison),
+            b"undef" => Some(Lane::Undef),
+            b"zeroinitializer" => Some(Lane::Bits(0)),
+            b"null" if class == Kind::Ptr && is_scalar => Some(Lane::Bits(0)),
+            b"0" if class == Kind::Int && is_scalar => Some(Lane::Bits(0)),
+            b"true" | b"false" if ty == Type::BOOL => Some(Lane::Bits((word == b"true").into())),
+            _ => None,
+        };
+        if let Some(lane) = uniform {
+            self.cursor.pass(word);
+            lanes.push(lane);
+            return Ok(true);
+        }
+        let is_number = matches!(start.byte, b'0'..=b'9' | b'-' | b'+')
+            || matches!(word, [b'u' | b's', b'0', b'x', ..]);
+        match (start.byte, word) {
+            _ if is_number && is_scalar && matches!(class, Kind::Int | Kind::Float) => {
+                match ty.kind() {
+                    Kind::Int => lanes.push(Lane::Bits(self.cursor.integer()? & mask(ty.width()))),
+                    Kind::Float => lanes.push(Lane::Bits(self.float(ty)?)),
+                    _ => return Ok(false),
+                }
+                Ok(true)
+            }
+            (b'<' | b'[' | b'{', _) if ty.kind() == Kind::Opaque => Ok(false),
+            (b'{', _) if ty.kind() == Kind::Pair => self.pair(ty, lanes),
+            (b'<', _) if !is_scalar && !ty.lanes().is_scalable() => {
+                self.members(&vec![ty.scalar(); ty.lanes().count()], b'>', lanes)
+            }
+            (_, b"splat") if !is_scalar && ty.kind() != Kind::Opaque => {
+                self.cursor.pass(word);
+                self.members(&[ty.scalar()], b')', lanes)
+            }
+            (b'@', _) if class == Kind::Ptr => Ok(false),
+            _ if starts_value(word)
+                && !is_number
+                && !matches!(word, b"null" | b"true" | b"false") =>
+            {
+                Ok(false)
+            }
+            _ => start.expected(&format!("a value of type {}", self.show(ty))),
+        }
+    }
+
+    /// Reads an opening bracket, a typed constant of each type, and `close`.
+    fn members(&mut self, types: &[Type], close: u8, lanes: &mut LaneList) -> Parsed<bool> {
+        self.cursor.skip_token()?;
+        for (index, &ty) in types.iter().enumerate() {
+            if index > 0 {
+                self.cursor.expect(b',')?;
+            }
+            self.expect_type(ty)?;
+            let before = lanes.len();
+            if !self.lanes(ty, lanes)? {
+                return Ok(false);
+            }
+            lanes.resize(before + ty.lanes().count(), lanes[before]);
+        }
+        self.cursor.expect(close).map(|()| true)
+    }
+
+    fn pair(&mut self, ty: Type, lanes: &mut LaneList) -> Parsed<bool> {
+        self.members(&[ty.field(0), ty.field(1)], b'}', lanes)
+    }
+
+    fn float(&mut self, ty: Type) -> Parsed<u128> {
+        let start = self.cursor;
+        self.cursor.skip_token()?;
+        let text = str::from_utf8(&start.text[start.at..self.cursor.end]).unwrap_or_default();
+        let from_double = |bits| Const::from_double(ty, bits).map(Const::bits);
+        let bits = match (text.strip_prefix("0xH"), text.strip_prefix("0x")) {
+            (Some(hex), _) => {
+                u16::from_str_radix(hex, 16).ok().filter(|_| ty.width() == 16).map(u128::from)
+            }
+            (_, Some(hex)) => u64::from_str_radix(hex, 16).ok().and_then(from_double),
+            _ => text
+                .parse()
+                .ok()
+                .filter(|_| text.contains('.'))
+                .map(f64::to_bits)
+                .and_then(from_double),
+        };
+        bits.map_or_else(|| start.expected(&format!("a number that {ty} holds exactly")), Ok)
+    }
+}

@@ -1,0 +1,202 @@
+//! Reading types.
+
+use ops::{Kind, Type};
+use smallvec::SmallVec;
+
+use super::{LABEL, METADATA, Shape, TOKEN, Types, VOID, Vector};
+use crate::cursor::{Cursor, MAX_NESTING};
+use crate::error::{Parsed, fault};
+
+/// Whether a type starts with this keyword.
+#[inline]
+pub(crate) fn starts_type(word: &[u8]) -> bool {
+    matches!(
+        word,
+        [b'i', b'0'..=b'9', ..]
+            | b"ptr"
+            | b"void"
+            | b"half"
+            | b"float"
+            | b"double"
+            | b"bfloat"
+            | b"fp128"
+            | b"x86_fp80"
+            | b"ppc_fp128"
+            | b"x86_amx"
+            | b"label"
+            | b"metadata"
+            | b"token"
+            | b"target"
+    )
+}
+
+impl Types<'_> {
+    #[inline]
+    pub fn parse(&mut self, cursor: &mut Cursor) -> Parsed<Type> {
+        // Nearly every type in a real program is one of these.
+        let (ty, length) = match cursor.text.get(cursor.at..cursor.at + 4) {
+            Some(b"ptr " | b"ptr,") => (self.pointer, 3),
+            Some(b"i32 " | b"i32,") => (Type::int(32), 3),
+            Some(b"i64 " | b"i64,") => (Type::int(64), 3),
+            Some([b'i', b'8', b' ' | b',', _]) => (Type::int(8), 2),
+            Some([b'i', b'1', b' ', _]) => (Type::BOOL, 2),
+            _ => return self.nested(cursor, 0),
+        };
+        let start = cursor.at;
+        cursor.advance(start + length);
+        if matches!(cursor.byte, b'*' | b'(' | b'a') {
+            cursor.advance(start);
+            return self.nested(cursor, 0);
+        }
+        Ok(ty)
+    }
+
+    fn nested(&mut self, cursor: &mut Cursor, mut depth: usize) -> Parsed<Type> {
+        if depth > MAX_NESTING {
+            return cursor.too_deep();
+        }
+        let mut ty = self.primary(cursor, depth + 1)?;
+        loop {
+            if let Some(space) = self.address_space(cursor)? {
+                cursor.expect(b'*')?;
+                ty = self.pointer_in(space);
+            } else if cursor.eat(b'*') {
+                ty = self.pointer;
+            } else if cursor.byte == b'(' && depth <= MAX_NESTING {
+                depth += 1;
+                cursor.bump();
+                let (parameters, variadic) = self.list(cursor, b')', depth)?;
+                let parameters = parameters[..].into();
+                ty = self.intern(Shape::Function { result: ty, parameters, variadic });
+            } else {
+                return Ok(ty);
+            }
+        }
+    }
+
+    fn primary(&mut self, cursor: &mut Cursor, depth: usize) -> Parsed<Type> {
+        let start = cursor.at;
+        match cursor.byte {
+            b'%' => self.named(cursor, depth),
+            b'i' if cursor.byte_at(start + 1).is_ascii_digit() => {
+                let (width, end) = cursor.digits(start + 1);
+                cursor.advance(end);
+                match width {
+                    1..=128 => Ok(Type::int(width as u32)),
+                    129..=0x80_0000 => Ok(self.intern(Shape::Int(width as u32))),
+                    _ => fault(start, "an integer type has from 1 to 8388608 bits"),
+                }
+            }
+            b'{' => {
+                cursor.bump();
+                let (fields, _) = self.list(cursor, b'}', depth)?;
+                Ok(self.structure(false, &fields))
+            }
+            b'[' => {
+                cursor.bump();
+                let (count, element) = self.repeated(cursor, b']', depth)?;
+                Ok(self.intern(Shape::Array(count, element)))
+            }
+            b'<' => {
+                cursor.bump();
+                if cursor.eat(b'{') {
+                    let (fields, _) = self.list(cursor, b'}', depth)?;
+                    return cursor.expect(b'>').map(|()| self.structure(true, &fields));
+                }
+                let scalable = cursor.eat_word("vscale") && cursor.eat(b'x');
+                let (count, element) = self.repeated(cursor, b'>', depth)?;
+                let is_scalar = self.as_vector(element).is_none() && element.kind() != Kind::Pair;
+                match count.try_into() {
+                    Ok(count @ 1..) if is_scalar => {
+                        Ok(self.vector(Vector { count, scalable, element }))
+                    }
+                    _ => fault(start, "a vector holds from 1 to 4294967295 scalars"),
+                }
+            }
+            _ => self.keyword(cursor),
+        }
+    }
+
+    fn keyword(&mut self, cursor: &mut Cursor) -> Parsed<Type> {
+        let word = cursor.word();
+        if !starts_type(word) {
+            return cursor.expected("a type");
+        }
+        cursor.pass(word);
+        Ok(match word {
+            b"ptr" => self.address_space(cursor)?.map_or(self.pointer, |n| self.pointer_in(n)),
+            b"void" => VOID,
+            b"half" => Type::float(16),
+            b"float" => Type::float(32),
+            b"double" => Type::float(64),
+            b"label" => LABEL,
+            b"metadata" => METADATA,
+            b"token" => TOKEN,
+            b"bfloat" => self.intern(Shape::Float("bfloat", 16)),
+            b"fp128" => self.intern(Shape::Float("fp128", 128)),
+            b"x86_fp80" => self.intern(Shape::Float("x86_fp80", 80)),
+            b"ppc_fp128" => self.intern(Shape::Float("ppc_fp128", 128)),
+            b"x86_amx" => self.intern(Shape::Keyword("x86_amx")),
+            _ => {
+                let (mut inside, mut text) = (*cursor, String::from("target"));
+                cursor.skip_tree()?;
+                while inside.at < cursor.end {
+                    let start = inside.at;
+                    inside.skip_token()?;
+                    text += &String::from_utf8_lossy(&inside.text[start..inside.end]);
+                    text.push(' ');
+                }
+                self.intern(Shape::Target(text))
+            }
+        })
+    }
+
+    fn named(&mut self, cursor: &mut Cursor, depth: usize) -> Parsed<Type> {
+        let start = *cursor;
+        let Some(index) = self.module.type_names.get(&cursor.name()?) else {
+            return fault(start.at, format!("the type `{}` is never defined", start.spelling()));
+        };
+        if let Some(&Some(ty)) = self.named.get(index as usize) {
+            return Ok(ty);
+        }
+        let mut body = self.module.cursor(self.module.named_types[index as usize].body);
+        let mut after = body;
+        after.eat(b'<');
+        // Only structs have an identity: any other name is an abbreviation.
+        let ty = match after.byte == b'{' || body.word() == b"opaque" {
+            true => self.intern(Shape::Named(index)),
+            false => self.nested(&mut body, depth)?,
+        };
+        self.named.resize(self.module.named_types.len(), None);
+        self.named[index as usize] = Some(ty);
+        Ok(ty)
+    }
+
+    /// `N x T` and the closing bracket.
+    fn repeated(&mut self, cursor: &mut Cursor, close: u8, depth: usize) -> Parsed<(u64, Type)> {
+        let count = cursor.number()?;
+        cursor.expect(b'x')?;
+        let element = self.nested(cursor, depth)?;
+        cursor.expect(close).map(|()| (count, element))
+    }
+
+    /// Types up to a closing bracket, and whether they end with `...`.
+    fn list(
+        &mut self,
+        cursor: &mut Cursor,
+        close: u8,
+        depth: usize,
+    ) -> Parsed<(SmallVec<[Type; 8]>, bool)> {
+        let mut types = SmallVec::new();
+        while !cursor.eat(close) {
+            if !types.is_empty() {
+                cursor.expect(b',')?;
+            }
+            if close == b')' && cursor.eat_word("...") {
+                return cursor.expect(close).map(|()| (types, true));
+            }
+            types.push(self.nested(cursor, depth)?);
+        }
+        Ok((types, false))
+    }
+}

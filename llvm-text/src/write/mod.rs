@@ -1,0 +1,247 @@
+//! Turning a function's changes into edits of its text.
+
+mod print;
+
+use std::fmt;
+use std::io::{self, Write};
+use std::ops::Range;
+
+use ops::Op;
+
+use crate::function::{Function, NIL, Node, State, Value};
+use crate::read::flags;
+use crate::types::LABEL;
+
+/// Formats into memory, which cannot fail.
+pub(crate) fn put(out: &mut Vec<u8>, text: fmt::Arguments) {
+    let _ = out.write_fmt(text);
+}
+
+/// Stretches of the input, each with the text that takes its place.
+#[derive(Debug, Default)]
+pub(crate) struct Patch {
+    /// A stretch of the input, and its replacement in `text`.
+    edits: Vec<(Range<u32>, Range<u32>)>,
+    text: Vec<u8>,
+    /// A declaration for each call in the new text of an intrinsic that has none.
+    pub intrinsics: Vec<String>,
+}
+
+impl Patch {
+    /// Replaces `old` by all that has been added to `text` since the last edit.
+    fn replace(&mut self, old: Range<usize>) {
+        let from = self.edits.last().map_or(0, |(_, new)| new.end);
+        self.edits.push((old.start as u32..old.end as u32, from..self.text.len() as u32));
+    }
+
+    /// Removes `old`, and its line if nothing else is on it.
+    pub fn remove(&mut self, input: &[u8], old: Range<usize>) {
+        let start = old.start - indentation(input, old.start).len();
+        let blanks = input[old.end..].iter().take_while(|byte| b" \t\r".contains(byte)).count();
+        let is_alone =
+            input[..start].ends_with(b"\n") && input.get(old.end + blanks) == Some(&b'\n');
+        self.replace(if is_alone { start..old.end + blanks + 1 } else { old });
+    }
+
+    pub fn start(&self) -> u32 {
+        self.edits.first().map_or(0, |(old, _)| old.start)
+    }
+
+    /// Writes the input from `done` to the end of the last edit, and moves `done` there.
+    pub fn apply(&self, input: &[u8], done: &mut usize, out: &mut impl Write) -> io::Result<()> {
+        for (old, new) in &self.edits {
+            // An edit inside a stretch that is gone has nothing to change.
+            if let Some(kept) = input.get(*done..old.start as usize) {
+                out.write_all(kept)?;
+                out.write_all(&self.text[new.start as usize..new.end as usize])?;
+                *done = old.end as usize;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The blanks just before `at`.
+fn indentation(input: &[u8], at: usize) -> &[u8] {
+    &input[at - input[..at].iter().rev().take_while(|byte| b" \t".contains(byte)).count()..at]
+}
+
+const CHANGED: State = State::BUILT
+    .union(State::ERASED)
+    .union(State::NEW_OPERANDS)
+    .union(State::NEW_FLAGS)
+    .union(State::REPRINT)
+    .union(State::IMPLICIT);
+
+impl Function<'_> {
+    /// The function as it would be written now, from `define` to its closing brace.
+    pub fn text(&self) -> String {
+        let (mut done, mut text) = (self.module.definitions[self.ordinal].start, Vec::new());
+        if let Some(patch) = self.clone().patch() {
+            let _ = patch.apply(self.module.text, &mut done, &mut text);
+        }
+        text.extend(self.module.text.get(done..self.global().end).unwrap_or_default());
+        String::from_utf8_lossy(&text).into_owned()
+    }
+
+    /// The edits, if there are any. This settles names, so nothing may be changed afterwards.
+    pub(crate) fn patch(&mut self) -> Option<Patch> {
+        self.built.retain(|&value| !self.nodes[value].state.contains(State::ERASED));
+        if !self.edited && self.built.is_empty() {
+            return None;
+        }
+        self.name_built();
+        let (input, mut patch) = (self.module.text, Patch::default());
+        // Whether built instructions wait in the patch's text for the one that they precede.
+        let mut waiting = false;
+        for value in self.listed_from(self.blocks[0].label.0).skip(1) {
+            let node = &self.nodes[value];
+            if !waiting && !node.state.intersects(CHANGED) {
+                continue;
+            }
+            let is_erased = node.state.contains(State::ERASED);
+            if waiting && !is_erased {
+                self.new_line(node.start as usize, &mut patch.text);
+            }
+            if node.state.contains(State::BUILT) {
+                if !is_erased {
+                    self.print(value, &mut patch);
+                    waiting = true;
+                }
+                continue;
+            }
+            match (is_erased, waiting) {
+                (true, true) => patch.replace(node.span()),
+                (true, false) => patch.remove(input, node.span()),
+                (false, _) => self.amend(value, waiting, &mut patch),
+            }
+            waiting = false;
+        }
+        if let Some(directives) = self.use_orders.clone() {
+            patch.remove(input, directives);
+        }
+        for index in 0..self.mentions.len() {
+            let (place, value) = self.mentions[index].clone();
+            if self.nodes[value].state.contains(State::ERASED) {
+                match self.survivor(value) {
+                    Some(survivor) => self.write_value(survivor, &mut patch.text),
+                    None => patch.text.extend(b"poison"),
+                }
+                patch.replace(place);
+            }
+        }
+        if !self.mentions.is_empty() {
+            patch.edits.sort_by_key(|(old, _)| old.start);
+        }
+        Some(patch)
+    }
+
+    fn new_line(&self, like: usize, out: &mut Vec<u8>) {
+        out.extend(self.module.newline.bytes());
+        out.extend(indentation(self.module.text, like));
+    }
+
+    /// Edits an instruction or a label of the input that is still there.
+    fn amend(&self, value: Value, has_text_before: bool, patch: &mut Patch) {
+        let node = &self.nodes[value];
+        let start = node.start as usize;
+        if node.state.contains(State::REPRINT) {
+            self.print(value, patch);
+            return patch.replace(node.span());
+        }
+        // Numbers may have gaps, but an unwritten one would move into a gap before it.
+        if node.state.contains(State::IMPLICIT) {
+            let number = self.numbers[&value];
+            if node.ty == LABEL {
+                put(&mut patch.text, format_args!("{number}:"));
+                self.new_line(start, &mut patch.text);
+            } else {
+                put(&mut patch.text, format_args!("%{number} = "));
+            }
+        }
+        if has_text_before || node.state.contains(State::IMPLICIT) {
+            patch.replace(start..start);
+        }
+        if node.state.contains(State::NEW_FLAGS) {
+            let mut cursor = self.after_name(value);
+            cursor.pass(cursor.word());
+            let from = cursor.end;
+            flags(&mut cursor);
+            print::flags(node.operation.flags, &mut patch.text);
+            if cursor.end == cursor.at {
+                patch.text.push(b' ');
+            }
+            patch.replace(from..cursor.end);
+        }
+        if node.state.contains(State::NEW_OPERANDS) {
+            let operands = &self.uses[node.operands()];
+            // A callee is the last operand, but is written first.
+            let (callee, rest) = match operands {
+                [rest @ .., last]
+                    if node.operation.op == Op::Other && last.start < operands[0].start =>
+                {
+                    (Some(last), rest)
+                }
+                _ => (None, operands),
+            };
+            for operand in callee.into_iter().chain(rest) {
+                let new = &self.nodes[operand.value];
+                let keeps_name =
+                    new.state.contains(State::BUILT) && new.origin == operand.written.0;
+                if operand.value != operand.written && !keeps_name {
+                    // `i32%x` is two tokens, but `i325` is one.
+                    if crate::cursor::is_name_byte(self.module.text[operand.start as usize - 1]) {
+                        patch.text.push(b' ');
+                    }
+                    self.write_value(operand.value, &mut patch.text);
+                    patch.replace(operand.start as usize..operand.end as usize);
+                }
+            }
+        }
+    }
+
+    /// Gives each built instruction the name of the one it replaces, or else an unused name.
+    fn name_built(&mut self) {
+        let (mut serial, mut name) = (0, Vec::new());
+        for index in 0..self.built.len() {
+            let value = self.built[index];
+            let Node { origin, start, .. } = self.nodes[value];
+            if let Some(old) = self.nodes.0.get_mut(origin as usize)
+                && old.state & (State::ERASED | State::NAME_TAKEN) == State::ERASED
+            {
+                // Numbers must rise through the text, so one can be taken only on the spot.
+                let is_numbered = old.state.contains(State::IMPLICIT)
+                    || self.module.text[old.start as usize + 1].is_ascii_digit();
+                if !is_numbered || old.start == start {
+                    old.state |= State::NAME_TAKEN;
+                    continue;
+                }
+            }
+            loop {
+                serial += 1;
+                name.clear();
+                put(&mut name, format_args!("{}{serial}", print::FRESH));
+                if self.locals.text(&name).is_none() {
+                    break;
+                }
+            }
+            self.nodes[value].origin = NIL;
+            self.numbers.insert(value, serial);
+        }
+    }
+
+    /// What has taken the place of an erased value.
+    fn survivor(&mut self, value: Value) -> Option<Value> {
+        let is_gone = |node: &&Node| node.state.contains(State::ERASED);
+        let mut last = value.0;
+        while let Some(node) = self.nodes.0.get(last as usize).filter(is_gone) {
+            last = node.replacement;
+        }
+        // Shorten the path, or a long chain of replacements would be walked for each mention.
+        let mut next = value.0;
+        while next != last {
+            next = std::mem::replace(&mut self.nodes[Value(next)].replacement, last);
+        }
+        (last != NIL).then_some(Value(last))
+    }
+}

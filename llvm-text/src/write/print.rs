@@ -1,0 +1,317 @@
+//! Spelling values and instructions.
+
+use std::ops::Range;
+
+use combiner_runtime::{Block, Host};
+use ops::{Const, Flags, Kind, Lane, Op, Slot, Spelling, Type};
+use smallvec::SmallVec;
+
+use super::{Patch, put};
+use crate::attributes::Traits;
+use crate::cursor::Cursor;
+use crate::function::{Function, NIL, State, Value};
+use crate::intrinsics::mangle;
+use crate::types::{LABEL, VOID};
+
+/// What the names of new values start with.
+pub(super) const FRESH: &str = "t.";
+
+pub(super) fn flags(flags: Flags, out: &mut Vec<u8>) {
+    if flags.contains(Flags::FAST) {
+        out.extend(b" fast");
+    } else if !flags.is_empty() {
+        put(out, format_args!("{flags}"));
+    }
+}
+
+impl Function<'_> {
+    /// A computed instruction or a phi in full, any other instruction as it was read, and any other
+    /// value with its type.
+    pub(crate) fn description(&self, value: Value) -> Vec<u8> {
+        let (node, mut patch) = (&self.nodes[value], Patch::default());
+        match node.operation.op {
+            Op::Const | Op::Opaque => self.write_typed(value, &mut patch.text),
+            op if (op.is_computed() || op == Op::Phi)
+                && (op != Op::Gep || node.state.contains(State::FLAT)) =>
+            {
+                self.print_head(value, &mut patch);
+            }
+            _ => patch.text.extend(&self.module.text[node.span()]),
+        }
+        patch.text
+    }
+
+    fn write_type(&self, ty: Type, out: &mut Vec<u8>) {
+        self.types.borrow().write(ty, out);
+    }
+
+    fn write_typed(&self, value: Value, out: &mut Vec<u8>) {
+        self.write_type(self.ty(value), out);
+        out.push(b' ');
+        self.write_value(value, out);
+    }
+
+    pub(super) fn write_value(&self, value: Value, out: &mut Vec<u8>) {
+        let node = &self.nodes[value];
+        if node.operation.op == Op::Const {
+            self.write_constant(node.ty, self.lanes_of(value), out);
+        } else if !node.state.contains(State::LOCAL) {
+            out.extend(&self.module.text[node.span()]);
+        } else if node.state.contains(State::IMPLICIT) {
+            put(out, format_args!("%{}", self.numbers[&value]));
+        } else if !node.state.contains(State::BUILT) {
+            let name = self.module.token(node.start as usize);
+            out.extend((node.ty == LABEL && !name.starts_with(b"%")).then_some(b'%'));
+            out.extend(name);
+        } else if node.origin != NIL {
+            self.write_value(Value(node.origin), out);
+        } else {
+            put(out, format_args!("%{FRESH}{}", self.numbers.get(&value).unwrap_or(&value.0)));
+        }
+    }
+
+    fn write_constant(&self, ty: Type, lanes: &[Lane], out: &mut Vec<u8>) {
+        let is_scalar = !ty.lanes().is_vector() && !matches!(ty.kind(), Kind::Pair | Kind::Opaque);
+        let mut members =
+            |open: &str, members: &mut dyn Iterator<Item = (Type, &[Lane])>, close: &str| {
+                for (index, (ty, lanes)) in members.enumerate() {
+                    put(out, format_args!("{}{ty} ", if index == 0 { open } else { ", " }));
+                    let is_splat = lanes.iter().all(|&lane| lane == lanes[0]);
+                    self.write_constant(ty, if is_splat { &lanes[..1] } else { lanes }, out);
+                }
+                out.extend(close.bytes());
+            };
+        match *lanes {
+            [Lane::Poison] => out.extend(b"poison"),
+            [Lane::Undef] => out.extend(b"undef"),
+            [Lane::Bits(bits)] if is_scalar => put(out, format_args!("{}", Const::new(ty, bits))),
+            [Lane::Bits(0)] => out.extend(b"zeroinitializer"),
+            _ if ty.kind() == Kind::Pair => {
+                let (first, second) =
+                    if lanes.len() == 1 { (lanes, lanes) } else { lanes.split_at(lanes.len() / 2) };
+                members("{ ", &mut [(ty.field(0), first), (ty.field(1), second)].into_iter(), " }");
+            }
+            [_] => members("splat (", &mut [(ty.scalar(), lanes)].into_iter(), ")"),
+            _ => members("<", &mut lanes.chunks(1).map(|lane| (ty.scalar(), lane)), ">"),
+        }
+    }
+
+    fn write_block(&self, prefix: &str, block: Block, out: &mut Vec<u8>) {
+        out.extend(prefix.bytes());
+        self.write_value(self.blocks[block.0 as usize].label, out);
+    }
+
+    /// Writes an instruction afresh, with the metadata that still holds.
+    pub(super) fn print(&self, value: Value, patch: &mut Patch) {
+        self.print_head(value, patch);
+        let (node, text, out) = (&self.nodes[value], self.module.text, &mut patch.text);
+        for (kind, contents) in self.attachments(node.span()) {
+            let keep = match &text[kind.clone()] {
+                b"!dbg" => true,
+                _ if node.state.contains(State::BUILT) => false,
+                b"!prof" if node.state.contains(State::SWAPPED) => {
+                    self.swapped_weights(contents.start, out);
+                    false
+                }
+                b"!prof" => node.operation.op != Op::Select,
+                b"!range" | b"!nonnull" | b"!noundef" | b"!nofpclass" => false,
+                _ => true,
+            };
+            if keep {
+                out.extend(b", ");
+                out.extend(&text[kind.start..contents.end]);
+            }
+        }
+    }
+
+    /// Where the kind and the contents of each attachment of an instruction are.
+    pub(crate) fn attachments(
+        &self,
+        instruction: Range<usize>,
+    ) -> SmallVec<[(Range<usize>, Range<usize>); 2]> {
+        let mut found = SmallVec::new();
+        if !self.module.text[instruction.clone()].contains(&b'!') {
+            return found;
+        }
+        let mut cursor = self.module.cursor(instruction.start);
+        while cursor.at < instruction.end {
+            let start = cursor;
+            let is_read = cursor.skip_tree().is_ok();
+            let (kind, contents) = (start.at..cursor.end, cursor.at);
+            if !is_read || start.byte == b'!' && cursor.skip_metadata(|_| Ok(())).is_err() {
+                break;
+            }
+            if start.byte == b'!' {
+                found.push((kind, contents..cursor.end));
+            }
+        }
+        found
+    }
+
+    /// Writes branch weights with the two counts swapped, in place, since the node may be shared.
+    fn swapped_weights(&self, at: usize, out: &mut Vec<u8>) -> Option<()> {
+        let mut cursor: Cursor = self.module.metadata_node(self.module.cursor(at))?;
+        let mut items = Vec::new();
+        while cursor.eat(b'{') || cursor.eat(b',') {
+            let start = cursor.at;
+            while !matches!(cursor.byte, b',' | b'}') {
+                cursor.skip_tree().ok()?;
+            }
+            items.push(cursor.text.get(start..cursor.end)?);
+        }
+        let [b"!\"branch_weights\"", .., yes, no] = &mut items[..] else { return None };
+        std::mem::swap(yes, no);
+        out.extend([b", !prof !{", &*items.join(&b", "[..]), b"}"].concat());
+        Some(())
+    }
+
+    fn print_head(&self, value: Value, patch: &mut Patch) {
+        let (node, out) = (&self.nodes[value], &mut patch.text);
+        let (op, ty) = (node.operation.op, node.ty);
+        let operands: SmallVec<[Value; 4]> =
+            self.uses[node.operands()].iter().map(|it| it.value).collect();
+        if op == Op::Gep {
+            return self.print_gep(value, &operands, out);
+        }
+        if ty != VOID {
+            self.write_value(value, out);
+            out.extend(b" = ");
+        }
+        let keyword = match op.spelling() {
+            Spelling::Instruction(keyword) => keyword,
+            Spelling::Intrinsic(stem) => return self.print_call(value, stem, &operands, patch),
+            Spelling::None => op.name(),
+        };
+        out.extend(keyword.bytes());
+        let has_no_flags = op == Op::Select && self.types.borrow().class(ty) != Kind::Float;
+        flags(if has_no_flags { Flags::NONE } else { node.operation.flags }, out);
+        if op.is_compare() {
+            out.push(b' ');
+            out.extend(node.operation.pred.name().bytes());
+        }
+        out.push(b' ');
+        let Some(signature) = op.signature() else { return self.print_flow(value, &operands, out) };
+        self.write_typed(operands[0], out);
+        for (&operand, slot) in operands.iter().zip(signature.operands).skip(1) {
+            out.extend(b", ");
+            if signature.operands == [Slot::T, Slot::T] || matches!(slot, Slot::Immediate(_)) {
+                self.write_value(operand, out);
+            } else {
+                self.write_typed(operand, out);
+            }
+        }
+        if signature.result == Slot::U {
+            out.extend(b" to ");
+            self.write_type(ty, out);
+        }
+    }
+
+    /// The operands of a phi, a branch or a switch.
+    fn print_flow(&self, value: Value, operands: &[Value], out: &mut Vec<u8>) {
+        let node = &self.nodes[value];
+        if node.operation.op == Op::Phi {
+            self.write_type(node.ty, out);
+            for (index, &operand) in operands.iter().enumerate() {
+                out.extend(if index == 0 { " [ " } else { ", [ " }.bytes());
+                self.write_value(operand, out);
+                self.write_block(", ", self.edges[node.detail as usize + index], out);
+                out.extend(b" ]");
+            }
+            return;
+        }
+        let successors = self.successors(Block(node.block));
+        self.write_typed(operands[0], out);
+        self.write_block(", label ", successors[0], out);
+        if node.operation.op == Op::Branch {
+            return self.write_block(", label ", successors[1], out);
+        }
+        out.extend(b" [");
+        for (&case, &block) in operands.iter().zip(successors).skip(1) {
+            self.new_line(node.start as usize, out);
+            out.extend(b"  ");
+            self.write_typed(case, out);
+            self.write_block(", label ", block, out);
+        }
+        self.new_line(node.start as usize, out);
+        out.push(b']');
+    }
+
+    fn print_call(&self, value: Value, stem: &str, operands: &[Value], patch: &mut Patch) {
+        let (node, out) = (&self.nodes[value], &mut patch.text);
+        let name = mangle(node.operation.op, stem, node.ty, self.ty(operands[0]));
+        out.extend(b"call");
+        flags(node.operation.flags, out);
+        put(out, format_args!(" {} @{name}(", node.ty));
+        for (index, &operand) in operands.iter().enumerate() {
+            out.extend(if index == 0 { "" } else { ", " }.bytes());
+            self.write_typed(operand, out);
+        }
+        out.extend(
+            if self.traits.contains(Traits::STRICT_FP) { ") strictfp" } else { ")" }.bytes(),
+        );
+        if self.module.global_names.text(name.as_bytes()).is_none() {
+            let types: Vec<String> = operands.iter().map(|&it| self.ty(it).to_string()).collect();
+            let declaration = format!("declare {} @{name}({})", node.ty, types.join(", "));
+            patch.intrinsics.push(declaration);
+        }
+    }
+
+    /// Writes `base + index * scale + offset`. What one `getelementptr` cannot say is computed
+    /// first, by the very steps that define the operation.
+    fn print_gep(&self, gep: Value, operands: &[Value], out: &mut Vec<u8>) {
+        let &[base, index, scale, offset] = operands else { return };
+        let node = &self.nodes[gep];
+        let word = Type::int(node.ty.width());
+        let signed = |value| self.bits(value).map(|bits| Const::new(word, bits).signed());
+        let (mut element, mut amount) = ("i8".to_owned(), Vec::new());
+        match (self.bits(index), signed(scale), signed(offset)) {
+            (Some(0), ..) => self.write_typed(offset, &mut amount),
+            (_, Some(size @ 0..0x1_0000_0000), Some(0)) => {
+                if size != 1 {
+                    element = format!("[{size} x i8]");
+                }
+                self.write_typed(index, &mut amount);
+            }
+            _ => {
+                let mut wrap = node.operation.flags & Flags::NUW;
+                wrap.set(
+                    Flags::NSW,
+                    node.operation.flags.intersects(Flags::NUSW | Flags::INBOUNDS),
+                );
+                self.write_typed(index, &mut amount);
+                let mut step = |keyword: &str, flags: Flags, operand: Option<Value>| {
+                    let mut name = format!("{FRESH}{keyword}.{}", gep.0);
+                    while self.locals.text(name.as_bytes()).is_some() {
+                        name.push('_');
+                    }
+                    put(out, format_args!("%{name} = {keyword}{flags} "));
+                    out.extend(std::mem::replace(&mut amount, format!("{word} %{name}").into()));
+                    match operand {
+                        Some(operand) => {
+                            out.extend(b", ");
+                            self.write_value(operand, out);
+                        }
+                        None => put(out, format_args!(" to {word}")),
+                    }
+                    self.new_line(node.start as usize, out);
+                };
+                match self.ty(index).width().cmp(&word.width()) {
+                    std::cmp::Ordering::Less => step("sext", Flags::NONE, None),
+                    std::cmp::Ordering::Greater => step("trunc", wrap, None),
+                    std::cmp::Ordering::Equal => {}
+                }
+                if signed(scale) != Some(1) {
+                    step("mul", wrap, Some(scale));
+                }
+                if signed(offset) != Some(0) {
+                    step("add", wrap, Some(offset));
+                }
+            }
+        }
+        self.write_value(gep, out);
+        put(out, format_args!(" = getelementptr{} {element}, ", node.operation.flags));
+        self.write_typed(base, out);
+        out.extend(b", ");
+        out.extend(amount);
+    }
+}

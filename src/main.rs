@@ -1,0 +1,29 @@
+//! The `peep` command.
+
+mod files;
+mod opt;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// A peephole optimiser for LLVM IR whose rules are proved.
+#[derive(Parser)]
+#[command(version)]
+enum Command {
+    /// Optimise LLVM IR
+    Opt(opt::Options),
+}
+
+/// A command's exit code, or what is wrong with its input or usage, which exits with 2.
+type Outcome = Result<ExitCode, String>;
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Opt(options) => opt::run(&options),
+    };
+    outcome.unwrap_or_else(|message| {
+        files::report(format_args!("error: {message}"));
+        ExitCode::from(2)
+    })
+}
