@@ -26,6 +26,12 @@ impl<H: Host> Cx<'_, H> {
         require(built <= 1 || built <= self.dying(|value| self.host.use_count(value)))
     }
 
+    /// Accepts `result` in place of the root, if the plan builds fewer instructions than die.
+    pub(crate) fn replace_if_smaller(&mut self, result: Term<H::Value>) -> Option<()> {
+        let built = self.accept(result)?;
+        require(built < self.dying(|value| self.host.use_count(value)))
+    }
+
     /// Accepts `result` in place of the root if that changes anything, and counts the instructions to build.
     pub(crate) fn accept(&mut self, result: Term<H::Value>) -> Option<usize> {
         let plan = &mut self.now.plan;

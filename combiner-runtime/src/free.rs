@@ -28,7 +28,7 @@ impl<H: Host> Cx<'_, H> {
         let existing = |&term| if let Term::Old(value) = term { Some(value) } else { None };
         let values: SmallVec<[H::Value; 4]> =
             step.operands.iter().map(existing).collect::<Option<_>>()?;
-        folds::free(self, step.operation, ty, &values)
+        folds::free(self, step.operation, &values)
             .or_else(|| self.simplified(step.operation, ty, &values).map(Term::Old))
     }
 

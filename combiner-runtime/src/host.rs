@@ -127,8 +127,18 @@ pub trait Host {
 
     /// What a load of the scalar type `ty` gives `offset` bytes into `object`, if that is a global
     /// whose contents never change and are known there.
-    fn load_constant(&mut self, _object: Self::Value, _offset: u64, _ty: Type) -> Option<Self::Value> {
+    fn load_constant(
+        &mut self,
+        _object: Self::Value,
+        _offset: u64,
+        _ty: Type,
+    ) -> Option<Self::Value> {
         None
+    }
+
+    /// Whether an aggregate of an opaque type may have a field of this index.
+    fn has_field(&self, _aggregate: Type, _index: usize) -> bool {
+        true
     }
 
     /// Whether an object may lie at address 0 for pointers of this type. If so, the host must not

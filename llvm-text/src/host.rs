@@ -240,6 +240,10 @@ impl Host for Function<'_> {
         self.table_entry(object, offset, ty)
     }
 
+    fn has_field(&self, aggregate: Type, index: usize) -> bool {
+        !matches!(self.types.borrow_mut().member(aggregate, index as u64), Ok(None))
+    }
+
     #[inline]
     fn null_is_valid(&self, pointer: Type) -> bool {
         self.allows_null(pointer)

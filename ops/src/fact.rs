@@ -40,6 +40,8 @@ pub enum Fact {
     NeverBelowZero,
     /// No lane is poison. Unlike the others, this speaks of poison too.
     NotPoison,
+    /// In each lane where the first is poison, so is the second. Their element types may differ.
+    ImpliesPoison,
     /// All reads of the value agree, though it may be poison.
     NotUndef,
     /// All lanes are the same, in being poison too, and none is undef.
@@ -51,7 +53,7 @@ pub enum Fact {
 
 impl Fact {
     /// Every fact, beside its name in a rule.
-    pub const ALL: [(&str, Fact); 29] = [
+    pub const ALL: [(&str, Fact); 30] = [
         ("isPowerOf2", Fact::PowerOfTwo),
         ("isPowerOf2OrZero", Fact::PowerOfTwoOrZero),
         ("isNonZero", Fact::NonZero),
@@ -78,6 +80,7 @@ impl Fact {
         ("isSignClear", Fact::SignClear),
         ("isNeverBelowZero", Fact::NeverBelowZero),
         ("isNotPoison", Fact::NotPoison),
+        ("impliesPoison", Fact::ImpliesPoison),
         ("isNotUndef", Fact::NotUndef),
         ("isSplat", Fact::Splat),
         ("isBlend", Fact::Blend),
@@ -92,6 +95,7 @@ impl Fact {
     pub fn arity(self) -> usize {
         match self {
             Fact::NoWrap(..) | Fact::NoCommonBits | Fact::NotEqual | Fact::Implies(..) => 2,
+            Fact::ImpliesPoison => 2,
             _ => 1,
         }
     }
@@ -123,7 +127,7 @@ impl Fact {
             Fact::NeverZero => magnitude != 0,
             Fact::SignClear => bits & sign == 0,
             Fact::NeverBelowZero => bits <= sign || magnitude > infinity,
-            Fact::NotPoison | Fact::NotUndef | Fact::Splat => true,
+            Fact::NotPoison | Fact::ImpliesPoison | Fact::NotUndef | Fact::Splat => true,
             Fact::Blend => false,
         }
     }

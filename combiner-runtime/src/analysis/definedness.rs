@@ -53,6 +53,45 @@ impl<H: Host> Query<'_, H> {
             })
     }
 
+    /// Whether `then` is poison in each lane where `given` is.
+    pub(super) fn implies_poison(&mut self, given: H::Value, then: H::Value, depth: u32) -> bool {
+        if self.spreads_to(given, then, depth) || self.is_not_poison(given) {
+            return true;
+        }
+        depth > 0
+            && self.keeps_lanes(given)
+            && !self.may_make_poison(given)
+            && (0..self.host.operand_count(given))
+                .all(|index| self.implies_poison(self.host.operand(given, index), then, depth - 1))
+    }
+
+    fn keeps_lanes(&self, value: H::Value) -> bool {
+        match self.host.op(value) {
+            Op::BitCast => {
+                self.host.ty(self.host.operand(value, 0)).lanes() == self.host.ty(value).lanes()
+            }
+            Op::ExtractValue => {
+                self.host.op(self.host.operand(value, 0)).checked_arithmetic().is_some()
+            }
+            Op::Gep => !self.host.ty(value).lanes().is_vector(),
+            op => op < Op::Perm,
+        }
+    }
+
+    /// Whether `to` is computed from `from` by operations that pass poison on.
+    fn spreads_to(&self, from: H::Value, to: H::Value, depth: u32) -> bool {
+        from == to
+            || depth > 0 && self.keeps_lanes(to) && {
+                let count = match self.host.op(to) {
+                    Op::Freeze => 0,
+                    Op::Select => 1,
+                    _ => self.host.operand_count(to),
+                };
+                (0..count)
+                    .any(|index| self.spreads_to(from, self.host.operand(to, index), depth - 1))
+            }
+    }
+
     /// Whether a computed instruction or a phi may be poison though no operand is.
     pub fn may_make_poison(&mut self, value: H::Value) -> bool {
         let operation = self.host.operation(value);

@@ -77,8 +77,9 @@ impl Dominators {
         self.number.get(block.0 as usize).copied().filter(|&number| number != NONE)
     }
 
-    pub fn is_reachable(&self, block: Block) -> bool {
-        self.number(block).is_some()
+    /// Whether an edge leads from a block that can be reached, and closes no loop.
+    pub fn is_forward(&self, from: Block, to: Block) -> bool {
+        self.number(from).is_some() && !self.dominates(to, from)
     }
 
     /// Whether `lower` can be reached, but only through `upper`.

@@ -30,6 +30,11 @@ impl<H: Host> Query<'_, H> {
         }
         match *operands {
             [Operand::Value(value)] => self.of_one(fact, value, at),
+            [Operand::Const(_), _] if fact == Fact::ImpliesPoison => true,
+            [Operand::Value(a), b] if fact == Fact::ImpliesPoison => match b {
+                Operand::Value(b) => self.implies_poison(a, b, DEPTH),
+                Operand::Const(_) => self.is_not_poison(a),
+            },
             [a, b] => self.of_two(fact, a, b, at).unwrap_or(false),
             _ => false,
         }

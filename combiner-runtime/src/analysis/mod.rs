@@ -22,8 +22,10 @@ use std::marker::PhantomData;
 use ops::{Analysis, Const, Fact};
 
 use crate::Host;
+pub(crate) use bounds::Bounds;
 use cache::Cache;
 use dominators::Dominators;
+pub(crate) use span::Span;
 
 /// What a fact is asked about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -66,6 +66,16 @@ impl Span {
         (!self.is_full()).then(|| Span::new(self.width, low, high))
     }
 
+    /// The members of either, if they are consecutive.
+    pub fn union(self, other: Span) -> Option<Span> {
+        [(self, other), (other, self)].into_iter().find_map(|(a, b)| {
+            let (all, start) = (mask(a.width), b.low.wrapping_sub(a.low) & mask(a.width));
+            let extent = start.saturating_add(b.extent()).min(all).max(a.extent());
+            (start.saturating_sub(1) <= a.extent())
+                .then(|| Span::new(a.width, a.low, a.low.wrapping_add(extent)))
+        })
+    }
+
     pub fn meets(self, other: Span) -> bool {
         self.contains(other.low) || other.contains(self.low)
     }

@@ -244,6 +244,9 @@ fn spans() {
         assert_eq!(a.complement().map_or(0, members), !members(a));
         for &b in &all {
             assert_eq!(a.includes(b), members(b) & !members(a) == 0);
+            let both = members(a) | members(b);
+            let is_span = all.iter().any(|&span| members(span) == both);
+            assert_eq!(a.union(b).map(members), is_span.then_some(both));
             assert_eq!(a.meets(b), members(a) & members(b) != 0);
         }
     }

@@ -120,6 +120,17 @@ impl<H: Host> Query<'_, H> {
         }
     }
 
+    /// The bounds of an instruction that follow from those of its operands alone.
+    pub fn by_transfer(&mut self, value: H::Value) -> Option<Bounds> {
+        let (operation, any) =
+            (self.host.operation(value), Bounds::unknown(self.host.ty(value).width()));
+        let is_plain = operation.op < Op::FNeg
+            && !matches!(operation.op, Op::Select | Op::Freeze)
+            && (0..self.host.operand_count(value))
+                .all(|at| self.host.ty(self.host.operand(value, at)).is_int());
+        is_plain.then(|| self.of_definition(value, operation, any).tightened())
+    }
+
     /// Whether an `and` is `x & -x`.
     fn is_lowest_bit(&mut self, and: H::Value) -> bool {
         let [a, b] = self.host.operands(and);

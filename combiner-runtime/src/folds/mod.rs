@@ -4,32 +4,113 @@
 //! [`Cx::note`] on each instruction that it looks into, plans with [`Cx::build`], and ends with
 //! [`Cx::replace_if_no_larger`]. Its steps can then be logged and proved. Others use [`Cx::edit`].
 
+mod aggregate;
+mod branch;
 mod constant;
+mod demanded_bits;
+mod demanded_lanes;
+mod exchange;
+mod into_phi;
+mod into_select;
+mod invert;
+mod known;
+mod negate;
+mod objects;
 mod order;
+mod out_of_phi;
+mod phi;
+mod ranges;
+mod resize;
+mod shuffle;
+mod support;
+mod table;
+mod wide_product;
 
-use ops::{Operation, Type};
+use ops::{Kind, Op, Operation};
 
+use crate::inspect::Inspect;
 use crate::plan::Term;
 use crate::{Cx, Host};
 
 /// The folds that put an instruction in the form that rules expect. Says whether one fired.
 #[inline]
 pub(crate) fn before_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    cx.op(root).is_computed() && (constant::fold(cx, root) || order::fold(cx, root))
+    let op = cx.op(root);
+    op.is_computed()
+        && (constant::fold(cx, root)
+            || order::fold(cx, root)
+            || op.is_compare() && known::fold_compare(cx, root))
 }
 
 /// The folds for an instruction that no rule applies to. Says whether one fired.
 #[inline]
-pub(crate) fn after_rules<H: Host>(_cx: &mut Cx<'_, H>, _root: H::Value) -> bool {
-    false
+pub(crate) fn after_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
+    match cx.op(root) {
+        Op::Gep => false,
+        Op::Phi => phi::fold(cx, root) || known::fold(cx, root) || out_of_phi::fold(cx, root),
+        Op::Branch => branch::fold_branch(cx, root).is_some(),
+        Op::Switch => branch::fold_switch(cx, root).is_some(),
+        Op::Load => table::fold_load(cx, root).is_some(),
+        op if op.is_computed() => {
+            known::fold(cx, root) || by_operation(cx, root, op) || into_choice(cx, root)
+        }
+        _ => false,
+    }
+}
+
+fn by_operation<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
+    match op {
+        Op::Sub => negate::fold(cx, root),
+        Op::Xor => invert::fold(cx, root),
+        Op::And | Op::Or => ranges::fold(cx, root) || demanded_bits::fold(cx, root),
+        Op::Shl | Op::LShr | Op::AShr | Op::FShl | Op::FShr => demanded_bits::fold(cx, root),
+        Op::Trunc => resize::fold(cx, root) || demanded_bits::fold(cx, root),
+        Op::ZExt | Op::SExt => resize::fold(cx, root),
+        Op::ICmp => {
+            objects::fold(cx, root)
+                || table::fold_compare(cx, root).is_some()
+                || exchange::fold(cx, root).is_some()
+                || wide_product::fold(cx, root).is_some()
+                || demanded_bits::fold(cx, root)
+        }
+        Op::FCmp => table::fold_compare(cx, root).is_some(),
+        Op::Select | Op::Freeze if cx.ty(root).kind() >= Kind::Pair => {
+            aggregate::fold_choice(cx, root).is_some()
+        }
+        Op::Select if cx.is_constant(cx.host.operand(root, 0)) => shuffle::fold(cx, root),
+        Op::Select => ranges::fold(cx, root),
+        Op::ExtractValue => aggregate::fold_extract(cx, root),
+        Op::InsertValue => aggregate::fold_insert(cx, root),
+        Op::ExtractElement => shuffle::fold_extract(cx, root) || demanded_lanes::fold(cx, root),
+        Op::InsertElement | Op::ShuffleVector | Op::Reverse => {
+            shuffle::fold(cx, root) || demanded_lanes::fold(cx, root)
+        }
+        _ => false,
+    }
+}
+
+/// Pushes an operation through a select or a phi among its operands.
+#[inline]
+fn into_choice<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
+    (0..cx.host.operand_count(root)).any(|index| {
+        let operand = cx.host.operand(root, index);
+        match cx.op(operand) {
+            Op::Select => into_select::fold(cx, root, operand),
+            Op::Phi => into_phi::fold(cx, root, operand),
+            _ => false,
+        }
+    })
 }
 
 /// Plans the operand of a `free(…)` in a way that adds no instruction to the function.
 pub(crate) fn free<H: Host>(
-    _cx: &mut Cx<'_, H>,
-    _operation: Operation,
-    _ty: Type,
-    _operands: &[H::Value],
+    cx: &mut Cx<'_, H>,
+    operation: Operation,
+    operands: &[H::Value],
 ) -> Option<Term<H::Value>> {
-    None
+    match (operation.op, operands) {
+        (Op::Sub, &[zero, value]) if cx.host.is_zero(zero) => negate::free(cx, value),
+        (Op::Xor, &[value, ones]) if cx.host.is_all_ones(ones) => invert::free(cx, value),
+        _ => None,
+    }
 }

@@ -1,0 +1,163 @@
+//! The condition of a branch or a switch, and what it says where it leads.
+
+use ops::{Const, Flags, Op};
+
+use super::support::Values;
+use crate::inspect::Inspect;
+use crate::matching::require;
+use crate::{Block, Cx, Host, RuleInfo};
+
+const BRANCH: RuleInfo<'static> = RuleInfo::fold("branch_condition");
+const SWITCH: RuleInfo<'static> = RuleInfo::fold("switch_condition");
+const GUARDED: RuleInfo<'static> = RuleInfo::fold("guarded_use");
+const MAX_USES: usize = 32;
+
+pub(super) fn fold_branch<H: Host>(cx: &mut Cx<'_, H>, branch: H::Value) -> Option<()> {
+    let (condition, block) = (cx.host.operand(branch, 0), cx.host.block_of(branch)?);
+    require(!cx.is_constant(condition))?;
+    let &[yes, no] = cx.host.successors(block) else { return None };
+    if let Some(inner) = cx.host.inverted(condition) {
+        return require(cx.edit(&BRANCH, branch, |cx| {
+            if cx.host.swap_successors(branch) {
+                cx.set_operand(branch, 0, inner);
+            }
+            branch
+        }));
+    }
+    if yes == no {
+        let either = cx.number_value(cx.ty(condition), 0);
+        return require(cx.edit(&BRANCH, branch, |cx| {
+            cx.set_operand(branch, 0, either);
+            branch
+        }));
+    }
+    for (to, truth) in [(yes, true), (no, false)] {
+        let uses = uses_beyond(cx, condition, block, to);
+        if !uses.is_empty() {
+            let known = cx.number_value(cx.ty(condition), truth.into());
+            return redirect(cx, branch, &uses, known);
+        }
+    }
+    fold_guarded_select(cx, branch, block, [yes, no])
+}
+
+/// Past a compare that one arm of a select would have failed, the select is its other arm.
+fn fold_guarded_select<H: Host>(
+    cx: &mut Cx<'_, H>,
+    branch: H::Value,
+    block: Block,
+    ways: [Block; 2],
+) -> Option<()> {
+    let compare = cx.host.operand(branch, 0);
+    let (select, limit) = cx
+        .host
+        .with_constant(compare, Op::ICmp)
+        .filter(|&(select, _)| cx.op(select) == Op::Select)?;
+    let arms = [1, 2].map(|arm| cx.host.operand(select, arm));
+    let (fixed, other) = [(arms[0], arms[1]), (arms[1], arms[0])]
+        .into_iter()
+        .find_map(|(one, other)| Some((cx.host.splat(one)?, other)))?;
+    let truth = fixed.is(cx.host.operation(compare).pred, limit);
+    let uses = uses_beyond(cx, select, block, ways[usize::from(truth)]);
+    require(!uses.is_empty() && uses.len() + 1 == cx.host.use_count(select))?;
+    redirect(cx, branch, &uses, other)
+}
+
+/// The uses of `value` that are reached only over one edge.
+fn uses_beyond<H: Host>(
+    cx: &mut Cx<'_, H>,
+    value: H::Value,
+    from: Block,
+    to: Block,
+) -> Values<(H::Value, usize)> {
+    let mut uses = Values::new();
+    if cx.op(value).is_instruction() && cx.host.use_count(value) == 1 {
+        return uses;
+    }
+    for user in cx.host.users(value).take(MAX_USES).collect::<Values<_>>() {
+        for index in 0..cx.host.operand_count(user).min(MAX_USES) {
+            if cx.host.operand(user, index) != value || uses.contains(&(user, index)) {
+                continue;
+            }
+            let home = cx.host.block_of(user);
+            let place =
+                if cx.op(user) == Op::Phi { cx.host.incoming_block(user, index) } else { home };
+            let is_on_edge = cx.op(user) == Op::Phi && (place, home) == (Some(from), Some(to));
+            if is_on_edge
+                || place.is_some_and(|place| {
+                    place != from && cx.query().dominators().edge_dominates(from, to, place)
+                })
+            {
+                uses.push((user, index));
+            }
+        }
+    }
+    // The entries of a phi for one block must change together, and a long one was read only in part.
+    uses.retain(|&mut (user, _)| cx.host.operand_count(user) <= MAX_USES);
+    uses
+}
+
+fn redirect<H: Host>(
+    cx: &mut Cx<'_, H>,
+    branch: H::Value,
+    uses: &[(H::Value, usize)],
+    value: H::Value,
+) -> Option<()> {
+    require(cx.edit(&GUARDED, branch, |cx| {
+        uses.iter().for_each(|&(user, index)| cx.set_operand(user, index, value));
+        cx.worklist.push(cx.host, branch);
+        value
+    }))
+}
+
+/// A switch on an injective function of a value is a switch on the value.
+pub(super) fn fold_switch<H: Host>(cx: &mut Cx<'_, H>, switch: H::Value) -> Option<()> {
+    let tested = cx.host.operand(switch, 0);
+    let (operation, first) = (cx.host.operation(tested), cx.host.first_operand(tested)?);
+    let op = operation.op;
+    let (source, constant) = match op {
+        Op::ZExt | Op::SExt => (first, None),
+        Op::Trunc if operation.flags.intersects(Flags::WRAP) => (first, None),
+        Op::Add | Op::Xor => (first, Some(cx.host.splat(cx.host.operand(tested, 1))?)),
+        Op::Shl if operation.flags.intersects(Flags::WRAP) => {
+            (first, Some(cx.host.splat(cx.host.operand(tested, 1))?))
+        }
+        Op::Sub => (cx.host.operand(tested, 1), Some(cx.host.splat(first)?)),
+        _ => return None,
+    };
+    let (ty, is_unsigned) = (cx.ty(source), operation.flags.contains(Flags::NUW));
+    require(ty.is_int())?;
+    let preimage = |case: Const| {
+        let extended = if is_unsigned { case.bits() as i128 } else { case.signed() };
+        let (guess, operands) = match constant {
+            None => (Const::int(ty, extended), [Const::int(ty, extended); 2]),
+            Some(c) if op == Op::Sub => (c - case, [c, c - case]),
+            Some(c) => {
+                let guess = match op {
+                    Op::Add => case - c,
+                    Op::Xor => case ^ c,
+                    _ => Const::fold(
+                        if is_unsigned { Op::LShr } else { Op::AShr }.into(),
+                        ty,
+                        &[case, c],
+                    )?,
+                };
+                (guess, [guess, c])
+            }
+        };
+        let image =
+            Const::fold(op.into(), case.ty(), &operands[..1 + usize::from(constant.is_some())]);
+        (image == Some(case)).then_some(guess)
+    };
+    let cases = (1..cx.host.operand_count(switch))
+        .map(|at| preimage(cx.host.splat(cx.host.operand(switch, at))?));
+    let cases: Vec<_> = cases.collect::<Option<_>>()?;
+    require(cx.edit(&SWITCH, switch, |cx| {
+        cx.set_operand(switch, 0, source);
+        for (at, case) in cases.into_iter().enumerate() {
+            let case = cx.number_value(ty, case.bits());
+            cx.host.set_operand(switch, at + 1, case);
+        }
+        switch
+    }))
+}

@@ -1,0 +1,104 @@
+//! Where only some lanes of a vector matter, whatever makes the other lanes can go.
+
+use ops::{Lane, Op, mask};
+use smallvec::SmallVec;
+
+use super::shuffle::{Origin, index, is_lane_wise, length, moved_from};
+use super::support::{Planned, Values};
+use crate::inspect::Inspect;
+use crate::matching::require;
+use crate::plan::Term::Old;
+use crate::{Cx, Host, RuleInfo};
+
+const INFO: RuleInfo<'static> = RuleInfo::fold("demanded_lanes");
+const DEPTH: u32 = 10;
+
+pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
+    cx.attempt(&INFO, root, &|cx, root| {
+        let result = rework(cx, root, mask(length(cx.ty(root)).unwrap_or(1) as u32), DEPTH)?;
+        cx.replace_if_no_larger(result)
+    })
+}
+
+fn each(wanted: u128) -> impl Iterator<Item = usize> + Clone {
+    (0..128 - wanted.leading_zeros() as usize).filter(move |lane| wanted >> lane & 1 != 0)
+}
+
+/// Something simpler that equals `value` in the `wanted` lanes.
+fn simplify<H: Host>(cx: &mut Cx<'_, H>, value: H::Value, wanted: u128, depth: u32) -> Planned<H> {
+    let ty = cx.ty(value);
+    require(wanted != mask(length(ty)? as u32) && !cx.host.is_poison(value))?;
+    if wanted == 0 {
+        return Some(cx.vector(ty, &[Lane::Poison]));
+    }
+    require(cx.op(value).is_computed() && depth > 0)?;
+    cx.note(value);
+    let passes_on = |source| {
+        each(wanted).all(|lane| {
+            moved_from(cx, Origin::Of(value, lane)).is_some_and(|from| {
+                from == Origin::Of(source, lane) || from == Origin::Constant(Lane::Poison)
+            })
+        })
+    };
+    if let Some(source) =
+        cx.all_operands(value).into_iter().find(|&source| cx.ty(source) == ty && passes_on(source))
+    {
+        return Some(Old(source));
+    }
+    require(cx.is_alone(value))?;
+    rework(cx, value, wanted, depth - 1)
+}
+
+/// `value` built again on a simpler operand.
+fn rework<H: Host>(cx: &mut Cx<'_, H>, value: H::Value, wanted: u128, depth: u32) -> Planned<H> {
+    let (op, operands) = (cx.op(value), cx.all_operands(value));
+    let with = |cx: &mut Cx<'_, H>, at: usize, simpler| {
+        let mut terms: Values<_> = operands.iter().map(|&operand| Old(operand)).collect();
+        terms[at] = simpler;
+        cx.build(cx.host.operation(value), cx.ty(value), &terms)
+    };
+    let operand = |cx: &mut Cx<'_, H>, at: usize, wanted| {
+        let simpler = simplify(cx, operands[at], wanted, depth)?;
+        with(cx, at, simpler)
+    };
+    match op {
+        Op::ExtractElement => operand(cx, 0, 1 << index(cx, operands[1], operands[0])??),
+        Op::InsertElement => {
+            let written = index(cx, operands[2], value).flatten().map_or(0, |at| 1 << at);
+            operand(cx, 0, wanted & !written)
+        }
+        Op::ShuffleVector => {
+            let (count, lanes) = (length(cx.ty(operands[0]))?, length(cx.ty(value))?);
+            require(cx.is_constant(operands[2]))?;
+            let kept = |lane| {
+                if wanted >> lane & 1 != 0 {
+                    cx.host.lane_of(operands[2], lane)
+                } else {
+                    Lane::Poison
+                }
+            };
+            let picks: SmallVec<[Lane; 8]> = (0..lanes).map(kept).collect();
+            let read =
+                picks.iter().filter_map(|pick| pick.bits()).fold(0u128, |all, at| all | 1 << at);
+            let is_plain = cx.host.lane_count(operands[2]) == 1;
+            if !is_plain && (0..lanes).any(|lane| picks[lane] != cx.host.lane_of(operands[2], lane))
+            {
+                let picks = cx.vector(cx.ty(operands[2]), &picks);
+                return with(cx, 2, picks);
+            }
+            operand(cx, 0, read & mask(count as u32)).or_else(|| operand(cx, 1, read >> count))
+        }
+        Op::BitCast => {
+            let (from, to) = (length(cx.ty(operands[0]))?, length(cx.ty(value))?);
+            let overlapped = |lane: usize| {
+                mask(((lane + 1) * from).div_ceil(to) as u32) & !mask((lane * from / to) as u32)
+            };
+            operand(cx, 0, each(wanted).fold(0, |all, lane| all | overlapped(lane)))
+        }
+        // Poison in any lane of a division may be undefined behaviour.
+        _ if is_lane_wise(cx, value) && !op.may_trap() => {
+            (0..operands.len()).find_map(|at| operand(cx, at, wanted))
+        }
+        _ => None,
+    }
+}

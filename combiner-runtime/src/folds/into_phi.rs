@@ -1,0 +1,146 @@
+//! An operation on a phi is a phi of operations, where all of them but one fall away.
+
+use ops::{Flags, Op, Operation};
+use smallvec::SmallVec;
+
+use super::into_select::may_speculate;
+use super::support::Values;
+use crate::inspect::Inspect;
+use crate::matching::require;
+use crate::{Block, Cx, Host, RuleInfo};
+
+const INFO: RuleInfo<'static> = RuleInfo::fold("into_phi");
+const MAX_INCOMING: usize = 64;
+
+/// What the operation comes to on one way into the block.
+enum Incoming<V> {
+    Value(V),
+    /// It is built before this terminator, on these operands.
+    Built(V, Values<V>),
+}
+
+pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, phi: H::Value) -> bool {
+    let Some(ways) = plan(cx, root, phi) else { return false };
+    cx.edit(&INFO, root, |cx| {
+        let (operation, ty) = (cx.host.operation(root), cx.ty(root));
+        let operation = Operation { flags: operation.flags - Flags::RANGE, ..operation };
+        let values: Values<_> = (ways.into_iter())
+            .map(|way| match way {
+                Incoming::Value(value) => value,
+                Incoming::Built(end, operands) => cx.insert(end, operation, ty, &operands),
+            })
+            .collect();
+        let Some(merged) = cx.host.build_phi(phi, ty, &values) else { return root };
+        cx.adopt(merged);
+        cx.replace_value(root, merged);
+        merged
+    })
+}
+
+fn plan<H: Host>(
+    cx: &mut Cx<'_, H>,
+    root: H::Value,
+    phi: H::Value,
+) -> Option<SmallVec<[Incoming<H::Value>; 4]>> {
+    let (op, count) = (cx.op(root), cx.host.operand_count(phi));
+    require(cx.host.use_count(phi) == 1 && count <= MAX_INCOMING && op != Op::Select)?;
+    require(
+        !matches!(op, Op::Trunc | Op::ZExt | Op::SExt) || cx.may_retype(cx.ty(phi), cx.ty(root)),
+    )?;
+    let (block, operands) = (cx.host.block_of(phi)?, cx.all_operands(root));
+    let is_sibling =
+        |cx: &Cx<'_, H>, value| cx.op(value) == Op::Phi && cx.host.block_of(value) == Some(block);
+    require(operands.iter().all(|&value| {
+        value == phi
+            || cx.is_constant(value)
+            || is_sibling(cx, value) && cx.host.use_count(value) == 1
+    }))?;
+    // Asking the rules is dear, and without a constant it seldom pays.
+    let is_promising = |at| {
+        matches!(
+            cx.op(cx.host.operand(phi, at)),
+            Op::Const | Op::ZExt | Op::SExt | Op::Xor | Op::InsertValue
+        )
+    };
+    require((0..count).any(is_promising))?;
+
+    let (mut ways, mut has_cost) = (SmallVec::new(), false);
+    for index in 0..count {
+        let from = cx.host.incoming_block(phi, index)?;
+        let end = cx.host.terminator(from)?;
+        let on_edge = |&value: &H::Value| {
+            if cx.is_constant(value) { Some(value) } else { incoming_from(cx, value, from, index) }
+        };
+        let arguments: Values<_> = operands.iter().map(on_edge).collect::<Option<_>>()?;
+        require(!arguments.contains(&end))?;
+        // Both edges from one block must bring the same value.
+        let twin = (0..index).find(|&earlier| cx.host.incoming_block(phi, earlier) == Some(from));
+        let way = match twin.map(|twin| &ways[twin]) {
+            Some(&Incoming::Value(value)) => Incoming::Value(value),
+            Some(Incoming::Built(..)) => return None,
+            None => match reduce_on_edge(cx, root, &arguments, end) {
+                Some(value) => Incoming::Value(value),
+                None => {
+                    if !merges(cx, root, arguments[0]) {
+                        require(!std::mem::replace(&mut has_cost, true))?;
+                    }
+                    require(cx.host.successors(from).len() == 1 && may_speculate(cx, root))?;
+                    // Pushed over a back edge, it would go round the loop for ever.
+                    require(cx.query().dominators().is_forward(from, block))?;
+                    Incoming::Built(end, arguments)
+                }
+            },
+        };
+        ways.push(way);
+    }
+    Some(ways)
+}
+
+/// The value that a phi takes from a block, which is most likely at `hint`.
+pub(super) fn incoming_from<H: Host>(
+    cx: &Cx<'_, H>,
+    phi: H::Value,
+    from: Block,
+    hint: usize,
+) -> Option<H::Value> {
+    let mut places = std::iter::once(hint).chain(0..cx.host.operand_count(phi));
+    places
+        .find(|&at| cx.host.incoming_block(phi, at) == Some(from))
+        .map(|at| cx.host.operand(phi, at))
+}
+
+/// Whether `root`, done on `operand`, will merge with it into one instruction.
+fn merges<H: Host>(cx: &Cx<'_, H>, root: H::Value, operand: H::Value) -> bool {
+    cx.op(root) == Op::ICmp
+        && cx.is_alone(operand)
+        && cx.is_constant(cx.host.operand(root, 1))
+        && match cx.op(operand) {
+            Op::ZExt => cx.is_bool(cx.host.operand(operand, 0)),
+            op => matches!(op, Op::SCmp | Op::UCmp),
+        }
+}
+
+fn reduce_on_edge<H: Host>(
+    cx: &mut Cx<'_, H>,
+    root: H::Value,
+    arguments: &[H::Value],
+    end: H::Value,
+) -> Option<H::Value> {
+    let (operation, ty) = (cx.host.operation(root), cx.ty(root));
+    if operation.op == Op::ICmp && cx.host.is_numeric(arguments[0]) {
+        let [a, b] = [0, 1].map(|at| cx.query().bounds_at(arguments[at], end));
+        if let Some(truth) = a.compare(operation.pred, &b) {
+            return Some(cx.number_value(ty, truth.into()));
+        }
+    }
+    require(
+        arguments.iter().any(|&value| cx.op(value).is_computed())
+            || arguments.iter().all(|&value| cx.is_constant(value))
+            || cx.op(arguments[0]) == Op::Const,
+    )?;
+    // What holds at the root may be about a later turn of a loop.
+    let at = std::mem::replace(&mut cx.at, end);
+    let reduced = cx.reduced(operation, ty, arguments);
+    cx.at = at;
+    reduced.filter(|&value| value != root)
+}

@@ -1,0 +1,47 @@
+//! An instruction that the analyses pin to one value is that constant.
+
+use ops::Op;
+
+use crate::analysis::Bounds;
+use crate::inspect::Inspect;
+use crate::{Cx, Host, RuleInfo};
+
+const KNOWN: RuleInfo<'static> = RuleInfo::fold("known_value");
+const GUARDED: RuleInfo<'static> = RuleInfo::fold("dominating_condition");
+
+#[inline]
+pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
+    if !cx.ty(root).is_int() {
+        return false;
+    }
+    let bounds = cx.query().bounds(root);
+    bounds.constant().is_some() && replace(cx, root, &bounds)
+}
+
+fn replace<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, bounds: &Bounds) -> bool {
+    cx.attempt(&KNOWN, root, &|cx, root| {
+        if cx.watch.logs {
+            // Say what was known of the operands where that is enough, so that the step is checked.
+            match cx.query().by_transfer(root).filter(|found| found == bounds) {
+                Some(_) => {
+                    cx.all_operands(root).into_iter().for_each(|operand| _ = cx.known(operand))
+                }
+                None => cx.rest_on(root, bounds),
+            }
+        }
+        let constant = cx.number(cx.ty(root), bounds.one);
+        cx.replace_if_no_larger(constant)
+    })
+}
+
+/// A compare that the branches and assumptions before it have settled.
+#[inline]
+pub(super) fn fold_compare<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
+    if cx.op(root) == Op::ICmp && cx.host.is_numeric(cx.host.operand(root, 0)) && fold(cx, root) {
+        return true;
+    }
+    cx.query().decide(root, root).is_some_and(|truth| {
+        let constant = cx.number_value(cx.ty(root), truth.into());
+        cx.substitute(&GUARDED, root, constant)
+    })
+}

@@ -1,0 +1,68 @@
+//! Compares of addresses at constant offsets in globals and stack allocations.
+
+use ops::{Const, Flags, Kind, Op, Pred, PredFn, Type};
+
+use crate::inspect::Inspect;
+use crate::matching::require;
+use crate::{Cx, Host, RuleInfo};
+
+const INFO: RuleInfo<'static> = RuleInfo::fold("object_compare");
+const DEPTH: usize = 8;
+
+/// `base + offset`.
+pub(super) struct Place<V> {
+    pub base: V,
+    pub offset: Const,
+    pub in_bounds: bool,
+}
+
+pub(super) fn place<H: Host>(cx: &mut Cx<'_, H>, pointer: H::Value) -> Place<H::Value> {
+    let offset = Const::new(Type::int(cx.ty(pointer).width()), 0);
+    let mut place = Place { base: pointer, offset, in_bounds: true };
+    for _ in 0..DEPTH {
+        if !matches!(cx.op(place.base), Op::Gep | Op::Opaque) {
+            break;
+        }
+        let Some([base, _, scale, offset]) = cx.host.address(place.base) else { break };
+        let Some(offset) = cx.host.splat(offset).filter(|_| cx.host.is_zero(scale)) else { break };
+        let in_bounds = place.in_bounds && cx.flags(place.base).contains(Flags::INBOUNDS);
+        place = Place { base, offset: place.offset + offset, in_bounds };
+    }
+    place
+}
+
+#[inline]
+pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
+    decide(cx, root).is_some_and(|truth| {
+        let constant = cx.number_value(Type::BOOL, truth.into());
+        cx.substitute(&INFO, root, constant)
+    })
+}
+
+#[inline]
+fn pointer<H: Host>(cx: &Cx<'_, H>, value: H::Value) -> Option<H::Value> {
+    let pointer = if cx.op(value) == Op::PtrToInt { cx.host.operand(value, 0) } else { value };
+    let ty = cx.ty(pointer);
+    let is_whole =
+        ty.kind() == Kind::Ptr && !ty.lanes().is_vector() && ty.width() <= cx.ty(value).width();
+    (is_whole && matches!(cx.op(pointer), Op::Gep | Op::Opaque | Op::Alloca)).then_some(pointer)
+}
+
+#[inline]
+fn decide<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<bool> {
+    let ([a, b], pred) = (cx.host.operands(root), cx.host.operation(root).pred);
+    let (a, b) = (pointer(cx, a)?, pointer(cx, b)?);
+    require(cx.ty(a) == cx.ty(b))?;
+    let (a, b) = (place(cx, a), place(cx, b));
+    let is_equality = matches!(pred, Pred::EQ | Pred::NE);
+    let [first, second] = [&a, &b].map(|place| {
+        cx.host.object(place.base).filter(|object| place.offset.bits() < object.size.into())
+    });
+    if a.base == b.base {
+        // No object wraps around the end of the address space.
+        let is_inside = a.in_bounds && b.in_bounds || first.is_some() && second.is_some();
+        require(is_equality || is_inside && !pred.is_signed())?;
+        return Some(a.offset.is(PredFn::Signed.apply(&[pred])?, b.offset));
+    }
+    (is_equality && first?.distinct && second?.distinct).then_some(pred == Pred::NE)
+}

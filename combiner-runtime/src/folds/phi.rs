@@ -1,0 +1,168 @@
+//! Phis that need not be: of one value, equal to another, dead in a cycle, or echoing a branch.
+
+use ops::{Lane, Op, Type};
+use smallvec::{SmallVec, smallvec};
+
+use super::into_phi::incoming_from;
+use crate::inspect::Inspect;
+use crate::matching::require;
+use crate::{Cx, Host, RuleInfo};
+
+const TRIVIAL: RuleInfo<'static> = RuleInfo::fold("trivial_phi");
+const DUPLICATE: RuleInfo<'static> = RuleInfo::fold("duplicate_phi");
+const DEAD: RuleInfo<'static> = RuleInfo::fold("dead_phi_cycle");
+const ECHO: RuleInfo<'static> = RuleInfo::fold("phi_of_condition");
+
+/// How many phis are looked at together, and how many incoming values each may have.
+const LIMIT: usize = 16;
+
+pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> bool {
+    if let Some(value) = only_value(cx, phi) {
+        return cx.substitute(&TRIVIAL, phi, value);
+    }
+    if is_dead(cx, phi) {
+        let poison = cx.poison(cx.ty(phi));
+        return cx.substitute(&DEAD, phi, poison);
+    }
+    cx.host.operand_count(phi) <= LIMIT
+        && (only_value_of_web(cx, phi).is_some_and(|value| cx.substitute(&TRIVIAL, phi, value))
+            || twin(cx, phi).is_some_and(|twin| cx.substitute(&DUPLICATE, phi, twin))
+            || fold_echo(cx, phi).is_some())
+}
+
+fn only_value<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<H::Value> {
+    /// A prime above any count. A long phi is read in a scattered order that differs each time, or
+    /// one whose values become equal one by one would take quadratic time.
+    const STRIDE: u64 = 2_654_435_761;
+    let count = cx.host.operand_count(phi);
+    let (mut only, mut undef, mut has_gap) = (None, None, false);
+    for turn in 0..count {
+        let scattered = || ((turn + cx.watch.steps) as u64 * STRIDE % count as u64) as usize;
+        let value = cx.host.operand(phi, if count > LIMIT { scattered() } else { turn });
+        match cx.host.only_lane(value) {
+            Some(Lane::Poison) => has_gap = true,
+            Some(Lane::Undef) => undef = Some(value),
+            _ if value == phi => {}
+            _ => require(*only.get_or_insert(value) == value)?,
+        }
+    }
+    let Some(value) = only else { return undef.or_else(|| Some(cx.poison(cx.ty(phi)))) };
+    if has_gap || undef.is_some() {
+        require(cx.is_defined_before(value, cx.host.block_of(phi)?))?;
+    }
+    require(undef.is_none() || cx.query().is_not_poison(value))?;
+    Some(value)
+}
+
+/// The one value that enters a set of phis that otherwise only pass each other on.
+fn only_value_of_web<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<H::Value> {
+    let (mut web, mut only): (SmallVec<[_; LIMIT]>, _) = (smallvec![phi], None);
+    let mut next = 0;
+    while let Some(&member) = web.get(next) {
+        next += 1;
+        require(cx.host.operand_count(member) <= LIMIT)?;
+        for index in 0..cx.host.operand_count(member) {
+            let value = cx.host.operand(member, index);
+            if cx.op(value) != Op::Phi {
+                require(*only.get_or_insert(value) == value)?;
+            } else if !web.contains(&value) {
+                require(web.len() < LIMIT)?;
+                web.push(value);
+            }
+        }
+    }
+    only.filter(|&value| {
+        cx.host.block_of(phi).is_some_and(|block| cx.is_defined_before(value, block))
+    })
+}
+
+/// Whether all that uses the phi leads only back to it.
+fn is_dead<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> bool {
+    let (mut web, mut next): (SmallVec<[_; LIMIT]>, _) = (smallvec![phi], 0);
+    while let Some(&member) = web.get(next) {
+        next += 1;
+        if cx.host.use_count(member) > LIMIT {
+            return false;
+        }
+        for user in cx.host.users(member) {
+            let op = cx.op(user);
+            if !(op == Op::Phi || cx.is_alone(user) && !op.may_trap() && cx.host.is_removable(user))
+            {
+                return false;
+            }
+            if !web.contains(&user) {
+                if web.len() == LIMIT {
+                    return false;
+                }
+                web.push(user);
+            }
+        }
+    }
+    true
+}
+
+/// Another phi of the block with the same incoming values.
+fn twin<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> Option<H::Value> {
+    let (count, block) = (cx.host.operand_count(phi), cx.host.block_of(phi));
+    let is_twin = |&other: &H::Value| {
+        other != phi
+            && cx.host.operation(other) == cx.host.operation(phi)
+            && cx.host.block_of(other) == block
+            && cx.ty(other) == cx.ty(phi)
+            && (0..count).all(|at| {
+                let theirs = cx
+                    .host
+                    .incoming_block(phi, at)
+                    .and_then(|from| incoming_from(cx, other, from, at));
+                theirs == Some(cx.host.operand(phi, at))
+            })
+    };
+    match (0..count).map(|at| cx.host.operand(phi, at)).find(|&value| cx.op(value).is_instruction())
+    {
+        Some(shared) => cx.host.users(shared).take(LIMIT).find(is_twin),
+        None => {
+            std::iter::successors(Some(phi), |&at| cx.host.previous(at)).take(LIMIT).find(is_twin)
+        }
+    }
+}
+
+/// A phi of constants that only say which way the dominating branch or switch went.
+fn fold_echo<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<()> {
+    let (count, ty) = (cx.host.operand_count(phi), cx.ty(phi));
+    require(ty.is_int() && (0..count).all(|at| cx.host.splat(cx.host.operand(phi, at)).is_some()))?;
+    let block = cx.host.block_of(phi)?;
+    let fork = cx.query().dominators().parent(block)?;
+    let end =
+        cx.host.terminator(fork).filter(|&end| matches!(cx.op(end), Op::Branch | Op::Switch))?;
+    let tested = cx.host.operand(end, 0);
+    require(cx.ty(tested) == ty && cx.host.successors(fork).len() <= 2 * LIMIT)?;
+    let successors: SmallVec<[_; 4]> = cx.host.successors(fork).into();
+    let (mut same, mut opposite) = (true, ty == Type::BOOL);
+    for at in 0..count {
+        let (from, value) =
+            (cx.host.incoming_block(phi, at)?, cx.host.splat(cx.host.operand(phi, at))?);
+        let is_direct = |to| {
+            from == fork && to == block && successors.iter().filter(|&&s| s == to).count() == 1
+        };
+        let way = successors.iter().position(|&to| {
+            is_direct(to) || to != block && cx.query().dominators().edge_dominates(fork, to, from)
+        })?;
+        let known = match (cx.op(end), way) {
+            (Op::Branch, _) => (way == 0).into(),
+            (_, 0) => return None,
+            _ => cx.host.splat(cx.host.operand(end, way))?.bits(),
+        };
+        same &= known == value.bits();
+        opposite &= known != value.bits();
+    }
+    if same {
+        return require(cx.substitute(&ECHO, phi, tested));
+    }
+    let before = cx.insertion_point(phi).filter(|_| opposite)?;
+    require(cx.edit(&ECHO, phi, |cx| {
+        let truth = cx.number_value(ty, 1);
+        let inverse = cx.insert(before, Op::Xor.into(), ty, &[tested, truth]);
+        cx.replace_value(phi, inverse);
+        inverse
+    }))
+}

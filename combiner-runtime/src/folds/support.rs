@@ -1,0 +1,145 @@
+//! What the folds share.
+
+use ops::{Analysis, Const, Fact, Flags, Op, Operation, Type};
+use smallvec::{SmallVec, smallvec};
+
+use crate::analysis::{Bounds, Operand, Query};
+use crate::log::Premise;
+use crate::plan::Term;
+use crate::{Block, Cx, Host, RuleInfo};
+
+pub(super) type Values<V> = SmallVec<[V; 4]>;
+
+/// A term, if it could be planned.
+pub(super) type Planned<H> = Option<Term<<H as Host>::Value>>;
+
+impl<H: Host> Cx<'_, H> {
+    #[inline]
+    pub(super) fn query(&mut self) -> Query<'_, H> {
+        self.analyses.query(self.host)
+    }
+
+    /// The bounds of `value` where the root stands, as a premise of the plan.
+    #[inline]
+    pub(super) fn known(&mut self, value: H::Value) -> Bounds {
+        let at = self.at;
+        let bounds = self.query().bounds_at(value, at);
+        if self.watch.logs {
+            self.rest_on(value, &bounds);
+        }
+        bounds
+    }
+
+    #[cold]
+    pub(super) fn rest_on(&mut self, value: H::Value, bounds: &Bounds) {
+        let ty = self.ty(value);
+        if self.is_constant(value) {
+            return;
+        }
+        let fact = |fact| Premise::Fact(fact, smallvec![Operand::Value(value)]);
+        if !ty.is_int() {
+            return self.now.premises.extend((bounds.ulo != 0).then(|| fact(Fact::NonZero)));
+        }
+        let sparse = bounds.sparse && bounds.possible().count_ones() > 1;
+        self.now.premises.extend(sparse.then(|| fact(Fact::PowerOfTwoOrZero)));
+        for (_, analysis) in Analysis::ALL.into_iter().filter(|&(_, a)| a != Analysis::SignBits) {
+            self.now.premises.push(Premise::Bound(analysis, value, bounds.answer(analysis, ty)));
+        }
+    }
+
+    /// Whether `value` is a computed instruction that dies with its one user.
+    #[inline]
+    pub(super) fn is_alone(&self, value: H::Value) -> bool {
+        self.op(value).is_computed() && self.host.use_count(value) == 1
+    }
+
+    pub(super) fn all_operands(&self, value: H::Value) -> Values<H::Value> {
+        (0..self.host.operand_count(value)).map(|at| self.host.operand(value, at)).collect()
+    }
+
+    pub(super) fn number(&mut self, ty: Type, bits: u128) -> Term<H::Value> {
+        self.literal(ty, Const::new(ty, bits))
+    }
+
+    /// The same, for a direct edit.
+    pub(super) fn number_value(&mut self, ty: Type, bits: u128) -> H::Value {
+        self.host.constant(ty, &[ops::Lane::Bits(Const::new(ty, bits).bits())])
+    }
+
+    pub(super) fn poison(&mut self, ty: Type) -> H::Value {
+        self.host.constant(ty, &[ops::Lane::Poison])
+    }
+
+    /// Plans `a op b` without flags.
+    pub(super) fn binary(&mut self, op: Op, a: Term<H::Value>, b: Term<H::Value>) -> Planned<H> {
+        self.build(op.into(), self.type_of(a), &[a, b])
+    }
+
+    /// Plans `a op bits` without flags.
+    pub(super) fn binary_with(&mut self, op: Op, a: Term<H::Value>, bits: u128) -> Planned<H> {
+        let constant = self.number(self.type_of(a), bits);
+        self.binary(op, a, constant)
+    }
+
+    /// Plans `value` again, with one operand changed and without flags.
+    pub(super) fn rebuild(
+        &mut self,
+        value: H::Value,
+        index: usize,
+        operand: Term<H::Value>,
+    ) -> Planned<H> {
+        let mut operands: Values<_> = self.all_operands(value).into_iter().map(Term::Old).collect();
+        operands[index] = operand;
+        let operation = Operation { flags: Flags::NONE, ..self.host.operation(value) };
+        self.build(operation, self.ty(value), &operands)
+    }
+
+    /// The constant or the existing value that an instruction would come to.
+    pub(super) fn reduced(
+        &mut self,
+        operation: Operation,
+        ty: Type,
+        operands: &[H::Value],
+    ) -> Option<H::Value> {
+        let terms: Values<_> = operands.iter().map(|&operand| Term::Old(operand)).collect();
+        match self.folded(operation, ty, &terms) {
+            Some(Term::Old(constant)) => Some(constant),
+            _ => self.simplified(operation, ty, operands),
+        }
+    }
+
+    /// Replaces `root` by an existing value, for a reason that no rule could state.
+    pub(super) fn substitute(
+        &mut self,
+        info: &RuleInfo<'_>,
+        root: H::Value,
+        value: H::Value,
+    ) -> bool {
+        self.edit(info, root, |cx| {
+            cx.replace_value(root, value);
+            value
+        })
+    }
+
+    /// Whether `value` is defined on every way into `block`, before its phis.
+    pub(super) fn is_defined_before(&mut self, value: H::Value, block: Block) -> bool {
+        !self.op(value).is_instruction()
+            || self.host.block_of(value).is_some_and(|home| {
+                home != block
+                    && self.host.terminator(home) != Some(value)
+                    && self.query().dominators().dominates(home, block)
+            })
+    }
+
+    /// Whether arithmetic in `from` may as well be done in `to`: never away from the widths that
+    /// machines are good at, so that two folds cannot trade a value back and forth.
+    pub(super) fn may_retype(&self, from: Type, to: Type) -> bool {
+        let is_legal = |ty: Type| ty.width() == 1 || self.host.is_legal(ty.width());
+        let is_common = |ty: Type| matches!(ty.width(), 8 | 16 | 32);
+        let narrows = to.width() < from.width();
+        !(from.is_int() && to.is_int())
+            || from.lanes().is_vector()
+            || is_legal(to)
+            || narrows && (is_common(to) || !is_legal(from) && !is_common(from))
+    }
+}

@@ -1,0 +1,123 @@
+//! A load from a constant global is a constant, and a compare of one is a test of its index.
+
+use ops::{Const, Flags, Op, Operation, Pred, Type};
+
+use super::objects::place;
+use super::ranges::test_of;
+use super::support::Planned;
+use crate::analysis::Span;
+use crate::inspect::Inspect;
+use crate::matching::require;
+use crate::plan::Term::Old;
+use crate::{Cx, Host, RuleInfo};
+
+const ENTRY: RuleInfo<'static> = RuleInfo::fold("constant_table_entry");
+const COMPARE: RuleInfo<'static> = RuleInfo::fold("constant_table_compare");
+const MAX_ENTRIES: i128 = 1024;
+
+#[inline]
+pub(super) fn fold_load<H: Host>(cx: &mut Cx<'_, H>, load: H::Value) -> Option<()> {
+    let pointer = cx.host.operand(load, 0);
+    require(may_be_global(cx, pointer))?;
+    let place = place(cx, pointer);
+    let entry = cx.host.load_constant(place.base, place.offset.bits() as u64, cx.ty(load))?;
+    require(cx.host.use_count(load) > 0 && cx.substitute(&ENTRY, load, entry))
+}
+
+/// A cheap test that spares most addresses from being worked out.
+#[inline]
+fn may_be_global<H: Host>(cx: &Cx<'_, H>, mut pointer: H::Value) -> bool {
+    for _ in 0..2 {
+        if cx.op(pointer) == Op::Gep {
+            pointer = cx.host.operand(pointer, 0);
+        }
+    }
+    cx.op(pointer) == Op::Opaque
+        && cx.host.is_numeric(pointer)
+        && cx.host.users(pointer).next().is_none()
+}
+
+#[inline]
+pub(super) fn fold_compare<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {
+    let [tested, limit] = cx.host.operands(root);
+    let masked = cx.host.with_constant(tested, Op::And);
+    let load = masked.map_or(tested, |(load, _)| load);
+    require(cx.op(load) == Op::Load && may_be_global(cx, cx.host.operand(load, 0)))?;
+    let limit = cx.host.splat(limit)?;
+    let (operation, ty) = (cx.host.operation(root), cx.ty(load));
+    require(!ty.lanes().is_vector())?;
+    let gep = cx.host.operand(load, 0);
+    let [base, index, scale, offset] = cx.host.address(gep)?;
+    let (scale, offset) = (cx.host.splat(scale)?, cx.host.splat(offset)?);
+    let (table, index_ty) = (place(cx, base), cx.ty(index));
+    // An index that may wrap could reach an entry in more than one way.
+    require(
+        scale.signed() > 0 && cx.flags(gep).contains(Flags::NUSW)
+            || scale.signed() == 1 && index_ty.width() <= scale.width(),
+    )?;
+    let (start, step) = ((table.offset + offset).signed(), scale.signed());
+    let room = i128::from(cx.host.object(table.base)?.size) - i128::from(ty.width() / 8);
+    let least = Const::sign_bit(index_ty).signed();
+    let (first, last) =
+        ((-start.div_euclid(step)).max(least), (room - start).div_euclid(step).min(!least));
+    require(
+        (0..MAX_ENTRIES).contains(&(last - first))
+            && start.abs() <= MAX_ENTRIES * step.min(1 << 16),
+    )?;
+
+    let mut outcomes = Vec::new();
+    for entry in first..=last {
+        let value = cx.host.load_constant(table.base, (start + entry * step) as u64, ty)?;
+        let value = cx.host.splat(value)?;
+        let value = masked.map_or(value, |(_, mask)| value & mask);
+        let plain = Operation { flags: Flags::NONE, ..operation };
+        outcomes.push(Const::fold(plain, Type::BOOL, &[value, limit])?.is_true());
+    }
+    require(cx.attempt(&COMPARE, root, &|cx, _| {
+        [tested, load, gep].into_iter().for_each(|part| cx.note(part));
+        let result = test_index(cx, index, first, &outcomes)?;
+        cx.replace_if_no_larger(result)
+    }))
+}
+
+/// What gives `outcomes[index - first]`, for an index in range.
+fn test_index<H: Host>(
+    cx: &mut Cx<'_, H>,
+    index: H::Value,
+    first: i128,
+    outcomes: &[bool],
+) -> Planned<H> {
+    let ty = cx.ty(index);
+    let places = |truth| -> Vec<u128> {
+        (first..)
+            .zip(outcomes)
+            .filter(|&(_, &outcome)| outcome == truth)
+            .map(|(at, _)| at as u128)
+            .collect()
+    };
+    let both = [true, false].map(|truth| (truth, places(truth)));
+    if let Some((truth, _)) = both.iter().find(|(_, places)| places.is_empty()) {
+        return Some(cx.number(Type::BOOL, (!truth).into()));
+    }
+    let is_run = |places: &[u128]| {
+        places[places.len() - 1].wrapping_sub(places[0]) == places.len() as u128 - 1
+    };
+    let runs = both.iter().filter(|(_, places)| is_run(places));
+    if let Some((truth, places)) = runs.min_by_key(|(_, places)| (places.len() > 1, places[0] != 0))
+    {
+        let span = Span::new(ty.width(), places[0], places[places.len() - 1]);
+        return test_of(cx, Old(index), if *truth { span } else { span.complement()? }, Type::BOOL);
+    }
+    if let Some((truth, places)) = both.iter().find(|(_, places)| places.len() == 2) {
+        let (pred, op) = if *truth { (Pred::EQ, Op::Or) } else { (Pred::NE, Op::And) };
+        let [a, b] = [places[0], places[1]].map(|at| {
+            let at = cx.number(ty, at);
+            cx.build(Operation::compare(pred, Flags::NONE), Type::BOOL, &[Old(index), at])
+        });
+        return cx.binary(op, a?, b?);
+    }
+    require(first == 0 && outcomes.len() <= ty.width() as usize)?;
+    let bits = cx.number(ty, both[0].1.iter().map(|at| 1 << at).sum());
+    let shifted = cx.binary(Op::LShr, bits, Old(index))?;
+    cx.build(Op::Trunc.into(), Type::BOOL, &[shifted])
+}
