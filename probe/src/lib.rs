@@ -1,0 +1,21 @@
+//! Tests what runs, with no solver: generates functions, optimises them, and runs both versions.
+//!
+//! - [`Instances`] and [`witness`] make functions that a rule applies to.
+//! - [`Optimiser`] rewrites a module's text, and says what fired.
+//! - [`refines`] runs two versions of a function on the same inputs.
+//! - [`Generator`] makes random functions, and [`Hunt`] looks for faults with them.
+
+mod draft;
+mod hunt;
+mod instance;
+mod machine;
+mod optimiser;
+mod pick;
+mod random;
+mod refine;
+
+pub use hunt::{Fault, Hunt, Tally};
+pub use instance::{Instances, Variety};
+pub use optimiser::{AnyRules, Optimised, Optimiser};
+pub use random::Generator;
+pub use refine::{Difference, Verdict, module_refines, refines};
