@@ -10,6 +10,5 @@ fn folds_keep_the_meaning() {
     for (seed, fault) in tally.faults.iter().take(8) {
         println!("{seed}: {fault}\n{}", generator.function(*seed));
     }
-    println!("{:?} {:?} {} {}", tally.fired, tally.unsettled, tally.compared, tally.inputs);
     assert!(tally.faults.is_empty());
 }
