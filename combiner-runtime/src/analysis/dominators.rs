@@ -14,8 +14,8 @@ pub(crate) struct Dominators {
     size: Vec<u32>,
     parent: Vec<u32>,
     blocks: Vec<Block>,
-    /// Exactly one edge leads here from a block that this one does not dominate.
-    has_one_entry: Vec<bool>,
+    /// How many edges lead here from blocks that this one does not dominate.
+    entries: Vec<u32>,
 }
 
 impl Dominators {
@@ -47,7 +47,7 @@ impl Dominators {
         tree.parent = immediate_dominators(&tree.parent, sources);
         tree.lay_out();
         let entries = |to: usize| sources(to).filter(|&from| !tree.above(to as u32, from)).count();
-        tree.has_one_entry = (0..tree.blocks.len()).map(|to| entries(to) == 1).collect();
+        tree.entries = (0..tree.blocks.len()).map(|to| entries(to) as u32).collect();
         tree
     }
 
@@ -88,6 +88,11 @@ impl Dominators {
         self.number(upper).zip(self.number(lower)).is_some_and(|(a, b)| self.above(a, b))
     }
 
+    /// How many edges enter `block` other than from a loop that it heads.
+    pub fn entries(&self, block: Block) -> u32 {
+        self.number(block).map_or(0, |number| self.entries[number as usize])
+    }
+
     /// The nearest other block that dominates `block`.
     pub fn parent(&self, block: Block) -> Option<Block> {
         self.blocks.get(self.parent[self.number(block)? as usize] as usize).copied()
@@ -96,9 +101,7 @@ impl Dominators {
     /// Whether `block` can be reached, but only over the one edge from `from` to `to`.
     #[inline]
     pub fn edge_dominates(&self, from: Block, to: Block, block: Block) -> bool {
-        self.dominates(to, block)
-            && self.has_one_entry[self.number[to.0 as usize] as usize]
-            && self.parent(to) == Some(from)
+        self.dominates(to, block) && self.entries(to) == 1 && self.parent(to) == Some(from)
     }
 }
 

@@ -10,6 +10,7 @@ mod definedness;
 mod dominators;
 mod facts;
 mod guards;
+mod liveness;
 mod relations;
 mod span;
 #[cfg(test)]
@@ -46,6 +47,8 @@ pub struct Analyses<V> {
 struct Tables {
     cache: Cache,
     dominators: Option<Dominators>,
+    /// By block, once a branch on a constant is met.
+    liveness: Vec<liveness::Liveness>,
 }
 
 /// One question, on its way through the function.
@@ -83,6 +86,7 @@ impl<V: Copy + Eq> Analyses<V> {
     pub fn reset(&mut self) {
         self.tables.cache.clear();
         self.tables.dominators = None;
+        self.tables.liveness.clear();
     }
 
     /// Call before `value` is replaced, loses flags or has an operand changed.

@@ -3,7 +3,7 @@
 use ops::{Lane, Op, mask};
 use smallvec::SmallVec;
 
-use super::shuffle::{Origin, index, is_lane_wise, length, moved_from};
+use super::lanes::{Origin, index, is_lane_wise, length, moved_from};
 use super::support::{Planned, Values};
 use crate::inspect::Inspect;
 use crate::matching::require;
@@ -62,8 +62,12 @@ fn rework<H: Host>(cx: &mut Cx<'_, H>, value: H::Value, wanted: u128, depth: u32
         with(cx, at, simpler)
     };
     match op {
-        Op::ExtractElement => operand(cx, 0, 1 << index(cx, operands[1], operands[0])??),
+        Op::ExtractElement => {
+            length(cx.ty(operands[0]))?;
+            operand(cx, 0, 1 << index(cx, operands[1], operands[0])??)
+        }
         Op::InsertElement => {
+            length(cx.ty(value))?;
             let written = index(cx, operands[2], value).flatten().map_or(0, |at| 1 << at);
             operand(cx, 0, wanted & !written)
         }

@@ -7,13 +7,16 @@
 mod aggregate;
 mod branch;
 mod constant;
+mod dead_edge;
 mod demanded_bits;
 mod demanded_lanes;
 mod exchange;
+mod extract_lane;
 mod into_phi;
 mod into_select;
 mod invert;
 mod known;
+mod lanes;
 mod negate;
 mod objects;
 mod order;
@@ -24,6 +27,7 @@ mod resize;
 mod shuffle;
 mod support;
 mod table;
+mod through_shuffle;
 mod wide_product;
 
 use ops::{Kind, Op, Operation};
@@ -48,11 +52,17 @@ pub(crate) fn after_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     match cx.op(root) {
         Op::Gep => false,
         Op::Phi => phi::fold(cx, root) || known::fold(cx, root) || out_of_phi::fold(cx, root),
+        Op::Branch | Op::Switch if cx.is_constant(cx.host.operand(root, 0)) => {
+            dead_edge::fold(cx, root).is_some()
+        }
         Op::Branch => branch::fold_branch(cx, root).is_some(),
         Op::Switch => branch::fold_switch(cx, root).is_some(),
         Op::Load => table::fold_load(cx, root).is_some(),
         op if op.is_computed() => {
-            known::fold(cx, root) || by_operation(cx, root, op) || into_choice(cx, root)
+            known::fold(cx, root)
+                || by_operation(cx, root, op)
+                || into_choice(cx, root)
+                || cx.lanes(root).is_vector() && through_shuffle::fold_hoist(cx, root)
         }
         _ => false,
     }
@@ -81,9 +91,11 @@ fn by_operation<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
         Op::Select => ranges::fold(cx, root),
         Op::ExtractValue => aggregate::fold_extract(cx, root),
         Op::InsertValue => aggregate::fold_insert(cx, root),
-        Op::ExtractElement => shuffle::fold_extract(cx, root) || demanded_lanes::fold(cx, root),
+        Op::ExtractElement => extract_lane::fold(cx, root) || demanded_lanes::fold(cx, root),
         Op::InsertElement | Op::ShuffleVector | Op::Reverse => {
-            shuffle::fold(cx, root) || demanded_lanes::fold(cx, root)
+            shuffle::fold(cx, root)
+                || through_shuffle::fold_sink(cx, root)
+                || demanded_lanes::fold(cx, root)
         }
         _ => false,
     }

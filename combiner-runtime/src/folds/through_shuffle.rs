@@ -1,0 +1,241 @@
+//! A shuffle trades places with a lane-wise operation, where that saves an instruction.
+
+use ops::{Flags, Kind, Lane, Lanes, Op, Operation, Type, mask};
+use smallvec::{SmallVec, smallvec};
+
+use super::lanes::{MAX_MOVES, Origin, Origins, is_lane_wise, length, trace};
+use super::shuffle::assemble;
+use super::support::{Planned, Values};
+use crate::inspect::Inspect;
+use crate::matching::require;
+use crate::plan::Term::Old;
+use crate::{Cx, Host, RuleInfo};
+
+const SINK: RuleInfo<'static> = RuleInfo::fold("sink_shuffle");
+const HOIST: RuleInfo<'static> = RuleInfo::fold("hoist_shuffle");
+const DEPTH: u32 = 3;
+
+/// The operations under a shuffle are done on shuffled operands.
+pub(super) fn fold_sink<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
+    cx.attempt(&SINK, root, &|cx, root| {
+        let lanes = 0..length(cx.ty(root))?;
+        let origins: Origins<_> =
+            lanes.map(|lane| trace(cx, Origin::Of(root, lane), MAX_MOVES)).collect();
+        let result = distribute(cx, cx.ty(root), &origins, DEPTH)?;
+        cx.replace_if_smaller(result)
+    })
+}
+
+/// An operation on operands that are shuffled alike is done before the shuffle.
+pub(super) fn fold_hoist<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
+    let operands = cx.all_operands(root);
+    let mut shuffles =
+        operands.iter().copied().filter(|&operand| cx.op(operand) == Op::ShuffleVector);
+    let (Some(model), Some(_), true) = (shuffles.next(), shuffles.next(), is_lane_wise(cx, root))
+    else {
+        return false;
+    };
+    let hoisted = cx.attempt(&HOIST, root, &|cx, root| {
+        require(!cx.op(root).may_trap())?;
+        let [source, _, picks] = cx.host.operands(model);
+        let lanes = cx.lanes(source);
+        require(
+            cx.is_constant(picks)
+                && cx
+                    .host
+                    .lanes(picks)
+                    .all(|pick| pick.bits().is_none_or(|at| at < lanes.count() as u128)),
+        )?;
+        let unshuffled = operands.iter().map(|&operand| match cx.host.splat(operand) {
+            _ if !cx.lanes(operand).is_vector() => Some(Old(operand)),
+            Some(splat) => Some(cx.literal(splat.ty().with_lanes(lanes), splat)),
+            None => {
+                require(cx.op(operand) == Op::ShuffleVector)?;
+                let [source, _, theirs] = cx.host.operands(operand);
+                cx.note(operand);
+                // A select may hide the poison of a lane that its arms do not pick, but not its condition.
+                let hides = cx.op(root) == Op::Select
+                    && model != operands[0]
+                    && cx.host.lanes(picks).any(|pick| pick.bits().is_none());
+                (theirs == picks && cx.lanes(source) == lanes && !hides).then_some(Old(source))
+            }
+        });
+        let (unshuffled, ty) =
+            (unshuffled.collect::<Option<Values<_>>>()?, cx.ty(root).with_lanes(lanes));
+        let (whole, unused) =
+            (cx.build(cx.host.operation(root), ty, &unshuffled)?, cx.vector(ty, &[Lane::Poison]));
+        let result =
+            cx.build(Op::ShuffleVector.into(), cx.ty(root), &[whole, unused, Old(picks)])?;
+        cx.replace_if_smaller(result)
+    });
+    hoisted || fold_sink(cx, root)
+}
+
+/// A vector with these lanes: moved into place, or else computed there.
+fn compose<H: Host>(
+    cx: &mut Cx<'_, H>,
+    ty: Type,
+    origins: &[Origin<H::Value>],
+    depth: u32,
+) -> Planned<H> {
+    let origins: Origins<_> = origins.iter().map(|&origin| trace(cx, origin, MAX_MOVES)).collect();
+    if depth > 0 && makers(cx, &origins).next().is_some() && cx.either() {
+        distribute(cx, ty, &origins, depth)
+    } else {
+        assemble(cx, ty, &origins)
+    }
+}
+
+/// The instructions that compute these lanes.
+fn makers<'a, H: Host>(
+    cx: &'a Cx<'_, H>,
+    origins: &'a [Origin<H::Value>],
+) -> impl Iterator<Item = H::Value> + 'a {
+    let source =
+        |origin: &Origin<_>| if let Origin::Of(source, _) = *origin { Some(source) } else { None };
+    origins
+        .iter()
+        .filter_map(source)
+        .filter(|&source| is_lane_wise(cx, source) || cx.op(source) == Op::BitCast)
+}
+
+/// One operation that gives all these lanes.
+fn distribute<H: Host>(
+    cx: &mut Cx<'_, H>,
+    ty: Type,
+    origins: &[Origin<H::Value>],
+    depth: u32,
+) -> Planned<H> {
+    let (first, last) = (makers(cx, origins).next()?, makers(cx, origins).last()?);
+    let model = if cx.op(first) != cx.op(last) && cx.either() { last } else { first };
+    if !is_lane_wise(cx, model) {
+        return regroup(cx, ty, origins, model, depth);
+    }
+    // Two copies of a float result would each choose their own NaN.
+    let repeats = (0..origins.len()).any(|lane| {
+        matches!(origins[lane], Origin::Of(..)) && origins[..lane].contains(&origins[lane])
+    });
+    require(!(repeats && ty.kind() == Kind::Float && cx.op(model) != Op::BitCast))?;
+    let (mut operation, operands) = (cx.host.operation(model), cx.all_operands(model));
+    let mut columns: Values<Origins<_>> = smallvec![Origins::new(); operands.len()];
+    for &origin in origins {
+        let mut row = row(cx, &mut operation, model, origin)?;
+        let source = |origin: &Origin<_>| {
+            if let Origin::Of(source, _) = *origin { Some(source) } else { None }
+        };
+        if operation.op.commutes() && !operation.op.is_compare() {
+            row.iter_mut().for_each(|origin| *origin = trace(cx, *origin, MAX_MOVES));
+            let wanted = columns[0].iter().find_map(source);
+            if wanted.is_some() && source(&row[0]) != wanted && source(&row[1]) == wanted {
+                row.swap(0, 1);
+            }
+        }
+        columns.iter_mut().zip(row).for_each(|(column, origin)| column.push(origin));
+    }
+    let terms = operands.iter().zip(&columns).map(|(&operand, column)| match cx.ty(operand) {
+        from if from.lanes().is_vector() => {
+            compose(cx, from.with_lanes(ty.lanes()), column, depth - 1)
+        }
+        _ => Some(Old(operand)),
+    });
+    let terms: Values<_> = terms.collect::<Option<_>>()?;
+    cx.build(operation, ty, &terms)
+}
+
+/// The operands on which an operation like `model` gives one lane. It may cost `operation` flags.
+fn row<H: Host>(
+    cx: &mut Cx<'_, H>,
+    operation: &mut Operation,
+    model: H::Value,
+    origin: Origin<H::Value>,
+) -> Option<SmallVec<[Origin<H::Value>; 4]>> {
+    let (op, width, theirs) = (operation.op, cx.ty(model).width(), cx.all_operands(model));
+    let number = |bits: u128| Origin::Constant(Lane::Bits(bits & mask(width)));
+    if origin == Origin::Constant(Lane::Poison) {
+        require(width > 1 || !op.may_trap())?;
+        return Some(if op.may_trap() {
+            smallvec![origin, number(1)]
+        } else {
+            smallvec![origin; theirs.len()]
+        });
+    }
+    if let Origin::Of(source, lane) = origin
+        && is_lane_wise(cx, source)
+    {
+        let (found, operands) = (cx.host.operation(source), cx.all_operands(source));
+        let is_alike = |(&a, &b): (&H::Value, &H::Value)| match cx.lanes(a).is_vector() {
+            true => cx.lanes(b).is_vector() && cx.ty(a).scalar() == cx.ty(b).scalar(),
+            false => a == b,
+        };
+        if (found.op, found.pred) == (op, operation.pred)
+            && operands.iter().zip(&theirs).all(is_alike)
+        {
+            cx.note(source);
+            operation.flags &= found.flags;
+            return Some(operands.iter().map(|&operand| Origin::Of(operand, lane)).collect());
+        }
+        let constant = |at: usize| cx.lane(*operands.get(at)?, lane)?.bits();
+        let restated = match (op, found.op) {
+            (Op::Mul, Op::Shl) => {
+                constant(1).filter(|&by| by < width.into()).map(|by| (0, 1 << by))
+            }
+            (Op::Mul, Op::Sub) if constant(0) == Some(0) => Some((1, !0)),
+            (Op::Add, Op::Or) if found.flags.contains(Flags::DISJOINT) => {
+                constant(1).map(|bits| (0, bits))
+            }
+            _ => None,
+        };
+        if let Some((at, bits)) = restated {
+            cx.note(source);
+            operation.flags = Flags::NONE;
+            return Some(smallvec![Origin::Of(operands[at], lane), number(bits)]);
+        }
+    }
+    let identity = match op {
+        Op::Add | Op::Sub | Op::Or | Op::Xor | Op::Shl | Op::LShr | Op::AShr => 0,
+        Op::Mul | Op::UDiv | Op::SDiv if width > 1 => 1,
+        Op::And => !0,
+        _ => return None,
+    };
+    Some(smallvec![origin, number(identity)])
+}
+
+/// The lanes of a `bitcast` that splits or joins lanes, where they move in whole groups.
+fn regroup<H: Host>(
+    cx: &mut Cx<'_, H>,
+    ty: Type,
+    origins: &[Origin<H::Value>],
+    cast: H::Value,
+    depth: u32,
+) -> Planned<H> {
+    let source = cx.host.operand(cast, 0);
+    let (from, to) = (cx.ty(source).width() as usize, ty.width() as usize);
+    require(from.max(to).is_multiple_of(from.min(to)) && ty.size().is_multiple_of(from))?;
+    let (split, join) = (from.div_ceil(to), to.div_ceil(from));
+    let mut moved = Origins::new();
+    for group in origins.chunks(split) {
+        let mut start = None;
+        for (place, &origin) in group.iter().enumerate() {
+            match origin {
+                Origin::Constant(Lane::Poison) => {}
+                Origin::Of(value, lane) if value == cast && lane % split == place => {
+                    require(*start.get_or_insert(lane / split) == lane / split)?
+                }
+                _ => return None,
+            }
+        }
+        moved.extend((0..join).map(|part| match start {
+            None => Origin::Constant(Lane::Poison),
+            Some(start) if cx.lanes(source).is_vector() => Origin::Of(source, start * join + part),
+            Some(_) => Origin::Scalar(source),
+        }));
+    }
+    cx.note(cast);
+    let inner = cx.ty(source).with_lanes(Lanes::fixed(moved.len() as u16));
+    length(inner)?;
+    let operand = match trace(cx, moved[0], MAX_MOVES) {
+        Origin::Scalar(value) if moved.len() == 1 => Old(value),
+        _ => compose(cx, inner, &moved, depth - 1)?,
+    };
+    cx.build(Op::BitCast.into(), ty, &[operand])
+}
