@@ -5,7 +5,6 @@ use smallvec::{SmallVec, smallvec};
 
 use super::lanes::{MAX_MOVES, Origin, Origins, length, trace};
 use super::support::{Planned, Values};
-use crate::inspect::Inspect;
 use crate::matching::require;
 use crate::plan::Term::{self, Old};
 use crate::{Cx, Host, RuleInfo};
