@@ -12,6 +12,8 @@ mod folds;
 mod free;
 mod host;
 mod inspect;
+#[cfg(feature = "interpreter")]
+mod interpreter;
 mod log;
 mod matching;
 mod observe;
@@ -25,19 +27,22 @@ pub use combiner::{Combiner, Outcome};
 #[doc(hidden)]
 pub use context::Cx;
 pub use host::{Block, Declared, Host, Object};
+#[cfg(feature = "interpreter")]
+pub use interpreter::Interpreter;
 pub use observe::{Observer, Rewrite};
 pub use rules::{RuleInfo, Rules};
 
 /// What generated code uses. It changes with the generator, and is for nothing else.
 #[doc(hidden)]
 pub mod generated {
+    pub use ops::reading::{Order, Take};
     pub use ops::{
         Analysis, Const, Fact, Flags, Lane, Lanes, Op, Operation, Pred, PredFn, PredSet, Type,
         TypeSet,
     };
 
     pub use crate::analysis::Operand;
-    pub use crate::matching::{Order, fold, require};
+    pub use crate::matching::{fold, int_type, require, same_size};
     pub use crate::plan::Term::Old;
     pub use crate::rules::{Candidates, Matcher};
     pub use crate::{Cx, Host, RuleInfo, Rules};

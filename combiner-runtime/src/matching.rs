@@ -1,24 +1,12 @@
 //! How a rule reads the IR. Each reader gives `None` where the rule does not match.
 
+use ops::reading::{Order, Take};
 use ops::{Analysis, Const, Fact, Flags, Kind, Lane, Lanes, Op, Operation, Pred, Type, TypeSet};
 use smallvec::SmallVec;
 
 use crate::analysis::Operand;
 use crate::log::Premise;
 use crate::{Cx, Host};
-
-/// How the first two operands of an instruction are read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
-    /// As they stand.
-    Written,
-    /// As they stand, and then swapped.
-    Either,
-    /// With a constant second.
-    ConstantLast,
-    /// With a constant first.
-    ConstantFirst,
-}
 
 /// Goes on only if `condition` holds.
 #[inline]
@@ -30,6 +18,18 @@ pub fn require(condition: bool) -> Option<()> {
 #[inline(never)]
 pub fn fold(operation: Operation, result: Type, args: &[Const]) -> Option<Const> {
     Const::fold(operation, result, args)
+}
+
+/// The integer type of this width, if it is in `set`.
+#[inline(never)]
+pub fn int_type(width: Const, set: &TypeSet) -> Option<Type> {
+    require((1..=128).contains(&width.bits()))?;
+    Some(Type::int(width.bits() as u32)).filter(|&ty| set.contains(ty))
+}
+
+/// Whether two types hold as many bits.
+pub fn same_size(a: Type, b: Type) -> bool {
+    a.size() == b.size() && a.lanes().is_scalable() == b.lanes().is_scalable()
 }
 
 /// What match trees test.
@@ -210,36 +210,25 @@ impl<H: Host> Cx<'_, H> {
             .then(|| self.host.lane(value, 0))
     }
 
-    /// A scalar constant, or the one value of a splat.
+    /// Goes on only if `value` is the constant `literal`, wrapped to its type.
     #[inline(never)]
-    pub fn splat(&mut self, value: H::Value) -> Option<Const> {
-        Some(Const::new(self.host.ty(value), self.uniform(value)?.bits()?))
+    pub fn expect(&mut self, value: H::Value, take: Take, literal: i128) -> Option<()> {
+        let found = self.constant(value, take)?;
+        require(found == Const::int(found.ty(), literal))
     }
 
     /// The lane of a constant that the rule is being tried on.
     #[inline(never)]
-    pub fn whole_constant(&mut self, value: H::Value) -> Option<Const> {
-        self.current_lane(value, false)
-    }
-
-    /// The same, but a poison lane reads as the first lane that is not. That refines the source, and
-    /// is sound so long as nothing computed from the real constant is reused or analysed.
-    #[inline(never)]
-    pub fn constant(&mut self, value: H::Value) -> Option<Const> {
-        self.current_lane(value, true)
-    }
-
-    #[inline]
-    fn current_lane(&mut self, value: H::Value, fill_poison: bool) -> Option<Const> {
+    pub fn constant(&mut self, value: H::Value, take: Take) -> Option<Const> {
         require(self.is_constant(value))?;
         let (ty, count) = (self.host.ty(value), self.host.lane_count(value));
         if count == 1 {
             return Some(Const::new(ty, self.host.lane(value, 0).bits()?));
         }
-        require(ty.kind() != Kind::Pair && self.now.lane < count)?;
+        require(take != Take::Splat && ty.kind() != Kind::Pair && self.now.lane < count)?;
         self.now.uneven = count;
         let lane = match self.host.lane(value, self.now.lane) {
-            Lane::Poison if fill_poison => self.first_lane(value)?,
+            Lane::Poison if take == Take::Lane => self.first_lane(value)?,
             lane => lane,
         };
         Some(Const::new(ty, lane.bits()?))

@@ -6,6 +6,8 @@ mod fact;
 mod flags;
 mod op;
 mod pred;
+#[doc(hidden)]
+pub mod reading;
 mod signature;
 mod ty;
 

@@ -1,0 +1,180 @@
+//! The match tree: cheap tests that rules share, which rule out most of them at once.
+//!
+//! It only filters. Each rule that is left makes all its own tests, in file order, so the order of
+//! the tree's tests cannot change which rule wins.
+
+use std::collections::BTreeMap;
+
+use ops::reading::Order;
+use ops::{Const, Op, Pred, PredSet, Type};
+
+use crate::reading::Reading;
+use crate::rule::{ExprKind, Inst, NodeId, NodeKind, PredExpr, Rule};
+
+/// How many levels of operands the tree looks at.
+const DEPTH: usize = 2;
+
+/// The operand to take at each level from the root. Where they commute, a constant counts as second.
+pub(crate) type Path = Vec<usize>;
+
+/// What is asked of a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Question {
+    Op,
+    IsBool,
+    Pred,
+    /// With the bits of a [`PredSet`].
+    PredIn(u32),
+    Int,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Answer {
+    Op(Op),
+    /// With the predicate's code.
+    Pred(u8),
+    Int(i8),
+    Yes,
+}
+
+/// Tests sort in the order in which they are made: a value's operation before anything inside it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Test {
+    level: usize,
+    pub question: Question,
+    pub path: Path,
+}
+
+/// The tests that one form of a rule's source passes.
+type Form = Vec<(Test, Answer)>;
+
+#[derive(Debug, Default)]
+pub(crate) struct Tree {
+    /// The places of the rules that may match once this point is reached.
+    pub rules: Vec<usize>,
+    /// Every test is made, and each leads on by its answer.
+    pub branches: BTreeMap<Test, BTreeMap<Answer, Tree>>,
+}
+
+impl Tree {
+    /// Adds a rule with the root operation of this tree. Places must come in order.
+    pub fn insert(&mut self, place: usize, rule: &Rule, readings: &[Reading]) {
+        let mut forms = Forms { rule, readings }.of(rule.root, &Path::new(), false);
+        forms.iter_mut().for_each(|form| form.sort());
+        forms.sort_by_key(Vec::len);
+        for (index, form) in forms.iter().enumerate() {
+            if forms[..index].iter().any(|weaker| weaker.iter().all(|test| form.contains(test))) {
+                continue;
+            }
+            let end = form.iter().fold(&mut *self, |tree, (test, answer)| {
+                tree.branches.entry(test.clone()).or_default().entry(*answer).or_default()
+            });
+            end.rules.push(place);
+        }
+    }
+}
+
+struct Forms<'a> {
+    rule: &'a Rule,
+    readings: &'a [Reading],
+}
+
+fn test(path: &Path, question: Question, answer: Answer) -> (Test, Answer) {
+    (Test { level: path.len().max(1), question, path: path.clone() }, answer)
+}
+
+impl Forms<'_> {
+    fn of(&self, id: NodeId, path: &Path, inverted: bool) -> Vec<Form> {
+        let is = |op| test(path, Question::Op, Answer::Op(op));
+        let inst = match &self.rule[id].kind {
+            NodeKind::Input => return vec![vec![]],
+            NodeKind::Inst(inst) => inst,
+            _ => {
+                let literal = self.literal(id).map(|n| test(path, Question::Int, Answer::Int(n)));
+                return vec![[is(Op::Const)].into_iter().chain(literal).collect()];
+            }
+        };
+        let mut own = Form::new();
+        if !path.is_empty() {
+            own.push(is(inst.op));
+        } else if !inst.op.is_compare() && self.scalar(id) == Some(Type::BOOL) {
+            own.push(test(path, Question::IsBool, Answer::Yes));
+        }
+        match inst.op {
+            // A constant expression may be an address too, and the host works out the operands.
+            Op::Gep if !path.is_empty() => vec![own, vec![is(Op::Opaque)]],
+            Op::Gep => vec![own],
+            _ if path.len() == DEPTH => vec![own],
+            _ => self.arrangements(id, inst, path, inverted, &own),
+        }
+    }
+
+    fn arrangements(
+        &self,
+        id: NodeId,
+        inst: &Inst,
+        path: &Path,
+        inverted: bool,
+        own: &Form,
+    ) -> Vec<Form> {
+        let reading = self.readings[id.0];
+        let is_select = inst.op == Op::Select;
+        let swaps: &[bool] = match reading.order {
+            _ if is_select && reading.inverts => &[false, true],
+            Order::Written | Order::ConstantLast => &[false],
+            Order::ConstantFirst => &[true],
+            Order::Either => &[false, true],
+        };
+        let mut all = Vec::new();
+        for &swap in swaps {
+            let mut operands = inst.operands.clone();
+            if swap {
+                operands.swap(1, if is_select { 2 } else { 0 });
+            }
+            let mut forms = vec![own.iter().cloned().chain(self.pred(inst, path, swap, inverted)).collect()];
+            for (index, &operand) in operands.iter().enumerate() {
+                let below = [&path[..], &[index]].concat();
+                let inner = self.of(operand, &below, is_select && swap && index == 0);
+                let joined = |form: &Form| inner.iter().map(|more| [&form[..], more].concat()).collect::<Vec<_>>();
+                forms = forms.iter().flat_map(joined).collect();
+            }
+            all.append(&mut forms);
+        }
+        all
+    }
+
+    fn pred(&self, inst: &Inst, path: &Path, swap: bool, invert: bool) -> Option<(Test, Answer)> {
+        let written = match inst.pred.as_ref()? {
+            PredExpr::Fixed(pred) => PredSet::of(&[*pred]),
+            PredExpr::Var(variable) => self.rule.preds[*variable].set,
+            PredExpr::Apply(..) => return None,
+        };
+        let as_found = |pred: Pred| {
+            let pred = if swap { pred.swapped() } else { pred };
+            if invert { pred.inverse() } else { pred }
+        };
+        let set: PredSet = written.iter().map(as_found).collect();
+        match set {
+            PredSet::INT | PredSet::FLOAT | PredSet::ALL => None,
+            _ if set.0.is_power_of_two() => {
+                Some(test(path, Question::Pred, Answer::Pred(set.0.ilog2() as u8)))
+            }
+            _ => Some(test(path, Question::PredIn(set.0), Answer::Yes)),
+        }
+    }
+
+    fn scalar(&self, id: NodeId) -> Option<Type> {
+        let ty = self.rule[id].ty;
+        self.rule.types.scalars[ty.scalar.0].single().filter(|_| !ty.pair)
+    }
+
+    /// The small integer that a node is, if that is the same at each of its types.
+    fn literal(&self, id: NodeId) -> Option<i8> {
+        let NodeKind::Const(expr) = &self.rule[id].kind else { return None };
+        let ExprKind::Int(value) = expr.kind else { return None };
+        let signed = |ty: Type| ty.is_int().then(|| Const::int(ty, value).signed());
+        let mut values = self.rule.types.scalars[expr.ty.0].iter().map(signed);
+        let first = values.next()??;
+        values.all(|other| other == Some(first)).then_some(first)?.try_into().ok()
+    }
+}

@@ -1,0 +1,96 @@
+//! Compiles `.opt` rule files into Rust matchers.
+//!
+//! ```
+//! rules_macro::rules! {
+//!     /// My rules.
+//!     pub struct Mine = ["tests/good.opt"];
+//! }
+//!
+//! assert_eq!(Mine::RULES[0].name, "sub_of_nots");
+//! ```
+
+use std::path::Path;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use rules_dsl::{Source, Written};
+use syn::parse::{Parse, ParseStream};
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Error, Ident, LitStr, Token, Visibility};
+
+/// Declares a unit struct that implements `combiner_runtime::Rules` for every host.
+///
+/// The files are named from the crate's folder, and their rules are tried in the order listed.
+/// Editing one rebuilds the crate, and a bad rule is a compile error that quotes its line. The
+/// struct has two constants: `RULES` names each rule, and `SOURCES` has each file's name and text.
+/// The crate must depend on `combiner-runtime`.
+#[proc_macro]
+pub fn rules(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let call = syn::parse_macro_input!(input as Call);
+    compile(&call).into()
+}
+
+struct Call {
+    attributes: Vec<Attribute>,
+    visibility: Visibility,
+    name: Ident,
+    files: Vec<LitStr>,
+}
+
+impl Parse for Call {
+    fn parse(input: ParseStream) -> syn::Result<Call> {
+        let (attributes, visibility) = (input.call(Attribute::parse_outer)?, input.parse()?);
+        input.parse::<Token![struct]>()?;
+        let name = input.parse()?;
+        input.parse::<Token![=]>()?;
+        let list;
+        syn::bracketed!(list in input);
+        let files = Punctuated::<LitStr, Token![,]>::parse_terminated(&list)?;
+        input.parse::<Option<Token![;]>>()?;
+        Ok(Call { attributes, visibility, name, files: files.into_iter().collect() })
+    }
+}
+
+fn compile(Call { attributes, visibility, name, files }: &Call) -> TokenStream {
+    let (mut loaded, mut sources, mut errors) = (Vec::new(), Vec::new(), Vec::new());
+    for file in files {
+        let folder = std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default();
+        let path = Path::new(&folder).join(file.value());
+        match std::fs::read_to_string(&path) {
+            Ok(text) => {
+                let source = Source::new(file.value(), text);
+                let rules = rules_dsl::load(&source);
+                errors.extend(faults(&source, &rules).map(|fault| Error::new(file.span(), fault)));
+                loaded.push((source, rules));
+                // Including the file is also what makes Cargo watch it.
+                let path = path.to_string_lossy();
+                sources.push(quote!((#file, include_str!(#path))));
+            }
+            Err(cause) => {
+                errors.push(Error::new(file.span(), format!("cannot read {}: {cause}", file.value())));
+            }
+        }
+    }
+    let (matchers, errors) = (rules_dsl::emit(name, &loaded), errors.iter().map(Error::to_compile_error));
+    quote! {
+        #(#errors)*
+
+        #(#attributes)*
+        #[derive(Clone, Copy, Debug, Default)]
+        #visibility struct #name;
+
+        impl #name {
+            /// The name and the text of each rule file.
+            #[allow(dead_code)]
+            pub const SOURCES: &'static [(&'static str, &'static str)] = &[#(#sources),*];
+        }
+
+        #matchers
+    }
+}
+
+/// The messages for a file's bad rules. The compiler puts its own `error: ` before each.
+fn faults(source: &Source, rules: &[Written]) -> impl Iterator<Item = String> {
+    let faults = rules.iter().filter_map(|written| written.members.as_ref().err());
+    faults.map(|fault| fault.render(source).trim_start_matches("error: ").trim_end().to_owned())
+}
