@@ -1,0 +1,41 @@
+//! The rule library. Every rule in it is proved by `cargo test`.
+
+rules_macro::rules! {
+    /// The built-in rules: first those that build nothing, then the others by topic, and last
+    /// those that only add flags.
+    pub struct Library = [
+        "rules/simplify_arith.opt",
+        "rules/simplify_bits.opt",
+        "rules/simplify_icmp.opt",
+        "rules/simplify_logic.opt",
+        "rules/simplify_select.opt",
+        "rules/simplify_cast.opt",
+        "rules/simplify_float.opt",
+        "rules/add.opt",
+        "rules/sub.opt",
+        "rules/mul.opt",
+        "rules/div.opt",
+        "rules/and.opt",
+        "rules/or.opt",
+        "rules/xor.opt",
+        "rules/shift.opt",
+        "rules/overflow.opt",
+        "rules/icmp_canonical.opt",
+        "rules/icmp_arith.opt",
+        "rules/icmp_bits.opt",
+        "rules/icmp_shift.opt",
+        "rules/icmp_cast.opt",
+        "rules/icmp_select.opt",
+        "rules/logic.opt",
+        "rules/address.opt",
+        "rules/cast.opt",
+        "rules/select.opt",
+        "rules/minmax.opt",
+        "rules/bitcount.opt",
+        "rules/fcmp.opt",
+        "rules/float.opt",
+        "rules/vector.opt",
+        "rules/freeze.opt",
+        "rules/flags.opt",
+    ];
+}
