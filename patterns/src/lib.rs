@@ -39,3 +39,10 @@ rules_macro::rules! {
         "rules/flags.opt",
     ];
 }
+
+/// [`Library`] for LLVM IR. It is compiled here, so a crate that calls this does not compile it again.
+#[cfg(feature = "llvm")]
+#[inline(never)]
+pub fn for_llvm<'a, 'm>() -> &'a dyn combiner_runtime::Rules<llvm_text::Function<'m>> {
+    &Library
+}

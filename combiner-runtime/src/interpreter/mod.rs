@@ -30,6 +30,13 @@ impl Loaded {
     }
 }
 
+impl<'a> RuleInfo<'a> {
+    /// Names a rule of the file called `file`.
+    pub fn of(file: &'a str, written: &'a rules_dsl::Written) -> Self {
+        RuleInfo { name: &written.name, file, line: written.line as u32 }
+    }
+}
+
 impl Interpreter {
     /// Adds one rule, or one member of a family.
     pub fn add(&mut self, info: RuleInfo<'_>, rule: Rule) {
@@ -43,7 +50,7 @@ impl Interpreter {
     /// Adds the rules of a file, as [`rules_dsl::load`] gives them. Those that have errors are left out.
     pub fn add_all(&mut self, file: &str, rules: &[rules_dsl::Written]) {
         for written in rules {
-            let info = RuleInfo { name: &written.name, file, line: written.line as u32 };
+            let info = RuleInfo::of(file, written);
             written.members.iter().flatten().for_each(|rule| self.add(info, rule.clone()));
         }
     }
