@@ -1,7 +1,9 @@
 //! The `peep` command.
 
+mod expand;
 mod files;
 mod opt;
+mod rule_files;
 
 use std::process::ExitCode;
 
@@ -13,6 +15,8 @@ use clap::Parser;
 enum Command {
     /// Optimise LLVM IR
     Opt(opt::Options),
+    /// Print the Rust that rules compile to
+    Expand(expand::Options),
 }
 
 /// A command's exit code, or what is wrong with its input or usage, which exits with 2.
@@ -21,6 +25,7 @@ type Outcome = Result<ExitCode, String>;
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Opt(options) => opt::run(&options),
+        Command::Expand(options) => expand::run(&options),
     };
     outcome.unwrap_or_else(|message| {
         files::report(format_args!("error: {message}"));

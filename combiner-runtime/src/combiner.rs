@@ -6,7 +6,7 @@ use crate::analysis::Analyses;
 use crate::context::Attempt;
 use crate::observe::Watch;
 use crate::worklist::Worklist;
-use crate::{Cx, Host, Observer, RuleInfo, Rules, folds};
+use crate::{Cx, Host, Observer, Rules, folds};
 
 /// Applies rules to functions. It keeps its memory from one function to the next, so keep one for each thread.
 pub struct Combiner<V> {
@@ -26,8 +26,6 @@ pub struct Outcome {
     /// If the fuel ran out, the rules that fired last. The function is valid all the same.
     pub cycle: Option<Vec<String>>,
 }
-
-const DEAD_CODE: RuleInfo<'static> = RuleInfo::fold("dead_code");
 
 impl<V: Copy + Eq + std::fmt::Debug> Default for Combiner<V> {
     fn default() -> Self {
@@ -148,7 +146,7 @@ impl<H: Host> Cx<'_, H> {
             && self.host.use_count(value) == 0
             && self.host.is_removable(value)
         {
-            self.edit(&DEAD_CODE, value, |cx| {
+            self.edit(&folds::DEAD_CODE, value, |cx| {
                 cx.released.push(value);
                 value
             });

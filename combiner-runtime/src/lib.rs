@@ -26,6 +26,7 @@ pub use analysis::{Analyses, Operand};
 pub use combiner::{Combiner, Outcome};
 #[doc(hidden)]
 pub use context::Cx;
+pub use folds::FOLDS;
 pub use host::{Block, Declared, Host, Object};
 #[cfg(feature = "interpreter")]
 pub use interpreter::Interpreter;

@@ -34,7 +34,12 @@ use ops::{Kind, Op, Operation};
 
 use crate::inspect::Inspect;
 use crate::plan::Term;
-use crate::{Cx, Host};
+use crate::{Cx, Host, RuleInfo};
+
+/// The folds that are written in Rust.
+pub const FOLDS: &[RuleInfo<'static>] = &[DEAD_CODE, constant::INFO, order::INFO];
+
+pub(crate) const DEAD_CODE: RuleInfo<'static> = RuleInfo::fold("dead_code");
 
 /// The folds that put an instruction in the form that rules expect. Says whether one fired.
 #[inline]

@@ -1,0 +1,155 @@
+//! `peep opt`.
+
+mod inspector;
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use combiner_runtime::{Combiner, FOLDS, Interpreter, RuleInfo};
+use llvm_text::{Function, Module, Times, Value};
+use patterns::Library;
+
+use crate::Outcome;
+use crate::files::{self, Input};
+use crate::rule_files::{self, RuleFile};
+use inspector::Inspector;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The module, as text [default: standard input]
+    file: Option<PathBuf>,
+    /// Where to write the result [default: standard output]
+    #[arg(short, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// More rules, tried ahead of the built-in ones (repeatable)
+    #[arg(long, value_name = "F.opt")]
+    rules: Vec<PathBuf>,
+    /// Turn off every built-in rule and fold
+    #[arg(long)]
+    no_builtin: bool,
+    /// Change only this function (repeatable)
+    #[arg(long, value_name = "F")]
+    function: Vec<String>,
+    /// How many threads to use; the result is the same [default: one for each core]
+    #[arg(short, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
+    /// Print the time spent reading, combining and writing
+    #[arg(long)]
+    time: bool,
+    #[command(flatten)]
+    inspect: inspector::Options,
+}
+
+/// Below this many bytes of input, starting a thread costs more than it saves.
+const WORTH_A_THREAD: usize = 1 << 16;
+
+/// What one thread keeps from one function to the next.
+struct Worker<'a> {
+    combiner: Combiner<Value>,
+    inspector: Option<Inspector<'a>>,
+    /// The functions that `--function` names.
+    found: Vec<String>,
+    /// Each beside its function's place in the module.
+    warnings: Vec<(usize, String)>,
+}
+
+pub fn run(options: &Options) -> Outcome {
+    let loaded = rule_files::load(&options.rules)?;
+    let mut extra = Interpreter::default();
+    loaded.iter().for_each(|(source, rules)| extra.add_all(&source.name, rules));
+    let is_known = |name: &String| all_rules(&loaded, true).any(|rule| rule.name == name);
+    if let Some(name) = options.inspect.disable.iter().find(|name| !is_known(name)) {
+        return Err(format!("--disable: there is no rule or fold named `{name}`"));
+    }
+
+    let start = Instant::now();
+    let input = Input::read(options.file.as_deref())?;
+    let module = Module::parse(&input.bytes).map_err(|error| input.blame(error))?;
+    let indexing = start.elapsed();
+
+    let worker = || Worker {
+        combiner: Combiner::new().with_folds(!options.no_builtin),
+        inspector: options.inspect.inspector(),
+        found: Vec::new(),
+        warnings: Vec::new(),
+    };
+    let combine = |worker: &mut Worker, function: &mut _| worker.combine(options, &extra, function);
+    let output = module.rewrite(options.jobs(&input), worker, combine).map_err(|error| input.blame(error))?;
+    check(options, &output.states)?;
+
+    let start = Instant::now();
+    files::write(options.output.as_deref(), |out| output.write_to(out))?;
+    if options.time {
+        report_times(indexing, output.times, start.elapsed());
+    }
+    if let Some(inspector) = &output.states[0].inspector {
+        inspector.finish(&all_rules(&loaded, !options.no_builtin).collect::<Vec<_>>())?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Options {
+    fn jobs(&self, input: &Input) -> usize {
+        let cores = || (input.bytes.len() > WORTH_A_THREAD).then(std::thread::available_parallelism)?.ok();
+        match self.inspect.inspector() {
+            Some(_) => 1,
+            None => self.jobs.or_else(cores).map_or(1, NonZero::get),
+        }
+    }
+}
+
+fn all_rules(loaded: &[RuleFile], builtin: bool) -> impl Iterator<Item = RuleInfo<'_>> {
+    let extra = loaded.iter().flat_map(|(source, rules)| rules.iter().map(|rule| RuleInfo::of(&source.name, rule)));
+    extra.chain(Library::RULES.iter().chain(FOLDS).copied().filter(move |_| builtin))
+}
+
+impl Worker<'_> {
+    fn combine(&mut self, options: &Options, extra: &Interpreter, function: &mut Function<'_>) {
+        if !options.function.is_empty() {
+            let name = function.name();
+            if !options.function.iter().any(|wanted| wanted.trim_start_matches('@') == name) {
+                return;
+            }
+            self.found.push(name.into());
+        }
+        let library = patterns::for_llvm();
+        let both = (extra, (!options.no_builtin).then_some(library));
+        let rules = if options.rules.is_empty() && !options.no_builtin { library } else { &both };
+        let outcome = match &mut self.inspector {
+            Some(inspector) => {
+                inspector.function = function.name().into();
+                self.combiner.run_observed(function, rules, inspector)
+            }
+            None => self.combiner.run(function, rules),
+        };
+        if let Some(cycle) = outcome.cycle {
+            let (name, steps, rules) = (function.name(), outcome.steps, cycle.join("`, `"));
+            let warning = format!(
+                "warning: stopped in @{name} after {steps} rewrites: these rules cycle: `{rules}`\n  \
+                 = note: the function is valid, but not fully optimised; `peep check` shows the cycle"
+            );
+            self.warnings.push((function.ordinal(), warning));
+        }
+    }
+}
+
+/// Prints the workers' warnings in the module's order, and fails if a function that was asked for is missing.
+fn check(options: &Options, workers: &[Worker]) -> Result<(), String> {
+    let mut warnings: Vec<_> = workers.iter().flat_map(|worker| &worker.warnings).collect();
+    warnings.sort();
+    warnings.iter().for_each(|(_, warning)| files::report(warning));
+    let is_found = |name: &str| workers.iter().flat_map(|worker| &worker.found).any(|found| found == name);
+    match options.function.iter().map(|name| name.trim_start_matches('@')).find(|name| !is_found(name)) {
+        Some(name) => Err(format!("--function: the module has no @{name} that may be optimised")),
+        None => Ok(()),
+    }
+}
+
+fn report_times(indexing: Duration, times: Times, writing: Duration) {
+    let phases = [("read", indexing + times.read), ("combine", times.edit), ("write", times.write + writing)];
+    for (phase, time) in phases {
+        files::report(format_args!("{phase} {:.4} s", time.as_secs_f64()));
+    }
+}
