@@ -79,6 +79,7 @@ impl<V: Copy + Eq + std::fmt::Debug> Combiner<V> {
         rules: &'a dyn Rules<H>,
         observer: Option<&'a mut dyn Observer>,
     ) -> Outcome {
+        self.analyses.reset();
         self.worklist.fill(host);
         let Some(&at) = self.worklist.sweep().first() else { return Outcome::default() };
         let fuel = self.fuel.unwrap_or(16 * self.worklist.sweep().len() + 256);
@@ -103,14 +104,13 @@ impl<V: Copy + Eq + std::fmt::Debug> Combiner<V> {
         Outcome { steps, cycle }
     }
 
-    fn lend<'a, H: Host<Value = V>>(
+    pub(crate) fn lend<'a, H: Host<Value = V>>(
         &mut self,
         host: &'a mut H,
         rules: &'a dyn Rules<H>,
         at: V,
         watch: Watch<'a>,
     ) -> Cx<'a, H> {
-        self.analyses.reset();
         Cx {
             host,
             rules,
@@ -121,22 +121,23 @@ impl<V: Copy + Eq + std::fmt::Debug> Combiner<V> {
             watch,
             at,
             speculating: 0,
+            building: false,
             built: Vec::new(),
             released: Vec::new(),
         }
     }
 
-    fn take_back<H: Host<Value = V>>(&mut self, cx: Cx<'_, H>) {
+    pub(crate) fn take_back<H: Host<Value = V>>(&mut self, cx: Cx<'_, H>) {
         (self.analyses, self.worklist, self.attempt) = (cx.analyses, cx.worklist, cx.now);
     }
 }
 
 impl<H: Host> Cx<'_, H> {
     #[inline]
-    fn visit(&mut self, root: H::Value, with_folds: bool) -> bool {
+    pub(crate) fn visit(&mut self, root: H::Value, with_folds: bool) -> bool {
         let (rules, computed) = (self.rules, self.op(root).is_computed());
         with_folds && folds::before_rules(self, root)
-            || computed && rules.apply(self, root)
+            || computed && rules.apply(self, root, &|_| true)
             || with_folds && folds::after_rules(self, root)
     }
 

@@ -21,6 +21,8 @@ pub struct Cx<'a, H: Host> {
     pub(crate) at: H::Value,
     /// How many `free(…)` are being worked out. Inside one, a plan may build nothing and is not carried out.
     pub(crate) speculating: u32,
+    /// Whether the host is still building the function. A plan is then left to the caller to carry out.
+    pub(crate) building: bool,
     /// The instructions that the step under way has built, in order.
     pub(crate) built: Vec<H::Value>,
     /// Values that have lost a use and have not been looked at since.

@@ -13,7 +13,7 @@ impl<H: Host> Cx<'_, H> {
     /// Carries out the accepted plan, unless the rule may not fire.
     #[inline(never)]
     pub(crate) fn commit(&mut self, info: &RuleInfo<'_>) -> bool {
-        if self.speculating > 0 {
+        if self.speculating > 0 || self.building {
             return self.watch.allows(info);
         }
         let (root, Some(result)) = (self.root(), self.now.plan.result) else { return false };
@@ -28,22 +28,16 @@ impl<H: Host> Cx<'_, H> {
             self.set_flags(value, flags);
         }
         let mut values = SmallVec::<[H::Value; 8]>::new();
-        let resolve = |term, values: &[H::Value]| match term {
-            Term::Old(value) => value,
-            Term::New(step) => values[step as usize],
-        };
         for step in &plan.steps {
-            let operands: SmallVec<[H::Value; 4]> =
-                step.operands.iter().map(|&term| resolve(term, &values)).collect();
             values.push(match before {
                 Some(before) if step.needed => {
-                    self.insert(before, step.operation, step.ty, &operands)
+                    self.insert(before, step.operation, step.ty, &step.resolved(&values))
                 }
                 _ => root,
             });
         }
         self.now.plan = plan;
-        let result = resolve(result, &values);
+        let result = result.resolved(&values);
         if result != root {
             self.replace_value(root, result);
         }
@@ -59,7 +53,7 @@ impl<H: Host> Cx<'_, H> {
         root: H::Value,
         change: impl FnOnce(&mut Self) -> H::Value,
     ) -> bool {
-        if self.speculating > 0 || !self.watch.allows(info) {
+        if self.speculating > 0 || self.building || !self.watch.allows(info) {
             return false;
         }
         self.now.matched.clear();

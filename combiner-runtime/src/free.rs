@@ -46,7 +46,7 @@ impl<H: Host> Cx<'_, H> {
         let outer = std::mem::replace(&mut self.now, inner);
         self.speculating += 1;
         let rules = self.rules;
-        let found = rules.apply(self, trial);
+        let found = rules.apply(self, trial, &|_| true);
         self.speculating -= 1;
         let mut inner = std::mem::replace(&mut self.now, outer);
         self.host.erase(trial);

@@ -33,8 +33,15 @@ pub struct Object {
 /// One function of an IR in SSA form, with LLVM's semantics for each [`Op`] that it reports.
 ///
 /// An instruction is the value that it defines, so one without a result is a value too. Whatever
-/// does not mean exactly what an `Op` means is [`Op::Other`]. The methods that have a default only
-/// enable more folds.
+/// does not mean exactly what an `Op` means is [`Op::Other`]. The methods come in three groups:
+///
+/// - Those without a default read and build instructions. They are all that a
+///   [`Simplifier`](crate::Simplifier) needs.
+/// - A [`Combiner`](crate::Combiner) also needs the seven from [`Host::set_operand`] to
+///   [`Host::instructions`], which keep uses. Implement all of these or none.
+/// - The others only enable more folds.
+///
+/// [`conformance`](crate::conformance) checks an implementation.
 pub trait Host {
     /// A handle to an instruction, a constant or any other operand.
     type Value: Copy + Eq + Debug;
@@ -84,30 +91,35 @@ pub trait Host {
         true
     }
 
+    /// The flags that the host can record on `op`. No others are given to [`Host::build`] or added.
+    fn flags_kept(&self, _op: Op) -> Flags {
+        Flags::NONE
+    }
+
     /// Gives a computed instruction exactly these flags. Clearing [`Flags::RANGE`] removes the
-    /// annotations that it stands for.
-    fn set_flags(&mut self, instruction: Self::Value, flags: Flags);
+    /// annotations that it stands for. A host that ever reports a flag must implement this.
+    fn set_flags(&mut self, _instruction: Self::Value, _flags: Flags) {}
 
     /// Changes one operand.
-    fn set_operand(&mut self, instruction: Self::Value, index: usize, value: Self::Value);
+    fn set_operand(&mut self, _instruction: Self::Value, _index: usize, _value: Self::Value) {}
 
     /// Makes every use of the instruction `old` a use of `new`.
-    fn replace_uses(&mut self, old: Self::Value, new: Self::Value);
+    fn replace_uses(&mut self, _old: Self::Value, _new: Self::Value) {}
 
     /// Removes an instruction that nothing uses, which ends its uses of its operands.
-    fn erase(&mut self, instruction: Self::Value);
+    fn erase(&mut self, _instruction: Self::Value) {}
 
     /// Whether `instruction` may be erased once nothing uses it.
-    fn is_removable(&self, instruction: Self::Value) -> bool;
+    fn is_removable(&self, _instruction: Self::Value) -> bool { false }
 
     /// How many operands, in all instructions, are the instruction `value`. Takes constant time.
-    fn use_count(&self, value: Self::Value) -> usize;
+    fn use_count(&self, _value: Self::Value) -> usize { usize::MAX }
 
     /// The user in each use of an instruction or an argument.
-    fn users(&self, value: Self::Value) -> impl Iterator<Item = Self::Value>;
+    fn users(&self, _value: Self::Value) -> impl Iterator<Item = Self::Value> { std::iter::empty() }
 
     /// Appends the instructions that can be reached, each after all that dominate it.
-    fn instructions(&mut self, out: &mut Vec<Self::Value>);
+    fn instructions(&mut self, _out: &mut Vec<Self::Value>) {}
 
     /// An [`Op::Gep`], or a constant expression like one, as the operands of its signature. With no
     /// variable index, the index and the scale are 0. `None` if it needs two variable indices.

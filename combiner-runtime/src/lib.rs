@@ -5,6 +5,7 @@
 
 mod analysis;
 mod combiner;
+pub mod conformance;
 mod context;
 mod cost;
 mod edit;
@@ -19,10 +20,10 @@ mod matching;
 mod observe;
 mod plan;
 mod rules;
+mod simplifier;
 mod uneven;
 mod worklist;
 
-pub use analysis::{Analyses, Operand};
 pub use combiner::{Combiner, Outcome};
 #[doc(hidden)]
 pub use context::Cx;
@@ -31,7 +32,9 @@ pub use host::{Block, Declared, Host, Object};
 #[cfg(feature = "interpreter")]
 pub use interpreter::Interpreter;
 pub use observe::{Observer, Rewrite};
-pub use rules::{RuleInfo, Rules};
+pub use ops;
+pub use rules::{Only, RuleInfo, Rules};
+pub use simplifier::Simplifier;
 
 /// What generated code uses. It changes with the generator, and is for nothing else.
 #[doc(hidden)]
@@ -45,6 +48,6 @@ pub mod generated {
     pub use crate::analysis::Operand;
     pub use crate::matching::{fold, int_type, require, same_size};
     pub use crate::plan::Term::Old;
-    pub use crate::rules::{Candidates, Matcher};
+    pub use crate::rules::{Candidates, Keep, Matcher};
     pub use crate::{Cx, Host, RuleInfo, Rules};
 }

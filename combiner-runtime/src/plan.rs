@@ -27,6 +27,23 @@ pub(crate) struct Step<V> {
     pub needed: bool,
 }
 
+impl<V: Copy> Term<V> {
+    /// The value, given those that the steps so far have made.
+    pub(crate) fn resolved(self, steps: &[V]) -> V {
+        match self {
+            Term::Old(value) => value,
+            Term::New(step) => steps[step as usize],
+        }
+    }
+}
+
+impl<V: Copy> Step<V> {
+    /// The operands, given the values that the steps so far have made.
+    pub fn resolved(&self, steps: &[V]) -> SmallVec<[V; 4]> {
+        self.operands.iter().map(|term| term.resolved(steps)).collect()
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Plan<V> {
     /// Operands come before their users.
@@ -117,11 +134,12 @@ impl<H: Host> Cx<'_, H> {
 
     fn step(
         &mut self,
-        operation: Operation,
+        mut operation: Operation,
         ty: Type,
         operands: SmallVec<[Term<H::Value>; 4]>,
     ) -> Option<Term<H::Value>> {
         require(self.host.supports(operation.op, ty, self.type_of(operands[0])))?;
+        operation.flags &= self.host.flags_kept(operation.op);
         let steps = &mut self.now.plan.steps;
         steps.push(Step { operation, ty, operands, opposite: None, needed: false });
         Some(Term::New(steps.len() as u32 - 1))
@@ -200,6 +218,7 @@ impl<H: Host> Cx<'_, H> {
         let found = self.host.operation(value);
         // The flags of a `gep` speak of each of its real indices, which a rule does not see.
         require(add.is_empty() || !found.flags.contains(add) && found.op != Op::Gep)?;
+        require(self.host.flags_kept(found.op).contains(add))?;
         if drop.contains(Flags::NUSW) {
             drop |= Flags::INBOUNDS;
         }

@@ -13,40 +13,71 @@ pub struct RuleInfo<'a> {
     pub line: u32,
 }
 
-impl RuleInfo<'_> {
+impl<'a> RuleInfo<'a> {
+    /// The name of its file, without folder or extension: `sub` for `rules/sub.opt`.
+    pub fn topic(&self) -> &'a str {
+        let name = self.file.rsplit(['/', '\\']).next().unwrap_or_default();
+        name.strip_suffix(".opt").unwrap_or(name)
+    }
+
     pub(crate) const fn fold(name: &'static str) -> RuleInfo<'static> {
         RuleInfo { name, file: "", line: 0 }
     }
 }
 
+/// Whether a rule that matches may fire.
+pub type Keep<'a> = &'a dyn Fn(&RuleInfo<'_>) -> bool;
+
 /// An ordered set of rules. A pair tries its first set and then its second; `()` has no rules.
+///
+/// Only the `rules!` macro and this crate implement it.
 pub trait Rules<H: Host> {
     /// Fires the first rule that applies at `root`, and says whether there was one.
     #[doc(hidden)]
-    fn apply(&self, cx: &mut Cx<'_, H>, root: H::Value) -> bool;
+    fn apply(&self, cx: &mut Cx<'_, H>, root: H::Value, keep: Keep<'_>) -> bool;
 }
 
 impl<H: Host> Rules<H> for () {
-    fn apply(&self, _: &mut Cx<'_, H>, _: H::Value) -> bool {
+    fn apply(&self, _: &mut Cx<'_, H>, _: H::Value, _: Keep<'_>) -> bool {
         false
     }
 }
 
 impl<H: Host, R: Rules<H> + ?Sized> Rules<H> for &R {
-    fn apply(&self, cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-        (**self).apply(cx, root)
+    fn apply(&self, cx: &mut Cx<'_, H>, root: H::Value, keep: Keep<'_>) -> bool {
+        (**self).apply(cx, root, keep)
     }
 }
 
 impl<H: Host, R: Rules<H>> Rules<H> for Option<R> {
-    fn apply(&self, cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-        self.as_ref().is_some_and(|rules| rules.apply(cx, root))
+    fn apply(&self, cx: &mut Cx<'_, H>, root: H::Value, keep: Keep<'_>) -> bool {
+        self.as_ref().is_some_and(|rules| rules.apply(cx, root, keep))
     }
 }
 
 impl<H: Host, A: Rules<H>, B: Rules<H>> Rules<H> for (A, B) {
-    fn apply(&self, cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-        self.0.apply(cx, root) || self.1.apply(cx, root)
+    fn apply(&self, cx: &mut Cx<'_, H>, root: H::Value, keep: Keep<'_>) -> bool {
+        self.0.apply(cx, root, keep) || self.1.apply(cx, root, keep)
+    }
+}
+
+/// Some of a set's rules.
+#[derive(Clone, Copy, Debug)]
+pub struct Only<R, F> {
+    rules: R,
+    wanted: F,
+}
+
+impl<R, F: Fn(&RuleInfo<'_>) -> bool> Only<R, F> {
+    /// Those of `rules` that are `wanted`, in the same order.
+    pub fn new(rules: R, wanted: F) -> Self {
+        Only { rules, wanted }
+    }
+}
+
+impl<H: Host, R: Rules<H>, F: Fn(&RuleInfo<'_>) -> bool> Rules<H> for Only<R, F> {
+    fn apply(&self, cx: &mut Cx<'_, H>, root: H::Value, keep: Keep<'_>) -> bool {
+        self.rules.apply(cx, root, &|rule| (self.wanted)(rule) && keep(rule))
     }
 }
 
@@ -75,11 +106,12 @@ impl<const WORDS: usize> Candidates<WORDS> {
         cx: &mut Cx<'_, H>,
         root: H::Value,
         rules: &[(&RuleInfo<'_>, Matcher<H>)],
+        keep: Keep<'_>,
     ) -> bool {
         for (word, mut bits) in self.0.iter().copied().enumerate() {
             while bits != 0 {
                 let (info, matcher) = &rules[word * 64 + bits.trailing_zeros() as usize];
-                if cx.attempt(info, root, matcher) {
+                if cx.plans(root, matcher) && keep(info) && cx.commit(info) {
                     return true;
                 }
                 bits &= bits - 1;

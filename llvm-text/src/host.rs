@@ -108,6 +108,11 @@ impl Host for Function<'_> {
         op.is_computed() && self.is_standard(op, result, operand)
     }
 
+    #[inline]
+    fn flags_kept(&self, _: Op) -> Flags {
+        Flags::all()
+    }
+
     fn set_flags(&mut self, instruction: Value, flags: Flags) {
         let node = &mut self.nodes[instruction];
         match node.operation {

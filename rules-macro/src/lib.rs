@@ -30,6 +30,33 @@ pub fn rules(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     compile(&call).into()
 }
 
+/// Declares a test that proves the rules of a struct that [`rules!`] declared in this package.
+///
+/// The test runs `peep-verify`, which must be on the `PATH` or be named by the environment variable
+/// `PEEP_VERIFY`, so the package links no solver. It fails unless every rule is proved.
+#[proc_macro]
+pub fn prove(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let rules = syn::parse_macro_input!(input as syn::Path);
+    let words: Vec<String> = rules.segments.iter().map(|part| part.ident.to_string()).collect();
+    let test = quote::format_ident!("{}_is_proved", words.join("_").replace("r#", "").to_lowercase());
+    let code = quote! {
+        #[test]
+        fn #test() {
+            let program = ::std::env::var_os("PEEP_VERIFY").unwrap_or("peep-verify".into());
+            let run = ::std::process::Command::new(&program)
+                .current_dir(env!("CARGO_MANIFEST_DIR"))
+                .args(#rules::SOURCES.iter().map(|(file, _)| ::std::path::Path::new(".").join(file)))
+                .output()
+                .unwrap_or_else(|cause| {
+                    panic!("cannot run {program:?}: {cause}. Put peep's `peep-verify` on the PATH, or name it in PEEP_VERIFY")
+                });
+            let [out, err] = [&run.stdout, &run.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+            assert!(run.status.success(), "not every rule is proved:\n{out}{err}");
+        }
+    };
+    code.into()
+}
+
 struct Call {
     attributes: Vec<Attribute>,
     visibility: Visibility,

@@ -6,6 +6,7 @@ use ops::Op;
 use rules_dsl::reading::{Reading, readings};
 use rules_dsl::rule::{NodeKind, Rule};
 
+use crate::rules::Keep;
 use crate::{Cx, Host, RuleInfo, Rules};
 
 /// Rules that were loaded at run time. They are tried in the order in which they were added.
@@ -57,10 +58,11 @@ impl Interpreter {
 }
 
 impl<H: Host> Rules<H> for Interpreter {
-    fn apply(&self, cx: &mut Cx<'_, H>, root: H::Value) -> bool {
+    fn apply(&self, cx: &mut Cx<'_, H>, root: H::Value, keep: Keep<'_>) -> bool {
         let mut candidates = self.rules.get(cx.op(root) as usize).into_iter().flatten();
         candidates.any(|loaded| {
-            cx.attempt(&loaded.info(), root, &|cx, root| run::run(cx, loaded, root).ok())
+            let info = loaded.info();
+            cx.plans(root, &|cx, root| run::run(cx, loaded, root).ok()) && keep(&info) && cx.commit(&info)
         })
     }
 }

@@ -42,15 +42,15 @@ pub fn emit(name: &Ident, files: &[(Source, Vec<Written>)]) -> TokenStream {
     let modules = by_root.iter().map(|(&op, members)| module(op, members));
     let arms = by_root.keys().map(|&op| {
         let (module, op) = (module_name(op), tokens::op(op));
-        quote!(#op => #module::apply(cx, root),)
+        quote!(#op => #module::apply(cx, root, keep),)
     });
     quote! {
         #[allow(unused, clippy::all, clippy::pedantic)]
         const _: () = {
-            use ::combiner_runtime::generated::{Cx, Host, Op, RuleInfo, Rules};
+            use ::combiner_runtime::generated::{Cx, Host, Keep, Op, RuleInfo, Rules};
 
             impl<H: Host> Rules<H> for #name {
-                fn apply(&self, cx: &mut Cx<'_, H>, root: H::Value) -> bool {
+                fn apply(&self, cx: &mut Cx<'_, H>, root: H::Value, keep: Keep<'_>) -> bool {
                     match cx.op(root) {
                         #(#arms)*
                         _ => false,
@@ -109,11 +109,11 @@ fn module(op: Op, members: &[Member]) -> TokenStream {
 
             /// Finds the rules that may match, and fires the first that does.
             #[inline(never)]
-            pub fn apply<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
+            pub fn apply<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, keep: Keep<'_>) -> bool {
                 let mut may = Candidates::<#words>::NONE;
                 #tests
                 let rules: &[(&RuleInfo<'_>, Matcher<H>)] = &[#(#table),*];
-                may.try_each(cx, root, rules)
+                may.try_each(cx, root, rules, keep)
             }
 
             #(#functions)*
