@@ -16,7 +16,8 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
     let mut found = Vec::new();
     for path in paths {
         for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
-            let entry = entry.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+            let entry =
+                entry.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
             let is_rules = entry.path().extension().is_some_and(|extension| extension == "opt");
             if !entry.file_type().is_dir() && (is_rules || entry.depth() == 0) {
                 found.push(entry.into_path());
@@ -35,7 +36,8 @@ pub fn read(path: &Path) -> Result<RuleFile, String> {
 
 /// The rules in files and folders. Every bad rule is reported, and then is an error.
 pub fn load(paths: &[PathBuf]) -> Result<Vec<RuleFile>, String> {
-    let loaded: Vec<RuleFile> = find(paths)?.iter().map(|path| read(path)).collect::<Result<_, _>>()?;
+    let loaded: Vec<RuleFile> =
+        find(paths)?.iter().map(|path| read(path)).collect::<Result<_, _>>()?;
     let mut bad = 0;
     for (source, rules) in &loaded {
         for fault in rules.iter().filter_map(|written| written.members.as_ref().err()) {

@@ -27,7 +27,8 @@ macro_rules! ensure {
 /// Says which method broke its contract, and how.
 pub fn check_structure<H: Host>(host: &mut H) -> Result<(), String> {
     let all = check_reading(host)?;
-    let is_sum = |&&value: &&H::Value| host.operation(value).op == Op::Add && host.ty(value).is_int();
+    let is_sum =
+        |&&value: &&H::Value| host.operation(value).op == Op::Add && host.ty(value).is_int();
     let sum = *all.iter().find(is_sum).ok_or("the function must have an `add`")?;
     let (ty, [a, b]) = (host.ty(sum), [0, 1].map(|index| host.operand(sum, index)));
     for lane in [Lane::Bits(0), Lane::Bits(1), Lane::Bits(ops::mask(ty.width()))] {
@@ -46,16 +47,24 @@ pub fn check_structure<H: Host>(host: &mut H) -> Result<(), String> {
     ensure!(host.operation(copy).flags.is_empty(), "`set_flags` does not clear flags");
     host.set_operand(copy, 1, b);
     ensure!(host.operand(copy, 1) == b, "`set_operand` does not change the operand");
-    let now = check_reading(host).map_err(|fault| format!("after `build` and `set_operand`, {fault}"))?;
-    ensure!(now.windows(2).any(|pair| pair == [copy, sum]), "`build` does not build just before `before`");
+    let now =
+        check_reading(host).map_err(|fault| format!("after `build` and `set_operand`, {fault}"))?;
+    ensure!(
+        now.windows(2).any(|pair| pair == [copy, sum]),
+        "`build` does not build just before `before`"
+    );
 
     let uses = host.use_count(sum);
     host.replace_uses(sum, copy);
-    ensure!((host.use_count(sum), host.use_count(copy)) == (0, uses), "`replace_uses` leaves uses behind");
+    ensure!(
+        (host.use_count(sum), host.use_count(copy)) == (0, uses),
+        "`replace_uses` leaves uses behind"
+    );
     ensure!(host.is_removable(sum), "`is_removable` refuses an unused `add`");
     let index = host.index(sum);
     host.erase(sum);
-    let now = check_reading(host).map_err(|fault| format!("after `replace_uses` and `erase`, {fault}"))?;
+    let now = check_reading(host)
+        .map_err(|fault| format!("after `replace_uses` and `erase`, {fault}"))?;
     ensure!(!now.contains(&sum), "`instructions` lists an erased instruction");
     let trial = host.build(copy, Op::Add.into(), ty, &[a, b]);
     ensure!(host.index(trial) != index, "`index` is reused after `erase`");
@@ -70,16 +79,26 @@ fn check_reading<H: Host>(host: &mut H) -> Result<Vec<H::Value>, String> {
     for &value in &all {
         let (op, text) = (host.operation(value).op, host.describe(value));
         ensure!(op.is_instruction(), "`instructions` lists {text}, which is no instruction");
-        let operands: Vec<_> = (0..host.operand_count(value)).map(|at| host.operand(value, at)).collect();
+        let operands: Vec<_> =
+            (0..host.operand_count(value)).map(|at| host.operand(value, at)).collect();
         for &operand in &operands {
             let index = host.index(operand);
             if host.operation(operand).op.is_instruction() {
-                ensure!(op == Op::Phi || owners.contains_key(&index), "`instructions` lists {text} before its operand");
+                ensure!(
+                    op == Op::Phi || owners.contains_key(&index),
+                    "`instructions` lists {text} before its operand"
+                );
             }
-            ensure!(op == Op::Phi || *owners.entry(index).or_insert(operand) == operand, "two values have `index` {index}");
+            ensure!(
+                op == Op::Phi || *owners.entry(index).or_insert(operand) == operand,
+                "two values have `index` {index}"
+            );
             users.entry(index).or_default().push(host.index(value));
         }
-        ensure!(owners.insert(host.index(value), value).is_none(), "the `index` of {text} is not its own");
+        ensure!(
+            owners.insert(host.index(value), value).is_none(),
+            "the `index` of {text} is not its own"
+        );
         let types: Vec<Type> = operands.iter().map(|&operand| host.ty(operand)).collect();
         ensure!(fits(op, host.ty(value), &types), "the types of {text} do not fit its operation");
     }
@@ -89,7 +108,11 @@ fn check_reading<H: Host>(host: &mut H) -> Result<Vec<H::Value>, String> {
         expected.sort_unstable();
         found.sort_unstable();
         let (text, count) = (host.describe(value), host.use_count(value));
-        ensure!(count == expected.len(), "`use_count` of {text} is {count}, not {}", expected.len());
+        ensure!(
+            count == expected.len(),
+            "`use_count` of {text} is {count}, not {}",
+            expected.len()
+        );
         ensure!(found == expected, "`users` of {text} does not list one user for each use");
     }
     Ok(all)
@@ -135,11 +158,16 @@ pub fn check_meaning<H: Host>(
             Op::FCmp => PredSet::FLOAT,
             _ => PredSet::of(&[ops::Pred::default()]),
         };
-        for (pred, args) in preds.iter().flat_map(|pred| edges(&operands).into_iter().map(move |args| (pred, args))) {
+        for (pred, args) in
+            preds.iter().flat_map(|pred| edges(&operands).into_iter().map(move |args| (pred, args)))
+        {
             let operation = Operation { op, pred, flags: Flags::NONE };
             let Some(expected) = Const::fold(operation, result, &args) else { continue };
             let found = run(operation, result, &args).map(|bits| Const::new(result, bits));
-            ensure!(found == Some(expected), "`{operation}` of {args:?} gives {found:?}, not {expected:?}");
+            ensure!(
+                found == Some(expected),
+                "`{operation}` of {args:?} gives {found:?}, not {expected:?}"
+            );
             cases += 1;
         }
     }
@@ -164,19 +192,24 @@ fn typed(op: Op, t: Type, u: Type) -> Option<(Type, Vec<Type>)> {
         Relation::SameSize => u.width() == t.width() && u != t,
     };
     let operands = signature.operands.iter().map(of).collect::<Option<_>>()?;
-    (related && signature.t.contains(t) && !op.crosses_lanes()).then_some((of(&signature.result)?, operands))
+    (related && signature.t.contains(t) && !op.crosses_lanes())
+        .then_some((of(&signature.result)?, operands))
 }
 
 /// Every list of edge values of these types.
 fn edges(types: &[Type]) -> Vec<Vec<Const>> {
     types.iter().fold(vec![vec![]], |lists, &ty| {
         let (sign, width) = (Const::sign_bit(ty).bits(), u128::from(ty.width()));
-        let edges = [0, 1, 3, width - 1, width, sign - 1, sign, sign >> 1, u128::MAX / 7, u128::MAX];
+        let edges =
+            [0, 1, 3, width - 1, width, sign - 1, sign, sign >> 1, u128::MAX / 7, u128::MAX];
         let mut values = edges.map(|bits| bits & ops::mask(ty.width())).to_vec();
         values.sort_unstable();
         values.dedup();
         let longer = |list: &Vec<Const>| {
-            values.iter().map(|&bits| [&list[..], &[Const::new(ty, bits)]].concat()).collect::<Vec<_>>()
+            values
+                .iter()
+                .map(|&bits| [&list[..], &[Const::new(ty, bits)]].concat())
+                .collect::<Vec<_>>()
         };
         lists.iter().flat_map(longer).collect()
     })

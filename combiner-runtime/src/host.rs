@@ -110,13 +110,19 @@ pub trait Host {
     fn erase(&mut self, _instruction: Self::Value) {}
 
     /// Whether `instruction` may be erased once nothing uses it.
-    fn is_removable(&self, _instruction: Self::Value) -> bool { false }
+    fn is_removable(&self, _instruction: Self::Value) -> bool {
+        false
+    }
 
     /// How many operands, in all instructions, are the instruction `value`. Takes constant time.
-    fn use_count(&self, _value: Self::Value) -> usize { usize::MAX }
+    fn use_count(&self, _value: Self::Value) -> usize {
+        usize::MAX
+    }
 
     /// The user in each use of an instruction or an argument.
-    fn users(&self, _value: Self::Value) -> impl Iterator<Item = Self::Value> { std::iter::empty() }
+    fn users(&self, _value: Self::Value) -> impl Iterator<Item = Self::Value> {
+        std::iter::empty()
+    }
 
     /// Appends the instructions that can be reached, each after all that dominate it.
     fn instructions(&mut self, _out: &mut Vec<Self::Value>) {}

@@ -260,7 +260,8 @@ impl<H: Host> Cx<'_, H> {
     /// Whether `value` is an instruction with one use, or no instruction.
     #[inline(never)]
     pub fn has_one_use(&mut self, value: H::Value) -> bool {
-        let alone = !self.op(value).is_instruction() || !self.building && self.host.use_count(value) == 1;
+        let alone =
+            !self.op(value).is_instruction() || !self.building && self.host.use_count(value) == 1;
         if alone && self.watch.logs {
             self.now.premises.push(Premise::OneUse(value));
         }

@@ -19,10 +19,6 @@ impl<'a> RuleInfo<'a> {
         let name = self.file.rsplit(['/', '\\']).next().unwrap_or_default();
         name.strip_suffix(".opt").unwrap_or(name)
     }
-
-    pub(crate) const fn fold(name: &'static str) -> RuleInfo<'static> {
-        RuleInfo { name, file: "", line: 0 }
-    }
 }
 
 /// Whether a rule that matches may fire.

@@ -131,11 +131,14 @@ impl Forms<'_> {
             if swap {
                 operands.swap(1, if is_select { 2 } else { 0 });
             }
-            let mut forms = vec![own.iter().cloned().chain(self.pred(inst, path, swap, inverted)).collect()];
+            let mut forms =
+                vec![own.iter().cloned().chain(self.pred(inst, path, swap, inverted)).collect()];
             for (index, &operand) in operands.iter().enumerate() {
                 let below = [&path[..], &[index]].concat();
                 let inner = self.of(operand, &below, is_select && swap && index == 0);
-                let joined = |form: &Form| inner.iter().map(|more| [&form[..], more].concat()).collect::<Vec<_>>();
+                let joined = |form: &Form| {
+                    inner.iter().map(|more| [&form[..], more].concat()).collect::<Vec<_>>()
+                };
                 forms = forms.iter().flat_map(joined).collect();
             }
             all.append(&mut forms);

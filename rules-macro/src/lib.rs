@@ -38,7 +38,8 @@ pub fn rules(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
 pub fn prove(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     let rules = syn::parse_macro_input!(input as syn::Path);
     let words: Vec<String> = rules.segments.iter().map(|part| part.ident.to_string()).collect();
-    let test = quote::format_ident!("{}_is_proved", words.join("_").replace("r#", "").to_lowercase());
+    let test =
+        quote::format_ident!("{}_is_proved", words.join("_").replace("r#", "").to_lowercase());
     let code = quote! {
         #[test]
         fn #test() {
@@ -94,11 +95,15 @@ fn compile(Call { attributes, visibility, name, files }: &Call) -> TokenStream {
                 sources.push(quote!((#file, include_str!(#path))));
             }
             Err(cause) => {
-                errors.push(Error::new(file.span(), format!("cannot read {}: {cause}", file.value())));
+                errors.push(Error::new(
+                    file.span(),
+                    format!("cannot read {}: {cause}", file.value()),
+                ));
             }
         }
     }
-    let (matchers, errors) = (rules_dsl::emit(name, &loaded), errors.iter().map(Error::to_compile_error));
+    let (matchers, errors) =
+        (rules_dsl::emit(name, &loaded), errors.iter().map(Error::to_compile_error));
     quote! {
         #(#errors)*
 

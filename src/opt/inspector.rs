@@ -125,11 +125,16 @@ impl Inspector<'_> {
         if self.options.stats {
             let never = rules.iter().map(place).filter(|rule| !self.counts.contains_key(rule));
             let never: Vec<String> = never.collect();
-            for (rule, count) in ranked(&self.counts).into_iter().chain(never.iter().map(|rule| (rule, &0))) {
+            for (rule, count) in
+                ranked(&self.counts).into_iter().chain(never.iter().map(|rule| (rule, &0)))
+            {
                 files::report(format_args!("{count:>8}  {rule}"));
             }
             let (steps, fired) = (self.steps, self.counts.len());
-            files::report(format_args!("{steps} rewrites by {fired} rules and folds; {} never fired", never.len()));
+            files::report(format_args!(
+                "{steps} rewrites by {fired} rules and folds; {} never fired",
+                never.len()
+            ));
         }
         let Some(path) = &self.options.emit_rewrites else { return Ok(()) };
         let Log { seen, text, unsaid } = &self.log;
@@ -141,7 +146,9 @@ impl Inspector<'_> {
         );
         files::write(Some(path), |out| {
             writeln!(out, "; {summary}")?;
-            ranked(unsaid).iter().try_for_each(|(name, count)| writeln!(out, "; {count:>8}  {name}"))?;
+            ranked(unsaid)
+                .iter()
+                .try_for_each(|(name, count)| writeln!(out, "; {count:>8}  {name}"))?;
             write!(out, "\n{text}")
         })?;
         files::report(summary);

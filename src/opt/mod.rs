@@ -76,7 +76,9 @@ pub fn run(options: &Options) -> Outcome {
         warnings: Vec::new(),
     };
     let combine = |worker: &mut Worker, function: &mut _| worker.combine(options, &extra, function);
-    let output = module.rewrite(options.jobs(&input), worker, combine).map_err(|error| input.blame(error))?;
+    let output = module
+        .rewrite(options.jobs(&input), worker, combine)
+        .map_err(|error| input.blame(error))?;
     check(options, &output.states)?;
 
     let start = Instant::now();
@@ -92,7 +94,8 @@ pub fn run(options: &Options) -> Outcome {
 
 impl Options {
     fn jobs(&self, input: &Input) -> usize {
-        let cores = || (input.bytes.len() > WORTH_A_THREAD).then(std::thread::available_parallelism)?.ok();
+        let cores =
+            || (input.bytes.len() > WORTH_A_THREAD).then(std::thread::available_parallelism)?.ok();
         match self.inspect.inspector() {
             Some(_) => 1,
             None => self.jobs.or_else(cores).map_or(1, NonZero::get),
@@ -101,7 +104,9 @@ impl Options {
 }
 
 fn all_rules(loaded: &[RuleFile], builtin: bool) -> impl Iterator<Item = RuleInfo<'_>> {
-    let extra = loaded.iter().flat_map(|(source, rules)| rules.iter().map(|rule| RuleInfo::of(&source.name, rule)));
+    let extra = loaded
+        .iter()
+        .flat_map(|(source, rules)| rules.iter().map(|rule| RuleInfo::of(&source.name, rule)));
     extra.chain(Library::RULES.iter().chain(FOLDS).copied().filter(move |_| builtin))
 }
 
@@ -140,15 +145,25 @@ fn check(options: &Options, workers: &[Worker]) -> Result<(), String> {
     let mut warnings: Vec<_> = workers.iter().flat_map(|worker| &worker.warnings).collect();
     warnings.sort();
     warnings.iter().for_each(|(_, warning)| files::report(warning));
-    let is_found = |name: &str| workers.iter().flat_map(|worker| &worker.found).any(|found| found == name);
-    match options.function.iter().map(|name| name.trim_start_matches('@')).find(|name| !is_found(name)) {
+    let is_found =
+        |name: &str| workers.iter().flat_map(|worker| &worker.found).any(|found| found == name);
+    match options
+        .function
+        .iter()
+        .map(|name| name.trim_start_matches('@'))
+        .find(|name| !is_found(name))
+    {
         Some(name) => Err(format!("--function: the module has no @{name} that may be optimised")),
         None => Ok(()),
     }
 }
 
 fn report_times(indexing: Duration, times: Times, writing: Duration) {
-    let phases = [("read", indexing + times.read), ("combine", times.edit), ("write", times.write + writing)];
+    let phases = [
+        ("read", indexing + times.read),
+        ("combine", times.edit),
+        ("write", times.write + writing),
+    ];
     for (phase, time) in phases {
         files::report(format_args!("{phase} {:.4} s", time.as_secs_f64()));
     }

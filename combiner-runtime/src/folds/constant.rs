@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::plan::Term;
 use crate::{Cx, Host, RuleInfo};
 
-pub(super) const INFO: RuleInfo<'static> = RuleInfo::fold("constant_folding");
+const INFO: RuleInfo<'static> = RuleInfo::fold("constant_folding");
 
 #[inline]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {

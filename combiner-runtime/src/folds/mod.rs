@@ -17,6 +17,7 @@ mod into_select;
 mod invert;
 mod known;
 mod lanes;
+mod names;
 mod negate;
 mod objects;
 mod order;
@@ -36,8 +37,7 @@ use crate::inspect::Inspect;
 use crate::plan::Term;
 use crate::{Cx, Host, RuleInfo};
 
-/// The folds that are written in Rust.
-pub const FOLDS: &[RuleInfo<'static>] = &[DEAD_CODE, constant::INFO, order::INFO];
+pub use names::FOLDS;
 
 pub(crate) const DEAD_CODE: RuleInfo<'static> = RuleInfo::fold("dead_code");
 

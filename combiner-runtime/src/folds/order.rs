@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::plan::Term;
 use crate::{Cx, Host, RuleInfo};
 
-pub(super) const INFO: RuleInfo<'static> = RuleInfo::fold("operand_order");
+const INFO: RuleInfo<'static> = RuleInfo::fold("operand_order");
 
 #[inline]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {

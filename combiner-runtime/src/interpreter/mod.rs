@@ -62,7 +62,9 @@ impl<H: Host> Rules<H> for Interpreter {
         let mut candidates = self.rules.get(cx.op(root) as usize).into_iter().flatten();
         candidates.any(|loaded| {
             let info = loaded.info();
-            cx.plans(root, &|cx, root| run::run(cx, loaded, root).ok()) && keep(&info) && cx.commit(&info)
+            cx.plans(root, &|cx, root| run::run(cx, loaded, root).ok())
+                && keep(&info)
+                && cx.commit(&info)
         })
     }
 }

@@ -122,12 +122,18 @@ impl<H: Host> Run<'_, '_, H> {
         })
     }
 
-    fn operands(&mut self, id: NodeId, inst: &Inst, value: H::Value) -> Option<SmallVec<[H::Value; 4]>> {
+    fn operands(
+        &mut self,
+        id: NodeId,
+        inst: &Inst,
+        value: H::Value,
+    ) -> Option<SmallVec<[H::Value; 4]>> {
         let (wanted, reading) = (inst.op.with(inst.flags), self.loaded.readings[id.0]);
         let (cx, order, list) = (&mut *self.cx, reading.order, SmallVec::from_slice);
         Some(match (inst.op, inst.operands.len()) {
             (Op::ICmp | Op::FCmp, _) => {
-                let (pred, both) = cx.compare(value, wanted, order, self.bindings[id.0].inverted)?;
+                let (pred, both) =
+                    cx.compare(value, wanted, order, self.bindings[id.0].inverted)?;
                 self.bindings[id.0].pred = pred;
                 list(&both)
             }
@@ -146,12 +152,19 @@ impl<H: Host> Run<'_, '_, H> {
     /// Takes each variable from a value, and then tests the type of every value.
     fn infer_typing(&mut self) -> bool {
         let (rule, types) = (&self.loaded.rule, &self.loaded.rule.types);
-        let fixed_lanes = |shape: &Shape| if let Shape::Exactly(lanes) = *shape { lanes } else { Lanes::SCALAR };
+        let fixed_lanes =
+            |shape: &Shape| if let Shape::Exactly(lanes) = *shape { lanes } else { Lanes::SCALAR };
         let mut typing = Typing {
-            scalars: types.scalars.iter().map(|set| set.single().unwrap_or(Type::opaque(0))).collect(),
+            scalars: types
+                .scalars
+                .iter()
+                .map(|set| set.single().unwrap_or(Type::opaque(0)))
+                .collect(),
             shapes: types.shapes.iter().map(fixed_lanes).collect(),
         };
-        let typed = |(id, node): (NodeId, &rules_dsl::rule::Node)| Some((node.ty, self.cx.ty(self.value(id)?)));
+        let typed = |(id, node): (NodeId, &rules_dsl::rule::Node)| {
+            Some((node.ty, self.cx.ty(self.value(id)?)))
+        };
         for (ty, found) in rule.source().filter_map(typed) {
             let lane = if found.kind() == Kind::Pair { found.field(0) } else { found };
             typing.scalars[ty.scalar.0] = lane.scalar();
@@ -171,9 +184,10 @@ impl<H: Host> Run<'_, '_, H> {
                 let found = self.cx.constant(value, loaded.readings[id.0].take);
                 found.is_some() && found == expr.eval(self)
             }
-            NodeKind::Vector(lanes) => {
-                lanes.iter().enumerate().all(|(at, &lane)| self.cx.lane(value, at) == self.lane(lane))
-            }
+            NodeKind::Vector(lanes) => lanes
+                .iter()
+                .enumerate()
+                .all(|(at, &lane)| self.cx.lane(value, at) == self.lane(lane)),
             NodeKind::Inst(Inst { pred: Some(pred), .. }) => {
                 return ensure(pred.eval(self) == Some(self.bindings[id.0].pred), Miss::Pred(id));
             }
@@ -191,7 +205,11 @@ impl<H: Host> Run<'_, '_, H> {
         })
     }
 
-    fn term(&mut self, id: NodeId, terms: &mut [Option<Term<H::Value>>]) -> Outcome<Term<H::Value>> {
+    fn term(
+        &mut self,
+        id: NodeId,
+        terms: &mut [Option<Term<H::Value>>],
+    ) -> Outcome<Term<H::Value>> {
         if let Some(term) = terms[id.0] {
             return Ok(term);
         }
@@ -217,7 +235,12 @@ impl<H: Host> Run<'_, '_, H> {
         term.ok_or(Miss::Target(id))
     }
 
-    fn build(&mut self, inst: &Inst, ty: Type, operands: &[Term<H::Value>]) -> Option<Term<H::Value>> {
+    fn build(
+        &mut self,
+        inst: &Inst,
+        ty: Type,
+        operands: &[Term<H::Value>],
+    ) -> Option<Term<H::Value>> {
         let pred = inst.pred.as_ref().map_or(Some(Pred::default()), |pred| pred.eval(self))?;
         let mut flags = inst.flags;
         for (kept, from) in &inst.kept {
@@ -254,9 +277,10 @@ impl<H: Host> Env for Run<'_, '_, H> {
     fn fact(&mut self, fact: Fact, args: &[FactArg]) -> bool {
         let operand = |arg: &FactArg| match *arg {
             FactArg::Const(constant) => Some(Operand::Const(constant)),
-            FactArg::Value(id) => {
-                self.bindings[id.0].symbol.map(Operand::Const).or(self.value(id).map(Operand::Value))
-            }
+            FactArg::Value(id) => self.bindings[id.0]
+                .symbol
+                .map(Operand::Const)
+                .or(self.value(id).map(Operand::Value)),
         };
         let args: Option<SmallVec<[_; 2]>> = args.iter().map(operand).collect();
         args.is_some_and(|args| self.cx.fact(fact, &args))

@@ -6,7 +6,9 @@ use quote::{ToTokens, quote};
 
 use super::tokens;
 use crate::reading::Reading;
-use crate::rule::{Arg, Expr, ExprKind, NodeId, NodeKind, PredExpr, Rule, ScalarId, Shape, ShapeId, Ty};
+use crate::rule::{
+    Arg, Expr, ExprKind, NodeId, NodeKind, PredExpr, Rule, ScalarId, Shape, ShapeId, Ty,
+};
 
 /// The variables of a rule's function.
 pub(super) struct Variables<'a> {
@@ -62,7 +64,8 @@ impl Variables<'_> {
             PredExpr::Fixed(pred) => tokens::pred(*pred),
             PredExpr::Var(variable) => self.preds[*variable].to_token_stream(),
             PredExpr::Apply(function, args) => {
-                let (function, args) = (tokens::path("PredFn", function), args.iter().map(|arg| self.pred(arg)));
+                let (function, args) =
+                    (tokens::path("PredFn", function), args.iter().map(|arg| self.pred(arg)));
                 quote!(#function.apply(&[#(#args),*])?)
             }
         }

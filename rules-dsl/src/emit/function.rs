@@ -55,13 +55,16 @@ impl<'a> Function<'a> {
             .collect();
         let mut value = |id: usize| match (&rule.nodes[id].kind, rule.nodes[id].name.as_str()) {
             (NodeKind::Symbol, name) => names.fresh(&format!("{name} operand"), "v"),
-            (_, name) if id > rule.root.0 && !name.is_empty() => names.fresh(&format!("new {name}"), "v"),
+            (_, name) if id > rule.root.0 && !name.is_empty() => {
+                names.fresh(&format!("new {name}"), "v")
+            }
             (NodeKind::Inst(inst), "") => names.fresh(inst.op.name(), "v"),
             (_, "") => names.fresh("literal", "v"),
             (_, name) => names.fresh(name, "v"),
         };
         let values = (0..rule.nodes.len()).map(&mut value).collect();
-        let scalars = (0..rule.types.scalars.len()).map(|id| names.fresh(&format!("ty{id}"), "")).collect();
+        let scalars =
+            (0..rule.types.scalars.len()).map(|id| names.fresh(&format!("ty{id}"), "")).collect();
         let preds = rule.preds.iter().map(|pred| names.fresh(&pred.name, "p")).collect();
         Function {
             vars: Variables { rule, readings, values, symbols, scalars, preds },
@@ -141,7 +144,8 @@ impl<'a> Function<'a> {
         let (order, operands) = (tokens::path("Order", reading.order), quote!([#(#operands),*]));
         let read = match (&inst.pred, inst.op) {
             (Some(pred), _) => {
-                let inverted = self.inverted[id.0].as_ref().map_or(quote!(false), |name| quote!(#name));
+                let inverted =
+                    self.inverted[id.0].as_ref().map_or(quote!(false), |name| quote!(#name));
                 let pred = self.read_pred(pred, &mut repeats);
                 quote!(let (#pred, #operands) = cx.compare(#value, #wanted, #order, #inverted)?;)
             }
@@ -203,8 +207,10 @@ impl<'a> Function<'a> {
             }
         }
         // A computed type is known only once its constraint has been reached.
-        let (widths, others): (Vec<_>, Vec<_>) =
-            types.constraints.iter().partition(|constraint| matches!(constraint, Constraint::Width(..)));
+        let (widths, others): (Vec<_>, Vec<_>) = types
+            .constraints
+            .iter()
+            .partition(|constraint| matches!(constraint, Constraint::Width(..)));
         for constraint in widths.into_iter().chain(others) {
             self.constraint(constraint, &mut known);
         }
@@ -235,7 +241,8 @@ impl<'a> Function<'a> {
     fn plan(&mut self) {
         let rule = self.vars.rule;
         for edit in &rule.edits {
-            let (value, [add, drop]) = (&self.vars.values[edit.node.0], [edit.add, edit.drop].map(tokens::flags));
+            let (value, [add, drop]) =
+                (&self.vars.values[edit.node.0], [edit.add, edit.drop].map(tokens::flags));
             self.code.extend(quote!(cx.edit_flags(#value, #add, #drop)?;));
         }
         let result = self.term(rule.result);
@@ -276,7 +283,8 @@ impl<'a> Function<'a> {
                 quote!({ let args = [#(#lanes),*]; cx.vector(#ty, &args) })
             }
         };
-        let name = if in_source { self.names.fresh(&format!("new {}", node.name), "") } else { value };
+        let name =
+            if in_source { self.names.fresh(&format!("new {}", node.name), "") } else { value };
         self.code.extend(quote!(let #name = #made;));
         self.terms[id.0].insert(name.into_token_stream()).clone()
     }
@@ -284,7 +292,8 @@ impl<'a> Function<'a> {
     fn build(&mut self, inst: &Inst, ty: &TokenStream) -> TokenStream {
         let operands: Vec<_> = inst.operands.iter().map(|&operand| self.term(operand)).collect();
         let kept = inst.kept.iter().map(|(flags, from)| {
-            let (flags, from) = (tokens::flags(*flags), from.iter().map(|id| &self.vars.values[id.0]));
+            let (flags, from) =
+                (tokens::flags(*flags), from.iter().map(|id| &self.vars.values[id.0]));
             quote!(((#flags) #(& cx.flags(#from))*))
         });
         let always = (inst.flags != Flags::NONE).then(|| tokens::flags(inst.flags));
@@ -314,7 +323,12 @@ fn implied(rule: &Rule, user: NodeId, inst: &Inst, index: usize) -> (bool, bool)
         _ => false,
     };
     match slot {
-        Slot::Immediate(_) => (true, rule.types.shapes[ty.shape.0] == Shape::Exactly(Lanes::SCALAR)),
-        _ => (slot == Slot::Condition, follows(slot) && follows(signature.result) && ty.shape == rule[user].ty.shape),
+        Slot::Immediate(_) => {
+            (true, rule.types.shapes[ty.shape.0] == Shape::Exactly(Lanes::SCALAR))
+        }
+        _ => (
+            slot == Slot::Condition,
+            follows(slot) && follows(signature.result) && ty.shape == rule[user].ty.shape,
+        ),
     }
 }

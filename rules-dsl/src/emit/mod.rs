@@ -125,7 +125,8 @@ fn module(op: Op, members: &[Member]) -> TokenStream {
 fn quoted(member: &Member) -> Vec<String> {
     let Member { source, written, rule } = member;
     let plain = |text: &str| text.replace('`', "'").replace(char::is_control, " ");
-    let family = if rule.member.is_empty() { String::new() } else { format!(", for {}", rule.member) };
+    let family =
+        if rule.member.is_empty() { String::new() } else { format!(", for {}", rule.member) };
     let (name, place) = (plain(&written.name), format!("{}:{}{family}", source.name, written.line));
     let mut lines = vec![format!(" `{name}`, {}", plain(&place)), String::new(), " ```text".into()];
     let text = source.text[written.span.clone()].lines().map(str::trim);

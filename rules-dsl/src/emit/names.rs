@@ -6,7 +6,20 @@ use proc_macro2::Ident;
 use quote::format_ident;
 
 /// What generated code itself uses, and words that are reserved only in some editions.
-const RESERVED: [&str; 12] = ["keep", "int_type", "same_size", "cx", "apply", "require", "fold", "args", "root", "may", "rules", "gen"];
+const RESERVED: [&str; 12] = [
+    "keep",
+    "int_type",
+    "same_size",
+    "cx",
+    "apply",
+    "require",
+    "fold",
+    "args",
+    "root",
+    "may",
+    "rules",
+    "gen",
+];
 
 /// The names given out in one scope, each with the last number tried after it.
 #[derive(Default)]

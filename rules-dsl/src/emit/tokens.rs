@@ -57,7 +57,8 @@ pub(super) fn fact(fact: Fact) -> TokenStream {
 
 pub(super) fn int(value: impl Into<i128>) -> TokenStream {
     let value: i128 = value.into();
-    let (sign, digits) = ((value < 0).then(|| quote!(-)), Literal::u128_unsuffixed(value.unsigned_abs()));
+    let (sign, digits) =
+        ((value < 0).then(|| quote!(-)), Literal::u128_unsuffixed(value.unsigned_abs()));
     quote!(#sign #digits)
 }
 

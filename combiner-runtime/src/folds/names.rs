@@ -1,0 +1,56 @@
+//! The names of the folds, for traces and for turning one off.
+
+use crate::RuleInfo;
+
+macro_rules! listed {
+    ($($name:literal,)*) => { &[$(RuleInfo { name: $name, file: "", line: 0 },)*] };
+}
+
+/// The folds that are written in Rust.
+pub const FOLDS: &[RuleInfo<'static>] = listed![
+    "branch_condition",
+    "cmpxchg_success",
+    "constant_folding",
+    "constant_table_compare",
+    "constant_table_entry",
+    "dead_code",
+    "dead_phi_cycle",
+    "demanded_bits",
+    "demanded_lanes",
+    "dominating_condition",
+    "duplicate_phi",
+    "extract_inserted",
+    "extract_lane",
+    "guarded_use",
+    "insert_chain",
+    "into_phi",
+    "into_select",
+    "invert_shared_compare",
+    "known_value",
+    "merge_ranges",
+    "merge_shuffles",
+    "narrow_expression",
+    "object_compare",
+    "opaque_choice",
+    "operand_order",
+    "out_of_phi",
+    "phi_of_condition",
+    "shared_wide_product",
+    "sink_inversion",
+    "sink_negation",
+    "switch_condition",
+    "trivial_phi",
+    "widen_expression",
+];
+
+impl RuleInfo<'static> {
+    /// One of [`FOLDS`]. In a constant, a name that is not listed there is a compile error.
+    pub(crate) const fn fold(name: &str) -> Self {
+        let mut index = 0;
+        while !FOLDS[index].name.eq_ignore_ascii_case(name) {
+            index += 1;
+            assert!(index < FOLDS.len(), "add the fold's name to `FOLDS`");
+        }
+        FOLDS[index]
+    }
+}
