@@ -10,6 +10,7 @@ use crate::files;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Watching and bisecting (these run on one thread)")]
+#[group(skip)]
 pub struct Options {
     /// Print each rewrite, with its number and its rule's place
     #[arg(long)]
