@@ -3,6 +3,7 @@
 mod diagnostic;
 mod emit;
 mod evaluate;
+mod format;
 mod load;
 mod lower;
 #[doc(hidden)]
@@ -16,5 +17,6 @@ mod typing;
 pub use diagnostic::Diagnostic;
 pub use emit::{emit, expand};
 pub use evaluate::{Env, FactArg};
+pub use format::format;
 pub use load::{Example, Written, load};
 pub use source::Source;

@@ -52,11 +52,14 @@ impl Types {
     pub fn samples(&self) -> impl Iterator<Item = Typing> {
         let mut seen = HashSet::new();
         let widths = FAMILIAR.into_iter().chain((2..64).filter(|width| !FAMILIAR.contains(width)));
-        let found = widths.filter_map(|width| {
+        let found = widths.map_while(|width| {
             let mut typing = Typing { scalars: vec![], shapes: vec![] };
-            self.search(width, &mut typing, &mut 20_000).then_some(typing)
+            let mut budget = 20_000;
+            let found = self.search(width, &mut typing, &mut budget);
+            // A search that fails within its budget has tried everything.
+            (found || budget == 0).then_some(found.then_some(typing))
         });
-        found.filter(move |typing| seen.insert(typing.clone()))
+        found.flatten().filter(move |typing| seen.insert(typing.clone()))
     }
 
     /// Extends `typing`, preferring `width`, in at most `budget` steps.
@@ -88,6 +91,7 @@ impl Types {
         if shapes < self.source_shapes {
             let counts = if width == 32 { [0, 2, 4, 8, 1] } else { [0, 4, 2, 8, 1] };
             return match self.shapes[shapes] {
+                Shape::Any if self.lanewise => attempt(typing, None, Some(Lanes::SCALAR)),
                 Shape::Exactly(lanes) => attempt(typing, None, Some(lanes)),
                 shape => (counts.into_iter().map(Lanes::fixed))
                     .any(|lanes| shape.admits(lanes) && attempt(typing, None, Some(lanes))),

@@ -218,11 +218,13 @@ impl Lowerer {
             | Fact::NeverZero
             | Fact::SignClear
             | Fact::NeverBelowZero => TypeSet::FLOAT,
-            Fact::NotPoison | Fact::NotUndef | Fact::Splat => TypeSet::ANY,
+            Fact::NotPoison | Fact::ImpliesPoison | Fact::NotUndef | Fact::Splat => TypeSet::ANY,
             _ => TypeSet::INT,
         };
         let (ty, mut args, mut first) = (self.types.scalar(set, span), Vec::new(), None);
         for term in terms {
+            let is_apart = fact == Fact::ImpliesPoison && !args.is_empty();
+            let ty = if is_apart { self.types.scalar(set, span) } else { ty };
             let arg = self.argument(term, ty)?;
             let node = if let Arg::Value(node) = arg { Some(&self.nodes[node.0]) } else { None };
             if node.is_some_and(|node| matches!(node.kind, NodeKind::Mask)) != (fact == Fact::Blend)
@@ -230,14 +232,29 @@ impl Lowerer {
                 return Err(error(&term.span, "`isBlend`, and no other fact, is about a mask"));
             }
             if let Some(var) = node.map(|node| node.var) {
-                self.types.same(*first.get_or_insert(var), var, &term.span)?;
+                self.types.same_shape(*first.get_or_insert(var.shape), var.shape, &term.span)?;
                 if set != TypeSet::ANY {
                     self.types.same_pair(PLAIN, var.pair, &term.span)?;
                 }
             }
+            if let (Fact::Blend, &Arg::Value(mask)) = (fact, &arg) {
+                self.keep_lanes(mask, &term.span)?;
+            }
             args.push(arg);
         }
         Ok(ExprKind::Fact(fact, args))
+    }
+
+    /// A blend is as long as its operands, which the mask alone does not show.
+    fn keep_lanes(&mut self, mask: NodeId, span: &Span) -> Result<()> {
+        for node in &self.nodes {
+            if let &[first, _, last] = node.kind.operands()
+                && last == mask
+            {
+                self.types.same_shape(node.var.shape, self.nodes[first.0].var.shape, span)?;
+            }
+        }
+        Ok(())
     }
 
     fn has_flags(&mut self, function: &Word, term: &Term) -> Result<ExprKind> {

@@ -179,3 +179,62 @@ fn fill(term: &mut Term, args: &[(&str, Term)], span: &Span) {
         _ => {}
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rule::NodeKind;
+
+    /// The matcher with its parameters.
+    fn call(name: &str, spelling: &str) -> String {
+        let args = match spelling {
+            "%x" => vec!["X"],
+            _ if spelling.ends_with('C') => vec!["C"],
+            _ => [("P ", "P"), ("%a", "a"), ("%b", "b"), ("%c", "c")]
+                .into_iter()
+                .filter_map(|(parameter, shown)| spelling.contains(parameter).then_some(shown))
+                .collect(),
+        };
+        format!("{name}({})", args.join(", "))
+    }
+
+    #[test]
+    fn the_docs_list_each_matcher() {
+        let row = |&(name, spelling, condition): &(&str, &str, &str)| {
+            let shown = spelling
+                .replace("%x", "%X")
+                .replace("%a", "a")
+                .replace("%b", "b")
+                .replace("%c", "c");
+            let condition = condition.replace(IT, if spelling == "%a" { "a" } else { "C" });
+            let condition =
+                if condition.is_empty() { condition } else { format!(" `{condition}`") };
+            format!("| `{}` | `{shown}` |{condition} |", call(name, spelling))
+        };
+        let docs = include_str!("../../../docs/matchers.md");
+        let listed: Vec<&str> = docs.lines().filter(|line| line.starts_with("| `m_")).collect();
+        let table: Vec<String> = MATCHERS.iter().map(row).collect();
+        assert!(listed == table, "docs/matchers.md should list:\n{}", table.join("\n"));
+    }
+
+    #[test]
+    fn each_matcher_gives_the_operation_of_its_spelling() {
+        for &(name, spelling, condition) in MATCHERS {
+            let args = match name {
+                "m_SpecificInt" | "m_SpecificFP" => format!("{name}(2)"),
+                "m_OneUse" | "m_Exact" => format!("{name}(udiv %a, %b)"),
+                "m_Shuffle" => format!("{name}(%a, %b, M)"),
+                _ => call(name, spelling).replace("(a", "(%a").replace(", ", ", %"),
+            };
+            let source = crate::Source::new("t", format!("%r = freeze {args}\n=>\n%r = poison"));
+            let members = crate::load(&source).remove(0).members;
+            let rule =
+                members.unwrap_or_else(|fault| panic!("{}", fault.render(&source))).remove(0);
+            assert_eq!(rule.pre.len(), usize::from(!condition.is_empty()), "{name}");
+            if let Some(op) = spelling.split(' ').next().and_then(ops::Op::from_name) {
+                let matched = &rule[rule[rule.root].kind.operands()[0]].kind;
+                assert!(matches!(matched, NodeKind::Inst(inst) if inst.op == op), "{name}");
+            }
+        }
+    }
+}

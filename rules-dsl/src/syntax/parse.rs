@@ -9,6 +9,7 @@ use pest::iterators::{Pair, Pairs};
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 
 use super::family::Expanded;
+use super::layout::Head;
 use super::{Action, Call, Flag, Literal, Statement, Term, TermKind, TypeKind, TypeTerm, Word};
 use crate::diagnostic::{Diagnostic, Result, error};
 use crate::rule::Span;
@@ -72,6 +73,33 @@ impl Expanded {
         let mut parts = self.parse(Rule::example)?;
         let before = self.term(next(&mut parts))?;
         Ok((before, parts.nth(1).map(|after| self.term(after)).transpose()?))
+    }
+
+    /// Where the operators of a line with this head are written, and whether each is infix.
+    pub fn operators(&self, head: Head) -> Result<Vec<(Span, bool)>> {
+        let rule = match head {
+            Head::Statement => Rule::statement,
+            Head::Pre => Rule::precondition,
+            Head::Fires | Head::Keeps => Rule::example,
+            _ => return Ok(Vec::new()),
+        };
+        let operator = |pair: Pair<Rule>| match pair.as_rule() {
+            Rule::not | Rule::complement | Rule::negate => Some((self.span(&pair), false)),
+            Rule::equals
+            | Rule::edit
+            | Rule::arrow
+            | Rule::or
+            | Rule::and
+            | Rule::shift
+            | Rule::comparison
+            | Rule::product
+            | Rule::sum
+            | Rule::bit_and
+            | Rule::bit_xor
+            | Rule::bit_or => Some((self.span(&pair), true)),
+            _ => None,
+        };
+        Ok(self.parse(rule)?.flatten().filter_map(operator).collect())
     }
 
     fn parse(&self, rule: Rule) -> Result<Pairs<'_, Rule>> {
