@@ -4,6 +4,7 @@ mod expand;
 mod files;
 mod opt;
 mod rule_files;
+mod prover;
 
 use std::process::ExitCode;
 
@@ -17,6 +18,10 @@ enum Command {
     Opt(opt::Options),
     /// Print the Rust that rules compile to
     Expand(expand::Options),
+    /// Prove rules
+    Verify(prover::Arguments),
+    /// Propose a precondition and flags for a rule, or a rule for an example
+    Infer(prover::Arguments),
 }
 
 /// A command's exit code, or what is wrong with its input or usage, which exits with 2.
@@ -26,6 +31,8 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Opt(options) => opt::run(&options),
         Command::Expand(options) => expand::run(&options),
+        Command::Verify(arguments) => prover::run("verify", &arguments),
+        Command::Infer(arguments) => prover::run("infer", &arguments),
     };
     outcome.unwrap_or_else(|message| {
         files::report(format_args!("error: {message}"));

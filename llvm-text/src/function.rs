@@ -275,6 +275,11 @@ impl<'m> Function<'m> {
         self.ordinal
     }
 
+    /// Where an instruction of the input is in the module's text.
+    pub fn span(&self, instruction: Value) -> Range<usize> {
+        self.nodes[instruction].span()
+    }
+
     /// Its arguments.
     pub fn arguments(&self) -> &[Value] {
         &self.arguments

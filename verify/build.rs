@@ -1,0 +1,52 @@
+//! Lets the programs find Z3, and fingerprints the prover for the proof cache.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use xxhash_rust::xxh3::Xxh3;
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-env-changed=Z3_LIBRARY_PATH_OVERRIDE");
+    if let Some(folder) = env::var_os("Z3_LIBRARY_PATH_OVERRIDE") {
+        link_z3(Path::new(&folder))?;
+    }
+    let mut hash = Xxh3::new();
+    for folder in ["src", "../ops/src"] {
+        println!("cargo::rerun-if-changed={folder}");
+        fingerprint(Path::new(folder), &mut hash)?;
+    }
+    println!("cargo::rustc-env=PROVER_FINGERPRINT={:032x}", hash.digest128());
+    Ok(())
+}
+
+fn link_z3(folder: &Path) -> io::Result<()> {
+    println!("cargo::rerun-if-changed={}", folder.display());
+    let Ok(libraries) = fs::read_dir(folder) else {
+        println!("cargo::error=Z3 is not in {}: run `./x setup`", folder.display());
+        return Ok(());
+    };
+    println!("cargo::rustc-link-arg=-Wl,-rpath,{}", folder.canonicalize()?.display());
+    // The rpath does not reach other crates' tests, but cargo shows them libraries in OUT_DIR.
+    let out = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
+    for library in libraries {
+        let library = library?;
+        let link = out.join(library.file_name());
+        if link.is_symlink() {
+            fs::remove_file(&link)?;
+        }
+        std::os::unix::fs::symlink(library.path(), link)?;
+    }
+    println!("cargo::rustc-link-search=native={}", out.display());
+    Ok(())
+}
+
+fn fingerprint(path: &Path, hash: &mut Xxh3) -> io::Result<()> {
+    if path.is_file() {
+        hash.update(&fs::read(path)?);
+        return Ok(());
+    }
+    let entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path()));
+    let mut paths = entries.collect::<io::Result<Vec<_>>>()?;
+    paths.sort();
+    paths.iter().try_for_each(|path| fingerprint(path, hash))
+}

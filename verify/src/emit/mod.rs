@@ -1,0 +1,116 @@
+//! Rules in forms that other tools read.
+
+mod computed;
+mod llvm;
+
+use std::fmt::Write as _;
+use std::io::Write as _;
+
+use rules_dsl::rule::{Rule, Typing};
+use rules_dsl::{Diagnostic, Written};
+
+use crate::encode::encode;
+use crate::files::File;
+use crate::prove::{Stop, prove};
+use crate::roles::Roles;
+use crate::solve::{Answer, Solver};
+use crate::term::Terms;
+use crate::term::smtlib::{self, Style};
+use crate::{Prover, Verdict, typings};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Form {
+    /// Functions @src and @tgt at one typing, as Alive2 reads them
+    Ll,
+    /// A query for each quick typing, which is `unsat` if the rule holds there
+    Smt2,
+}
+
+/// Prints the rules. The result is `Invalid` if one cannot be written.
+pub fn print(form: Form, rules: &[(&File, &Written)], prover: &Prover) -> Verdict {
+    let (mut text, mut worst, mut module) =
+        (String::new(), Verdict::Proved, llvm::Module::default());
+    let count: usize = rules.iter().flat_map(|it| &it.1.members).map(Vec::len).sum();
+    for &(file, written) in rules {
+        let mut member = |rule: &Rule| {
+            let roles = Roles::new(rule, file.closed);
+            let title = format!("; {:?} {}", written.name, rule.member.escape_debug());
+            let emitted = match form {
+                Form::Smt2 => queries(&roles, title.trim_end()),
+                Form::Ll => pair(&roles, prover, &mut module, count > 1)
+                    .map(|it| format!("{}\n{it}", title.trim_end())),
+            };
+            let title = format!("`{}` never applies, or is too large to write", written.name);
+            text += &emitted
+                .ok_or_else(|| Diagnostic::new(title).at(rule[rule.root].span.clone(), ""))?;
+            Ok(())
+        };
+        let members = written.members.as_ref().map_err(Clone::clone);
+        if let Err(diagnostic) =
+            members.and_then(|members| members.iter().try_for_each(&mut member))
+        {
+            eprintln!("{}", diagnostic.render(&file.source));
+            worst = Verdict::Invalid;
+        }
+    }
+    module.declarations.iter().for_each(|line| text += line);
+    let _ = std::io::stdout().write_all(text.as_bytes());
+    worst
+}
+
+fn queries(roles: &Roles<'_>, title: &str) -> Option<String> {
+    let (quick, undef, mut text) = (typings::quick(roles), roles.read_twice(), String::new());
+    let small = quick.iter().take(if undef.is_empty() { 0 } else { 4 }).map(|it| (it, &undef[..]));
+    for (typing, undef) in quick.iter().map(|typing| (typing, &[][..])).chain(small) {
+        let terms = Terms::default();
+        let encoding = encode(&terms, roles, typing, undef)?;
+        let forall: Vec<_> = encoding.own.iter().map(|choice| choice.var).collect();
+        let query = smtlib::write(
+            encoding.applies & encoding.wrong,
+            Style { forall: &forall, opaque: false },
+        );
+        let (at, inputs) = (
+            typings::describe(roles.rule, typing),
+            if undef.is_empty() { "" } else { ", with undef inputs" },
+        );
+        let _ = writeln!(text, "{title} at {at}{inputs}\n{query}(check-sat)\n(reset)\n");
+    }
+    Some(text).filter(|text| !text.is_empty())
+}
+
+/// The pair for a counterexample's typing if there is one, and otherwise for a familiar typing.
+fn pair(
+    roles: &Roles<'_>,
+    prover: &Prover,
+    module: &mut llvm::Module,
+    numbered: bool,
+) -> Option<String> {
+    let rule = roles.rule;
+    let (mut typings, case) = match prove(roles, prover.all_widths, &prover.cache) {
+        Ok(coverage) => (coverage.proved, None),
+        Err(Stop::Refuted(case, _)) => (vec![case.typing.clone()], Some(case)),
+        Err(Stop::Unknown(typing, _)) => (vec![typing], None),
+        Err(Stop::Invalid(_)) => return None,
+    };
+    let strangeness = |typing: &Typing| {
+        let odd = typing.scalars.iter().map(|ty| match ty.kind() {
+            ops::Kind::Ptr => 64 - ty.width(),
+            _ => {
+                [8, 16, 1, 32, 64].iter().position(|&it| it == ty.width()).map_or(9, |it| it as u32)
+            }
+        });
+        odd.sum::<u32>()
+            + typing.shapes.iter().filter(|it| it.is_vector() && it.count() != 2).count() as u32
+    };
+    typings.sort_by_key(strangeness);
+    typings.into_iter().find_map(|typing| {
+        let terms = Terms::default();
+        let encoding = encode(&terms, roles, &typing, &[])?;
+        let Answer::Sat(mut model) = Solver::new(&prover.cache).decide(encoding.applies) else {
+            return None;
+        };
+        crate::solve::search::tidy(encoding.applies, &mut model);
+        let example = crate::replay::Case::of(rule, &typing, &encoding.unknowns, &model);
+        module.pair(roles, &encoding, case.as_deref().unwrap_or(&example), numbered)
+    })
+}

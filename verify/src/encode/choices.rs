@@ -1,0 +1,100 @@
+//! The variables for choices, and who makes them: the source, or its adversary.
+
+use ops::Choice;
+use rules_dsl::rule::NodeId;
+use rustc_hash::FxHashMap;
+
+use crate::meaning::Chooser;
+use crate::roles::Side;
+use crate::term::{Term, Terms};
+
+/// What a variable chooses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// Which value one read takes from this lane of an undef input.
+    Read(NodeId, usize),
+    /// One of a float operation's options.
+    Float(Choice),
+    /// Any bits.
+    Any,
+}
+
+/// A choice that the source makes, knowing all else.
+pub struct OwnChoice<'t> {
+    pub var: Term<'t>,
+    /// Terms that may well be what it should choose, the likeliest first. There is at least one.
+    pub hints: Vec<Term<'t>>,
+}
+
+pub struct Choices<'t> {
+    terms: &'t Terms,
+    made: Vec<(Side, Origin, Term<'t>)>,
+    /// An instruction chooses once, however often it is read.
+    by_instruction: FxHashMap<(NodeId, Side, usize), Term<'t>>,
+    offered: Vec<Term<'t>>,
+}
+
+impl<'t> Choices<'t> {
+    pub fn new(terms: &'t Terms) -> Choices<'t> {
+        Choices { terms, made: vec![], by_instruction: FxHashMap::default(), offered: vec![] }
+    }
+
+    pub fn fresh(&mut self, side: Side, origin: Origin, width: u32) -> Term<'t> {
+        let var = self.terms.var(width);
+        self.made.push((side, origin, var));
+        var
+    }
+
+    /// Notes values that the source may want to copy. They depend on none of its choices.
+    pub fn offer(&mut self, values: impl Iterator<Item = Term<'t>>) {
+        self.offered.extend(values);
+    }
+
+    /// The chooser for one run of an instruction.
+    pub fn of(&mut self, id: NodeId, side: Side) -> OfInstruction<'_, 't> {
+        OfInstruction { choices: self, id, side, count: 0 }
+    }
+
+    /// The source's choices, and the arbitrary values that are not the source's.
+    pub fn finish(self) -> (Vec<OwnChoice<'t>>, Vec<Term<'t>>) {
+        let others = |origin| {
+            let alike = self.made.iter().filter(move |it| (it.0, it.1) == (Side::Target, origin));
+            alike.map(|it| it.2)
+        };
+        let own = self.made.iter().filter(|it| it.0 == Side::Source).map(|&(_, origin, var)| {
+            let offered = self.offered.iter().rev().copied().filter(|_| origin == Origin::Any);
+            let plain = matches!(origin, Origin::Float(_)).then(|| var.like(0));
+            let hints = plain.into_iter().chain(offered).chain(others(origin));
+            let constants = [0, u128::MAX, 1].map(|bits| var.like(bits));
+            let hints = hints.filter(|hint| hint.width() == var.width()).chain(constants);
+            OwnChoice { var, hints: hints.collect() }
+        });
+        (own.collect(), others(Origin::Any).collect())
+    }
+}
+
+pub struct OfInstruction<'a, 't> {
+    choices: &'a mut Choices<'t>,
+    id: NodeId,
+    side: Side,
+    count: usize,
+}
+
+impl<'t> Chooser<'t> for OfInstruction<'_, 't> {
+    fn choose(&mut self, choice: Choice, arises: Term<'t>, options: &[Term<'t>]) -> Term<'t> {
+        self.count += 1;
+        if arises.is_false() {
+            return options[0];
+        }
+        let key = (self.id, self.side, self.count);
+        let index = self.choices.by_instruction.get(&key).copied().unwrap_or_else(|| {
+            self.choices.fresh(self.side, Origin::Float(choice), (options.len() - 1).ilog2() + 1)
+        });
+        self.choices.by_instruction.insert(key, index);
+        index.pick(options)
+    }
+
+    fn frozen(&mut self, width: u32) -> Term<'t> {
+        self.choices.fresh(self.side, Origin::Any, width)
+    }
+}

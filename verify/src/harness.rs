@@ -1,0 +1,34 @@
+//! One `cargo test` test for each rule.
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use libtest_mimic::{Arguments, Failed, Trial};
+
+use crate::{Prover, files};
+
+/// Proves the rules in a file or folder, each as a test named `file::rule`. Call it from `main` in
+/// a test that has `harness = false`.
+pub fn test_rules(path: impl AsRef<Path>) -> ExitCode {
+    crate::start_threads(None);
+    let prover = Arc::new(Prover::new(Prover::cache_folder().as_deref()));
+    let (files, errors) = files::read_all(&[path.as_ref().into()]);
+    let unread = errors.into_iter().map(|error| Trial::test("read", || Err(error.into())));
+    let mut trials: Vec<_> = unread.collect();
+    for file in files.into_iter().map(Arc::new) {
+        let stem = Path::new(&file.source.name).file_stem().unwrap_or_default().to_string_lossy();
+        for (index, written) in file.rules.iter().enumerate() {
+            let (prover, shared) = (prover.clone(), file.clone());
+            let is_bounded = written.members.as_ref().is_ok_and(|it| it[0].bound.is_some());
+            let trial = Trial::test(format!("{stem}::{}", written.name), move || {
+                match prover.check(&shared.rules[index]).diagnostic {
+                    Some(diagnostic) => Err(Failed::from(diagnostic.render(&shared.source))),
+                    None => Ok(()),
+                }
+            });
+            trials.push(trial.with_kind(if is_bounded { "bounded" } else { "" }));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}

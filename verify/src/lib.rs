@@ -1,0 +1,44 @@
+//! Proves rewrite rules with Z3.
+//!
+//! ```
+//! use rules_dsl::{Source, load};
+//! use verify::{Prover, Verdict};
+//!
+//! let source = Source::new("double.opt", "%r = add %x, %x\n=>\n%r = shl nsw %x, 1");
+//! assert_eq!(Prover::new(None).check(&load(&source)[0]).verdict, Verdict::Refuted);
+//! ```
+//!
+//! For each of a rule's `typings`, `encode` builds a formula from the `meaning` of its operations,
+//! and `solve` looks for a model. `replay` runs a model through the evaluator, and `explain` puts
+//! it in words. `prove` drives these.
+
+mod cache;
+mod cli;
+mod emit;
+mod encode;
+mod explain;
+mod files;
+mod harness;
+mod meaning;
+mod pair;
+mod prove;
+mod prover;
+mod replay;
+mod report;
+mod roles;
+mod solve;
+mod term;
+mod typings;
+
+#[doc(hidden)]
+pub use cli::main;
+pub use harness::test_rules;
+pub use prover::Prover;
+pub use report::{Report, Verdict};
+
+/// Z3 recurses on deep terms, so the threads that prove have large stacks.
+fn start_threads(count: Option<std::num::NonZeroUsize>) {
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(count.map_or(0, Into::into));
+    // It fails only if the caller has already set the threads up.
+    let _ = builder.stack_size(256 << 20).build_global();
+}

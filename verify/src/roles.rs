@@ -1,0 +1,172 @@
+//! What part each node of a rule plays in its proof.
+
+use ops::{Flags, Op};
+use rules_dsl::rule::{Arg, Expr, ExprKind, Inst, NodeId, NodeKind, Rule};
+
+/// The program before the rewrite, or after it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    Source,
+    Target,
+}
+
+/// A rule, and what follows from its shape alone. The vectors are by node.
+pub struct Roles<'r> {
+    pub rule: &'r Rule,
+    /// Whether the source is a whole function: it has only the flags written, and no other users.
+    pub closed: bool,
+    /// Source nodes that do not outlive the rewrite, so that their choices are the source's to make.
+    dies: Vec<bool>,
+    /// Source nodes whose being poison may do harm. For any other, a further flag only makes the
+    /// source less defined, so a proof without it covers the rule with it.
+    exposed: Vec<bool>,
+}
+
+impl<'r> Roles<'r> {
+    pub fn new(rule: &'r Rule, closed: bool) -> Roles<'r> {
+        let count = rule.nodes.len();
+        let mut reused = vec![false; count];
+        reused[rule.result.0] = true;
+        spread(rule, &mut reused);
+
+        let (mut dies, mut has_live_user) = (vec![false; count], vec![false; count]);
+        for (id, node) in rule.source().rev() {
+            let alone = closed || rule.pre.iter().any(|it| it.expr.kind == ExprKind::OneUse(id));
+            dies[id.0] = id == rule.root || alone && !reused[id.0] && !has_live_user[id.0];
+            for operand in node.kind.operands() {
+                has_live_user[operand.0] |= !dies[id.0];
+            }
+        }
+
+        let mut roles = Roles { rule, closed, dies, exposed: vec![] };
+        let mut exposed = reused;
+        for (id, _) in rule.source() {
+            exposed[id.0] |= roles.is_shared(id) && roles.is_freeze(id);
+        }
+        roles.visit(|expr| match &expr.kind {
+            ExprKind::Analysis(_, value) | ExprKind::HasFlags(value, _) => exposed[value.0] = true,
+            ExprKind::Fact(_, args) => args.iter().for_each(|arg| {
+                if let Arg::Value(value) = arg {
+                    exposed[value.0] = true;
+                }
+            }),
+            _ => {}
+        });
+        spread(rule, &mut exposed);
+        roles.exposed = exposed;
+        roles
+    }
+
+    /// Shows `see` every expression and subexpression of the rule.
+    pub fn visit(&self, mut see: impl FnMut(&Expr)) {
+        let constants = self.rule.nodes.iter().filter_map(|node| match &node.kind {
+            NodeKind::Const(expr) => Some(expr),
+            _ => None,
+        });
+        for expr in constants.chain(self.rule.pre.iter().map(|clause| &clause.expr)) {
+            expr.any(&mut |expr| {
+                see(expr);
+                false
+            });
+        }
+    }
+
+    pub fn inst(&self, id: NodeId) -> Option<&'r Inst> {
+        if let NodeKind::Inst(inst) = &self.rule[id].kind { Some(inst) } else { None }
+    }
+
+    pub fn is_freeze(&self, id: NodeId) -> bool {
+        self.inst(id).is_some_and(|inst| inst.op == Op::Freeze)
+    }
+
+    /// Whether a source node may have users that outlive the rewrite, and have seen its choices.
+    pub fn is_shared(&self, id: NodeId) -> bool {
+        id <= self.rule.root && !self.dies[id.0]
+    }
+
+    /// The flags that a source instruction may have, though the rule does not say so.
+    pub fn unwritten_flags(&self, id: NodeId) -> Flags {
+        self.inst(id).filter(|_| !self.closed).map_or(Flags::NONE, |it| it.op.flags() - it.flags)
+    }
+
+    /// Those of them that a proof must consider.
+    pub fn relevant_flags(&self, id: NodeId) -> Flags {
+        let kept =
+            self.rule.target().filter_map(|(user, _)| self.inst(user)).flat_map(|it| &it.kept);
+        let kept: Flags = kept.filter(|(_, from)| from.contains(&id)).map(|it| it.0).collect();
+        let choices = if self.is_shared(id) { Flags::NSZ } else { Flags::NONE };
+        self.unwritten_flags(id) & if self.exposed[id.0] { Flags::all() } else { kept | choices }
+    }
+
+    /// The flags that the rule sets and clears on a source instruction, as one side sees them.
+    ///
+    /// An instruction that loses `nsz` no longer changes a zero's sign, for any of its users. That
+    /// was always open to it, so the source is taken to have chosen the same.
+    pub fn edit(&self, id: NodeId, side: Side) -> (Flags, Flags) {
+        let edits = self.rule.edits.iter().filter(|edit| edit.node == id);
+        let (add, drop) =
+            (edits.clone().map(|it| it.add).collect(), edits.map(|it| it.drop).collect());
+        match side {
+            Side::Target => (add, drop),
+            Side::Source if self.is_shared(id) => (Flags::NONE, drop & Flags::NSZ),
+            Side::Source => (Flags::NONE, Flags::NONE),
+        }
+    }
+
+    /// The instructions of one side that nothing uses, but that may trap. Only a whole function
+    /// has any.
+    pub fn unused(&self, side: Side) -> Vec<NodeId> {
+        let rule = self.rule;
+        let mut is_used = vec![false; rule.nodes.len()];
+        let operands = rule.nodes.iter().flat_map(|node| node.kind.operands());
+        operands.chain([&rule.root, &rule.result]).for_each(|id| is_used[id.0] = true);
+        let ids = (0..rule.nodes.len())
+            .map(NodeId)
+            .filter(|&id| (id > rule.root) == (side == Side::Target));
+        ids.filter(|&id| !is_used[id.0] && self.inst(id).is_some()).collect()
+    }
+
+    /// Whether the source may be one fixed value though its inputs are not. The target is then read
+    /// twice, and both reads must agree with one run of the source.
+    pub fn fixes_a_value(&self) -> bool {
+        self.rule.source().any(|(id, _)| self.is_freeze(id) && !self.is_shared(id))
+    }
+
+    /// The inputs that the target may see in two ways if they are undef. Where it reads an input
+    /// only once, the source can pick that same value every time, and undef adds nothing.
+    pub fn read_twice(&self) -> Vec<NodeId> {
+        let mut reads = vec![0; self.rule.nodes.len()];
+        reads[self.rule.result.0] = 1 + u8::from(self.fixes_a_value());
+        self.unused(Side::Target).iter().for_each(|id| reads[id.0] = 1);
+        for (id, node) in self.rule.nodes.iter().enumerate().rev() {
+            if self.is_freeze(NodeId(id)) {
+                reads[id] = u8::from(reads[id] > 0 || self.is_shared(NodeId(id)));
+            }
+            for operand in node.kind.operands() {
+                reads[operand.0] = (reads[operand.0] + reads[id]).min(2);
+            }
+        }
+        let inputs = self.rule.source().filter(|(_, node)| matches!(node.kind, NodeKind::Input));
+        inputs.map(|(id, _)| id).filter(|id| reads[id.0] > 1).collect()
+    }
+
+    /// By node, whether two reads may differ when these inputs are undef.
+    pub fn varying(&self, undef: &[NodeId]) -> Vec<bool> {
+        let mut varying = Vec::new();
+        for (node, id) in self.rule.nodes.iter().zip((0..).map(NodeId)) {
+            let inherits =
+                !self.is_freeze(id) && node.kind.operands().iter().any(|it| varying[it.0]);
+            varying.push(inherits || undef.contains(&id) || matches!(node.kind, NodeKind::Undef));
+        }
+        varying
+    }
+}
+
+/// Marks the operands of whatever is marked.
+fn spread(rule: &Rule, marked: &mut [bool]) {
+    for (id, node) in rule.nodes.iter().enumerate().rev() {
+        for operand in node.kind.operands() {
+            marked[operand.0] |= marked[id];
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The rewrites made as a term is built. Each keeps its value for all values of the variables.
+
+use ops::mask;
+
+use super::eval::compute;
+use super::{Kind, Term};
+
+impl<'t> Term<'t> {
+    /// The simplest term known for an operation with at least one operand.
+    pub fn apply(kind: Kind, width: u32, args: &[Term<'t>]) -> Term<'t> {
+        let terms = args[0].terms;
+        let mut padded = [0, 1, 2].map(|index| args[index.min(args.len() - 1)]);
+        if let [Some(a), Some(b), Some(c)] = padded.map(Term::value) {
+            return terms.constant(width, compute(kind, width, args[0].width(), [a, b, c]));
+        }
+        let rank = |term: Term<'_>| (term.value().is_some(), term.id);
+        if kind.commutes() && rank(padded[0]) > rank(padded[1]) {
+            padded.swap(0, 1);
+        }
+        let [a, b, c] = padded;
+        let simpler = match kind {
+            Kind::Not => (a.kind() == Kind::Not).then(|| a.arg(0)),
+            Kind::Ite => choice(a, b, c),
+            Kind::Extract(low) => part(a, low, width),
+            Kind::Concat => joined(a, b),
+            Kind::SignExtend => (a.kind() == kind).then(|| a.arg(0).resize_signed(width)),
+            Kind::Float(_) => None,
+            _ if a == b => with_itself(kind, a),
+            _ if a.width() == 1 && kind == Kind::Eq => Some(!(a ^ b)),
+            _ => {
+                b.value().and_then(|bits| with_constant(kind, a, bits)).or_else(|| two(kind, a, b))
+            }
+        };
+        simpler.unwrap_or_else(|| terms.intern(kind, width, &padded[..args.len()]))
+    }
+}
+
+fn choice<'t>(condition: Term<'t>, yes: Term<'t>, no: Term<'t>) -> Option<Term<'t>> {
+    let nested = |arm: Term<'t>| arm.kind() == Kind::Ite && arm.arg(0) == condition;
+    Some(match (condition.value(), yes.value(), no.value()) {
+        (Some(0), ..) => no,
+        (Some(_), ..) => yes,
+        _ if yes == no => yes,
+        _ if condition.kind() == Kind::Not => condition.arg(0).ite(no, yes),
+        _ if nested(yes) => condition.ite(yes.arg(1), no),
+        _ if nested(no) => condition.ite(yes, no.arg(2)),
+        _ if yes.width() > 1 => return None,
+        (_, Some(0), _) => !condition & no,
+        (_, Some(_), _) => condition | no,
+        (_, _, Some(0)) => condition & yes,
+        (_, _, Some(_)) => !condition | yes,
+        _ => return None,
+    })
+}
+
+fn part(whole: Term<'_>, low: u32, width: u32) -> Option<Term<'_>> {
+    Some(match whole.kind() {
+        _ if width == whole.width() => whole,
+        Kind::Extract(start) => whole.arg(0).extract(start + low, width),
+        Kind::Concat => {
+            let (high, rest) = (whole.arg(0), whole.arg(1));
+            let seam = rest.width();
+            if low >= seam {
+                high.extract(low - seam, width)
+            } else if low + width <= seam {
+                rest.extract(low, width)
+            } else {
+                high.extract(0, low + width - seam).concat(rest.extract(low, seam - low))
+            }
+        }
+        Kind::SignExtend => {
+            let inner = whole.arg(0);
+            let low = low.min(inner.width() - 1);
+            inner.extract(low, width.min(inner.width() - low)).resize_signed(width)
+        }
+        Kind::Ite if whole.args().skip(1).all(is_divisible) => {
+            whole.arg(0).ite(whole.arg(1).extract(low, width), whole.arg(2).extract(low, width))
+        }
+        _ => return None,
+    })
+}
+
+fn is_divisible(term: Term<'_>) -> bool {
+    matches!(term.kind(), Kind::Const(_) | Kind::Concat)
+}
+
+fn joined<'t>(high: Term<'t>, low: Term<'t>) -> Option<Term<'t>> {
+    match (high.kind(), low.kind()) {
+        (Kind::Extract(upper), Kind::Extract(lower))
+            if high.arg(0) == low.arg(0) && upper == lower + low.width() =>
+        {
+            Some(low.arg(0).extract(lower, high.width() + low.width()))
+        }
+        (Kind::Const(_), Kind::Concat) if low.arg(0).value().is_some() => {
+            Some(high.concat(low.arg(0)).concat(low.arg(1)))
+        }
+        _ => None,
+    }
+}
+
+fn with_itself(kind: Kind, a: Term<'_>) -> Option<Term<'_>> {
+    Some(match kind {
+        Kind::And | Kind::Or => a,
+        Kind::Xor | Kind::Sub | Kind::URem | Kind::SRem => a.like(0),
+        Kind::Eq => a.terms.bool(true),
+        Kind::Ult | Kind::Slt => a.terms.bool(false),
+        _ => return None,
+    })
+}
+
+fn with_constant(kind: Kind, a: Term<'_>, bits: u128) -> Option<Term<'_>> {
+    use Kind::*;
+    let (width, ones) = (a.width(), bits == mask(a.width()));
+    Some(match kind {
+        Or | Xor | Add | Sub | Shl | LShr | AShr if bits == 0 => a,
+        And | Mul if bits == 0 => a.like(0),
+        Mul | UDiv if bits == 1 => a,
+        SDiv if bits == 1 && width > 1 => a,
+        And if ones => a,
+        Or if ones => a.like(bits),
+        Xor if ones => !a,
+        Mul | SDiv if ones => -a,
+        SRem if ones || bits == 1 => a.like(0),
+        Sub => a + a.like(bits.wrapping_neg()),
+        UDiv if bits.is_power_of_two() => a.lshr(a.like(bits.ilog2().into())),
+        URem if bits.is_power_of_two() => a & a.like(bits - 1),
+        Shl | LShr if bits >= width.into() => a.like(0),
+        Ult | MulOverflows { .. } if bits == 0 => a.terms.bool(false),
+        Eq if a.kind() == Ite && a.args().skip(1).all(|arm| arm.value().is_some()) => {
+            a.arg(0).ite(a.arg(1).is(bits), a.arg(2).is(bits))
+        }
+        _ => return None,
+    })
+}
+
+fn two<'t>(kind: Kind, a: Term<'t>, b: Term<'t>) -> Option<Term<'t>> {
+    let opposite = b.kind() == Kind::Not && b.arg(0) == a;
+    Some(match kind {
+        Kind::And if opposite => a.like(0),
+        Kind::Or | Kind::Xor if opposite => a.like(u128::MAX),
+        Kind::Shl | Kind::LShr | Kind::AShr if a.is_false() => a,
+        _ => return None,
+    })
+}
