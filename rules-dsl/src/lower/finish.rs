@@ -10,8 +10,8 @@ use super::constant::{apply, int};
 use super::unify::{Hints, Var};
 use crate::diagnostic::{Result, error};
 use crate::rule::{
-    Arg, Constraint, Expr, ExprKind, Node, NodeId, NodeKind, PredExpr, Rule, ScalarId, Shape,
-    ShapeId, Ty, Types,
+    Arg, Constraint, Expr, ExprKind, FlagEdit, Node, NodeId, NodeKind, PredExpr, Rule, ScalarId,
+    Shape, ShapeId, Ty, Types,
 };
 use crate::syntax::Syntax;
 
@@ -73,7 +73,8 @@ impl Lowerer {
         edits.iter_mut().for_each(|edit| edit.node = numbering.nodes[edit.node.0]);
         let (result, types) = (numbering.nodes[result.0], numbering.types);
         let (member, bound) = (syntax.member.clone(), syntax.bound);
-        let rule = Rule { member, nodes, root, result, pre, edits, preds, types, bound };
+        let mut rule = Rule { member, nodes, root, result, pre, edits, preds, types, bound };
+        settle_zeros(&mut rule);
         check_it_has_a_typing(&rule)?;
         Ok(rule)
     }
@@ -91,6 +92,29 @@ impl Lowerer {
         let mut places = vec![root; self.nodes.len()];
         order.iter().enumerate().for_each(|(place, &id)| places[id] = NodeId(place));
         (order, places)
+    }
+}
+
+/// Drops an unwritten `nsz` from each float instruction that the target leaves behind. Its other
+/// users could otherwise see a zero of one sign, where the target has worked with the other.
+fn settle_zeros(rule: &mut Rule) {
+    let mut reused = vec![false; rule.nodes.len()];
+    reused[rule.result.0] = true;
+    for (id, node) in rule.nodes.iter().enumerate().rev() {
+        node.kind.operands().iter().for_each(|operand| reused[operand.0] |= reused[id]);
+    }
+    for (id, node) in rule.nodes[..rule.root.0].iter().enumerate().filter(|it| !reused[it.0]) {
+        let NodeKind::Inst(inst) = &node.kind else { continue };
+        let is_float = rule.types.scalars[node.ty.scalar.0].floats != 0;
+        if is_float && (inst.op.flags() - inst.flags).contains(Flags::NSZ) {
+            let (span, node) = (node.span.clone(), NodeId(id));
+            match rule.edits.iter_mut().find(|edit| edit.node == node) {
+                Some(edit) => edit.drop |= Flags::NSZ,
+                None => {
+                    rule.edits.push(FlagEdit { node, add: Flags::NONE, drop: Flags::NSZ, span })
+                }
+            }
+        }
     }
 }
 
