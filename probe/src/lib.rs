@@ -5,6 +5,7 @@
 //! - [`refines`] runs two versions of a function on the same inputs.
 //! - [`Generator`] makes random functions, and [`Hunt`] looks for faults with them.
 
+mod calls;
 mod draft;
 mod hunt;
 mod instance;
@@ -13,9 +14,12 @@ mod optimiser;
 mod pick;
 mod random;
 mod refine;
+mod witness;
 
+pub use calls::{Call, calls};
 pub use hunt::{Fault, Hunt, Tally};
 pub use instance::{Instances, Variety};
 pub use optimiser::{AnyRules, Optimised, Optimiser};
 pub use random::Generator;
 pub use refine::{Difference, Verdict, module_refines, refines};
+pub use witness::{witness, witnesses};

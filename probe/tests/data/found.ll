@@ -1,0 +1,1 @@
+; Each of these was once miscompiled, or made rules cycle.
