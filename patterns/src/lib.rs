@@ -43,6 +43,7 @@ rules_macro::rules! {
 /// [`Library`] for LLVM IR. It is compiled here, so a crate that calls this does not compile it again.
 #[cfg(feature = "llvm")]
 #[inline(never)]
-pub fn for_llvm<'a, 'm>() -> &'a dyn combiner_runtime::Rules<llvm_text::Function<'m>> {
+pub fn for_llvm() -> &'static (dyn for<'m> combiner_runtime::Rules<llvm_text::Function<'m>> + Sync)
+{
     &Library
 }

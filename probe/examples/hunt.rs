@@ -56,7 +56,9 @@ fn show(seed: u64, inputs: usize) -> Result<(), Box<dyn Error>> {
     let body = after.text.lines().skip_while(|line| !line.starts_with("define"));
     println!("; after {}", after.fired[..after.fired.len().min(24)].join(", "));
     body.take_while(|&line| line != "}").for_each(|line| println!("; {line}"));
-    if let Verdict::Differs(difference) | Verdict::Unsettled(difference) = module_refines(&before, &after.text, inputs, seed)? {
+    if let Verdict::Differs(difference) | Verdict::Unsettled(difference) =
+        module_refines(&before, &after.text, inputs, seed)?
+    {
         difference.to_string().lines().for_each(|line| println!("; {line}"));
     }
     Ok(())
@@ -66,12 +68,15 @@ fn report(tally: &Tally) {
     // Faults are grouped by the rarest rule that fired, and each group shows its shortest function.
     let mut groups = BTreeMap::<String, Vec<u64>>::new();
     let rarest = |seed| {
-        let fired = compiled().run(&GENERATOR.function(seed)).map(|run| run.fired).unwrap_or_default();
+        let fired =
+            compiled().run(&GENERATOR.function(seed)).map(|run| run.fired).unwrap_or_default();
         fired.into_iter().min_by_key(|name| tally.fired.get(name).copied()).unwrap_or_default()
     };
     for (seed, fault) in &tally.faults {
         let kind = match fault {
-            Fault::Miscompiled(_) => format!("FAULT: the meaning changed, perhaps by {}", rarest(*seed)),
+            Fault::Miscompiled(_) => {
+                format!("FAULT: the meaning changed, perhaps by {}", rarest(*seed))
+            }
             Fault::Cycle(rules) => format!("FAULT: a cycle of {}", sorted(rules).join(", ")),
             other => format!("FAULT: {other}"),
         };
@@ -80,13 +85,16 @@ fn report(tally: &Tally) {
     for (seed, name) in &tally.unfinished {
         groups.entry(format!("a second run starts with {name}")).or_default().push(*seed);
     }
-    groups.extend((!tally.unsettled.is_empty()).then(|| ("unsettled".into(), tally.unsettled.clone())));
+    groups.extend(
+        (!tally.unsettled.is_empty()).then(|| ("unsettled".into(), tally.unsettled.clone())),
+    );
     for (kind, mut seeds) in groups {
         seeds.sort_by_cached_key(|&seed| GENERATOR.function(seed).len());
         println!("{kind}: {} such as {:?}", seeds.len(), &seeds[..seeds.len().min(4)]);
     }
     let rules = patterns::Library::RULES.iter().chain(combiner_runtime::FOLDS);
-    let idle: Vec<&str> = rules.map(|rule| rule.name).filter(|&name| !tally.fired.contains_key(name)).collect();
+    let idle: Vec<&str> =
+        rules.map(|rule| rule.name).filter(|&name| !tally.fired.contains_key(name)).collect();
     println!("never fired ({}): {}", idle.len(), idle.join(" "));
     println!(
         "{} functions, {} changed and compared on {} inputs, {} rewrites by {} rules and folds: \
@@ -111,20 +119,26 @@ fn sorted(names: &[String]) -> Vec<String> {
 fn check_files(files: &[PathBuf], inputs: usize) -> Result<bool, Box<dyn Error>> {
     let mut counts = BTreeMap::<&str, usize>::new();
     for file in files {
-        check_file(file, inputs, &mut counts).map_err(|error| format!("{}: {error}", file.display()))?;
+        check_file(file, inputs, &mut counts)
+            .map_err(|error| format!("{}: {error}", file.display()))?;
     }
     println!("{counts:?}");
     Ok(!counts.contains_key("differ") && !counts.contains_key("cycle"))
 }
 
-fn check_file(file: &Path, inputs: usize, counts: &mut BTreeMap<&str, usize>) -> Result<(), Box<dyn Error>> {
+fn check_file(
+    file: &Path,
+    inputs: usize,
+    counts: &mut BTreeMap<&str, usize>,
+) -> Result<(), Box<dyn Error>> {
     let text = std::fs::read_to_string(file)?;
     let optimised = compiled().run(&text)?;
     if let Some(rules) = &optimised.cycle {
         println!("{}: {}", file.display(), Fault::Cycle(rules.clone()));
         *counts.entry("cycle").or_default() += 1;
     }
-    let (before, after) = (Module::parse(text.as_bytes())?, Module::parse(optimised.text.as_bytes())?);
+    let (before, after) =
+        (Module::parse(text.as_bytes())?, Module::parse(optimised.text.as_bytes())?);
     for (source, target) in before.functions().zip(after.functions()) {
         let (source, target) = (source?, target?);
         let verdict = (source.text() != target.text()).then(|| refines(source, target, inputs, 0));

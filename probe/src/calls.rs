@@ -26,8 +26,13 @@ pub fn calls(function: Function<'_>, tries: usize, seed: u64) -> Vec<Call> {
     let Some(program) = Program::load(function, &mut world) else { return Vec::new() };
     let call = |_| {
         let value = |&(ty, declared): &_| world.value(ty, declared, rng);
-        let (arguments, mut tape) = (program.parameters.iter().map(value).collect::<Vec<_>>(), Tape::default());
-        let Ending::Returned(Some(result)) = program.run(&world, &arguments, seed, &mut tape).ending else { return None };
+        let (arguments, mut tape) =
+            (program.parameters.iter().map(value).collect::<Vec<_>>(), Tape::default());
+        let Ending::Returned(Some(result)) =
+            program.run(&world, &arguments, seed, &mut tape).ending
+        else {
+            return None;
+        };
         let result = spell(&result).filter(|_| tape.breadth() == 1)?;
         let arguments = List(&arguments.iter().map(spell).collect::<Option<Vec<_>>>()?).to_string();
         Some(Call { arguments, ty: result.ty, result: result.text.to_string() })

@@ -12,9 +12,17 @@ use rules_dsl::Source;
 
 fn assert_clean(generator: &Generator<'_>, tally: &Tally) {
     if let Some((seed, fault)) = tally.faults.first() {
-        panic!("{} faults; with seed {seed}, {fault}\n{}", tally.faults.len(), generator.function(*seed));
+        panic!(
+            "{} faults; with seed {seed}, {fault}\n{}",
+            tally.faults.len(),
+            generator.function(*seed)
+        );
     }
-    assert!(tally.compared > tally.functions / 2, "only {} functions were compared", tally.compared);
+    assert!(
+        tally.compared > tally.functions / 2,
+        "only {} functions were compared",
+        tally.compared
+    );
 }
 
 #[test]
@@ -46,7 +54,8 @@ fn wrong_rules_are_caught() {
         let written = rules_dsl::load(&Source::new("wrong.opt", wrong));
         let mut rules = Interpreter::default();
         rules.add_all("wrong.opt", &written);
-        let generator = Generator::new(written[0].members.as_ref().expect("the rule is well formed"));
+        let generator =
+            Generator::new(written[0].members.as_ref().expect("the rule is well formed"));
         let hunt = Hunt { generator: &generator, optimiser: Optimiser::new(&rules), inputs: 16 };
         let caught = |seed| matches!(hunt.run([seed]).faults[..], [(_, Fault::Miscompiled(_))]);
         assert!((0..2000).any(caught), "this was not caught:\n{wrong}");
@@ -58,7 +67,8 @@ fn rules_that_undo_each_other_are_caught() {
     let text = "Name: there\n%r = sub %x, C\n=>\n%r = add %x, -C\nName: back\n%r = add %x, C\n=>\n%r = sub %x, -C";
     let mut rules = Interpreter::default();
     rules.add_all("cycle.opt", &rules_dsl::load(&Source::new("cycle.opt", text)));
-    let hunt = Hunt { generator: &Generator::new([]), optimiser: Optimiser::new(&rules), inputs: 1 };
+    let hunt =
+        Hunt { generator: &Generator::new([]), optimiser: Optimiser::new(&rules), inputs: 1 };
     assert!((0..200).any(|seed| matches!(hunt.run([seed]).faults[..], [(_, Fault::Cycle(_))])));
 }
 
@@ -66,7 +76,8 @@ fn rules_that_undo_each_other_are_caught() {
 fn assert_kept(text: &str, inputs: usize) {
     let optimised = compiled().run(text).expect("the input is valid");
     assert_eq!(optimised.cycle, None);
-    let [before, after] = [text, &optimised.text].map(|text| Module::parse(text.as_bytes()).expect("it is valid"));
+    let [before, after] =
+        [text, &optimised.text].map(|text| Module::parse(text.as_bytes()).expect("it is valid"));
     for (source, target) in before.functions().zip(after.functions()) {
         let (source, target) = (source.expect("it is valid"), target.expect("it is valid"));
         let name = source.name();
@@ -93,13 +104,23 @@ fn functions_that_once_went_wrong_keep_their_meaning() {
 #[test]
 fn llvms_own_tests_keep_their_meaning() {
     let Some(suite) = shared("data/suite") else { return };
-    let list = |folder| std::fs::read_dir(folder).expect("it is a folder").map(|entry| entry.expect("it is readable").path());
+    let list = |folder| {
+        std::fs::read_dir(folder)
+            .expect("it is a folder")
+            .map(|entry| entry.expect("it is readable").path())
+    };
     let mut compared = 0;
-    for file in list(suite).filter(|path| path.is_dir()).flat_map(list).filter(|path| path.extension().is_some_and(|it| it == "ll")) {
+    for file in list(suite)
+        .filter(|path| path.is_dir())
+        .flat_map(list)
+        .filter(|path| path.extension().is_some_and(|it| it == "ll"))
+    {
         let text = std::fs::read_to_string(&file).expect("it is readable");
         let optimised = compiled().run(&text).expect("it is valid");
         assert_eq!(optimised.cycle, None, "{}", file.display());
-        match module_refines(&text, &optimised.text, effort(8) as usize, 0).expect("the output is valid") {
+        match module_refines(&text, &optimised.text, effort(8) as usize, 0)
+            .expect("the output is valid")
+        {
             Verdict::Differs(difference) => panic!("{}: {difference}", file.display()),
             Verdict::Agrees(inputs) => compared += inputs,
             Verdict::Unsettled(_) => {}

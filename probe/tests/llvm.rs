@@ -19,7 +19,8 @@ fn tool(name: &str, arguments: &[&str], input: &str) -> String {
     let mut file = tempfile::tempfile().expect("a temporary file can be made");
     file.write_all(input.as_bytes()).and_then(|()| file.rewind()).expect("it can be written");
     let output = Command::new(name).args(arguments).stdin(file).output();
-    let output = output.unwrap_or_else(|error| panic!("cannot run {name} ({error}): run `./x setup`"));
+    let output =
+        output.unwrap_or_else(|error| panic!("cannot run {name} ({error}): run `./x setup`"));
     assert!(output.status.success(), "{name} failed: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8_lossy(&output.stdout).into_owned()
 }
@@ -35,7 +36,9 @@ impl Merged {
     /// Adds a module, whose function becomes `@{prefix}f`.
     fn add(&mut self, prefix: &str, module: &str) {
         let own = ["f(", "table", "global", "make", "take"];
-        let renamed = own.iter().fold(module.to_owned(), |text, name| text.replace(&format!("@{name}"), &format!("@{prefix}{name}")));
+        let renamed = own.iter().fold(module.to_owned(), |text, name| {
+            text.replace(&format!("@{name}"), &format!("@{prefix}{name}"))
+        });
         for line in renamed.lines().filter(|line| !line.starts_with("target")) {
             if line.starts_with("declare") {
                 self.declarations.insert(format!("{line}\n"));
@@ -54,7 +57,8 @@ impl Merged {
 fn batch(number: u64) -> impl Iterator<Item = (u64, [String; 2])> {
     (number * BATCH..(number + 1) * BATCH).map(|seed| {
         let before = GENERATOR.function(seed);
-        let after = compiled().run(&before).unwrap_or_else(|error| panic!("{error}\n{before}")).text;
+        let after =
+            compiled().run(&before).unwrap_or_else(|error| panic!("{error}\n{before}")).text;
         (seed, [before, after])
     })
 }
@@ -74,14 +78,19 @@ fn the_verifier_accepts_random_functions_before_and_after() {
 #[test]
 fn lli_gives_the_evaluators_results_before_and_after() {
     // What depends on addresses or on unknown code, or is not for this machine.
-    let unfit = ["alloca", "@global", "@make", "ptrtoint", "inttoptr", "null", "vscale", "amdgcn", "p:32"];
+    let unfit =
+        ["alloca", "@global", "@make", "ptrtoint", "inttoptr", "null", "vscale", "amdgcn", "p:32"];
     let mut made = 0;
     for number in 0..effort(1) {
         let (mut merged, mut main) = (Merged::default(), String::new());
-        for (seed, versions) in batch(number).filter(|(_, [before, _])| !unfit.iter().any(|word| before.contains(word))) {
+        for (seed, versions) in
+            batch(number).filter(|(_, [before, _])| !unfit.iter().any(|word| before.contains(word)))
+        {
             let module = Module::parse(versions[0].as_bytes()).expect("it is valid");
             let certain = calls(module.function("f").ok().flatten().expect("it is valid"), 4, seed);
-            for (side, text) in ["before", "after"].iter().zip(&versions).filter(|_| !certain.is_empty()) {
+            for (side, text) in
+                ["before", "after"].iter().zip(&versions).filter(|_| !certain.is_empty())
+            {
                 merged.add(&format!("{side}{seed}."), text);
                 for probe::Call { arguments, ty, result } in &certain {
                     made += 1;
@@ -104,8 +113,15 @@ fn lli_gives_the_evaluators_results_before_and_after() {
             None => line.clone(),
         };
         merged.declarations = merged.declarations.iter().map(define).collect();
-        let program = format!("{}declare i32 @puts(ptr)\ndefine i32 @main() {{\n{main}ret i32 0\n}}\n", merged.text());
-        assert_eq!(tool("lli-22", &["-O0", "--jit-kind=orc"], &program), "", "these calls gave other results");
+        let program = format!(
+            "{}declare i32 @puts(ptr)\ndefine i32 @main() {{\n{main}ret i32 0\n}}\n",
+            merged.text()
+        );
+        assert_eq!(
+            tool("lli-22", &["-O0", "--jit-kind=orc"], &program),
+            "",
+            "these calls gave other results"
+        );
     }
     println!("{made} calls");
     assert!(made > 500);
@@ -118,7 +134,9 @@ fn llvm_stress_functions_stay_valid_and_keep_their_meaning() {
         let after = compiled().run(&before).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         assert!(!after.fired.is_empty() && after.cycle.is_none(), "seed {seed}: {:?}", after.cycle);
         tool("opt-22", &["-passes=verify", "-disable-output"], &after.text);
-        if let Verdict::Differs(difference) = module_refines(&before, &after.text, 8, seed).expect("it is valid") {
+        if let Verdict::Differs(difference) =
+            module_refines(&before, &after.text, 8, seed).expect("it is valid")
+        {
             panic!("seed {seed}: {difference}");
         }
     }

@@ -12,8 +12,11 @@ fn main() {
     let mut trials = Vec::new();
     for written in FILES.iter().flat_map(|(_, rules)| rules) {
         for rule in written.members.as_ref().expect("the library compiles") {
-            let member = if rule.member.is_empty() { String::new() } else { format!(" [{}]", rule.member) };
-            trials.push(Trial::test(format!("witness::{}{member}", written.name), || check(&written.name, rule)));
+            let member =
+                if rule.member.is_empty() { String::new() } else { format!(" [{}]", rule.member) };
+            trials.push(Trial::test(format!("witness::{}{member}", written.name), || {
+                check(&written.name, rule)
+            }));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
@@ -26,7 +29,8 @@ fn check(name: &str, rule: &Rule) -> Result<(), Failed> {
         return Err(format!("the compiled rule does not fire on\n{text}").into());
     }
     let instances = Instances::of(rule);
-    let variations = (0..).take(effort(24) as usize).filter_map(|seed| instances.generate(seed, Variety::ALL));
+    let variations =
+        (0..).take(effort(24) as usize).filter_map(|seed| instances.generate(seed, Variety::ALL));
     for (round, text) in variations.take(effort(3) as usize).enumerate() {
         agreed(if round % 3 == 0 { compiled() } else { alone }, &text)?;
     }
@@ -39,10 +43,17 @@ fn agreed(compiled: Optimiser<'_>, text: &str) -> Result<Optimised, Failed> {
     let (ours, theirs) = (compiled.run(text)?, interpreted.run(text)?);
     let told = |run: &Optimised| format!("by {}:\n{}", run.fired.join(", "), run.text);
     if ours != theirs {
-        return Err(format!("{text}\nbecomes, compiled, {}\nbut, interpreted, {}", told(&ours), told(&theirs)).into());
+        return Err(format!(
+            "{text}\nbecomes, compiled, {}\nbut, interpreted, {}",
+            told(&ours),
+            told(&theirs)
+        )
+        .into());
     }
     match module_refines(text, &ours.text, 8, 0)? {
-        Verdict::Differs(difference) => Err(format!("{text}\nchanges its meaning {}\n{difference}", told(&ours)).into()),
+        Verdict::Differs(difference) => {
+            Err(format!("{text}\nchanges its meaning {}\n{difference}", told(&ours)).into())
+        }
         _ => Ok(ours),
     }
 }

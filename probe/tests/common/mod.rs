@@ -13,7 +13,8 @@ use rules_dsl::{Source, Written};
 
 /// Each file's name and rules.
 pub static FILES: LazyLock<Vec<(&str, Vec<Written>)>> = LazyLock::new(|| {
-    let load = |&(name, text): &(&'static str, &str)| (name, rules_dsl::load(&Source::new(name, text)));
+    let load =
+        |&(name, text): &(&'static str, &str)| (name, rules_dsl::load(&Source::new(name, text)));
     Library::SOURCES.iter().map(load).collect()
 });
 
@@ -36,7 +37,9 @@ pub fn compiled() -> Optimiser<'static> {
 
 /// A number of random cases, times `PEEP_EFFORT` if that is set.
 pub fn effort(cases: u64) -> u64 {
-    cases * std::env::var("PEEP_EFFORT").map_or(1, |times| times.parse().expect("PEEP_EFFORT is a number"))
+    cases
+        * std::env::var("PEEP_EFFORT")
+            .map_or(1, |times| times.parse().expect("PEEP_EFFORT is a number"))
 }
 
 /// A file or folder of the data beside the project, or `None` with a notice.
