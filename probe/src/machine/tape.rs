@@ -70,8 +70,8 @@ impl Tape {
     }
 }
 
-/// A tape, and the objects that `gep inbounds` must stay in.
-pub(super) struct Chooser<'a>(pub &'a mut Tape, pub &'a World);
+/// A tape, the objects that `gep inbounds` must stay in, and the width of its address.
+pub(super) struct Chooser<'a>(pub &'a mut Tape, pub &'a World, pub u32);
 
 impl Choices for Chooser<'_> {
     fn pick(&mut self, _: Choice, candidates: &[u128]) -> usize {
@@ -88,7 +88,6 @@ impl Choices for Chooser<'_> {
     }
 
     fn bounds(&mut self, provenance: u64) -> Option<RangeInclusive<u64>> {
-        let object = self.1.object(provenance).filter(|object| object.size > 0);
-        Some(object.map_or(1..=u64::MAX, |object| object.start..=object.start + object.size))
+        Some(self.1.bounds(provenance, self.2))
     }
 }

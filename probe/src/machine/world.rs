@@ -1,6 +1,7 @@
 //! What two versions of a function share: where objects lie, and what unknown code gives.
 
 use std::hash::{BuildHasher, Hash};
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use combiner_runtime::{Declared, Object};
@@ -13,6 +14,8 @@ use crate::pick::Pick;
 
 /// The provenances below this belong to no known object.
 const FIRST_OBJECT: u64 = 8;
+/// The provenance of the unknown object in the upper half of memory.
+const HIGH: u64 = 3;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Placed {
@@ -57,6 +60,16 @@ impl World {
 
     pub fn object(&self, provenance: u64) -> Option<Placed> {
         self.objects.get(provenance.checked_sub(FIRST_OBJECT)? as usize).copied()
+    }
+
+    /// The addresses of an object. None is larger than half of memory.
+    pub fn bounds(&self, provenance: u64, width: u32) -> RangeInclusive<u64> {
+        let half = 1 << (width - 1);
+        match self.object(provenance).filter(|object| object.size > 0) {
+            Some(object) => object.start..=object.start + object.size,
+            None if provenance == HIGH => half..=half | (half - 1),
+            None => 1..=half,
+        }
     }
 
     /// A random value that is as declared, and neither poison nor undef.
@@ -106,7 +119,8 @@ impl World {
             2 | 3 => rng.constant(ty).bits().max(1),
             _ => 4096 + 4 * rng.u128(..8),
         };
-        rng.u128(1..3) << 64 | address
+        let provenance = if address >> (ty.width() - 1) == 1 { HIGH } else { rng.u64(1..HIGH) };
+        u128::from(provenance) << 64 | address
     }
 }
 
