@@ -119,7 +119,7 @@ impl Worker<'_> {
             }
             self.found.push(name.into());
         }
-        let library = patterns::for_llvm();
+        let library: &dyn combiner_runtime::Rules<_> = patterns::for_llvm();
         let both = (extra, (!options.no_builtin).then_some(library));
         let rules = if options.rules.is_empty() && !options.no_builtin { library } else { &both };
         let outcome = match &mut self.inspector {
