@@ -35,6 +35,8 @@ pub(crate) struct Attempt<V> {
     pub matched: Vec<V>,
     /// What the analyses said; kept only while rewrites are logged.
     pub premises: Vec<Premise<V>>,
+    /// The values of the facts that hold only of like reads.
+    pub coupled: Vec<V>,
     pub plan: Plan<V>,
     /// The answers to give to [`Cx::either`], the first in the lowest bit.
     pub ways: u64,
@@ -50,6 +52,7 @@ impl<V> Default for Attempt<V> {
         Attempt {
             matched: Vec::new(),
             premises: Vec::new(),
+            coupled: Vec::new(),
             plan: Plan::default(),
             ways: 0,
             asked: 0,
@@ -99,6 +102,7 @@ impl<H: Host> Cx<'_, H> {
             now.matched.clear();
             now.matched.push(root);
             now.premises.clear();
+            now.coupled.clear();
             now.plan.clear();
             if rule(self, root).is_some() {
                 return true;

@@ -8,6 +8,7 @@ mod combiner;
 pub mod conformance;
 mod context;
 mod cost;
+mod coupling;
 mod edit;
 mod folds;
 mod free;

@@ -250,7 +250,7 @@ impl<H: Host> Cx<'_, H> {
     /// Whether a fact is known where the root stands.
     #[inline(never)]
     pub fn fact(&mut self, fact: Fact, args: &[Operand<H::Value>]) -> bool {
-        let known = self.analyses.fact(self.host, fact, args, self.at);
+        let known = self.analyses.fact(self.host, fact, args, self.at) || self.couples(fact, args);
         if known && self.watch.logs {
             self.now.premises.push(Premise::Fact(fact, SmallVec::from_slice(args)));
         }

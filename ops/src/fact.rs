@@ -16,6 +16,8 @@ pub enum Fact {
     NonZero,
     /// The set bits are the low ones, and there is at least one.
     LowMask,
+    /// The set bits, if any, are the low ones.
+    LowMaskOrZero,
     /// The set bits are adjacent, and there is at least one.
     ShiftedMask,
     /// `add`, `sub`, `mul` or `shl` of the two is not poison, even with `nuw` or `nsw` as given.
@@ -53,11 +55,12 @@ pub enum Fact {
 
 impl Fact {
     /// Every fact, beside its name in a rule.
-    pub const ALL: [(&str, Fact); 30] = [
+    pub const ALL: [(&str, Fact); 31] = [
         ("isPowerOf2", Fact::PowerOfTwo),
         ("isPowerOf2OrZero", Fact::PowerOfTwoOrZero),
         ("isNonZero", Fact::NonZero),
         ("isMask", Fact::LowMask),
+        ("isMaskOrZero", Fact::LowMaskOrZero),
         ("isShiftedMask", Fact::ShiftedMask),
         ("WillNotOverflowSignedAdd", Fact::NoWrap(Op::Add, Flags::NSW)),
         ("WillNotOverflowUnsignedAdd", Fact::NoWrap(Op::Add, Flags::NUW)),
@@ -116,6 +119,7 @@ impl Fact {
             Fact::PowerOfTwoOrZero => bits.count_ones() <= 1,
             Fact::NonZero => bits != 0,
             Fact::LowMask => bits != 0 && is_low_mask(bits),
+            Fact::LowMaskOrZero => is_low_mask(bits),
             Fact::ShiftedMask => bits != 0 && is_low_mask(bits | (bits - 1)),
             Fact::NoWrap(op, flags) => no_wrap(op, flags.contains(Flags::NSW), a, b),
             Fact::NoCommonBits => bits & b.bits() == 0,

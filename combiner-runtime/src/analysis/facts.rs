@@ -40,6 +40,22 @@ impl<H: Host> Query<'_, H> {
         }
     }
 
+    /// Whether `fact` follows from the forms of the two, provided that both read the same from each
+    /// undef. Each read of one then has a read of the other that it holds with.
+    pub fn holds_of_like_reads(
+        &mut self,
+        fact: Fact,
+        a: H::Value,
+        b: H::Value,
+        at: H::Value,
+    ) -> bool {
+        match fact {
+            Fact::NotEqual => self.host.is_numeric(a) && self.differ(a, b, at, DEPTH),
+            Fact::Implies(given, then) => self.implied(a, given, b) == Some(then),
+            _ => false,
+        }
+    }
+
     fn of_one(&mut self, fact: Fact, value: H::Value, at: H::Value) -> bool {
         match fact {
             Fact::NotPoison => self.is_not_poison(value),
@@ -56,6 +72,7 @@ impl<H: Host> Query<'_, H> {
             Fact::PowerOfTwo => self.bounds_at(value, at).is_power_of_two(),
             Fact::PowerOfTwoOrZero => self.bounds_at(value, at).sparse,
             Fact::NonZero => self.is_non_zero(value, at),
+            Fact::LowMaskOrZero => self.is_low_mask(value, DEPTH),
             Fact::LowMask => self.is_low_mask(value, DEPTH) && self.is_non_zero(value, at),
             Fact::ShiftedMask => {
                 (self.is_low_mask(value, DEPTH) || self.bounds_at(value, at).sparse)
@@ -146,12 +163,9 @@ impl<H: Host> Query<'_, H> {
                 self.is_at_most(b, a) || self.is_guarded(a, Pred::UGE, b, at)
             }
             Fact::NoCommonBits => self.are_masked_apart(a, b),
-            Fact::NotEqual => {
-                self.is_guarded(a, Pred::NE, b, at)
-                    || self.differ(a, b, at, DEPTH) && self.is_not_undef(a) && self.is_not_undef(b)
-            }
-            Fact::Implies(given, then) => {
-                self.implied(a, given, b) == Some(then)
+            Fact::NotEqual if self.is_guarded(a, Pred::NE, b, at) => true,
+            Fact::NotEqual | Fact::Implies(..) => {
+                self.holds_of_like_reads(fact, a, b, at)
                     && self.is_not_undef(a)
                     && self.is_not_undef(b)
             }

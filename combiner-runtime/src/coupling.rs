@@ -1,0 +1,62 @@
+//! Facts that relate two values only if both read the same from each undef.
+//!
+//! `x < 5` implies `x < 9`, but not if `x` is undef and the two read it differently. A rule may rest
+//! on such a fact if its target reads the two values once in all: the source could then have read
+//! that value throughout, and a fitting one of the other, and the proof for fixed values applies.
+
+use ops::Fact;
+use smallvec::SmallVec;
+
+use crate::analysis::Operand;
+use crate::plan::Term;
+use crate::{Cx, Host};
+
+impl<H: Host> Cx<'_, H> {
+    /// Whether a fact holds in this weaker sense. If so, the plan is held to it.
+    pub(crate) fn couples(&mut self, fact: Fact, args: &[Operand<H::Value>]) -> bool {
+        let &[Operand::Value(a), Operand::Value(b)] = args else { return false };
+        let holds = self.analyses.query(self.host).holds_of_like_reads(fact, a, b, self.at);
+        if holds {
+            self.now.coupled.extend([a, b]);
+        }
+        holds
+    }
+
+    /// Whether `result` reads the coupled values, and those matched under them, at most once in all.
+    pub(crate) fn respects_coupling(&self, result: Term<H::Value>) -> bool {
+        let mut coupled: SmallVec<[H::Value; 8]> = self.now.coupled.as_slice().into();
+        let mut next = 0;
+        while let Some(&value) = coupled.get(next) {
+            next += 1;
+            for operand in self.matched_operands(value) {
+                if !self.is_constant(operand) && !coupled.contains(&operand) {
+                    coupled.push(operand);
+                }
+            }
+        }
+        self.now.plan.edits.is_empty() && self.reads(result, &coupled) <= 1
+    }
+
+    fn matched_operands(&self, value: H::Value) -> impl Iterator<Item = H::Value> {
+        let count =
+            if self.now.matched.contains(&value) { self.host.operand_count(value) } else { 0 };
+        (0..count).map(move |index| self.host.operand(value, index))
+    }
+
+    /// How often `term` reads any of `values`. Reading one that is matched counts as once only if
+    /// it reads those under it once.
+    fn reads(&self, term: Term<H::Value>, values: &[H::Value]) -> usize {
+        match term {
+            Term::New(step) => {
+                let operands = &self.now.plan.steps[step as usize].operands;
+                operands.iter().map(|&operand| self.reads(operand, values)).sum()
+            }
+            Term::Old(value) => {
+                let under = self
+                    .matched_operands(value)
+                    .map(|operand| self.reads(Term::Old(operand), values));
+                under.sum::<usize>().max(values.contains(&value).into())
+            }
+        }
+    }
+}
