@@ -3,8 +3,8 @@
 mod expand;
 mod files;
 mod opt;
-mod rule_files;
 mod prover;
+mod rule_files;
 
 use std::process::ExitCode;
 

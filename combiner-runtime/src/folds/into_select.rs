@@ -19,6 +19,8 @@ fn plan<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, select: H::Value) -> Option
     let (op, condition) = (operation.op, cx.host.operand(select, 0));
     // Selects of conditions are logic, which the rules know better.
     require(!matches!(op, Op::Select | Op::Freeze) && !cx.is_bool(select))?;
+    // A poison condition makes the whole result poison, so the operation must have done that too.
+    require(!matches!(op, Op::InsertElement | Op::ShuffleVector | Op::InsertValue))?;
     if cx.lanes(condition).is_vector() {
         require(!op.crosses_lanes() && !op.may_trap() && ty.lanes() == cx.lanes(condition))?;
     }

@@ -62,6 +62,10 @@ pub(crate) fn after_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
         }
         Op::Branch => branch::fold_branch(cx, root).is_some(),
         Op::Switch => branch::fold_switch(cx, root).is_some(),
+        Op::Assume if cx.host.is_removable(root) => cx.edit(&DEAD_CODE, root, |cx| {
+            cx.released.push(root);
+            root
+        }),
         Op::Load => table::fold_load(cx, root).is_some(),
         op if op.is_computed() => {
             known::fold(cx, root)

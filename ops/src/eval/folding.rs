@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::lanes;
-use super::{LlvmChoices, UndefinedBehaviour, Value, amdgpu, eval_lane};
+use super::{LlvmChoices, UndefinedBehaviour, amdgpu, eval_lane};
 use crate::{Const, Kind, Lane, Op, Operation, Pred, Slot, Type, mask};
 
 /// A constant that refines the instruction, or `None` if none can be listed.
@@ -51,14 +51,10 @@ pub fn fold_lanes(
         .then_some(folded)
 }
 
-/// The only address that a lane of a constant can hold is null, which `inttoptr 0` spells too.
+/// The only address that a lane of a constant can hold is null. `inttoptr 0` is not that: it has a
+/// provenance.
 fn null_or_unknown(pointer: Lane) -> Option<Lane> {
-    match pointer {
-        Lane::Bits(bits) => {
-            (bits == 0 || bits == u128::from(Value::WILDCARD) << 64).then_some(Lane::Bits(0))
-        }
-        _ => Some(pointer),
-    }
+    pointer.bits().is_none_or(|bits| bits == 0).then_some(pointer)
 }
 
 fn fold_lane(

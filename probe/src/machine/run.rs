@@ -292,7 +292,8 @@ impl Run<'_, '_> {
             .collect::<Option<SmallVec<[_; 4]>>>()
             .ok_or(Ending::Unknown)?;
         let values: SmallVec<[&Value; 4]> = values.iter().map(|value| &**value).collect();
-        let result = ops::eval(operation, ty, &values, &mut Chooser(self.tape, self.world, ty.width()));
+        let result =
+            ops::eval(operation, ty, &values, &mut Chooser(self.tape, self.world, ty.width()));
         result.map_err(|_| Ending::Undefined)
     }
 

@@ -15,6 +15,7 @@ pub fn holds<'t>(fact: Fact, args: &[Term<'t>]) -> Term<'t> {
         Fact::PowerOfTwoOrZero => (a & (a - one)).is(0),
         Fact::NonZero => !a.is(0),
         Fact::LowMask => !a.is(0) & is_low_mask(a),
+        Fact::LowMaskOrZero => is_low_mask(a),
         Fact::ShiftedMask => !a.is(0) & is_low_mask(a | (a - one)),
         Fact::NoWrap(op, flag) => !wraps(op, flag, a, b),
         Fact::NoCommonBits => (a & b).is(0),
