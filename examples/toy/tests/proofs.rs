@@ -1,0 +1,1 @@
+rules_macro::prove!(toy::Mine);
