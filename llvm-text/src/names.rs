@@ -6,7 +6,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 /// A name without its sigil, quotes or escapes. `%"5"` is text, and differs from `%5`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Name<'a> {
     Number(u32),
     Text(Cow<'a, [u8]>),

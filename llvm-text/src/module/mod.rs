@@ -1,7 +1,7 @@
 //! A module: the text, and where its parts are.
 
 mod body;
-mod scan;
+pub(crate) mod scan;
 
 use std::ops::Range;
 
@@ -69,7 +69,7 @@ impl<'a> Module<'a> {
     /// Finds the parts of a module. A byte order mark is dropped.
     pub fn parse(text: &'a [u8]) -> Result<Module<'a>, Error> {
         let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
-        scan::scan(text).map_err(|fault| fault.locate(text))
+        scan::scan(text, |_| ()).map_err(|fault| fault.locate(text))
     }
 
     /// Reads each function that has a body, `optnone` ones included.

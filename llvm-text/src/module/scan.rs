@@ -1,5 +1,7 @@
 //! One pass over a module's top level, which learns as little as it can.
 
+use std::ops::Range;
+
 use super::{Definition, Global, GlobalKind, Module, NamedType, body, intrinsic};
 use crate::attributes::{Attributes, Traits};
 use crate::cursor::Cursor;
@@ -20,7 +22,14 @@ struct Scanner<'a> {
     triple: String,
 }
 
-pub(super) fn scan(text: &[u8]) -> Parsed<Module<'_>> {
+/// The span of each entity of a text that is known to be a module.
+pub(crate) fn spans(text: &[u8]) -> Vec<Range<usize>> {
+    let mut spans = Vec::new();
+    let _ = scan(text, |span| spans.push(span));
+    spans
+}
+
+pub(super) fn scan(text: &[u8], mut visit: impl FnMut(Range<usize>)) -> Parsed<Module<'_>> {
     if text.starts_with(b"BC\xc0\xde") || text.starts_with(b"\xde\xc0\x17\x0b") {
         return fault(0, "this is LLVM bitcode, not text: convert it with `llvm-dis`");
     }
@@ -52,7 +61,9 @@ pub(super) fn scan(text: &[u8]) -> Parsed<Module<'_>> {
     let cursor = Cursor::new(text, 0);
     let mut scanner = Scanner { module, cursor, forward, group_uses, layout: None, triple };
     while scanner.cursor.byte != 0 {
+        let start = scanner.cursor.at;
         scanner.entity()?;
+        visit(start..scanner.cursor.end);
     }
 
     let mut module = scanner.module;

@@ -51,7 +51,7 @@ impl Function<'_> {
         self.write_value(value, out);
     }
 
-    pub(super) fn write_value(&self, value: Value, out: &mut Vec<u8>) {
+    pub(crate) fn write_value(&self, value: Value, out: &mut Vec<u8>) {
         let node = &self.nodes[value];
         if node.operation.op == Op::Const {
             self.write_constant(node.ty, self.lanes_of(value), out);

@@ -1,0 +1,219 @@
+//! Passes that remove blocks, edges, instructions and arguments.
+
+use std::collections::BTreeMap;
+
+use combiner_runtime::{Block, Host};
+use llvm_text::Value;
+
+use super::Targets;
+use crate::body::{Body, is_plain};
+use crate::print::{Plan, print};
+use crate::source::{Edit, Source};
+
+/// Targets that `list` finds in each body, and that `choose` enters in its plan.
+fn planned<'s, T: Copy + 's>(
+    source: &'s Source,
+    list: impl Fn(&Body) -> Vec<T>,
+    choose: impl Fn(&Body, &mut Plan, T) + 's,
+) -> Targets<'s> {
+    Targets::new(listed(source, list), move |chosen| {
+        let mut plans = BTreeMap::new();
+        for &(body, target) in chosen {
+            choose(&source.bodies()[body], plans.entry(body).or_default(), target);
+        }
+        reprint(source, plans)
+    })
+}
+
+fn listed<T>(source: &Source, list: impl Fn(&Body) -> Vec<T>) -> Vec<(usize, T)> {
+    let bodies = source.bodies().iter().enumerate();
+    bodies.flat_map(|(index, body)| list(body).into_iter().map(move |it| (index, it))).collect()
+}
+
+fn reprint(source: &Source, plans: BTreeMap<usize, Plan>) -> String {
+    let edit = |(body, plan): (usize, Plan)| {
+        let body = &source.bodies()[body];
+        (source.entities[body.entity].span.clone(), print(source, body, plan))
+    };
+    source.splice(0..source.text.len(), &plans.into_iter().map(edit).collect::<Vec<Edit>>())
+}
+
+pub(super) fn blocks<'s>(source: &'s Source) -> Targets<'s> {
+    let list = |body: &Body| {
+        let stays =
+            |&it: &Value| body.pinned.contains(&it) && body.function.opcode(it) != "landingpad";
+        let free =
+            body.blocks[1..].iter().filter(|(_, all)| !body.is_rigid && !all.iter().any(stays));
+        free.map(|&(block, _)| block).collect()
+    };
+    planned(source, list, |_, plan, block| _ = plan.blocks.insert(block))
+}
+
+/// Appends a block to its only predecessor, if that leads nowhere else.
+pub(super) fn merge_blocks<'s>(source: &'s Source) -> Targets<'s> {
+    let list = |body: &Body| {
+        let function = &body.function;
+        let mut entries = vec![0; function.block_count()];
+        for &next in body.blocks.iter().flat_map(|&(block, _)| function.successors(block)) {
+            entries[next.0 as usize] += 1;
+        }
+        let follower = |(block, all): &(Block, Vec<Value>)| match *function.successors(*block) {
+            [next]
+                if entries[next.0 as usize] == 1
+                    && next != Block(0)
+                    && function.is_reachable(*block) =>
+            {
+                (function.opcode(*all.last()?) == "br" && !body.is_rigid).then_some(next)
+            }
+            _ => None,
+        };
+        body.blocks.iter().filter_map(follower).collect()
+    };
+    planned(source, list, |_, plan, block| _ = plan.merged.insert(block))
+}
+
+/// Removes edges from branches, switches and loops, and turns an `invoke` into a call.
+pub(super) fn branches<'s>(source: &'s Source) -> Targets<'s> {
+    let list = |body: &Body| {
+        let edges = |&(block, _): &(Block, _)| {
+            let successors = body.function.successors(block);
+            let is_choice =
+                successors.len() > 1 || successors.first().is_some_and(|next| next.0 <= block.0);
+            (0..successors.len()).filter(move |_| is_choice).map(move |index| (block, index))
+        };
+        body.blocks.iter().filter(|_| !body.is_rigid).flat_map(edges).collect()
+    };
+    planned(source, list, |_, plan, edge| _ = plan.edges.insert(edge))
+}
+
+fn removable(body: &Body) -> Vec<Value> {
+    let inner = body.blocks.iter().flat_map(|(_, all)| &all[..all.len() - 1]);
+    inner.copied().filter(|value| !body.pinned.contains(value)).collect()
+}
+
+/// A result that is still used becomes an argument if the function has no callers, or else null.
+pub(super) fn instructions<'s>(source: &'s Source) -> Targets<'s> {
+    planned(source, removable, |_, plan, value| _ = plan.values.insert(value))
+}
+
+pub(super) fn instructions_to_constants<'s>(source: &'s Source) -> Targets<'s> {
+    planned(source, removable, |_, plan, value| {
+        plan.values.insert(value);
+        plan.prefers_constants = true;
+    })
+}
+
+/// Replaces an instruction by one of its operands.
+pub(super) fn bypass<'s>(source: &'s Source) -> Targets<'s> {
+    let list = |body: &Body| {
+        let function = &body.function;
+        let is_reached =
+            |&it: &Value| function.block_of(it).is_some_and(|block| function.is_reachable(block));
+        let choices = |value: Value| {
+            let operands = (0..function.operand_count(value))
+                .filter(move |&index| !body.is_fixed(source, value, index));
+            let operands = operands.map(move |index| function.operand(value, index));
+            let alike = operands.filter(move |&it| {
+                function.ty(it) == function.ty(value) && function.use_count(it) > 0
+            });
+            alike
+                .filter(move |_| function.opcode(value) != "phi")
+                .map(move |operand| (value, operand))
+        };
+        removable(body).into_iter().filter(is_reached).flat_map(choices).collect()
+    };
+    planned(source, list, |_, plan, (value, operand)| {
+        plan.values.insert(value);
+        plan.stand_ins.entry(value).or_insert(operand);
+    })
+}
+
+/// Ends a function of one block early, by returning the last result that something else follows.
+pub(super) fn returns<'s>(source: &'s Source) -> Targets<'s> {
+    let list = |body: &Body| {
+        let [(block, all)] = &body.blocks[..] else { return Vec::new() };
+        let parameters = source.at(&source.header(body.entity).parameters);
+        let is_free = body.has_free_signature
+            && !parameters.contains("sret")
+            && body.function.successors(*block).is_empty();
+        let is_result = |&it: &Value| body.type_of(it) != "void" && is_plain(&body.type_of(it));
+        Vec::from_iter(
+            all[..all.len().saturating_sub(2)].iter().rposition(is_result).filter(|_| is_free),
+        )
+    };
+    planned(source, list, |body, plan, position| {
+        let all = &body.blocks[0].1;
+        plan.result = Some(all[position]);
+        plan.values.extend(&all[position + 1..all.len() - 1]);
+    })
+}
+
+pub(super) fn unused_arguments<'s>(source: &'s Source) -> Targets<'s> {
+    arguments_where(source, |body, argument| body.function.use_count(argument) == 0)
+}
+
+pub(super) fn arguments<'s>(source: &'s Source) -> Targets<'s> {
+    arguments_where(source, |_, _| true)
+}
+
+/// Removes arguments, from direct calls too. Their uses become null.
+fn arguments_where<'s>(source: &'s Source, filter: impl Fn(&Body, Value) -> bool) -> Targets<'s> {
+    let bodies = source.bodies();
+    // For each function, the calls of it: the caller, and each argument's trees.
+    let mut calls = BTreeMap::<usize, Vec<_>>::new();
+    for (caller, body) in bodies.iter().enumerate() {
+        for (call, (callee, arguments)) in
+            body.instructions().filter_map(|it| Some((it, body.call_parts(source, it)?)))
+        {
+            let is_bound = body.pinned.contains(&call)
+                || source.has_attribute(body.entity, &body.function.span(call), "alloc");
+            if let Some(callee) = source.referent(body.entity, callee.start) {
+                calls.entry(callee).or_default().push((caller, source.items(&arguments), is_bound));
+            }
+        }
+    }
+    let list = |body: &Body| {
+        let (header, arguments) = (source.header(body.entity), body.function.arguments());
+        let whole = header.parameters.start..header.after.last().unwrap_or(&header.parameters).end;
+        let is_free = !body.is_rigid
+            && !source.has_attribute(body.entity, &whole, "allocsize")
+            && !source.has_attribute(body.entity, &whole, "allockind")
+            && source.items(&header.parameters).len() == arguments.len()
+            && calls
+                .get(&body.entity)
+                .into_iter()
+                .flatten()
+                .all(|(_, items, is_bound)| !is_bound && items.len() == arguments.len());
+        (0..arguments.len())
+            .filter(|&it| {
+                is_free && !body.pinned.contains(&arguments[it]) && filter(body, arguments[it])
+            })
+            .collect()
+    };
+    Targets::new(listed(source, list), move |chosen| {
+        let mut plans = BTreeMap::<usize, Plan>::new();
+        for group in chosen.chunk_by(|a, b| a.0 == b.0) {
+            let (body, is_gone) =
+                (&bodies[group[0].0], |index| group.iter().any(|it| it.1 == index));
+            plans
+                .entry(group[0].0)
+                .or_default()
+                .values
+                .extend(group.iter().map(|it| body.function.arguments()[it.1]));
+            for (caller, items, _) in calls.get(&body.entity).into_iter().flatten() {
+                let end = |index: usize| items[index][items[index].len() - 1].end;
+                let removal = |&&(_, index): &&(usize, usize)| match items.get(index + 1) {
+                    _ if !(0..index).all(is_gone) => end(index - 1)..end(index),
+                    Some(next) => items[index][0].start..next[0].start,
+                    None => items[index][0].start..end(index),
+                };
+                plans
+                    .entry(*caller)
+                    .or_default()
+                    .edits
+                    .extend(group.iter().map(|it| (removal(it), String::new())));
+            }
+        }
+        reprint(source, plans)
+    })
+}

@@ -1,0 +1,69 @@
+//! Running `peep` and LLVM's tools from a test.
+
+// Each test program uses its own part of this.
+#![allow(dead_code)]
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+/// The `peep` under test.
+pub const PEEP: &str = env!("CARGO_BIN_EXE_peep");
+
+/// What a program did.
+#[derive(Debug)]
+pub struct Run {
+    pub code: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+impl Run {
+    /// What it printed, given that it succeeded.
+    #[track_caller]
+    pub fn ok(self) -> String {
+        assert_eq!(self.code, Some(0), "{}", self.err);
+        self.out
+    }
+}
+
+pub fn run(program: impl AsRef<OsStr>, arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
+    let mut command = Command::new(program);
+    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
+    let output = std::thread::scope(|scope| {
+        // A program that refuses its arguments never reads.
+        scope.spawn(move || drop(stdin.write_all(input)));
+        child.wait_with_output().unwrap()
+    });
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Run { code: output.status.code(), out: text(&output.stdout), err: text(&output.stderr) }
+}
+
+pub fn peep(arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
+    run(PEEP, arguments, input)
+}
+
+/// Says that a test is skipped, in a way that the harness does not capture.
+fn skip(missing: &str) {
+    let _ = writeln!(std::io::stderr(), "skipped: there is no {missing}");
+}
+
+/// Whether a tool is installed. If not, says so.
+pub fn has(tool: &str) -> bool {
+    Command::new(tool).arg("--version").output().inspect_err(|_| skip(tool)).is_ok()
+}
+
+/// The `.ll` files at a path in the data beside the project. If there are none, says so.
+pub fn shared_modules(path: &str) -> Vec<PathBuf> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(path);
+    let entries = walkdir::WalkDir::new(&root).sort_by_file_name().into_iter().flatten();
+    let is_module = |path: &PathBuf| path.extension().is_some_and(|it| it == "ll");
+    let files: Vec<PathBuf> = entries.map(|entry| entry.into_path()).filter(is_module).collect();
+    if files.is_empty() {
+        skip(&root.display().to_string());
+    }
+    files
+}

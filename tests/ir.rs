@@ -1,0 +1,173 @@
+//! `peep opt` on whole modules: valid, broken, oddly saved and huge.
+
+mod common;
+
+use std::fmt::Write;
+use std::fs;
+use std::process::{Command, Stdio};
+
+use common::{PEEP, has, peep, run, shared_modules};
+
+const FOLDABLE: &str =
+    "define i8 @f(i8 %x) {\n  %a = add i8 1, 2\n  %b = mul i8 %x, %a ; café\n  ret i8 %b\n}\n";
+const FOLDED: &str = "define i8 @f(i8 %x) {\n  %b = mul i8 %x, 3 ; café\n  ret i8 %b\n}\n";
+
+#[test]
+fn a_program_prints_what_it_printed_before() {
+    if !has("clang-22") || !has("opt-22") {
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let program = folder.path().join("program");
+    let printed = |module: &str| {
+        run("clang-22", &["-w", "-x", "ir", "-", "-o", program.to_str().unwrap()], module).ok();
+        run(&program, &[], "").ok()
+    };
+    for debug in ["-g0", "-g"] {
+        let flags = [
+            "-O2",
+            debug,
+            "-Xclang",
+            "-disable-llvm-passes",
+            "-S",
+            "-emit-llvm",
+            "-x",
+            "c",
+            "-",
+            "-o",
+            "-",
+        ];
+        let raw = run("clang-22", &flags, include_str!("data/program.c")).ok();
+        let passes =
+            "-passes=function(sroa,simplifycfg),cgscc(inline,function(sroa,early-cse,simplifycfg))";
+        let before = run("opt-22", &["-S", passes], raw).ok();
+        let after = peep(&["opt", "-j", "1"], &before).ok();
+        assert_ne!(after, before);
+        assert_eq!(peep(&["opt", "-j", "3"], &before).ok(), after);
+        assert_eq!(run("llvm-as-22", &["--disable-output"], &after).err, "");
+        assert_eq!(printed(&after), printed(&before));
+    }
+}
+
+#[test]
+fn llvm_tests_come_back_unchanged_without_rules_and_valid_with_them() {
+    let files = ["suite", "syntax", "traps.ll"].map(shared_modules).concat();
+    let verifies = has("llvm-as-22");
+    let mut faults = Vec::new();
+    for path in files.iter().map(|path| path.to_str().unwrap()) {
+        let text = String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned();
+        if peep(&["opt", "--no-builtin", path], "").out != text {
+            faults.push(format!("{path}: changed under --no-builtin"));
+        }
+        let optimised = peep(&["opt", path], "");
+        if optimised.code != Some(0) || !optimised.err.is_empty() {
+            faults.push(format!("{path}: {}", optimised.err));
+        } else if verifies && optimised.out != text {
+            let verdict = run("llvm-as-22", &["--disable-output"], optimised.out);
+            faults.extend((verdict.code != Some(0)).then(|| format!("{path}: {}", verdict.err)));
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn broken_input_is_refused_with_its_place_and_cause() {
+    let body =
+        |line: &str| format!("define i8 @f(i8 %x) {{\n  {line}\n  ret i8 %x\n}}\n").into_bytes();
+    let brackets = |open: &str| open.repeat(100_000);
+    let cases: [(Vec<u8>, &str); 16] = [
+        (FOLDABLE[..40].into(), "2:19: the input is cut short: expected `}`"),
+        (
+            b"@g = global [2 x i8] c\"a".into(),
+            "1:23: the input is cut short: this string never ends",
+        ),
+        (b"@g = global i8".into(), "1:15: the input is cut short: expected a value"),
+        (
+            b"BC\xc0\xde\x35\x14".into(),
+            "1:1: this is LLVM bitcode, not text: convert it with `llvm-dis`",
+        ),
+        (
+            b"int main() {}".into(),
+            "1:1: expected a function, a global, a type or metadata, found `int`",
+        ),
+        (body("%y = add i8 %x, %z"), "2:19: `%z` is never defined"),
+        (body("call void @g()"), "2:13: `@g` is never defined"),
+        (body("%y = add i8 %x, 1, !dbg !7"), "2:27: `!7` is never defined"),
+        (body("%y = alloca %t"), "2:15: the type `%t` is never defined"),
+        (body("%y = add i16 %x, 1"), "2:16: `%x` has type i8, but is used here as i16"),
+        (body("%y = zext i8 %x to i4"), "2:3: `zext` cannot make i4 from these operands (i8)"),
+        (body("%y = add i8 %x, 1.5"), "2:19: expected an integer, found `1.5`"),
+        (body("%y = add i8 %y, 1"), "2:15: `%y` is used before it is computed"),
+        (body("%x = add i8 1, 1"), "2:3: `%x` is defined twice"),
+        (
+            body(&format!("%y = alloca {}", brackets("[1 x "))),
+            "2:1300: brackets are nested more than 256 deep",
+        ),
+        (
+            format!("!0 = {}", brackets("!{")).into(),
+            "1:519: brackets are nested more than 256 deep",
+        ),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("out.ll");
+    fs::write(&out, "precious").unwrap();
+    for (text, message) in cases {
+        let refusal = peep(&["opt", "-o", out.to_str().unwrap()], text);
+        assert_eq!((refusal.code, refusal.err), (Some(2), format!("error: <stdin>:{message}\n")));
+    }
+    assert_eq!(fs::read_to_string(out).unwrap(), "precious");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn the_way_a_file_was_saved_does_not_matter() {
+    let ways: [fn(&str) -> String; 4] = [
+        str::to_owned,
+        |text| text.replace('\n', "\r\n"),
+        |text| text.replace("  ", "\t"),
+        |text| text.trim_end().into(),
+    ];
+    for saved in ways {
+        assert_eq!(peep(&["opt"], saved(FOLDABLE)).ok(), saved(FOLDED));
+    }
+    assert_eq!(peep(&["opt"], format!("\u{feff}{FOLDABLE}")).ok(), FOLDED);
+    assert_eq!(peep(&["opt"], "").ok(), "");
+}
+
+#[test]
+fn output_may_be_the_input_a_device_or_a_closed_pipe() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("f.ll");
+    let path = file.to_str().unwrap();
+    fs::write(path, FOLDABLE).unwrap();
+    assert_eq!(peep(&["opt", path, "-o", "/dev/null"], "").ok(), "");
+    peep(&["opt", path, "-o", path], "").ok();
+    assert_eq!(fs::read_to_string(path).unwrap(), FOLDED);
+
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let closed = Command::new(PEEP)
+        .args(["opt", path])
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
+    assert!(closed.status.success() && closed.stderr.is_empty(), "{closed:?}");
+
+    let refusal = peep(&["opt", path, "-o", &format!("{path}/under")], "");
+    assert!(refusal.code == Some(2) && refusal.err.contains("cannot write"), "{refusal:?}");
+}
+
+/// Far deeper than any stack would allow a recursion over values or blocks to go.
+#[test]
+fn a_long_chain_of_values_and_blocks_folds_away() {
+    const LENGTH: usize = 60_000;
+    let mut text = "define i32 @f() {\nb0:\n  %v0 = add i32 0, 0\n".to_owned();
+    for step in 1..=LENGTH {
+        write!(text, "  br label %b{step}\nb{step}:\n  %v{step} = add i32 %v{}, 1\n", step - 1)
+            .unwrap();
+    }
+    write!(text, "  ret i32 %v{LENGTH}\n}}\n").unwrap();
+    let folded = peep(&["opt"], text).ok();
+    assert!(folded.ends_with(&format!("  ret i32 {LENGTH}\n}}\n")) && !folded.contains("add"));
+}
