@@ -3,11 +3,8 @@
 mod expand;
 mod files;
 mod opt;
-<<<<<<< HEAD
 mod prover;
-=======
 mod reduce;
->>>>>>> 659e103 (Add peep reduce, fuzz targets and tests of whole modules)
 mod rule_files;
 
 use std::process::ExitCode;
@@ -22,15 +19,12 @@ enum Command {
     Opt(opt::Options),
     /// Print the Rust that rules compile to
     Expand(expand::Options),
-<<<<<<< HEAD
     /// Prove rules
     Verify(prover::Arguments),
     /// Propose a precondition and flags for a rule, or a rule for an example
     Infer(prover::Arguments),
-=======
     /// Shrink a module while a test still passes
     Reduce(reduce::Options),
->>>>>>> 659e103 (Add peep reduce, fuzz targets and tests of whole modules)
 }
 
 /// A command's exit code, or what is wrong with its input or usage, which exits with 2.
@@ -40,12 +34,9 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Opt(options) => opt::run(&options),
         Command::Expand(options) => expand::run(&options),
-<<<<<<< HEAD
         Command::Verify(arguments) => prover::run("verify", &arguments),
         Command::Infer(arguments) => prover::run("infer", &arguments),
-=======
         Command::Reduce(options) => reduce::run(&options),
->>>>>>> 659e103 (Add peep reduce, fuzz targets and tests of whole modules)
     };
     outcome.unwrap_or_else(|message| {
         files::report(format_args!("error: {message}"));
