@@ -39,10 +39,15 @@ test)
     setup
     exec cargo test "$@"
     ;;
+dist)
+    setup
+    exec dist/build
+    ;;
 *)
     cat >&2 <<'MANUAL'
 usage: ./x setup          install what is missing: Z3 in .z3, and LLVM 22's tools
        ./x test [ARG...]  set up, then run `cargo test ARG...`
+       ./x dist           make an archive of both programs, with Z3, in target/dist
 MANUAL
     exit 2
     ;;

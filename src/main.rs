@@ -2,6 +2,7 @@
 
 mod expand;
 mod files;
+mod manuals;
 mod opt;
 mod prover;
 mod reduce;
@@ -25,6 +26,8 @@ enum Command {
     Infer(prover::Arguments),
     /// Shrink a module while a test still passes
     Reduce(reduce::Options),
+    #[command(hide = true)]
+    Manuals(manuals::Options),
 }
 
 /// A command's exit code, or what is wrong with its input or usage, which exits with 2.
@@ -33,6 +36,7 @@ type Outcome = Result<ExitCode, String>;
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Opt(options) => opt::run(&options),
+        Command::Manuals(options) => manuals::run(&options),
         Command::Expand(options) => expand::run(&options),
         Command::Verify(arguments) => prover::run("verify", &arguments),
         Command::Infer(arguments) => prover::run("infer", &arguments),

@@ -11,6 +11,7 @@ use crate::Outcome;
 #[derive(clap::Args)]
 #[command(disable_help_flag = true)]
 pub struct Arguments {
+    /// Paths and options for `peep-verify`; `--help` lists them
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
     rest: Vec<OsString>,
 }

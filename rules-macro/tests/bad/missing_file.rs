@@ -1,0 +1,3 @@
+rules_macro::rules! { struct Mine = ["rules/absent.opt"]; }
+
+fn main() {}

@@ -1,0 +1,3 @@
+rules_macro::rules! { struct Mine = ["typo.opt"]; }
+
+fn main() {}
