@@ -276,7 +276,7 @@ impl<'m> Function<'m> {
     }
 
     /// Where an instruction of the input is in the module's text.
-    pub fn span(&self, instruction: Value) -> Range<usize> {
+    pub fn whole_span(&self, instruction: Value) -> Range<usize> {
         self.nodes[instruction].span()
     }
 

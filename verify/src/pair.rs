@@ -106,7 +106,7 @@ impl Builder<'_> {
     ) -> Result<NodeId> {
         let mut body = Vec::new();
         function.instructions(&mut body);
-        let start = body.first().map_or(0, |&first| function.span(first).start);
+        let start = body.first().map_or(0, |&first| function.whole_span(first).start);
         let header = self.text[..start].rfind("define ").unwrap_or(0);
         self.span = header..header + self.text[header..start].lines().next().map_or(0, str::len);
         self.check_header(header..start)?;
@@ -118,7 +118,7 @@ impl Builder<'_> {
         }
         self.arguments(function, source)?;
         for value in body {
-            self.span = function.span(value);
+            self.span = function.whole_span(value);
             if function.opcode(value) == "ret" && function.operand_count(value) == 1 {
                 return self.operand(function, function.operand(value, 0));
             }
