@@ -153,7 +153,7 @@ fn free_needs_its_instruction_to_simplify() {
 #[test]
 fn rebuilding_what_is_there_is_no_rewrite() {
     let body = |compare| format!("%c = icmp {compare}; %r = zext i1 %c to T; ret T %r");
-    assert_eq!(after("i8", &body("sle T %x, %y")), body("sge T %y, %x"));
+    assert_eq!(after("i8", &body("slt T %x, %y")), body("sgt T %y, %x"));
 }
 
 #[test]
