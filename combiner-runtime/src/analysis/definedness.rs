@@ -8,6 +8,8 @@ use crate::inspect::Inspect;
 
 /// How many values one question looks at.
 const FUEL: u32 = 24;
+/// How many definitions poison is followed through, however deep its source was found.
+const SPREAD_DEPTH: u32 = 3;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Flaw {
@@ -55,7 +57,7 @@ impl<H: Host> Query<'_, H> {
 
     /// Whether `then` is poison in each lane where `given` is.
     pub(super) fn implies_poison(&mut self, given: H::Value, then: H::Value, depth: u32) -> bool {
-        if self.spreads_to(given, then, depth) || self.is_not_poison(given) {
+        if self.spreads_to(given, then, SPREAD_DEPTH) || self.is_not_poison(given) {
             return true;
         }
         depth > 0

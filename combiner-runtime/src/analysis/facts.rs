@@ -107,7 +107,7 @@ impl<H: Host> Query<'_, H> {
         };
         match op {
             Op::LShr | Op::AShr | Op::ZExt | Op::SExt | Op::Trunc => all(0..1),
-            Op::And | Op::Or | Op::UMin | Op::UMax => all(0..2),
+            Op::And | Op::Or | Op::UMin | Op::UMax | Op::SMin | Op::SMax => all(0..2),
             Op::Select => all(1..3),
             Op::Add => self
                 .host
