@@ -147,11 +147,7 @@ impl<H: Host> Query<'_, H> {
     }
 
     /// The conditions whose values follow from that of `condition`, itself included.
-    pub(super) fn atoms(
-        &mut self,
-        condition: H::Value,
-        truth: bool,
-    ) -> SmallVec<[(H::Value, bool); 8]> {
+    pub fn atoms(&mut self, condition: H::Value, truth: bool) -> SmallVec<[(H::Value, bool); 8]> {
         let mut atoms = SmallVec::<[_; 8]>::new();
         atoms.push((condition, truth));
         let mut next = 0;

@@ -5,6 +5,7 @@
 //! [`Cx::replace_if_no_larger`]. Its steps can then be logged and proved. Others use [`Cx::edit`].
 
 mod aggregate;
+mod assumed;
 mod branch;
 mod constant;
 mod dead_edge;
@@ -17,6 +18,7 @@ mod into_select;
 mod invert;
 mod known;
 mod lanes;
+mod masks;
 mod names;
 mod negate;
 mod objects;
@@ -81,7 +83,9 @@ fn by_operation<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
     match op {
         Op::Sub => negate::fold(cx, root),
         Op::Xor => invert::fold(cx, root),
-        Op::And | Op::Or => ranges::fold(cx, root) || demanded_bits::fold(cx, root),
+        Op::And | Op::Or => {
+            ranges::fold(cx, root) || assumed::fold(cx, root) || demanded_bits::fold(cx, root)
+        }
         Op::Shl | Op::LShr | Op::AShr | Op::FShl | Op::FShr => demanded_bits::fold(cx, root),
         Op::Trunc => resize::fold(cx, root) || demanded_bits::fold(cx, root),
         Op::ZExt | Op::SExt => resize::fold(cx, root),
@@ -97,7 +101,7 @@ fn by_operation<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
             aggregate::fold_choice(cx, root).is_some()
         }
         Op::Select if cx.is_constant(cx.host.operand(root, 0)) => shuffle::fold(cx, root),
-        Op::Select => ranges::fold(cx, root),
+        Op::Select => ranges::fold(cx, root) || assumed::fold(cx, root),
         Op::ExtractValue => aggregate::fold_extract(cx, root),
         Op::InsertValue => aggregate::fold_insert(cx, root),
         Op::ExtractElement => extract_lane::fold(cx, root) || demanded_lanes::fold(cx, root),

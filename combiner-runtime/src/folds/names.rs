@@ -8,6 +8,7 @@ macro_rules! listed {
 
 /// The folds that are written in Rust.
 pub const FOLDS: &[RuleInfo<'static>] = listed![
+    "assumed_condition",
     "branch_condition",
     "cmpxchg_success",
     "constant_folding",

@@ -2,6 +2,7 @@
 
 use ops::{Const, Flags, Op, Operation, Pred, Type, mask};
 
+use super::masks;
 use super::support::Planned;
 use crate::analysis::Span;
 use crate::inspect::Inspect;
@@ -72,7 +73,11 @@ fn beneath<H: Host>(cx: &Cx<'_, H>, (value, span): (H::Value, Span)) -> Option<(
     Some((base, if is_point { block } else { block.complement()? }))
 }
 
-fn merge<H: Host>(
+fn merge<H: Host>(cx: &mut Cx<'_, H>, is_and: bool, a: H::Value, b: H::Value) -> Planned<H> {
+    merge_spans(cx, is_and, a, b).or_else(|| masks::merge(cx, is_and, a, b))
+}
+
+fn merge_spans<H: Host>(
     cx: &mut Cx<'_, H>,
     is_and: bool,
     first: H::Value,
