@@ -6,11 +6,13 @@
 
 mod aggregate;
 mod assumed;
+mod bit_permutation;
 mod branch;
 mod constant;
 mod dead_edge;
 mod demanded_bits;
 mod demanded_lanes;
+mod equal_arm;
 mod exchange;
 mod extract_lane;
 mod into_phi;
@@ -81,6 +83,7 @@ pub(crate) fn after_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
 
 fn by_operation<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
     match op {
+        Op::Or | Op::FShl if bit_permutation::fold(cx, root) => true,
         Op::Sub => negate::fold(cx, root),
         Op::Xor => invert::fold(cx, root),
         Op::And | Op::Or => {
@@ -101,7 +104,9 @@ fn by_operation<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
             aggregate::fold_choice(cx, root).is_some()
         }
         Op::Select if cx.is_constant(cx.host.operand(root, 0)) => shuffle::fold(cx, root),
-        Op::Select => ranges::fold(cx, root) || assumed::fold(cx, root),
+        Op::Select => {
+            ranges::fold(cx, root) || equal_arm::fold(cx, root) || assumed::fold(cx, root)
+        }
         Op::ExtractValue => aggregate::fold_extract(cx, root),
         Op::InsertValue => aggregate::fold_insert(cx, root),
         Op::ExtractElement => extract_lane::fold(cx, root) || demanded_lanes::fold(cx, root),

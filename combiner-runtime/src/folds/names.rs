@@ -9,6 +9,7 @@ macro_rules! listed {
 /// The folds that are written in Rust.
 pub const FOLDS: &[RuleInfo<'static>] = listed![
     "assumed_condition",
+    "bit_permutation",
     "branch_condition",
     "cmpxchg_success",
     "constant_folding",
@@ -21,6 +22,7 @@ pub const FOLDS: &[RuleInfo<'static>] = listed![
     "demanded_lanes",
     "dominating_condition",
     "duplicate_phi",
+    "equal_arm",
     "extract_inserted",
     "extract_lane",
     "guarded_use",
