@@ -9,7 +9,7 @@ use crate::pick::Pick;
 impl Author<'_> {
     pub(super) fn idiom(&mut self) -> Option<Val> {
         let ty = self.int_type().with_lanes(self.draft.lanes);
-        Some(match self.draft.rng.u32(..14) {
+        Some(match self.draft.rng.u32(..19) {
             0 | 1 => self.two_compares(ty),
             2 | 3 => {
                 let tree = self.computed(ty, 2);
@@ -30,6 +30,8 @@ impl Author<'_> {
             10 => self.aggregate(),
             11 => self.wide_product(ty.scalar())?,
             12 => self.shared_condition(ty.scalar()),
+            13..17 => self.shuffled(),
+            17 => self.chosen_pair(ty.scalar()),
             _ => self.lane_by_lane(ty.scalar()),
         })
     }

@@ -3,6 +3,7 @@
 mod expression;
 mod flow;
 mod idioms;
+mod shuffles;
 
 use rules_dsl::rule::Rule;
 
