@@ -1,12 +1,15 @@
 //! The `peep` command.
 
+mod check;
 mod expand;
 mod files;
+mod fmt;
 mod manuals;
 mod opt;
 mod prover;
 mod reduce;
 mod rule_files;
+mod why;
 
 use std::process::ExitCode;
 
@@ -20,6 +23,12 @@ enum Command {
     Opt(opt::Options),
     /// Print the Rust that rules compile to
     Expand(expand::Options),
+    /// Find rules that cycle or can never fire, and run their examples
+    Check(check::Options),
+    /// Say where a rule nearly matched, and what stopped it
+    Why(why::Options),
+    /// Format rules
+    Fmt(fmt::Options),
     /// Prove rules
     Verify(prover::Arguments),
     /// Propose a precondition and flags for a rule, or a rule for an example
@@ -38,6 +47,9 @@ fn main() -> ExitCode {
         Command::Opt(options) => opt::run(&options),
         Command::Manuals(options) => manuals::run(&options),
         Command::Expand(options) => expand::run(&options),
+        Command::Check(options) => check::run(&options),
+        Command::Why(options) => why::run(&options),
+        Command::Fmt(options) => fmt::run(&options),
         Command::Verify(arguments) => prover::run("verify", &arguments),
         Command::Infer(arguments) => prover::run("infer", &arguments),
         Command::Reduce(options) => reduce::run(&options),

@@ -82,7 +82,7 @@ impl<H: Host> Cx<'_, H> {
         (0..count).map(move |index| self.host.operand(value, index))
     }
 
-    fn uses_in_match(&self, value: H::Value) -> usize {
+    pub(crate) fn uses_in_match(&self, value: H::Value) -> usize {
         let operands = self.now.matched.iter().flat_map(|&user| self.operands_of(user));
         operands.filter(|&operand| operand == value).count()
     }

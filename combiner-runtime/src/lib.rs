@@ -31,7 +31,7 @@ pub use context::Cx;
 pub use folds::FOLDS;
 pub use host::{Block, Declared, Host, Object};
 #[cfg(feature = "interpreter")]
-pub use interpreter::Interpreter;
+pub use interpreter::{Interpreter, NearMatch, Obstacle};
 pub use observe::{Observer, Rewrite};
 pub use ops;
 pub use rules::{Only, RuleInfo, Rules};

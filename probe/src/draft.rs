@@ -124,6 +124,15 @@ impl Draft {
         value
     }
 
+    /// A parameter called `name`, or nearly that if an instruction or a block might be called so.
+    pub fn named_parameter(&mut self, ty: Type, name: &str) -> Val {
+        let is_safe = name[1..].starts_with(|c: char| c.is_ascii_alphabetic())
+            && !name[1..].trim_start_matches(['v', 'b']).starts_with(|c: char| c.is_ascii_digit());
+        let value = Val::new(ty, if is_safe { name.into() } else { format!("%_{}", &name[1..]) });
+        self.parameters.push(value.to_string());
+        value
+    }
+
     /// Mostly one of the last values of a type, and sometimes none.
     pub fn recent(&mut self, ty: Type) -> Option<Val> {
         let mut alike = self.pool.iter().rev().filter(|value| value.ty == ty);

@@ -3,10 +3,13 @@
 //! - [`Instances`] and [`witness`] make functions that a rule applies to.
 //! - [`Optimiser`] rewrites a module's text, and says what fired.
 //! - [`refines`] runs two versions of a function on the same inputs.
+//! - [`Check`] finds cycles and hidden rules, and [`run_example`] runs a rule's examples.
 //! - [`Generator`] makes random functions, and [`Hunt`] looks for faults with them.
 
 mod calls;
+mod check;
 mod draft;
+mod example;
 mod hunt;
 mod instance;
 mod machine;
@@ -17,6 +20,8 @@ mod refine;
 mod witness;
 
 pub use calls::{Call, calls};
+pub use check::{Check, CheckedFile};
+pub use example::run_example;
 pub use hunt::{Fault, Hunt, Tally};
 pub use instance::{Instances, Variety};
 pub use optimiser::{AnyRules, Optimised, Optimiser};

@@ -16,19 +16,32 @@ pub struct Diagnostic {
     pub labels: Vec<(Span, String)>,
     /// The `= key: text` lines at the end.
     pub notes: Vec<(String, String)>,
-    is_warning: bool,
+    severity: Severity,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Severity {
+    Error,
+    Warning,
+    Remark,
 }
 
 impl Diagnostic {
     /// An error with no place yet.
     pub fn new(title: impl Into<String>) -> Diagnostic {
-        Diagnostic { title: title.into(), labels: vec![], notes: vec![], is_warning: false }
+        Diagnostic { title: title.into(), labels: vec![], notes: vec![], severity: Severity::Error }
     }
 
     /// Makes it a warning.
     #[must_use]
     pub fn warning(self) -> Diagnostic {
-        Diagnostic { is_warning: true, ..self }
+        Diagnostic { severity: Severity::Warning, ..self }
+    }
+
+    /// Makes it a note, which reports no fault.
+    #[must_use]
+    pub fn remark(self) -> Diagnostic {
+        Diagnostic { severity: Severity::Remark, ..self }
     }
 
     /// Points at `span`. The label may be empty.
@@ -63,7 +76,11 @@ impl Diagnostic {
 
     /// The message as plain text, with no final newline.
     pub fn render(&self, source: &Source) -> String {
-        let level = if self.is_warning { Level::WARNING } else { Level::ERROR };
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Remark => Level::NOTE,
+        };
         let mut group = Group::with_title(level.primary_title(&self.title));
         if !self.labels.is_empty() {
             group = group.element(self.snippet(source));

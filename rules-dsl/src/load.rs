@@ -8,7 +8,7 @@ use crate::lower::lower;
 use crate::rule::{Rule, Span};
 use crate::syntax::family::{Binding, Expanded, Family, words};
 use crate::syntax::layout::{self, Head, Line};
-use crate::syntax::{Statement, Syntax};
+use crate::syntax::{Action, Statement, Syntax, Term, TermKind, Word};
 
 /// The most lines that a rule may have, apart from comments.
 const MAX_LINES: usize = 512;
@@ -37,6 +37,31 @@ pub struct Example {
     pub line: usize,
     /// What follows the colon.
     pub span: Span,
+}
+
+impl Example {
+    /// The example as a rule from its instruction to the result that it states, and whether it
+    /// states one. If not, the target is `poison`.
+    pub fn to_rule(&self, source: &Source) -> std::result::Result<(Rule, bool), Diagnostic> {
+        let (before, after) = Expanded::new(&source.text, &self.span, &[]).example()?;
+        let states_result = after.is_some();
+        let poison = || Term { kind: TermKind::Name("poison".into()), span: self.span.clone() };
+        // No value that is written can have this name.
+        let root = |term: Term| {
+            let name = Word { text: "%".into(), span: term.span.clone() };
+            vec![Statement { name, span: term.span.clone(), action: Action::Define(term) }]
+        };
+        let (source, target) = (root(before), root(after.unwrap_or_else(poison)));
+        let syntax = Syntax {
+            pre: vec![],
+            source,
+            target,
+            ranges: vec![],
+            member: String::new(),
+            bound: None,
+        };
+        Ok((lower(&syntax)?, states_result))
+    }
 }
 
 /// The rules of a file, in order. A bad rule does not hide the others.

@@ -1,5 +1,6 @@
 //! Runs rules straight from their typed form, with the same meaning as the code generated for them.
 
+mod explain;
 mod run;
 
 use ops::Op;
@@ -8,6 +9,7 @@ use rules_dsl::rule::{NodeKind, Rule};
 
 use crate::rules::Keep;
 use crate::{Cx, Host, RuleInfo, Rules};
+pub use explain::{NearMatch, Obstacle};
 
 /// Rules that were loaded at run time. They are tried in the order in which they were added.
 #[derive(Clone, Default)]

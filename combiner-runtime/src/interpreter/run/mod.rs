@@ -1,5 +1,7 @@
 //! One try of one rule.
 
+mod reason;
+
 use ops::{Analysis, Const, Fact, Flags, Kind, Lane, Lanes, Op, Operation, Pred, Type};
 use rules_dsl::rule::{Expr, ExprKind, Inst, NodeId, NodeKind, PredExpr, Shape, Typing};
 use rules_dsl::{Env, FactArg};
@@ -9,6 +11,7 @@ use super::Loaded;
 use crate::analysis::Operand;
 use crate::plan::Term;
 use crate::{Cx, Host};
+pub(super) use reason::explain;
 
 /// The first thing that stopped a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,31 +59,41 @@ struct Run<'r, 'a, H: Host> {
 }
 
 pub(super) fn run<H: Host>(cx: &mut Cx<'_, H>, loaded: &Loaded, root: H::Value) -> Outcome {
-    let rule = &loaded.rule;
-    let unbound = Binding { value: None, symbol: None, pred: Pred::default(), inverted: false };
-    let mut run = Run {
-        cx,
-        loaded,
-        bindings: smallvec![unbound; rule.root.0 + 1],
-        preds: smallvec![None; rule.preds.len()],
-        typing: Typing { scalars: Vec::new(), shapes: Vec::new() },
-    };
-    run.bindings[rule.root.0].value = Some(root);
-    rule.source().rev().try_for_each(|(id, _)| run.read(id))?;
-    ensure(run.infer_typing(), Miss::Types)?;
-    rule.source().rev().try_for_each(|(id, _)| run.check_computed(id))?;
-    for (index, clause) in rule.pre.iter().enumerate() {
-        ensure(clause.expr.eval(&mut run).is_some_and(Const::is_true), Miss::Clause(index))?;
-    }
-    for edit in &rule.edits {
-        let edited = run.value(edit.node).and_then(|at| run.cx.edit_flags(at, edit.add, edit.drop));
-        edited.ok_or(Miss::Flags)?;
-    }
-    let result = run.term(rule.result, &mut vec![None; rule.nodes.len()])?;
-    run.cx.replace(result).ok_or(Miss::Cost)
+    Run::new(cx, loaded, root).attempt()
 }
 
-impl<H: Host> Run<'_, '_, H> {
+impl<'r, 'a, H: Host> Run<'r, 'a, H> {
+    fn new(cx: &'r mut Cx<'a, H>, loaded: &'r Loaded, root: H::Value) -> Self {
+        let rule = &loaded.rule;
+        let unbound = Binding { value: None, symbol: None, pred: Pred::default(), inverted: false };
+        let mut run = Run {
+            cx,
+            loaded,
+            bindings: smallvec![unbound; rule.root.0 + 1],
+            preds: smallvec![None; rule.preds.len()],
+            typing: Typing { scalars: Vec::new(), shapes: Vec::new() },
+        };
+        run.bindings[rule.root.0].value = Some(root);
+        run
+    }
+
+    fn attempt(&mut self) -> Outcome {
+        let rule = &self.loaded.rule;
+        rule.source().rev().try_for_each(|(id, _)| self.read(id))?;
+        ensure(self.infer_typing(), Miss::Types)?;
+        rule.source().rev().try_for_each(|(id, _)| self.check_computed(id))?;
+        for (index, clause) in rule.pre.iter().enumerate() {
+            ensure(clause.expr.eval(self).is_some_and(Const::is_true), Miss::Clause(index))?;
+        }
+        for edit in &rule.edits {
+            let edited =
+                self.value(edit.node).and_then(|at| self.cx.edit_flags(at, edit.add, edit.drop));
+            edited.ok_or(Miss::Flags)?;
+        }
+        let result = self.term(rule.result, &mut vec![None; rule.nodes.len()])?;
+        self.cx.replace(result).ok_or(Miss::Cost)
+    }
+
     fn value(&self, id: NodeId) -> Option<H::Value> {
         self.bindings[id.0].value
     }

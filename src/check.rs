@@ -1,0 +1,81 @@
+//! `peep check`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use combiner_runtime::Interpreter;
+use patterns::Library;
+use probe::{Check, CheckedFile};
+
+use crate::rule_files::{self, RuleFile};
+use crate::{Outcome, files};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Rule files, or folders of them, in the order in which they are tried [default: the library]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Check them ahead of the built-in rules and folds, as `peep opt --rules` runs them
+    #[arg(long)]
+    builtin: bool,
+}
+
+pub fn run(options: &Options) -> Outcome {
+    let given: Vec<RuleFile> = rule_files::find(&options.paths)?
+        .iter()
+        .map(|path| rule_files::read(path))
+        .collect::<Result<_, _>>()?;
+    if given.is_empty() && !options.paths.is_empty() {
+        return Err("there are no .opt files to check".into());
+    }
+    let mut invalid = 0;
+    for (source, rules) in &given {
+        for fault in rules.iter().filter_map(|written| written.members.as_ref().err()) {
+            files::report(fault.render(source));
+            invalid += 1;
+        }
+    }
+    let folds = options.builtin
+        || given.is_empty()
+        || given.iter().any(|(source, _)| place_in_library(&source.name).is_some());
+    let files = arrange(given, folds);
+    let mut interpreter = Interpreter::default();
+    let faults = if options.paths.is_empty() {
+        Check { files: &files, rules: patterns::for_llvm(), folds }.run()
+    } else {
+        files.iter().for_each(|file| interpreter.add_all(&file.source.name, &file.rules));
+        Check { files: &files, rules: &interpreter, folds }.run()
+    };
+    faults.iter().for_each(|fault| files::report(format_args!("{fault}\n")));
+    let rules: usize =
+        files.iter().filter(|file| file.is_checked).map(|file| file.rules.len()).sum();
+    files::report(format_args!(
+        "rules checked: {}; faults found: {}",
+        rules - invalid,
+        faults.len()
+    ));
+    Ok(ExitCode::from(if faults.is_empty() { 2 * u8::from(invalid > 0) } else { 1 }))
+}
+
+/// Where the file at this path stands in the library, if it is one of its files.
+fn place_in_library(path: &str) -> Option<usize> {
+    let path = std::path::absolute(path).ok()?;
+    Library::SOURCES.iter().position(|(name, _)| path.ends_with(Path::new("patterns").join(name)))
+}
+
+/// The files in the order in which their rules are tried. A file of the library takes its own place.
+fn arrange(given: Vec<RuleFile>, with_library: bool) -> Vec<CheckedFile> {
+    let checked =
+        |is_checked| move |(source, rules): RuleFile| CheckedFile { source, rules, is_checked };
+    let library = if with_library { rule_files::library() } else { Vec::new() };
+    let mut library: Vec<CheckedFile> =
+        library.into_iter().map(checked(given.is_empty())).collect();
+    let mut ahead = Vec::new();
+    for file in given.into_iter().map(checked(true)) {
+        match place_in_library(&file.source.name) {
+            Some(place) => library[place] = file,
+            None => ahead.push(file),
+        }
+    }
+    ahead.into_iter().chain(library).collect()
+}
