@@ -27,12 +27,12 @@ pub struct Options {
     /// Look only at this function (repeatable)
     #[arg(long, value_name = "F")]
     function: Vec<String>,
-    /// Show every near match, and not just the ten nearest
+    /// Show every near match, and not just the 20 nearest
     #[arg(long)]
     all: bool,
 }
 
-const SHOWN: usize = 10;
+const SHOWN: usize = 20;
 
 /// The rule that is asked about.
 struct Subject<'a> {
@@ -170,7 +170,9 @@ impl Subject<'_> {
         let changed = after
             .into_iter()
             .filter(|near| !known.contains(&near.matched) && !fired.contains(root(&near.matched)));
-        changed.for_each(|near| add(near, Fate::Stopped(true)));
+        // Most instructions that rewrites leave share no more than an opcode with the rule.
+        let nearer = changed.filter(|near| near.matched.len() > 1 || near.progress.0 > 0);
+        nearer.for_each(|near| add(near, Fate::Stopped(true)));
         sites
     }
 
