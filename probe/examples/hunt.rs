@@ -1,4 +1,4 @@
-//! The long hunt: `cargo run --release -p probe --example hunt -- --help`.
+//! The long hunt: `cargo run --profile hunt -p probe --example hunt -- --help`.
 
 #[path = "../tests/common/mod.rs"]
 mod common;

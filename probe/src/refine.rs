@@ -78,7 +78,7 @@ pub fn refines(before: Function<'_>, after: Function<'_>, inputs: usize, seed: u
     unsettled.pop().map_or(Verdict::Agrees(agreed), Verdict::Unsettled)
 }
 
-/// The worst verdict on the functions of two versions of a module, taken in order.
+/// The worst verdict on the functions that differ between two versions of a module, taken in order.
 pub fn module_refines(
     before: &str,
     after: &str,
@@ -88,7 +88,11 @@ pub fn module_refines(
     let (before, after) = (Module::parse(before.as_bytes())?, Module::parse(after.as_bytes())?);
     let mut worst = Verdict::Agrees(0);
     for (source, target) in before.functions().zip(after.functions()) {
-        worst = match (worst, refines(source?, target?, inputs, seed)) {
+        let (source, target) = (source?, target?);
+        if source.text() == target.text() {
+            continue;
+        }
+        worst = match (worst, refines(source, target, inputs, seed)) {
             (_, differs @ Verdict::Differs(_)) => return Ok(differs),
             (Verdict::Agrees(earlier), Verdict::Agrees(more)) => Verdict::Agrees(earlier + more),
             (Verdict::Agrees(_), unsettled) | (unsettled, _) => unsettled,

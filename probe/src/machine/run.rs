@@ -245,6 +245,9 @@ impl Run<'_, '_> {
             (Op::Select, [Datum::Scalar(condition), yes, no]) if ty.kind() != Kind::Float => {
                 Ok(if condition.is_true() { yes } else { no }.clone())
             }
+            (Op::Select, [Datum::Lanes(condition), _, _]) if condition.lanes[..] == [None] => {
+                Ok(Datum::poison(ty))
+            }
             (Op::Freeze, [value]) if value.is_defined() => Ok(value.clone()),
             _ if operands.iter().any(is_opaque) => Err(Ending::Unknown),
             (op, _)

@@ -9,7 +9,7 @@ use crate::pick::Pick;
 impl Author<'_> {
     pub(super) fn idiom(&mut self) -> Option<Val> {
         let ty = self.int_type().with_lanes(self.draft.lanes);
-        Some(match self.draft.rng.u32(..19) {
+        Some(match self.draft.rng.u32(..26) {
             0 | 1 => self.two_compares(ty),
             2 | 3 => {
                 let tree = self.computed(ty, 2);
@@ -32,7 +32,9 @@ impl Author<'_> {
             12 => self.shared_condition(ty.scalar()),
             13..17 => self.shuffled(),
             17 => self.chosen_pair(ty.scalar()),
-            _ => self.lane_by_lane(ty.scalar()),
+            18 => self.lane_by_lane(ty.scalar()),
+            19 | 20 => self.kin(ty),
+            _ => self.guarded(),
         })
     }
 
@@ -192,6 +194,12 @@ impl Author<'_> {
                 .draft
                 .define(opaque, format_args!("insertvalue {shape} {whole}, {member}, {at}"))
                 .text;
+        }
+        if self.draft.rng.one_in(3) {
+            let condition = self.operand(Type::BOOL, 0);
+            let other = self.draft.rng.among(&["poison".into(), whole.clone(), made]);
+            let choice = format_args!("select {condition}, {shape} {whole}, {shape} {other}");
+            whole = self.draft.define(opaque, choice).text;
         }
         if self.draft.rng.bool() {
             self.draft.line(format_args!("  call void @take{name}({shape} {whole})"));

@@ -3,6 +3,7 @@
 mod expression;
 mod flow;
 mod idioms;
+mod relations;
 mod shuffles;
 
 use rules_dsl::rule::Rule;
@@ -55,8 +56,8 @@ impl Author<'_> {
     fn piece(&mut self) -> Val {
         let made = match self.draft.rng.u32(..16) {
             0..8 => self.instance(),
-            8 | 9 => self.idiom(),
-            10 | 11 if self.branches > 0 => Some(self.flow()),
+            8..11 => self.idiom(),
+            11 | 12 if self.branches > 0 => Some(self.flow()),
             _ => None,
         };
         let value = made.unwrap_or_else(|| {
