@@ -1,10 +1,12 @@
 //! Optimises random functions, and checks all that can be checked of each.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::{Difference, Generator, Optimised, Optimiser, Verdict, module_refines};
+use llvm_text::Module;
+
+use crate::{Difference, Generator, Optimised, Optimiser, Verdict, refines};
 
 /// What went wrong with a function.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,7 +42,7 @@ pub struct Tally {
     /// On how many inputs, in all.
     pub inputs: u64,
     /// How often each rule or fold fired.
-    pub fired: BTreeMap<String, u64>,
+    pub fired: HashMap<String, u64>,
     /// The faults.
     pub faults: Vec<(u64, Fault)>,
     /// Where the verdict was [`Verdict::Unsettled`].
@@ -76,13 +78,18 @@ impl Hunt<'_> {
     fn attempt(&self, seed: u64, tally: &mut Tally) -> Result<(), Fault> {
         let unreadable = |error: llvm_text::Error| Fault::Unreadable(error.to_string());
         let before = self.generator.function(seed);
-        let Optimised { text: after, fired, cycle } =
-            self.optimiser.run(&before).map_err(unreadable)?;
+        let before = Module::parse(before.as_bytes()).map_err(unreadable)?;
+        let (Optimised { text: after, fired, cycle }, source) =
+            self.optimiser.run_keeping(&before, true).map_err(unreadable)?;
         if fired.is_empty() {
             return Ok(());
         }
         fired.into_iter().for_each(|name| *tally.fired.entry(name).or_default() += 1);
-        match module_refines(&before, &after, self.inputs, seed).map_err(unreadable)? {
+        let after = Module::parse(after.as_bytes()).map_err(unreadable)?;
+        let (again, target) = self.optimiser.run_keeping(&after, true).map_err(unreadable)?;
+        let (source, target) =
+            source.zip(target).ok_or(Fault::Unreadable("the function is gone".into()))?;
+        match refines(source, target, self.inputs, seed) {
             Verdict::Differs(difference) => return Err(Fault::Miscompiled(difference)),
             Verdict::Unsettled(_) => tally.unsettled.push(seed),
             Verdict::Agrees(inputs) => {
@@ -90,9 +97,10 @@ impl Hunt<'_> {
                 tally.inputs += inputs as u64;
             }
         }
-        cycle.map_or(Ok(()), |rules| Err(Fault::Cycle(rules)))?;
-        let again = self.optimiser.run(&after).map_err(unreadable)?;
+        if let Some(rules) = cycle.or(again.cycle) {
+            return Err(Fault::Cycle(rules));
+        }
         tally.unfinished.extend(again.fired.into_iter().next().map(|name| (seed, name)));
-        again.cycle.map_or(Ok(()), |rules| Err(Fault::Cycle(rules)))
+        Ok(())
     }
 }

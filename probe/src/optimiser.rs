@@ -51,17 +51,25 @@ impl<'a> Optimiser<'a> {
 
     /// Optimises every function.
     pub fn run(&self, text: &str) -> Result<Optimised, Error> {
-        let module = Module::parse(text.as_bytes())?;
-        let recorder = || Recorder { only: self.only, made: Optimised::default() };
-        let mut output = module.rewrite(1, recorder, |recorder, function| {
+        Ok(self.run_keeping(&Module::parse(text.as_bytes())?, false)?.0)
+    }
+
+    /// The same, and with `keep`, the last function as it was read.
+    pub(crate) fn run_keeping<'m>(
+        &self,
+        module: &'m Module<'m>,
+        keep: bool,
+    ) -> Result<(Optimised, Option<Function<'m>>), Error> {
+        let state = || (Recorder { only: self.only, made: Optimised::default() }, None);
+        let mut output = module.rewrite(1, state, |(recorder, kept), function| {
+            *kept = keep.then(|| function.clone());
             let mut combiner = Combiner::new().with_folds(self.folds);
             let outcome = combiner.run_observed(function, self.rules, recorder);
             recorder.made.cycle = recorder.made.cycle.take().or(outcome.cycle);
         })?;
         let text = String::from_utf8_lossy(&output.to_bytes()).into_owned();
-        Ok(Optimised {
-            text,
-            ..output.states.pop().map(|recorder| recorder.made).unwrap_or_default()
-        })
+        let (made, kept) =
+            output.states.pop().map(|(recorder, kept)| (recorder.made, kept)).unwrap_or_default();
+        Ok((Optimised { text, ..made }, kept))
     }
 }

@@ -248,7 +248,7 @@ fn random_input(parameters: &[(Type, Declared)], world: &World, rng: &mut Rng) -
             // Two values show most of what undef can do, and leave few enough choices to try all.
             3 | 4 => {
                 let operands = vec![
-                    Datum::constant(Type::BOOL, &[Lane::Undef]),
+                    Datum::constant(Type::BOOL.with_lanes(ty.lanes()), &[Lane::Undef]),
                     input[place].clone(),
                     world.value(ty, declared, rng),
                 ];

@@ -146,6 +146,8 @@ impl Datum {
             (Datum::Wobbly(recipe), _) if let Recipe::Constant(_, lanes) = &**recipe => {
                 !lanes.iter().any(|lane| lane.bits().is_some()) && target.is_defined()
             }
+            // An undef member that was never set has not been read, so it cannot be judged.
+            (_, Datum::Wobbly(_)) => true,
             // How many members there are is not known, so only those that either side set are compared.
             (Datum::Aggregate(_), _) | (_, Datum::Aggregate(_)) => {
                 self.parts().1.iter().chain(target.parts().1).all(

@@ -1,5 +1,6 @@
 //! One run of a program.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use combiner_runtime::{Block, Host};
@@ -32,7 +33,7 @@ pub(crate) enum Ending {
 /// All that can be seen of a run.
 pub(crate) struct Trace {
     /// Each instruction with effects, and its operands.
-    pub events: Vec<(llvm_text::Value, SmallVec<[Datum; 2]>)>,
+    pub events: Vec<(llvm_text::Value, Vec<Datum>)>,
     pub ending: Ending,
 }
 
@@ -45,16 +46,16 @@ struct Run<'a, 'm> {
     /// Decides what unknown code gives.
     seed: u64,
     values: Vec<Datum>,
-    events: Vec<(llvm_text::Value, SmallVec<[Datum; 2]>)>,
+    events: Vec<(llvm_text::Value, Vec<Datum>)>,
 }
 
 impl Program<'_> {
     pub fn run(&self, world: &World, arguments: &[Datum], seed: u64, tape: &mut Tape) -> Trace {
         let values = arguments.iter().chain(&self.start[arguments.len()..]).cloned().collect();
         let mut run = Run { program: self, world, tape, seed, values, events: Vec::new() };
-        let (mut from, mut to) = (Block(0), Block(0));
+        let (mut from, mut to, mut operands) = (Block(0), Block(0), Vec::with_capacity(4));
         let ending = (0..MAX_BLOCKS).try_for_each(|_| {
-            (from, to) = (to, run.block(&self.blocks[to.0 as usize], from)?);
+            (from, to) = (to, run.block(&self.blocks[to.0 as usize], from, &mut operands)?);
             Ok(())
         });
         Trace { events: run.events, ending: ending.err().unwrap_or(Ending::Cut) }
@@ -62,9 +63,9 @@ impl Program<'_> {
 }
 
 impl Run<'_, '_> {
-    /// Runs a block, and gives the next.
-    fn block(&mut self, body: &Body, from: Block) -> Going<Block> {
-        let mut incoming = SmallVec::<[Datum; 4]>::new();
+    /// Runs a block, and gives the next. `operands` is lent only for its memory.
+    fn block(&mut self, body: &Body, from: Block, operands: &mut Vec<Datum>) -> Going<Block> {
+        operands.clear();
         for (phi, blocks) in &body.phis {
             let place = blocks.iter().position(|&block| block == from).ok_or(Ending::Unknown)?;
             let mut value = self.values[phi.operands[place]].clone();
@@ -73,9 +74,9 @@ impl Run<'_, '_> {
                 value =
                     self.apply(Op::Select.with(phi.operation.flags), phi.ty, &operands, None)?;
             }
-            incoming.push(value);
+            operands.push(value);
         }
-        for ((phi, _), value) in body.phis.iter().zip(incoming) {
+        for ((phi, _), value) in body.phis.iter().zip(operands.drain(..)) {
             self.values[phi.result] = value;
         }
         let mut successor = 0;
@@ -84,8 +85,8 @@ impl Run<'_, '_> {
                 self.values[step.result] = Datum::Scalar(value);
                 continue;
             }
-            let operands: SmallVec<[Datum; 4]> =
-                step.operands.iter().map(|&operand| self.values[operand].clone()).collect();
+            operands.clear();
+            operands.extend(step.operands.iter().map(|&operand| self.values[operand].clone()));
             match (step.action, step.operation.op) {
                 (Action::Jump, _) => {}
                 (Action::Unreachable, _) => return Err(Ending::Undefined),
@@ -106,7 +107,7 @@ impl Run<'_, '_> {
                 }
                 (_, Op::Assume) => {}
                 _ => {
-                    self.values[step.result] = self.result(step, &operands)?;
+                    self.values[step.result] = self.result(step, operands)?;
                     if step.action == Action::Event && body.successors.len() > 1 {
                         successor = self.outside(0).usize(..body.successors.len());
                     }
@@ -160,7 +161,12 @@ impl Run<'_, '_> {
     }
 
     fn event(&mut self, step: &Step, operands: &[Datum]) -> Going<Datum> {
-        let seen = operands.iter().map(|operand| self.read(operand)).collect::<Going<_>>()?;
+        let mut seen = operands.to_vec();
+        for operand in &mut seen {
+            if matches!(operand, Datum::Wobbly(_) | Datum::Aggregate(_)) {
+                *operand = self.read(operand)?;
+            }
+        }
         self.events.push((step.origin, seen));
         let (ty, rng) = (step.ty, &mut self.outside(()));
         if step.operation.op == Op::CmpXchg {
@@ -285,18 +291,19 @@ impl Run<'_, '_> {
     }
 
     fn compute_once(&mut self, operation: Operation, ty: Type, operands: &[Datum]) -> Going<Value> {
-        let read = operands
-            .iter()
-            .map(|operand| self.read(operand))
-            .collect::<Going<SmallVec<[_; 4]>>>()?;
-        let values = read
-            .iter()
-            .map(Datum::value)
-            .collect::<Option<SmallVec<[_; 4]>>>()
-            .ok_or(Ending::Unknown)?;
-        let values: SmallVec<[&Value; 4]> = values.iter().map(|value| &**value).collect();
+        let unused = Value { ty, lanes: SmallVec::new() };
+        let mut read = [(); 4].map(|()| Cow::Borrowed(&unused));
+        for (slot, operand) in read.iter_mut().zip(operands) {
+            *slot = match operand.value() {
+                Some(value) => value,
+                None => {
+                    Cow::Owned(self.read(operand)?.value().ok_or(Ending::Unknown)?.into_owned())
+                }
+            };
+        }
+        let values = &read.each_ref().map(|value| &**value)[..operands.len()];
         let result =
-            ops::eval(operation, ty, &values, &mut Chooser(self.tape, self.world, ty.width()));
+            ops::eval(operation, ty, values, &mut Chooser(self.tape, self.world, ty.width()));
         result.map_err(|_| Ending::Undefined)
     }
 

@@ -48,12 +48,13 @@ impl Author<'_> {
     }
 
     fn constant_below(&mut self, ty: Type, limit: Option<u32>) -> Val {
+        // Undef is rarer where the evaluator cannot try all its values.
         let rng = &mut self.draft.rng;
         let even = ty.lanes().is_scalable() || ty.kind() == Kind::Pair || rng.bool();
         let lanes = (0..if even { 1 } else { ty.lanes().count() }).map(|_| {
             match (rng.u32(..if even { 128 } else { 24 }), limit) {
                 (0 | 1, _) => Lane::Poison,
-                (2, _) => Lane::Undef,
+                (2, _) if ty.width() <= 4 || rng.one_in(4) => Lane::Undef,
                 (4.., Some(limit)) => Lane::Bits(rng.u32(..limit).into()),
                 _ => Lane::Bits(rng.constant(ty.scalar()).bits()),
             }
