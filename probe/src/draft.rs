@@ -274,7 +274,7 @@ impl Draft {
         let mut range = String::new();
         if what.flags.contains(Flags::RANGE) && ty.is_int() {
             let (low, high) = (self.rng.constant(ty), self.rng.constant(ty));
-            range = range_attribute(if self.rng.bool() { low - low } else { low }, high);
+            range = range_attribute(if self.rng.bool() { Const::int(ty, 0) } else { low }, high);
         }
         let (flags, all) = (what.flags, List(operands));
         self.define(ty, format_args!("call{flags}{range} {ty} @llvm.{name}{overloads}({all})"))

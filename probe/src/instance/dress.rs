@@ -24,7 +24,7 @@ impl Dress {
     pub fn around(value: Const, rng: &mut Rng) -> Dress {
         let ty = value.ty();
         let step = Const::new(ty, rng.u128(..) & mask(rng.u32(..ty.width()) + 1));
-        let (zero, least) = (value - value, Const::sign_bit(ty));
+        let (zero, least) = (Const::int(ty, 0), Const::sign_bit(ty));
         match rng.u32(..10) {
             0..3 if Fact::PowerOfTwo.holds(&[value]) => Dress::PowerOfTwo,
             0..2 if Fact::LowMask.holds(&[value]) => Dress::LowMask,
