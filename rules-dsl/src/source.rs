@@ -10,12 +10,10 @@ pub struct Source {
 }
 
 impl Source {
-    /// A file with this text, less any byte-order mark.
+    /// A file with this text, less any byte-order mark, and with each line ending in `\n`.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Source {
-        let mut text = text.into();
-        if text.starts_with('\u{feff}') {
-            text.remove(0);
-        }
+        let text: String = text.into();
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         Source { name: name.into(), text }
     }
 }

@@ -76,6 +76,7 @@ fn shorthands_mean_what_they_stand_for() {
 fn how_a_file_was_saved_does_not_matter() {
     let windows = format!("\u{feff}; é\r\n{}", FORMS.trim_end().replace('\n', " \r\n\t"));
     assert_eq!(meaning(&windows), meaning(FORMS));
+    assert_eq!(meaning(&FORMS.replace('\n', "\r")), meaning(FORMS));
 }
 
 #[test]
@@ -271,4 +272,13 @@ fn the_reference_names_every_word_and_its_rules_load() {
     for block in (reference + &page("matchers.md")).split("```opt\n").skip(1) {
         assert!(!rules(block.split("```").next().unwrap()).is_empty());
     }
+}
+
+#[test]
+fn the_textmate_grammar_knows_every_opcode() {
+    let grammar = include_str!("../../editors/vscode/syntaxes/opt.tmLanguage.json");
+    let words: Vec<&str> = grammar.split([':', '|', ')']).collect();
+    let names = Op::ALL.iter().filter(|op| op.is_computed()).map(|op| op.name());
+    let missing: Vec<&str> = names.filter(|name| !words.contains(name)).collect();
+    assert!(missing.is_empty(), "opt.tmLanguage.json does not highlight {missing:?}");
 }

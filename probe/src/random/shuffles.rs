@@ -7,7 +7,17 @@ use crate::draft::Val;
 use crate::pick::Pick;
 
 const OPERATIONS: [Op; 11] = [
-    Op::Add, Op::Sub, Op::Mul, Op::Shl, Op::AShr, Op::And, Op::Or, Op::UDiv, Op::SDiv, Op::SRem, Op::SMin,
+    Op::Add,
+    Op::Sub,
+    Op::Mul,
+    Op::Shl,
+    Op::AShr,
+    Op::And,
+    Op::Or,
+    Op::UDiv,
+    Op::SDiv,
+    Op::SRem,
+    Op::SMin,
 ];
 
 impl Author<'_> {
@@ -30,7 +40,10 @@ impl Author<'_> {
     }
 
     fn shuffle(&mut self, a: Val, b: Option<Val>, mask: &Val) -> Val {
-        let (b, ty) = (b.unwrap_or_else(|| Val::constant(a.ty, &[Lane::Poison])), a.ty.with_lanes(mask.ty.lanes()));
+        let (b, ty) = (
+            b.unwrap_or_else(|| Val::constant(a.ty, &[Lane::Poison])),
+            a.ty.with_lanes(mask.ty.lanes()),
+        );
         self.draft.instruction(Op::ShuffleVector, ty, &[a, b, mask.clone()])
     }
 
@@ -74,10 +87,15 @@ impl Author<'_> {
     /// Lanes are moved, split or joined, and moved or read again.
     fn regrouped(&mut self, narrow: Type) -> Val {
         let count = narrow.lanes().count() as u16;
-        let mut types = [narrow.with_lanes(Lanes::fixed(2 * count)), Type::int(2 * narrow.width()).with_lanes(narrow.lanes())];
+        let mut types = [
+            narrow.with_lanes(Lanes::fixed(2 * count)),
+            Type::int(2 * narrow.width()).with_lanes(narrow.lanes()),
+        ];
         self.draft.rng.shuffle(&mut types);
         let [from, to] = types;
-        let lane = |author: &mut Self, ty: Type| Val::int(Type::int(32), author.draft.rng.usize(..ty.lanes().count()) as i128);
+        let lane = |author: &mut Self, ty: Type| {
+            Val::int(Type::int(32), author.draft.rng.usize(..ty.lanes().count()) as i128)
+        };
         let source = self.variable(from);
         let moved = if self.draft.rng.bool() {
             let mask = self.draft.mask(from.lanes(), from.lanes().count(), false);
@@ -98,9 +116,14 @@ impl Author<'_> {
     /// A select between pairs, which may have no choice to make.
     pub(super) fn chosen_pair(&mut self, ty: Type) -> Val {
         let operands = [self.variable(ty), self.variable(ty)];
-        let made = [Op::UAddOverflow, Op::SSubOverflow].map(|op| self.draft.instruction(op, ty.pair(), &operands));
+        let made = [Op::UAddOverflow, Op::SSubOverflow]
+            .map(|op| self.draft.instruction(op, ty.pair(), &operands));
         let arms = [made[0].clone(), made[1].clone(), Val::new(ty.pair(), "poison")];
-        let condition = if self.draft.rng.bool() { self.constant(Type::BOOL) } else { self.variable(Type::BOOL) };
+        let condition = if self.draft.rng.bool() {
+            self.constant(Type::BOOL)
+        } else {
+            self.variable(Type::BOOL)
+        };
         let operands = [condition, self.draft.rng.among(&arms), self.draft.rng.among(&arms)];
         let mut chosen = self.draft.instruction(Op::Select, ty.pair(), &operands);
         if self.draft.rng.bool() {

@@ -1,0 +1,49 @@
+//! Follows docs/tutorial.md: writes the files that it shows, and runs its commands.
+
+#![cfg(unix)]
+
+mod common;
+
+use std::path::Path;
+use std::process::Command;
+
+/// Whether `printed` is `shown`, in which a line `...` stands for any lines.
+fn agrees(shown: &[&str], printed: &[&str]) -> bool {
+    match shown {
+        [] => printed.is_empty(),
+        ["...", rest @ ..] => (0..=printed.len()).any(|skipped| agrees(rest, &printed[skipped..])),
+        [first, rest @ ..] => {
+            printed.first().is_some_and(|line| line.trim_end() == *first)
+                && agrees(rest, &printed[1..])
+        }
+    }
+}
+
+#[test]
+fn the_tutorial_prints_what_it_shows() {
+    let programs = Path::new(common::PEEP).parent().unwrap();
+    let prover = programs.join("peep-verify");
+    if !["clang-22", "opt-22", prover.to_str().unwrap()].into_iter().all(common::has) {
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
+    let mut commands = 0;
+    for block in include_str!("../docs/tutorial.md").split("```").skip(1).step_by(2) {
+        let (heading, text) = block.split_once('\n').unwrap();
+        if let Some((_, file)) = heading.split_once(' ') {
+            std::fs::write(folder.path().join(file), text).unwrap();
+        }
+        for session in format!("\n{text}").split("\n$ ").skip(1).filter(|_| heading == "console") {
+            let lines: Vec<&str> = session.lines().collect();
+            let mut shell = Command::new("sh");
+            shell.args(["-c", &format!("exec 2>&1; {}", lines[0])]).current_dir(&folder);
+            let printed =
+                String::from_utf8(shell.env("PATH", &path).output().unwrap().stdout).unwrap();
+            let printed_lines: Vec<&str> = printed.trim_end().lines().collect();
+            assert!(agrees(&lines[1..], &printed_lines), "`{}` printed:\n{printed}", lines[0]);
+            commands += 1;
+        }
+    }
+    assert!(commands >= 8, "only {commands} commands were run");
+}
