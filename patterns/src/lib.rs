@@ -19,6 +19,7 @@ rules_macro::rules! {
         "rules/and.opt",
         "rules/or.opt",
         "rules/xor.opt",
+        "rules/bitwise_three.opt",
         "rules/bitwise.opt",
         "rules/shift.opt",
         "rules/overflow.opt",
