@@ -31,6 +31,17 @@ setup() {
     fi
 }
 
+fuzz() {
+    has cargo-fuzz || cargo install cargo-fuzz --locked --debug
+    mkdir -p fuzz/corpus/ir fuzz/corpus/rules
+    # Without a sanitiser, which safe code does not need, a stable compiler will do.
+    for target in "ir reducer/tests/data" "rules patterns/rules"; do
+        cargo fuzz run --sanitizer none --codegen-units 16 "${target% *}" "fuzz/corpus/${target% *}" "${target#* }" \
+            -- -max_total_time="$1" -max_len=4096 -timeout=10 -verbosity=0 -print_final_stats=1
+    done
+    cargo run --release -p probe --example hunt -- --count "$(($1 * 2000))"
+}
+
 command=${1:-}
 [ $# = 0 ] || shift
 case $command in
@@ -43,10 +54,12 @@ dist)
     setup
     exec dist/build
     ;;
+fuzz) fuzz "${1:-60}" ;;
 *)
     cat >&2 <<'MANUAL'
 usage: ./x setup          install what is missing: Z3 in .z3, and LLVM 22's tools
        ./x test [ARG...]  set up, then run `cargo test ARG...`
+       ./x fuzz [SECONDS] fuzz each parser for so long (default 60), and try random functions
        ./x dist           make an archive of both programs, with Z3, in target/dist
 MANUAL
     exit 2

@@ -3,7 +3,14 @@
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
+use std::ops::Deref;
 use std::path::Path;
+
+use memmap2::MmapMut;
+
+const HUGE_PAGE: usize = 2 << 20;
+
+type Bytes = Box<dyn Deref<Target = [u8]> + Sync>;
 
 fn named(path: Option<&Path>) -> Option<&Path> {
     path.filter(|path| *path != Path::new("-"))
@@ -12,24 +19,53 @@ fn named(path: Option<&Path>) -> Option<&Path> {
 /// The contents of a file, and its name for messages.
 pub struct Input {
     pub name: String,
-    pub bytes: Vec<u8>,
+    pub bytes: Bytes,
 }
 
 impl Input {
     pub fn read(path: Option<&Path>) -> Result<Input, String> {
         let name = named(path).map_or("<stdin>".into(), |path| path.display().to_string());
-        let mut bytes = Vec::new();
-        let read = match named(path) {
-            Some(path) => File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
-            None => io::stdin().read_to_end(&mut bytes),
+        let bytes = match named(path) {
+            Some(path) => read_file(path),
+            None => read_all(io::stdin()),
         };
-        read.map_err(|error| format!("cannot read {name}: {error}"))?;
+        let bytes = bytes.map_err(|error| format!("cannot read {name}: {error}"))?;
         Ok(Input { name, bytes })
     }
 
     /// The message for an error in this input.
     pub fn blame(&self, error: llvm_text::Error) -> String {
         format!("{}:{error}", self.name)
+    }
+}
+
+fn read_all(mut reader: impl Read) -> io::Result<Bytes> {
+    let mut bytes = Vec::new();
+    reader.read_to_end(&mut bytes)?;
+    Ok(Box::new(bytes))
+}
+
+/// Faulting in small pages would take a tenth of a whole run, so a large file goes into huge ones.
+fn read_file(path: &Path) -> io::Result<Bytes> {
+    let mut file = File::open(path)?;
+    let size = usize::try_from(file.metadata()?.len()).map_err(io::Error::other)?;
+    if size < HUGE_PAGE {
+        return read_all(file);
+    }
+    let mut pages = MmapMut::map_anon(size.next_multiple_of(HUGE_PAGE))?;
+    #[cfg(target_os = "linux")]
+    let _ = pages.advise(memmap2::Advice::HugePage);
+    file.read_exact(&mut pages[..size])?;
+    Ok(Box::new(Prefix(pages, size)))
+}
+
+struct Prefix(MmapMut, usize);
+
+impl Deref for Prefix {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.0[..self.1]
     }
 }
 

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use crate::error::{Parsed, fault};
 use crate::names::Name;
+use crate::swar;
 
 /// How deep brackets may nest. It bounds every recursion over types and constants.
 pub(crate) const MAX_NESTING: usize = 256;
@@ -60,8 +61,13 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn advance(&mut self, end: usize) {
         self.end = end;
-        self.at = end + usize::from(self.byte_at(end) == b' ');
-        self.byte = self.byte_at(self.at);
+        // A token, a blank and a token, or a new line's indentation and a token.
+        let [a, b, c, d, ..] = swar::window(self.text, end).to_le_bytes();
+        (self.at, self.byte) = match a {
+            b' ' => (end + 1, b),
+            b'\n' if [b, c] == *b"  " => (end + 3, d),
+            _ => (end, a),
+        };
         if CLASSES[usize::from(self.byte)] == TRIVIA {
             self.skip_trivia();
         }
@@ -70,20 +76,17 @@ impl<'a> Cursor<'a> {
     #[inline(never)]
     fn skip_trivia(&mut self) {
         let (text, mut at) = (self.text, self.at);
-        // The indentation of most lines, and the padding before most comments.
-        if text.get(at..at + 3) == Some(b"\n  ") {
-            at += 3;
-        } else {
-            while text.get(at..at + 8) == Some(b"        ") {
-                at += 8;
-            }
-        }
         self.byte = loop {
             let Some(&byte) = text.get(at) else { break 0 };
             if CLASSES[usize::from(byte)] != TRIVIA {
                 break byte;
             }
             at += match byte {
+                b' ' => {
+                    (swar::window(text, at) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros()
+                        as usize
+                        / 8
+                }
                 b';' => memchr2(b'\n', b'\r', &text[at..]).unwrap_or(text.len() - at),
                 b'/' => match text[at..].strip_prefix(b"/*").and_then(|s| memmem::find(s, b"*/")) {
                     Some(length) => length + 4,
@@ -138,10 +141,39 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn name_end(&self, mut at: usize) -> usize {
-        while is_name_byte(self.byte_at(at)) {
-            at += 1;
+        loop {
+            let bytes = swar::window(self.text, at);
+            let length = swar::name_length(bytes);
+            at += length;
+            if length < 8 {
+                if (bytes >> (8 * length)) as u8 != b'$' {
+                    return at;
+                }
+                at += 1;
+            }
         }
-        at
+    }
+
+    /// Whether the text goes on with just these bytes. Shortcuts for LLVM's own layout ask this.
+    #[inline(always)]
+    pub fn sees(&self, text: &str) -> bool {
+        self.text.get(self.at..self.at.wrapping_add(text.len())) == Some(text.as_bytes())
+    }
+
+    /// Passes `prefix` and a whole number of a few digits right after it, if they come next.
+    #[inline(always)]
+    pub fn eat_numbered(&mut self, prefix: &str) -> Option<u32> {
+        if !self.sees(prefix) {
+            return None;
+        }
+        let from = self.at + prefix.len();
+        let bytes = swar::window(self.text, from);
+        let (length, number) = swar::decimal(bytes);
+        if !(1..8).contains(&length) || is_name_byte((bytes >> (8 * length)) as u8) {
+            return None;
+        }
+        self.advance(from + length);
+        Some(number)
     }
 
     /// The keyword that comes next. It is empty before a label or any other token.
@@ -177,17 +209,18 @@ impl<'a> Cursor<'a> {
     /// The decimal number at `from`, saturated, and where it ends.
     #[inline(always)]
     pub fn digits(&self, from: usize) -> (u64, usize) {
-        let (mut value, mut at) = (0u64, from);
-        while let digit @ 0..=9 = self.byte_at(at).wrapping_sub(b'0') {
-            value = value.wrapping_mul(10).wrapping_add(digit.into());
-            at += 1;
+        match swar::decimal(swar::window(self.text, from)) {
+            (8, _) => self.long_number(from),
+            (length, value) => (value.into(), from + length),
         }
-        (if at - from < 20 { value } else { self.long_number(from, at) }, at)
     }
 
-    #[cold]
-    fn long_number(&self, from: usize, to: usize) -> u64 {
-        String::from_utf8_lossy(&self.text[from..to]).parse().unwrap_or(u64::MAX)
+    #[inline(never)]
+    fn long_number(&self, from: usize) -> (u64, usize) {
+        let digits = self.text[from..].iter().take_while(|byte| byte.is_ascii_digit());
+        digits.fold((0, from), |(value, at), digit| {
+            (value.saturating_mul(10).saturating_add((digit - b'0').into()), at + 1)
+        })
     }
 
     #[inline]
@@ -330,6 +363,15 @@ impl<'a> Cursor<'a> {
                     Some(closer) => return self.expected_byte(closer),
                     None => return self.expected("a value"),
                 },
+                b',' if !closers.is_empty() => {
+                    self.bump();
+                    continue;
+                }
+                b'!' if !closers.is_empty() && self.byte_at(self.at + 1).is_ascii_digit() => {
+                    visit(self)?;
+                    self.advance(self.digits(self.at + 1).1);
+                    continue;
+                }
                 b'@' | b'!' => visit(self)?,
                 0x80.. | ..=0x1f | b'/' => return self.expected("LLVM IR"),
                 _ => {}

@@ -21,6 +21,9 @@ pub struct Value(pub(crate) u32);
 /// The end of a list, or an index that is not there.
 pub(crate) const NIL: u32 = u32::MAX;
 
+const RECENT: usize = 64;
+const NOTHING_RECENT: [(Type, u32, Value); RECENT] = [(Type::opaque(NIL), 0, Value(NIL)); RECENT];
+
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub(crate) struct State: u32 {
@@ -194,6 +197,8 @@ pub struct Function<'m> {
     /// The numbers of implicitly named values, and the serial numbers of built ones.
     pub(crate) numbers: FxHashMap<Value, u32>,
     splats: FxHashMap<(Type, u128), Value>,
+    /// Small splats that were asked for lately, to spare the hashing.
+    recent: [(Type, u32, Value); RECENT],
     mixed: FxHashMap<(Type, Box<[Lane]>), Value>,
     /// Globals and constant expressions, by their text.
     pub(crate) symbols: FxHashMap<(Type, &'m [u8]), Value>,
@@ -226,6 +231,7 @@ impl<'m> Function<'m> {
             locals: Names::default(),
             numbers: FxHashMap::default(),
             splats: FxHashMap::default(),
+            recent: NOTHING_RECENT,
             mixed: FxHashMap::default(),
             symbols: FxHashMap::default(),
             globals: FxHashMap::default(),
@@ -251,6 +257,7 @@ impl<'m> Function<'m> {
         self.locals.reset(self.global().end - self.global().keywords);
         clear(&mut self.numbers);
         clear(&mut self.splats);
+        self.recent = NOTHING_RECENT;
         clear(&mut self.mixed);
         clear(&mut self.symbols);
         clear(&mut self.globals);
@@ -317,9 +324,21 @@ impl<'m> Function<'m> {
     /// The constant whose every lane is `bits`.
     #[inline]
     pub(crate) fn splat(&mut self, ty: Type, bits: u128) -> Value {
-        *(self.splats.entry((ty, bits))).or_insert_with(|| {
-            add_constant(&mut self.nodes, &mut self.lanes, ty, &[Lane::Bits(bits)])
-        })
+        let slot = (bits as u8 as usize * 3 + ty.width() as usize / 24) % RECENT;
+        match self.recent[slot] {
+            (known, small, value) if known == ty && u128::from(small) == bits => value,
+            _ => self.find_splat(ty, bits, slot),
+        }
+    }
+
+    #[inline(never)]
+    fn find_splat(&mut self, ty: Type, bits: u128, slot: usize) -> Value {
+        let add = || add_constant(&mut self.nodes, &mut self.lanes, ty, &[Lane::Bits(bits)]);
+        let value = *self.splats.entry((ty, bits)).or_insert_with(add);
+        if let Ok(small) = bits.try_into() {
+            self.recent[slot] = (ty, small, value);
+        }
+        value
     }
 
     #[inline]

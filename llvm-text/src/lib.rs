@@ -31,6 +31,7 @@ mod names;
 mod outline;
 mod read;
 mod rewrite;
+mod swar;
 mod types;
 mod write;
 

@@ -132,6 +132,15 @@ define ptr @f(i32 %i) {
 }
 
 #[test]
+fn a_number_that_went_through_a_pointer_is_a_constant() {
+    let text = "target datalayout = \"p:16:16\"
+        define i64 @f() { ret i64 ptrtoint (ptr inttoptr (i32 65741 to ptr) to i64) }";
+    let module = Module::parse(text.as_bytes()).unwrap();
+    let f = module.function("f").unwrap().unwrap();
+    assert_eq!(f.spelling(f.operand(f.listing()[0].1[0], 0)), "205");
+}
+
+#[test]
 fn attributes_limit_what_is_offered() {
     let first = |attributes: &str, line: &str| {
         let text = format!(

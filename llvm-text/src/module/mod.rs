@@ -109,13 +109,17 @@ impl<'a> Module<'a> {
         if self.defines(token)? { Ok(()) } else { undefined(token) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn defines(&self, token: &Cursor) -> Parsed<bool> {
         if token.byte == b'!' {
             let (number, end) = token.digits(token.at + 1);
             return Ok(end == token.at + 1 || self.metadata.number(number as u32).is_some());
         }
-        let name = { *token }.name()?;
+        self.defines_global(*token)
+    }
+
+    fn defines_global(&self, mut token: Cursor) -> Parsed<bool> {
+        let name = token.name()?;
         // Intrinsics need no declaration.
         Ok(self.global_names.get(&name).is_some() || intrinsic(&name).is_some())
     }

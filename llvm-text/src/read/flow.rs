@@ -2,6 +2,7 @@
 
 use combiner_runtime::Block;
 use ops::{Kind, Op, Type};
+use smallvec::SmallVec;
 
 use super::Reader;
 use super::instruction::{EFFECT, Head};
@@ -119,7 +120,8 @@ impl Function<'_> {
     /// depends on itself other than through a phi.
     pub(super) fn order_blocks(&mut self) -> Parsed<()> {
         // Successors are taken last to first, so that the order tends to be the text's.
-        let mut stack = vec![(Block(0), self.blocks[0].successors.clone())];
+        let mut stack =
+            SmallVec::<[_; 64]>::from_iter([(Block(0), self.blocks[0].successors.clone())]);
         self.blocks[0].rank = 0;
         while let Some((block, edges)) = stack.last_mut() {
             let Some(edge) = edges.next_back() else {

@@ -7,6 +7,7 @@ use super::Reader;
 use super::keyword::{Form, flags, predicate};
 use crate::error::{Parsed, fault};
 use crate::function::{Node, State, Value};
+use crate::names::Name;
 use crate::types::{VOID, Vector};
 
 /// What an instruction does, and the type of its result.
@@ -21,17 +22,31 @@ impl Reader<'_, '_> {
         let start = self.cursor.at;
         let mut name = None;
         if self.cursor.byte == b'%' {
-            name = Some(self.cursor.name()?);
+            name = Some(match self.cursor.eat_numbered("%") {
+                Some(number) => Name::Number(number),
+                None => self.cursor.name()?,
+            });
             self.cursor.expect(b'=')?;
         }
-        let word = self.cursor.word();
-        let Some(form) = Form::of(word) else { return self.cursor.expected("an instruction") };
+        let Some((form, word)) = Form::next(&self.cursor) else {
+            return self.cursor.expected("an instruction");
+        };
         self.cursor.pass(word);
         (self.state, self.detail) = (State::empty(), 0);
         let first = self.function.uses.len();
         let (mut operation, ty) = self.head(form, word, start)?;
         if self.cursor.byte == b',' {
-            self.attachments(&mut operation, ty)?;
+            let before = self.cursor;
+            let usual = self
+                .cursor
+                .eat_numbered(", !tbaa !")
+                .or_else(|| self.cursor.eat_numbered(", !dbg !"));
+            if usual.is_some_and(|node| self.function.module.metadata.number(node).is_none()) {
+                self.cursor = before;
+            }
+            if self.cursor.byte == b',' {
+                self.attachments(&mut operation, ty)?;
+            }
         }
 
         let value = match name {
@@ -108,16 +123,16 @@ impl Reader<'_, '_> {
         if self.cursor.byte != b',' {
             return false;
         }
-        let mut after = self.cursor;
-        after.bump();
-        let found = after.byte != b'!';
-        if found {
-            self.cursor = after;
+        let comma = (self.cursor.at, self.cursor.end);
+        self.cursor.bump();
+        let found = self.cursor.byte != b'!';
+        if !found {
+            ((self.cursor.at, self.cursor.end), self.cursor.byte) = (comma, b',');
         }
         found
     }
 
-    #[inline]
+    #[inline(never)]
     fn attachments(&mut self, operation: &mut Operation, ty: Type) -> Parsed<()> {
         let module = self.function.module;
         while self.cursor.eat(b',') {
@@ -310,7 +325,7 @@ impl Reader<'_, '_> {
 
     #[inline(always)]
     fn alignment(&mut self) -> Parsed<()> {
-        if self.more() {
+        if self.cursor.eat_numbered(", align ").is_none() && self.more() {
             self.cursor.expect_word("align")?;
             self.cursor.number()?;
         }

@@ -41,6 +41,24 @@ pub(super) enum Form {
 }
 
 impl Form {
+    /// The keyword that comes next, with a shortcut for those of most instructions.
+    #[inline(always)]
+    pub fn next<'a>(cursor: &Cursor<'a>) -> Option<(Form, &'a [u8])> {
+        Some(match cursor.byte {
+            b'l' if cursor.sees("load ") => (Form::Load, b"load"),
+            b'b' if cursor.sees("br ") => (Form::Br, b"br"),
+            b'g' if cursor.sees("getelementptr ") => (Form::Gep, b"getelementptr"),
+            b'i' if cursor.sees("icmp ") => (Form::Compare(Op::ICmp), b"icmp"),
+            b's' if cursor.sees("store ") => (Form::Store, b"store"),
+            b'c' if cursor.sees("call ") => (Form::Call, b"call"),
+            b'p' if cursor.sees("phi ") => (Form::Phi, b"phi"),
+            _ => {
+                let word = cursor.word();
+                (Form::of(word)?, word)
+            }
+        })
+    }
+
     #[inline(always)]
     pub fn of(word: &[u8]) -> Option<Form> {
         Some(match word {
@@ -146,6 +164,7 @@ pub(crate) fn flags(cursor: &mut Cursor) -> Flags {
             b's' if cursor.eat_word("samesign") => Some(Flags::SAMESIGN),
             b'e' if cursor.eat_word("exact") => Some(Flags::EXACT),
             b'n' if cursor.byte_at(cursor.at + 1) == b'e' => None,
+
             b'n' | b'd' | b'r' | b'a' | b'c' | b'f' => rare_flag(cursor),
             _ => None,
         };

@@ -244,6 +244,17 @@ impl<'f, 'm> Reader<'f, 'm> {
     #[inline(always)]
     fn local(&mut self, ty: Type) -> Parsed<Value> {
         let start = self.cursor.at;
+        let Some(number) = self.cursor.eat_numbered("%") else { return self.named_local(ty) };
+        match self.function.locals.number(number).map(Value) {
+            Some(value) if self.function.nodes[value].ty == ty => Ok(value),
+            Some(value) => self.clash(start, self.function.nodes[value].ty, ty),
+            None => self.forward(Name::Number(number), ty, start),
+        }
+    }
+
+    #[inline(never)]
+    fn named_local(&mut self, ty: Type) -> Parsed<Value> {
+        let start = self.cursor.at;
         let name = self.cursor.name()?;
         let Some(index) = self.function.locals.get(&name) else {
             return self.forward(name, ty, start);
@@ -280,7 +291,11 @@ impl<'f, 'm> Reader<'f, 'm> {
     /// Reads `label %name`.
     #[inline]
     fn successor(&mut self) -> Parsed<()> {
-        self.cursor.expect_word("label")?;
+        if self.cursor.sees("label %") {
+            (self.cursor.at, self.cursor.byte) = (self.cursor.at + "label ".len(), b'%');
+        } else {
+            self.cursor.expect_word("label")?;
+        }
         self.edge()
     }
 }

@@ -13,7 +13,7 @@ type LaneList = SmallVec<[Lane; 4]>;
 
 impl Reader<'_, '_> {
     /// Reads a value as the next operand.
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand(&mut self, ty: Type) -> Parsed<()> {
         let start = self.cursor.at;
         let value = self.value(ty)?;
@@ -21,7 +21,6 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    #[inline]
     pub(super) fn typed_operand(&mut self) -> Parsed<Type> {
         let ty = self.ty()?;
         self.operand(ty).map(|()| ty)
@@ -46,16 +45,34 @@ impl Reader<'_, '_> {
 
     #[inline(always)]
     pub(crate) fn value(&mut self, ty: Type) -> Parsed<Value> {
-        if self.cursor.byte == b'%' { self.local(ty) } else { self.constant(ty) }
+        let first = self.cursor.byte;
+        match first {
+            b'%' => self.local(ty),
+            _ if ty.is_int()
+                && !ty.lanes().is_vector()
+                && let Some(number) = self.cursor.eat_numbered("") =>
+            {
+                Ok(self.function.splat(ty, u128::from(number) & mask(ty.width())))
+            }
+            _ => self.constant(ty),
+        }
     }
 
+    #[inline(never)]
     pub(crate) fn constant(&mut self, ty: Type) -> Parsed<Value> {
-        match self.cursor.byte {
+        let first = self.cursor.byte;
+        match first {
             b'0'..=b'9' | b'-' if ty.is_int() && !ty.lanes().is_vector() => {
                 let bits = self.cursor.integer()? & mask(ty.width());
                 Ok(self.function.splat(ty, bits))
             }
             b'@' => self.global(ty),
+            b'n' if ty.kind() == Kind::Ptr
+                && !ty.lanes().is_vector()
+                && self.cursor.eat_word("null") =>
+            {
+                Ok(self.function.splat(ty, 0))
+            }
             _ => {
                 let (start, module) = (self.cursor, self.function.module);
                 let mut lanes = LaneList::new();
@@ -151,6 +168,11 @@ impl Reader<'_, '_> {
                 self.cursor.pass(word);
                 self.members(&[ty.scalar()], b')', lanes)
             }
+            (_, b"ptrtoint") if is_scalar && ty.is_int() => {
+                let number = self.round_trip(ty);
+                lanes.extend(number.map(Lane::Bits));
+                Ok(number.is_some())
+            }
             (b'@', _) if class == Kind::Ptr => Ok(false),
             _ if starts_value(word)
                 && !is_number
@@ -160,6 +182,18 @@ impl Reader<'_, '_> {
             }
             _ => start.expected(&format!("a value of type {}", self.show(ty))),
         }
+    }
+
+    /// The number in `ptrtoint (ptr inttoptr (iN C to ptr) to iM)`, which rustc makes of a tagged pointer.
+    fn round_trip(&mut self, ty: Type) -> Option<u128> {
+        let mut open = |keyword| {
+            (self.cursor.eat_word(keyword) && self.cursor.eat(b'(')).then(|| self.ty().ok())?
+        };
+        let (pointer, source) = (open("ptrtoint")?, open("inttoptr")?);
+        let number = self.cursor.integer().ok()?;
+        let mut close = |ty| self.cursor.eat_word("to") && self.expect_type(ty).is_ok() && self.cursor.eat(b')');
+        let is_plain = pointer.kind() == Kind::Ptr && source.is_int() && close(pointer) && close(ty);
+        is_plain.then(|| number & mask(source.width().min(pointer.width()).min(ty.width())))
     }
 
     /// Reads an opening bracket, a typed constant of each type, and `close`.

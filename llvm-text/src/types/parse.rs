@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::{LABEL, METADATA, Shape, TOKEN, Types, VOID, Vector};
 use crate::cursor::{Cursor, MAX_NESTING};
 use crate::error::{Parsed, fault};
+use crate::swar;
 
 /// Whether a type starts with this keyword.
 #[inline]
@@ -31,24 +32,41 @@ pub(crate) fn starts_type(word: &[u8]) -> bool {
 }
 
 impl Types<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn parse(&mut self, cursor: &mut Cursor) -> Parsed<Type> {
-        // Nearly every type in a real program is one of these.
-        let (ty, length) = match cursor.text.get(cursor.at..cursor.at + 4) {
-            Some(b"ptr " | b"ptr,") => (self.pointer, 3),
-            Some(b"i32 " | b"i32,") => (Type::int(32), 3),
-            Some(b"i64 " | b"i64,") => (Type::int(64), 3),
-            Some([b'i', b'8', b' ' | b',', _]) => (Type::int(8), 2),
-            Some([b'i', b'1', b' ', _]) => (Type::BOOL, 2),
+        // Nearly every type in a real program is one of these, with no suffix.
+        let start = cursor.at;
+        let bytes = swar::window(cursor.text, start);
+        let (ty, length) = match &(bytes as u32).to_le_bytes()[..3] {
+            b"ptr" => (self.pointer, 3),
+            b"i32" => (Type::int(32), 3),
+            b"i64" => (Type::int(64), 3),
+            b"i16" => (Type::int(16), 3),
+            b"i8 " | b"i8," => (Type::int(8), 2),
+            b"i1 " => (Type::BOOL, 2),
+            _ => return self.uncommon(cursor),
+        };
+        let [a, b, ..] = (bytes >> (8 * length)).to_le_bytes();
+        (cursor.at, cursor.byte) = match (a, b) {
+            (b',', _) => (start + length, a),
+            (b' ', b'%' | b'-' | b'0'..=b'9' | b'@' | b'[' | b'n') => (start + length + 1, b),
             _ => return self.nested(cursor, 0),
         };
-        let start = cursor.at;
-        cursor.advance(start + length);
-        if matches!(cursor.byte, b'*' | b'(' | b'a') {
-            cursor.advance(start);
-            return self.nested(cursor, 0);
-        }
+        cursor.end = start + length;
         Ok(ty)
+    }
+
+    #[inline(never)]
+    fn uncommon(&mut self, cursor: &mut Cursor) -> Parsed<Type> {
+        let start = cursor.at;
+        if cursor.byte == b'%' {
+            let ty = self.named(cursor, 1)?;
+            if cursor.byte == b',' {
+                return Ok(ty);
+            }
+            cursor.advance(start);
+        }
+        self.nested(cursor, 0)
     }
 
     fn nested(&mut self, cursor: &mut Cursor, mut depth: usize) -> Parsed<Type> {
