@@ -23,7 +23,7 @@ CASES = [
 
 def report(peep: Path, modules: Path, work: Path) -> None:
     test, tally, out = work / "test.sh", work / "tally", work / "reduced.ll"
-    heading("Module", "Test", "Instructions", "llvm-reduce", "Tests", "llvm-reduce", "Seconds", "llvm-reduce")
+    heading("Module", "Test", "Instructions", "llvm-reduce", "Tests", "llvm-reduce", "CPU seconds", "llvm-reduce")
     for module, label, script in CASES:
         test.write_text(f"#!/bin/sh\necho >> '{tally}'\n{script}\n")
         test.chmod(0o755)
@@ -31,7 +31,7 @@ def report(peep: Path, modules: Path, work: Path) -> None:
         tools: list[Command] = [[peep, "reduce"], [LLVM / "llvm-reduce"]]
         for tool in tools:
             tally.write_text("")
-            seconds = measure([*tool, modules / module, "--test", test, "-o", out]).seconds
+            seconds = measure([*tool, modules / module, "--test", test, "-o", out]).cpu_seconds
             runs = tally.stat().st_size
             subprocess.run([test, out], check=True)
             measure([LLVM / "opt", "-S", out, "-o", out])

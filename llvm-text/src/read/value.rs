@@ -191,8 +191,11 @@ impl Reader<'_, '_> {
         };
         let (pointer, source) = (open("ptrtoint")?, open("inttoptr")?);
         let number = self.cursor.integer().ok()?;
-        let mut close = |ty| self.cursor.eat_word("to") && self.expect_type(ty).is_ok() && self.cursor.eat(b')');
-        let is_plain = pointer.kind() == Kind::Ptr && source.is_int() && close(pointer) && close(ty);
+        let mut close = |ty| {
+            self.cursor.eat_word("to") && self.expect_type(ty).is_ok() && self.cursor.eat(b')')
+        };
+        let is_plain =
+            pointer.kind() == Kind::Ptr && source.is_int() && close(pointer) && close(ty);
         is_plain.then(|| number & mask(source.width().min(pointer.width()).min(ty.width())))
     }
 
