@@ -2,6 +2,8 @@
 
 use std::mem::take;
 
+use ops::Op;
+
 use crate::analysis::Analyses;
 use crate::context::Attempt;
 use crate::observe::Watch;
@@ -136,6 +138,9 @@ impl<H: Host> Cx<'_, H> {
     #[inline]
     pub(crate) fn visit(&mut self, root: H::Value, with_folds: bool) -> bool {
         let (rules, computed) = (self.rules, self.op(root).is_computed());
+        if matches!(self.op(root), Op::Branch | Op::Switch | Op::Assume) {
+            self.analyses.query(self.host).file(root);
+        }
         with_folds && folds::before_rules(self, root)
             || computed && rules.apply(self, root, &|_| true)
             || with_folds && folds::after_rules(self, root)

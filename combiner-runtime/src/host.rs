@@ -59,7 +59,7 @@ pub trait Host {
     fn operand_count(&self, value: Self::Value) -> usize;
 
     /// One operand, in the order of [`Op::signature`], with immediates as constants. An
-    /// [`Op::Gep`] has whatever operands the host likes: see [`Host::address`].
+    /// [`Op::Gep`] has its base and then whatever the host likes: see [`Host::address`].
     fn operand(&self, value: Self::Value, index: usize) -> Self::Value;
 
     /// How many different lanes an [`Op::Const`] lists: 1 for a scalar or a splat. A pair lists all

@@ -22,7 +22,16 @@ pub enum Lane {
 /// The low `width` bits, for a width up to 128.
 #[inline]
 pub const fn mask(width: u32) -> u128 {
-    if width == 0 { 0 } else { u128::MAX >> (128 - width) }
+    // A load is far cheaper than a shift of two words.
+    const MASKS: &[u128; 256] = &{
+        let (mut masks, mut width) = ([u128::MAX; 256], 0);
+        while width < 128 {
+            masks[width] = (1 << width) - 1;
+            width += 1;
+        }
+        masks
+    };
+    MASKS[width as u8 as usize]
 }
 
 /// A scalar constant that is neither poison nor undef. The operators wrap, and are for integers.
@@ -118,8 +127,8 @@ impl Const {
     /// The bits, sign-extended.
     #[inline]
     pub const fn signed(self) -> i128 {
-        let unused = 128 - self.width();
-        ((self.bits << unused) as i128) >> unused
+        let sign = mask(self.width()) ^ mask(self.width()) >> 1;
+        (self.bits ^ sign).wrapping_sub(sign) as i128
     }
 
     /// Whether any bit is set.

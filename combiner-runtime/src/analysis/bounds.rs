@@ -23,7 +23,7 @@ pub(crate) struct Bounds {
 
 #[inline]
 pub(super) fn extend(bits: u128, width: u32) -> i128 {
-    ((bits << (128 - width)) as i128) >> (128 - width)
+    Const::new(Type::int(width), bits).signed()
 }
 
 impl Bounds {
@@ -39,6 +39,15 @@ impl Bounds {
         let (one, signed) = (bits & mask(width), extend(bits, width));
         let (zero, sparse) = (one ^ mask(width), one & one.wrapping_sub(1) == 0);
         Bounds { zero, one, ulo: one, uhi: one, slo: signed, shi: signed, width, sparse }
+    }
+
+    #[inline]
+    pub fn is_unknown(&self) -> bool {
+        let all = mask(self.width);
+        self.zero | self.one | self.ulo == 0
+            && self.uhi == all
+            && self.shi.wrapping_sub(self.slo) as u128 == all
+            && self.sparse == (self.width == 1)
     }
 
     /// The one member, if there is only one.
@@ -159,40 +168,17 @@ impl Bounds {
     }
 
     /// The same set, with each part told what the others know.
+    #[inline]
     pub fn tightened(mut self) -> Bounds {
-        let (width, all) = (self.width, mask(self.width));
-        let (sign, possible) = (all ^ all >> 1, self.zero ^ all);
-        self = self.with_unsigned(self.one, possible.min(if self.sparse { sign } else { all }));
-        self = self.with_signed(
-            extend(self.one | sign & possible, width),
-            extend(possible & (!sign | self.one), width),
-        );
-        if self.ulo > self.uhi {
-            return Bounds::exactly(width, 0);
+        let is_empty = self.ulo > self.uhi || self.slo > self.shi;
+        if is_empty || !if self.width <= 64 { self.tighten_word() } else { self.tighten_wide() } {
+            return Bounds::exactly(self.width, 0);
         }
-        let (low, high) = (extend(self.ulo, width), extend(self.uhi, width));
-        if low <= high || self.slo > high {
-            self.slo = self.slo.max(low);
-        }
-        if low <= high || self.shi < low {
-            self.shi = self.shi.min(high);
-        }
-        if self.slo ^ self.shi >= 0 {
-            self = self.with_unsigned(self.slo as u128 & all, self.shi as u128 & all);
-        }
-        let settled = !u128::MAX.unbounded_shr((self.ulo ^ self.uhi).leading_zeros());
-        self = self.with_bits(!self.ulo & settled, self.ulo & settled);
-        if self.zero & self.one != 0 || self.ulo > self.uhi || self.slo > self.shi {
-            return Bounds::exactly(width, 0);
-        }
-        if self.zero | self.one == all {
-            return Bounds::exactly(width, self.one);
-        }
-        let possible = self.zero ^ all;
-        self.with_sparse(possible & (possible - 1) == 0)
+        self
     }
 
     /// The result of comparing any member with any member of `other`, if it is always the same.
+    #[inline]
     pub fn compare(&self, pred: Pred, other: &Bounds) -> Option<bool> {
         let (a, b) = (self, other);
         let apart = a.zero & b.one | a.one & b.zero != 0
@@ -223,3 +209,49 @@ impl Bounds {
         Span::of_compare(pred, self.width, limit).map_or(self, |span| self.with_span(span))
     }
 }
+
+/// Defines tightening in one size of integer. It says whether any member is left. Both ranges must
+/// hold something beforehand, so that they fit the width.
+macro_rules! tighten {
+    ($name:ident, $unsigned:ty, $signed:ty) => {
+        impl Bounds {
+            fn $name(&mut self) -> bool {
+                let unused = <$unsigned>::BITS - self.width;
+                let extend = |bits: $unsigned| (bits << unused) as $signed >> unused;
+                let (all, mut zero, mut one) =
+                    (<$unsigned>::MAX >> unused, self.zero as $unsigned, self.one as $unsigned);
+                let (sign, possible) = (all ^ all >> 1, zero ^ all);
+                let mut ulo = one.max(self.ulo as $unsigned);
+                let mut uhi =
+                    possible.min(self.uhi as $unsigned).min(if self.sparse { sign } else { all });
+                let mut slo = extend(one | sign & possible).max(self.slo as $signed);
+                let mut shi = extend(possible & (!sign | one)).min(self.shi as $signed);
+
+                let (low, high) = (extend(ulo), extend(uhi));
+                if low <= high || slo > high {
+                    slo = slo.max(low);
+                }
+                if low <= high || shi < low {
+                    shi = shi.min(high);
+                }
+                if slo ^ shi >= 0 {
+                    (ulo, uhi) = (ulo.max(slo as $unsigned & all), uhi.min(shi as $unsigned & all));
+                }
+                let settled = all & !<$unsigned>::MAX.unbounded_shr((ulo ^ uhi).leading_zeros());
+                (zero, one) = (zero | !ulo & settled, one | ulo & settled);
+                let is_empty = zero & one != 0 || ulo > uhi || slo > shi;
+                if zero | one == all {
+                    (ulo, uhi, slo, shi) = (one, one, extend(one), extend(one));
+                }
+                self.sparse |= (zero ^ all) & (zero ^ all).wrapping_sub(1) == 0;
+                (self.zero, self.one, self.ulo, self.uhi) =
+                    (zero.into(), one.into(), ulo.into(), uhi.into());
+                (self.slo, self.shi) = (slo.into(), shi.into());
+                !is_empty
+            }
+        }
+    };
+}
+
+tighten!(tighten_word, u64, i64);
+tighten!(tighten_wide, u128, i128);

@@ -1,7 +1,6 @@
 //! Answers the facts that a precondition asks for.
 
 use ops::{Const, Fact, Flags, Lane, Op, Pred};
-use smallvec::SmallVec;
 
 use super::bounds::Bounds;
 use super::{Operand, Query, transfer};
@@ -23,10 +22,10 @@ impl<H: Host> Query<'_, H> {
             Operand::Value(value) => self.host.splat(value),
         };
         if fact != Fact::Blend
-            && let Some(constants) =
-                operands.iter().map(constant).collect::<Option<SmallVec<[_; 2]>>>()
+            && let Some(first) = operands.first().and_then(constant)
+            && let Some(last) = operands.last().and_then(constant)
         {
-            return fact.holds(&constants);
+            return fact.holds(&[first, last]);
         }
         match *operands {
             [Operand::Value(value)] => self.of_one(fact, value, at),

@@ -1,20 +1,22 @@
 //! What the branches and assumptions on the way to an instruction say about a value.
 //!
-//! They are found by following the value's uses, so no index can go stale. Branching on undef or
-//! poison is undefined behaviour, so what a guard says holds of every read.
+//! Each is filed under the values that it tests when the combiner visits it, which is before all that
+//! it dominates. Branching on undef or poison is undefined behaviour, so what a guard says holds of
+//! every read.
 
-use ops::{Flags, Kind, Op, Pred};
+use ops::{Flags, Op, Pred};
 use smallvec::SmallVec;
 
 use super::Query;
 use super::bounds::Bounds;
 use super::dominators::Dominators;
 use super::span::Span;
+use super::values::GLANCE;
 use crate::inspect::Inspect;
 use crate::{Block, Host};
 
-/// How many uses are followed in search of the guards of one value.
-const MAX_USES: u32 = 48;
+/// How many tests of one value are tried, from the latest, and how many cases of a switch.
+const MAX_TESTS: usize = 32;
 /// How far back in its block an assumption is looked for.
 const MAX_DISTANCE: usize = 32;
 /// How many `and`, `or` and `not` are looked through.
@@ -25,10 +27,8 @@ pub(super) const LOGIC_DEPTH: u32 = 4;
 pub(super) enum Guard<V> {
     /// The condition had this value.
     Condition(V, bool),
-    /// The value was this case of a switch.
-    Case(V),
-    /// The pointer was loaded from.
-    Loaded,
+    /// The first was the second, a case of a switch.
+    Case(V, V),
 }
 
 type Guards<V> = SmallVec<[Guard<V>; 4]>;
@@ -40,32 +40,68 @@ impl<H: Host> Query<'_, H> {
         self.tables.dominators.get_or_insert_with(build)
     }
 
+    /// Files a branch, a switch or an assumption under the values that it tells something of.
+    #[inline]
+    pub fn file(&mut self, test: H::Value) {
+        self.tables.cache.admit(self.host.index(test));
+        self.file_condition(test, self.host.operand(test, 0), LOGIC_DEPTH);
+    }
+
+    fn file_condition(&mut self, test: H::Value, condition: H::Value, depth: u32) {
+        self.file_under(test, condition);
+        match self.host.op(condition) {
+            _ if self.host.op(test) == Op::Switch => {}
+            Op::ICmp | Op::FCmp => {
+                for side in self.host.operands::<2>(condition) {
+                    self.file_under(test, side);
+                    if is_part(self.host.op(side)) {
+                        self.file_under(test, self.host.operand(side, 0));
+                    }
+                }
+            }
+            Op::Trunc => self.file_under(test, self.host.operand(condition, 0)),
+            Op::And | Op::Or | Op::Xor | Op::Select if depth > 0 => {
+                for index in 0..self.host.operand_count(condition) {
+                    self.file_condition(test, self.host.operand(condition, index), depth - 1);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    #[inline]
+    fn file_under(&mut self, test: H::Value, value: H::Value) {
+        // An instruction with no other use will not be asked about.
+        match self.host.op(value) {
+            Op::Const => {}
+            op if op.is_instruction() && self.host.use_count(value) == 1 => {}
+            _ => self.tables.cache.file(self.host.index(value), test),
+        }
+    }
+
     /// The bounds of an integer or a pointer just before `at`.
     #[inline]
     pub fn bounds_at(&mut self, value: H::Value, at: H::Value) -> Bounds {
-        let bounds = self.bounds(value);
-        if bounds.constant().is_some() || self.depth == 0 || !self.may_be_guarded(value) {
-            return bounds;
+        if self.depth > 0 && self.is_tested(value) {
+            self.guarded(value, at)
+        } else {
+            self.bounds(value)
         }
-        self.guarded(value, bounds, at)
     }
 
-    /// An instruction that is asked about has a use already, which guards nothing.
     #[inline]
-    fn may_be_guarded(&self, value: H::Value) -> bool {
-        match self.host.operation(value).op {
-            Op::Const => false,
-            Op::Opaque => true,
-            _ => self.host.use_count(value) > 1,
-        }
+    pub fn is_tested(&self, value: H::Value) -> bool {
+        self.tables.cache.tests(self.host.index(value)).next().is_some()
     }
 
-    fn guarded(&mut self, value: H::Value, mut bounds: Bounds, at: H::Value) -> Bounds {
+    #[inline(never)]
+    fn guarded(&mut self, value: H::Value, at: H::Value) -> Bounds {
+        let mut bounds = self.bounds(value);
         for guard in self.guards(value, at) {
             bounds = match guard {
                 Guard::Condition(condition, truth) => self.given(value, bounds, condition, truth),
-                Guard::Case(case) => self.bounds(case),
-                Guard::Loaded => bounds.with_non_zero(true).tightened(),
+                Guard::Case(tested, case) if tested == value => self.bounds(case),
+                Guard::Case(..) => bounds,
             };
         }
         bounds
@@ -79,10 +115,38 @@ impl<H: Host> Query<'_, H> {
         else {
             return self.bounds(value);
         };
+        let depth = self.depth;
+        let is_plain =
+            self.is_leaf(value) || self.tables.cache.get(self.host.index(value)).is_some();
+        if !is_plain
+            && !self
+                .host
+                .block_of(phi)
+                .is_some_and(|block| self.dominators().is_forward(from, block))
+        {
+            self.depth = depth.min(GLANCE);
+        }
         let bounds = self.bounds_at(value, end);
+        self.depth = depth.min(GLANCE);
+        let bounds = self.on_leaving(value, bounds, from, end, phi);
+        self.depth = depth;
+        bounds
+    }
+
+    fn on_leaving(
+        &mut self,
+        value: H::Value,
+        bounds: Bounds,
+        from: Block,
+        end: H::Value,
+        phi: H::Value,
+    ) -> Bounds {
         match *self.host.successors(from) {
             [yes, no]
-                if yes != no && bounds.constant().is_none() && self.host.op(end) == Op::Branch =>
+                if yes != no
+                    && self.host.use_count(value) != 1
+                    && bounds.constant().is_none()
+                    && self.host.op(end) == Op::Branch =>
             {
                 let truth = self.host.block_of(phi) == Some(yes);
                 self.given(value, bounds, self.host.operand(end, 0), truth)
@@ -93,42 +157,41 @@ impl<H: Host> Query<'_, H> {
 
     /// The guards of `at` that may speak of `value`.
     pub(super) fn guards(&mut self, value: H::Value, at: H::Value) -> Guards<H::Value> {
-        let (mut found, mut guards) = (SmallVec::new(), Guards::new());
-        if !self.may_be_guarded(value) {
+        let mut guards = Guards::new();
+        let Some(block) = self.host.block_of(at).filter(|_| self.is_tested(value)) else {
             return guards;
-        }
-        find_tests(self.host, value, Stage::Value, &mut { MAX_USES }, &mut found);
-        let Some(block) = self.host.block_of(at) else { return guards };
-        for test in found {
-            guards.extend(self.guard_of(test, at, block));
+        };
+        self.dominators();
+        for test in self.tables.cache.tests(self.host.index(value)).take(MAX_TESTS) {
+            if let Some(guard) = self.guard_of(test, at, block) {
+                guards.push(guard);
+            }
         }
         guards
     }
 
-    fn guard_of(&mut self, test: H::Value, at: H::Value, block: Block) -> Option<Guard<H::Value>> {
-        let (op, from) = (self.host.op(test), self.host.block_of(test)?);
-        let tested = self.host.operand(test, 0);
-        if from == block {
-            let earlier =
-                std::iter::successors(self.host.previous(at), |&at| self.host.previous(at));
-            let is_end = matches!(op, Op::Branch | Op::Switch);
-            if is_end || !earlier.take(MAX_DISTANCE).any(|earlier| earlier == test) {
-                return None;
-            }
-        } else if !self.dominators().dominates(from, block) {
+    #[inline]
+    fn guard_of(&self, test: H::Value, at: H::Value, block: Block) -> Option<Guard<H::Value>> {
+        if !self.tables.cache.is_admitted(self.host.index(test)) {
             return None;
         }
-        match op {
-            Op::Assume => return Some(Guard::Condition(tested, true)),
-            Op::Load => return Some(Guard::Loaded),
-            _ => {}
+        let (tree, from) = (self.tables.dominators.as_ref()?, self.host.block_of(test)?);
+        if !tree.dominates(from, block) {
+            return None;
         }
-        let tree = self.tables.dominators.as_ref()?;
-        let mut successors = self.host.successors(from).iter().take(MAX_USES as usize);
+        let (op, tested) = (self.host.op(test), self.host.operand(test, 0));
+        if op == Op::Assume {
+            let earlier =
+                std::iter::successors(self.host.previous(at), |&at| self.host.previous(at));
+            let is_earlier =
+                from != block || earlier.take(MAX_DISTANCE).any(|earlier| earlier == test);
+            return is_earlier.then_some(Guard::Condition(tested, true));
+        }
+        let mut successors = self.host.successors(from).iter().take(MAX_TESTS);
         match successors.position(|&to| tree.edge_dominates(from, to, block))? {
             place if op == Op::Branch => Some(Guard::Condition(tested, place == 0)),
             0 => None,
-            place => Some(Guard::Case(self.host.operand(test, place))),
+            place => Some(Guard::Case(tested, self.host.operand(test, place))),
         }
     }
 
@@ -140,6 +203,10 @@ impl<H: Host> Query<'_, H> {
         condition: H::Value,
         truth: bool,
     ) -> Bounds {
+        if self.host.op(condition) == Op::ICmp {
+            self.note(condition);
+            return self.given_atom(value, bounds, condition, truth);
+        }
         for (atom, truth) in self.atoms(condition, truth) {
             bounds = self.given_atom(value, bounds, atom, truth);
         }
@@ -242,47 +309,4 @@ impl<H: Host> Query<'_, H> {
 
 fn is_part(op: Op) -> bool {
     matches!(op, Op::Add | Op::And | Op::Or | Op::LShr | Op::ZExt)
-}
-
-/// How far a walk from a value to a test of it has come.
-#[derive(Clone, Copy, PartialEq)]
-enum Stage {
-    Value,
-    Part,
-    Condition,
-}
-
-/// Finds the branches, switches, assumptions and loads that may tell something of a value.
-fn find_tests<H: Host>(
-    host: &H,
-    value: H::Value,
-    stage: Stage,
-    fuel: &mut u32,
-    found: &mut SmallVec<[H::Value; 8]>,
-) {
-    let ty = host.ty(value);
-    for user in host.users(value) {
-        let Some(left) = fuel.checked_sub(1) else { return };
-        *fuel = left;
-        let next = match host.op(user) {
-            Op::Branch | Op::Assume if host.operand(user, 0) == value => None,
-            Op::Switch if stage == Stage::Value => None,
-            Op::Load if ty.kind() == Kind::Ptr && !host.null_is_valid(ty) => None,
-            Op::And | Op::Or | Op::Xor | Op::Select if ty == ops::Type::BOOL => {
-                if host.ty(user) != ty {
-                    continue;
-                }
-                Some(Stage::Condition)
-            }
-            _ if stage == Stage::Condition => continue,
-            Op::ICmp | Op::FCmp => Some(Stage::Condition),
-            Op::Trunc if host.ty(user) == ops::Type::BOOL => Some(Stage::Condition),
-            op if stage == Stage::Value && is_part(op) => Some(Stage::Part),
-            _ => continue,
-        };
-        match next {
-            Some(stage) => find_tests(host, user, stage, fuel, found),
-            None => found.push(user),
-        }
-    }
 }

@@ -18,9 +18,7 @@ mod tests;
 mod transfer;
 mod values;
 
-use std::marker::PhantomData;
-
-use ops::{Analysis, Const, Fact};
+use ops::{Analysis, Const, Fact, Op};
 
 use crate::Host;
 pub(crate) use bounds::Bounds;
@@ -39,13 +37,7 @@ pub enum Operand<V> {
 
 /// The analyses of one function at a time.
 pub struct Analyses<V> {
-    tables: Tables,
-    values: PhantomData<V>,
-}
-
-#[derive(Default)]
-struct Tables {
-    cache: Cache,
+    cache: Cache<V>,
     dominators: Option<Dominators>,
     /// By block, once a branch on a constant is met.
     liveness: Vec<liveness::Liveness>,
@@ -54,7 +46,7 @@ struct Tables {
 /// One question, on its way through the function.
 pub(crate) struct Query<'a, H: Host> {
     host: &'a mut H,
-    tables: &'a mut Tables,
+    tables: &'a mut Analyses<H::Value>,
     /// The value whose bounds are being found, and will be kept.
     reader: Option<u32>,
     depth: u32,
@@ -72,7 +64,7 @@ impl<H: Host> Query<'_, H> {
 
 impl<V> Default for Analyses<V> {
     fn default() -> Self {
-        Analyses { tables: Tables::default(), values: PhantomData }
+        Analyses { cache: Cache::default(), dominators: None, liveness: Vec::new() }
     }
 }
 
@@ -84,15 +76,19 @@ impl<V: Copy + Eq> Analyses<V> {
 
     /// Moves on to another function.
     pub fn reset(&mut self) {
-        self.tables.cache.clear();
-        self.tables.dominators = None;
-        self.tables.liveness.clear();
+        self.cache.clear();
+        self.dominators = None;
+        self.liveness.clear();
     }
 
     /// Call before `value` is replaced, loses flags or has an operand changed.
     #[inline]
     pub fn changed<H: Host<Value = V>>(&mut self, host: &H, value: V) {
-        self.tables.cache.forget(host.index(value));
+        self.cache.forget(host.index(value));
+        if matches!(host.operation(value).op, Op::Load | Op::Other) {
+            // No link leads from a value of which nothing was known, but more may be known now.
+            host.users(value).for_each(|user| self.cache.forget(host.index(user)));
+        }
     }
 
     /// Call when an edge of the control-flow graph comes or goes. Swapping successors is no change.
@@ -102,7 +98,7 @@ impl<V: Copy + Eq> Analyses<V> {
 
     #[inline]
     pub(crate) fn query<'a, H: Host<Value = V>>(&'a mut self, host: &'a mut H) -> Query<'a, H> {
-        Query { host, tables: &mut self.tables, reader: None, depth: values::DEPTH }
+        Query { host, tables: self, reader: None, depth: values::DEPTH }
     }
 
     /// A bound on the integer `value` that holds just before the instruction `at`.

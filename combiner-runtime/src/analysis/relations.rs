@@ -14,6 +14,9 @@ impl<H: Host> Query<'_, H> {
         let [left, right] = self.host.operands(compare);
         let (base, _) = self.offset_from(left);
         let subject = if self.host.op(left) == Op::Const { right } else { base };
+        if !self.is_tested(subject) {
+            return None;
+        }
         self.guards(subject, at).into_iter().find_map(|guard| match guard {
             Guard::Condition(condition, truth) => self.implied(condition, truth, compare),
             _ => None,

@@ -94,6 +94,9 @@ pub(super) fn binary(operation: Operation, width: u32, a: &Bounds, b: &Bounds) -
     let any = Bounds::unknown(width);
     let signs = || any.with_sign_bits(a.sign_bits().min(b.sign_bits()));
     match op {
+        Op::Add | Op::Sub | Op::Xor if flags.is_empty() && (a.is_unknown() || b.is_unknown()) => {
+            any
+        }
         Op::Add => add(flags, a, b),
         Op::Sub => subtract(flags, a, b),
         Op::Mul => multiply(flags, a, b),

@@ -10,27 +10,46 @@ use crate::inspect::Inspect;
 
 /// How many definitions deep one question goes. Answers are kept, so the next goes deeper.
 pub(super) const DEPTH: u32 = 24;
-/// With this much depth left or less, an answer is too poor to keep. A phi looks only so far, which
-/// is what ends the walk around a loop.
-const GLANCE: u32 = 2;
+/// With this much depth left or less, an answer is too poor to keep. A phi looks only so far along
+/// a back edge, which is what ends the walk around a loop.
+pub(super) const GLANCE: u32 = 2;
 /// A phi with more incoming values than this is unknown.
 const MAX_INCOMING: usize = 32;
 
 impl<H: Host> Query<'_, H> {
     /// The bounds of an integer or a pointer, wherever it is used.
-    #[inline]
     pub fn bounds(&mut self, value: H::Value) -> Bounds {
         let operation = self.host.operation(value);
-        if operation.op == Op::Const {
-            return self.of_constant(value);
+        match operation.op {
+            Op::Const => return self.of_constant(value),
+            // Most values are these, and what rests on knowing nothing cannot become false.
+            Op::Load | Op::Other if !self.is_stated(value) => {
+                return Bounds::unknown(self.host.ty(value).width());
+            }
+            _ => self.note(value),
         }
-        self.note(value);
         match self.tables.cache.get(self.host.index(value)) {
             Some(bounds) => *bounds,
             None => self.find(value, operation),
         }
     }
 
+    #[inline]
+    fn is_stated(&self, value: H::Value) -> bool {
+        self.tables.cache.get(self.host.index(value)).is_some() || {
+            let declared = self.host.declared(value);
+            declared.non_null || declared.range.is_some()
+        }
+    }
+
+    /// Whether its bounds do not come from operands.
+    #[inline]
+    pub(super) fn is_leaf(&self, value: H::Value) -> bool {
+        let op = self.host.op(value);
+        !op.is_computed() && op != Op::Phi
+    }
+
+    #[inline(never)]
     fn find(&mut self, value: H::Value, operation: Operation) -> Bounds {
         let (depth, reader, index) = (self.depth, self.reader, self.host.index(value));
         let any = Bounds::unknown(self.host.ty(value).width());
@@ -39,7 +58,7 @@ impl<H: Host> Query<'_, H> {
             self.reader = Some(index as u32);
         }
         if depth > 0 && (operation.op != Op::Phi || depth > GLANCE) {
-            self.depth = if operation.op == Op::Phi { GLANCE } else { depth - 1 };
+            self.depth = depth - 1;
             bounds = self.of_definition(value, operation, any);
         }
         (self.depth, self.reader) = (depth, reader);
@@ -50,7 +69,7 @@ impl<H: Host> Query<'_, H> {
                 bounds = bounds.with_span(Span::new(any.width, low, high));
             }
         }
-        if bounds != any {
+        if !bounds.is_unknown() {
             bounds = bounds.tightened();
         }
         if depth > GLANCE {
@@ -67,11 +86,15 @@ impl<H: Host> Query<'_, H> {
             Lane::Undef => Some(Bounds::unknown(width)),
             Lane::Poison => None,
         };
+        if let Some(Lane::Bits(bits)) = self.host.only_lane(constant) {
+            return Bounds::exactly(width, bits);
+        }
         let lanes = (0..self.host.lane_count(constant)).filter_map(of_lane);
         lanes.reduce(|all, lane| all.join(&lane)).unwrap_or_else(|| Bounds::unknown(width))
     }
 
     /// The bounds of an operand, where its user reads it.
+    #[inline]
     fn of_operand(&mut self, user: H::Value, index: usize) -> Bounds {
         self.bounds_at(self.host.operand(user, index), user)
     }
@@ -167,7 +190,7 @@ impl<H: Host> Query<'_, H> {
             if incoming != phi && !self.host.is_poison(incoming) {
                 let next = self.bounds_on_edge(phi, index);
                 all = Some(all.map_or(next, |all| all.join(&next)));
-                if all == Some(any) {
+                if all.as_ref().is_some_and(Bounds::is_unknown) {
                     break;
                 }
             }
@@ -189,7 +212,9 @@ impl<H: Host> Query<'_, H> {
                 _ => return None,
             };
             self.note(next);
-            let (start, step) = (self.bounds_on_edge(phi, 1 - index), self.bounds(step));
+            let start = self.bounds_on_edge(phi, 1 - index);
+            self.depth = self.depth.min(GLANCE);
+            let step = self.bounds(step);
             Some(transfer::recurrence(operation, &start, &step))
         })
     }
@@ -225,7 +250,6 @@ impl<H: Host> Query<'_, H> {
         if operation.op != Op::Gep || !operation.flags.intersects(Flags::INBOUNDS | Flags::NUW) {
             return any;
         }
-        let Some([base, ..]) = self.host.address(pointer) else { return any };
-        any.with_non_zero(self.bounds_at(base, pointer).ulo != 0)
+        any.with_non_zero(self.of_operand(pointer, 0).ulo != 0)
     }
 }

@@ -13,7 +13,16 @@ const DEPTH: u32 = 6;
 
 #[inline]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    cx.ty(cx.host.operand(root, 0)).is_int() && cx.attempt(&INFO, root, &plan)
+    let is_order =
+        || matches!(cx.host.operation(root).pred, Pred::SLT | Pred::SGT | Pred::ULT | Pred::UGT);
+    let [first, second] = [0, 1].map(|index| cx.peek(root, index));
+    // Only `and` and `or` can lose anything of their own, and only an instruction has parts to lose.
+    let may_gain = match cx.op(root) {
+        Op::And | Op::Or | Op::FShl | Op::FShr => true,
+        Op::ICmp => is_order() && cx.is_constant(second) && cx.op(first).is_computed(),
+        _ => cx.op(first).is_computed(),
+    };
+    may_gain && cx.ty(first).is_int() && cx.attempt(&INFO, root, &plan)
 }
 
 fn plan<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {

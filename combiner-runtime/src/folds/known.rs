@@ -11,7 +11,14 @@ const GUARDED: RuleInfo<'static> = RuleInfo::fold("dominating_condition");
 
 #[inline]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    if !cx.ty(root).is_int() {
+    // These are constant only if their operands are, unless a guard says what one is.
+    let is_injective =
+        matches!(cx.op(root), Op::Add | Op::Sub | Op::Xor | Op::ZExt | Op::SExt | Op::PtrToInt);
+    let first = cx.host.operand(root, 0);
+    if !cx.ty(root).is_int()
+        || cx.op(root).is_compare()
+        || is_injective && !cx.query().is_tested(first)
+    {
         return false;
     }
     let bounds = cx.query().bounds(root);
@@ -37,8 +44,12 @@ fn replace<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, bounds: &Bounds) -> bool
 /// A compare that the branches and assumptions before it have settled.
 #[inline]
 pub(super) fn fold_compare<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    if cx.op(root) == Op::ICmp && cx.host.is_numeric(cx.host.operand(root, 0)) && fold(cx, root) {
-        return true;
+    let [a, b] = cx.host.operands(root);
+    if cx.op(root) == Op::ICmp && cx.host.is_numeric(a) {
+        let (x, y) = (cx.query().bounds_at(a, root), cx.query().bounds_at(b, root));
+        if let Some(truth) = x.compare(cx.host.operation(root).pred, &y) {
+            return replace(cx, root, &Bounds::exactly(1, truth.into()));
+        }
     }
     cx.query().decide(root, root).is_some_and(|truth| {
         let constant = cx.number_value(cx.ty(root), truth.into());

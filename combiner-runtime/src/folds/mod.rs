@@ -60,13 +60,14 @@ pub(crate) fn before_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool 
 pub(crate) fn after_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     match cx.op(root) {
         Op::Gep => false,
-        Op::Phi => phi::fold(cx, root) || known::fold(cx, root) || out_of_phi::fold(cx, root),
+        Op::Phi => phi::fold(cx, root) || out_of_phi::fold(cx, root),
         Op::Branch | Op::Switch if cx.is_constant(cx.host.operand(root, 0)) => {
             dead_edge::fold(cx, root).is_some()
         }
         Op::Branch => branch::fold_branch(cx, root).is_some(),
         Op::Switch => branch::fold_switch(cx, root).is_some(),
         Op::Assume if cx.host.is_removable(root) => cx.edit(&DEAD_CODE, root, |cx| {
+            cx.analyses.changed(cx.host, root);
             cx.released.push(root);
             root
         }),

@@ -54,7 +54,10 @@ impl<H: Host> Cx<'_, H> {
     }
 
     pub(super) fn all_operands(&self, value: H::Value) -> Values<H::Value> {
-        (0..self.host.operand_count(value)).map(|at| self.host.operand(value, at)).collect()
+        let mut operands = Values::new();
+        (0..self.host.operand_count(value))
+            .for_each(|at| operands.push(self.host.operand(value, at)));
+        operands
     }
 
     pub(super) fn number(&mut self, ty: Type, bits: u128) -> Term<H::Value> {
