@@ -110,7 +110,7 @@ pub(super) fn incoming_from<H: Host>(
 }
 
 /// Whether `root`, done on `operand`, will merge with it into one instruction.
-fn merges<H: Host>(cx: &Cx<'_, H>, root: H::Value, operand: H::Value) -> bool {
+pub(super) fn merges<H: Host>(cx: &Cx<'_, H>, root: H::Value, operand: H::Value) -> bool {
     cx.op(root) == Op::ICmp
         && cx.is_alone(operand)
         && cx.is_constant(cx.host.operand(root, 1))

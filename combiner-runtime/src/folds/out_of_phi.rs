@@ -2,6 +2,7 @@
 
 use ops::{Const, Flags, Op, Operation};
 
+use super::into_phi::merges;
 use super::support::Values;
 use crate::inspect::Inspect;
 use crate::matching::require;
@@ -56,6 +57,7 @@ fn plan<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<Sunk<H::Value>> {
         let found = cx.host.operation(value);
         require((found.op, found.pred) == (op, operation.pred))?;
         require(cx.host.use_count(value) <= count && cx.host.users(value).all(|user| user == phi))?;
+        require(!merges(cx, value, cx.host.operand(value, 0)))?;
         operation.flags &= found.flags - Flags::RANGE;
         instructions += usize::from(value != model);
         for (index, &operand) in operands.iter().enumerate() {
