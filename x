@@ -39,7 +39,7 @@ fuzz() {
         cargo fuzz run --sanitizer none --codegen-units 16 "${target% *}" "fuzz/corpus/${target% *}" "${target#* }" \
             -- -max_total_time="$1" -max_len=4096 -timeout=10 -verbosity=0 -print_final_stats=1
     done
-    cargo run --release -p probe --example hunt -- --count "$(($1 * 2000))"
+    cargo run --profile hunt -p probe --example hunt -- --count "$(($1 * 2000))"
 }
 
 command=${1:-}

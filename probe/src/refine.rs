@@ -245,10 +245,12 @@ fn random_input(parameters: &[(Type, Declared)], world: &World, rng: &mut Rng) -
                 value.lanes[lane] = None;
                 input[place] = value.into();
             }
-            // Two values show most of what undef can do, and leave few enough choices to try all.
+            // Two values in one lane show most of what undef can do, and leave few enough choices to try all.
             3 | 4 => {
+                let mut which = vec![Lane::Bits(0); ty.lanes().count()];
+                which[rng.usize(..ty.lanes().count())] = Lane::Undef;
                 let operands = vec![
-                    Datum::constant(Type::BOOL.with_lanes(ty.lanes()), &[Lane::Undef]),
+                    Datum::constant(Type::BOOL.with_lanes(ty.lanes()), &which),
                     input[place].clone(),
                     world.value(ty, declared, rng),
                 ];

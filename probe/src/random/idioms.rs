@@ -9,7 +9,7 @@ use crate::pick::Pick;
 impl Author<'_> {
     pub(super) fn idiom(&mut self) -> Option<Val> {
         let ty = self.int_type().with_lanes(self.draft.lanes);
-        Some(match self.draft.rng.u32(..26) {
+        Some(match self.draft.rng.u32(..29) {
             0 | 1 => self.two_compares(ty),
             2 | 3 => {
                 let tree = self.computed(ty, 2);
@@ -34,6 +34,8 @@ impl Author<'_> {
             17 => self.chosen_pair(ty.scalar()),
             18 => self.lane_by_lane(ty.scalar()),
             19 | 20 => self.kin(ty),
+            21 => self.reversal(),
+            22 | 23 => self.bit_tests(ty),
             _ => self.guarded(),
         })
     }
@@ -62,6 +64,10 @@ impl Author<'_> {
             let near = self.shifted(&subject);
             self.test(&near)
         });
+        self.join(a, b)
+    }
+
+    pub(super) fn join(&mut self, a: Val, b: Val) -> Val {
         match self.draft.rng.u32(..5) {
             0 => self.draft.instruction(Op::Select, a.ty, &[a.clone(), b, Val::int(a.ty, 0)]),
             1 => self.draft.instruction(Op::Select, a.ty, &[a.clone(), Val::int(a.ty, 1), b]),

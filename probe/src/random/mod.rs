@@ -1,5 +1,6 @@
 //! Random functions, made of instances of rules and of the shapes that the folds look for.
 
+mod bits;
 mod expression;
 mod flow;
 mod idioms;
