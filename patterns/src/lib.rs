@@ -33,6 +33,7 @@ rules_macro::rules! {
         "rules/logic.opt",
         "rules/logical.opt",
         "rules/address.opt",
+        "rules/index.opt",
         "rules/cast.opt",
         "rules/saturate.opt",
         "rules/minmax.opt",
