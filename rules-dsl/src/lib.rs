@@ -4,6 +4,8 @@ mod diagnostic;
 mod emit;
 mod evaluate;
 mod format;
+#[doc(hidden)]
+pub mod ledger;
 mod load;
 mod lower;
 #[doc(hidden)]

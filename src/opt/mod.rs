@@ -57,6 +57,7 @@ struct Worker<'a> {
 
 pub fn run(options: &Options) -> Outcome {
     let loaded = rule_files::load(&options.rules)?;
+    rule_files::warn_of_unproved(&loaded);
     let mut extra = Interpreter::default();
     loaded.iter().for_each(|(source, rules)| extra.add_all(&source.name, rules));
     let is_known = |name: &String| all_rules(&loaded, true).any(|rule| rule.name == name);

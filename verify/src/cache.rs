@@ -27,7 +27,7 @@ impl Cache {
 
 /// The key for some text, under this version of the solver.
 pub fn key(text: &str) -> u128 {
-    xxh3_128(text.as_bytes()) ^ xxh3_128(z3::full_version().as_bytes())
+    xxh3_128(text.as_bytes()) ^ xxh3_128(crate::solve::version().as_bytes())
 }
 
 /// Lines of text by key. A cache that cannot be read or written is merely empty.

@@ -11,11 +11,11 @@ use std::time::{Duration, Instant};
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
-use rules_dsl::Written;
+use rules_dsl::{Written, ledger};
 
 use crate::emit::{self, Form};
 use crate::files::{self, File};
-use crate::{Prover, Report, Verdict};
+use crate::{Prover, Report, Verdict, infer};
 
 /// Proves rewrite rules.
 ///
@@ -40,19 +40,35 @@ enum Command {
     /// Prove rules, as the program does with no command
     #[command(bin_name = "peep verify")]
     Verify(Options),
+    /// Propose a precondition for a wrong rule, flags and fewer clauses for a right one, or a
+    /// general rule for functions @src and @tgt. Each proposal is proved
+    #[command(bin_name = "peep infer")]
+    Infer(Selection),
 }
 
 #[derive(clap::Args)]
-struct Options {
+struct Selection {
     /// Rule files, folders of them, or .ll files with functions @src and @tgt
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Prove only the rules with this name (repeatable)
+    /// Take only the rules with this name (repeatable)
     #[arg(long, value_name = "NAME")]
     rule: Vec<String>,
     /// Check every typing of one or two free widths, and a sample for more
     #[arg(long)]
     all_widths: bool,
+    /// Neither read nor write the proof cache
+    #[arg(long)]
+    no_cache: bool,
+    /// Let Z3 alone decide each query, as a slow check on the other engines. Implies --no-cache
+    #[arg(long)]
+    z3_only: bool,
+}
+
+#[derive(clap::Args)]
+struct Options {
+    #[command(flatten)]
+    selection: Selection,
     /// The number of threads [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -71,9 +87,6 @@ struct Options {
     /// Prove the rules again whenever a file is saved
     #[arg(long, conflicts_with = "emit")]
     watch: bool,
-    /// Neither read nor write the proof cache
-    #[arg(long)]
-    no_cache: bool,
 }
 
 fn shard(text: &str) -> Result<(usize, usize), &'static str> {
@@ -85,16 +98,43 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
 pub fn main() -> ExitCode {
     let program = Program::parse();
     let options = match program.command {
+        Some(Command::Infer(selection)) => {
+            let run = || selection.with_rules(|rules| infer::print(rules, &selection.prover()));
+            crate::start_threads(None);
+            return rayon::scope(|_| run()).exit_code().into();
+        }
         Some(Command::Verify(options)) => options,
         None => program.options,
     };
     crate::start_threads(options.jobs);
-    let folder = Prover::cache_folder().filter(|_| !options.no_cache);
-    let prover = Prover::new(folder.as_deref()).all_widths(options.all_widths);
+    let prover = options.selection.prover();
     if options.watch {
         options.watch(&prover);
     }
     options.verify(&prover).exit_code().into()
+}
+
+impl Selection {
+    fn prover(&self) -> Prover {
+        let folders = ledger::folders();
+        let folder = folders.first().filter(|_| !self.no_cache && !self.z3_only);
+        let mut prover = Prover::new(folder.map(AsRef::as_ref)).all_widths(self.all_widths);
+        prover.z3_only = self.z3_only;
+        prover
+    }
+
+    /// Gives `work` the rules that can be read. The result is at least `Invalid` if any cannot.
+    fn with_rules(&self, work: impl FnOnce(&[(&File, &Written)]) -> Verdict) -> Verdict {
+        let (files, mut errors) = files::read_all(&self.paths);
+        let rules = files.iter().flat_map(|file| file.rules.iter().map(move |rule| (file, rule)));
+        let rules: Vec<_> =
+            rules.filter(|it| self.rule.is_empty() || self.rule.contains(&it.1.name)).collect();
+        let missing = self.rule.iter().filter(|&name| rules.iter().all(|it| it.1.name != *name));
+        errors.extend(missing.map(|name| format!("error: there is no rule named `{name}`")));
+        errors.iter().for_each(|error| eprintln!("{error}"));
+        let worst = work(&rules);
+        if errors.is_empty() { worst } else { worst.max(Verdict::Invalid) }
+    }
 }
 
 impl Options {
@@ -102,7 +142,8 @@ impl Options {
     fn watch(&self, prover: &Prover) -> ! {
         let mut seen = None;
         loop {
-            let paths = self.paths.iter().flat_map(|path| files::find(path).unwrap_or_default());
+            let paths =
+                self.selection.paths.iter().flat_map(|path| files::find(path).unwrap_or_default());
             let now = Some(paths.map(|path| (std::fs::read(&path).ok(), path)).collect::<Vec<_>>());
             if now != seen {
                 seen = now;
@@ -115,20 +156,14 @@ impl Options {
 
     /// The worst verdict.
     fn verify(&self, prover: &Prover) -> Verdict {
-        let (files, mut errors) = files::read_all(&self.paths);
-        let rules = files.iter().flat_map(|file| file.rules.iter().map(move |rule| (file, rule)));
-        let rules: Vec<_> =
-            rules.filter(|it| self.rule.is_empty() || self.rule.contains(&it.1.name)).collect();
-        let missing = self.rule.iter().filter(|&name| rules.iter().all(|it| it.1.name != *name));
-        errors.extend(missing.map(|name| format!("error: there is no rule named `{name}`")));
-        errors.iter().for_each(|error| eprintln!("{error}"));
-        let rules: Vec<_> =
-            rules.into_iter().skip(self.shard.0 - 1).step_by(self.shard.1).collect();
-        let worst = match self.emit {
-            Some(form) => emit::print(form, &rules, prover),
-            None => self.prove(prover, &rules),
-        };
-        if errors.is_empty() { worst } else { worst.max(Verdict::Invalid) }
+        self.selection.with_rules(|rules| {
+            let (first, step) = self.shard;
+            let rules: Vec<_> = rules.iter().copied().skip(first - 1).step_by(step).collect();
+            match self.emit {
+                Some(form) => rayon::scope(|_| emit::print(form, &rules, prover)),
+                None => self.prove(prover, &rules),
+            }
+        })
     }
 
     /// Proves the rules in parallel, and prints their reports in order.

@@ -1,18 +1,20 @@
 //! One `cargo test` test for each rule.
 
 use std::path::Path;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::sync::Arc;
 
 use libtest_mimic::{Arguments, Failed, Trial};
+use rules_dsl::{Written, ledger};
 
-use crate::{Prover, files};
+use crate::Prover;
+use crate::files::{self, File};
 
 /// Proves the rules in a file or folder, each as a test named `file::rule`. Call it from `main` in
-/// a test that has `harness = false`.
+/// a test that has `harness = false`. Without the `z3` feature, it runs `peep-verify` from the PATH.
 pub fn test_rules(path: impl AsRef<Path>) -> ExitCode {
     crate::start_threads(None);
-    let prover = Arc::new(Prover::new(Prover::cache_folder().as_deref()));
+    let prover = Arc::new(Prover::new(ledger::folders().first().map(AsRef::as_ref)));
     let (files, errors) = files::read_all(&[path.as_ref().into()]);
     let unread = errors.into_iter().map(|error| Trial::test("read", || Err(error.into())));
     let mut trials: Vec<_> = unread.collect();
@@ -22,13 +24,27 @@ pub fn test_rules(path: impl AsRef<Path>) -> ExitCode {
             let (prover, shared) = (prover.clone(), file.clone());
             let is_bounded = written.members.as_ref().is_ok_and(|it| it[0].bound.is_some());
             let trial = Trial::test(format!("{stem}::{}", written.name), move || {
-                match prover.check(&shared.rules[index]).diagnostic {
-                    Some(diagnostic) => Err(Failed::from(diagnostic.render(&shared.source))),
-                    None => Ok(()),
-                }
+                prove(&prover, &shared, &shared.rules[index])
             });
             trials.push(trial.with_kind(if is_bounded { "bounded" } else { "" }));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn prove(prover: &Prover, file: &File, written: &Written) -> Result<(), Failed> {
+    if cfg!(feature = "z3") {
+        return prover
+            .check(written)
+            .diagnostic
+            .map_or(Ok(()), |it| Err(it.render(&file.source).into()));
+    }
+    let mut command = Command::new("peep-verify");
+    command.arg("verify").arg(format!("--rule={}", written.name)).args(["--", &file.source.name]);
+    command.envs(ledger::folders().first().map(|folder| ("PEEP_CACHE", folder)));
+    let output = command
+        .output()
+        .map_err(|error| format!("cannot run `peep-verify`, which must be on the PATH: {error}"))?;
+    let printed = [output.stdout, output.stderr].concat();
+    if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&printed).into()) }
 }

@@ -12,6 +12,8 @@
 //! and `solve` looks for a model. `replay` runs a model through the evaluator, and `explain` puts
 //! it in words. `prove` drives these.
 
+#![expect(clippy::mutable_key_type, reason = "a term's hash is of its id, not of its store")]
+
 mod cache;
 mod cli;
 mod emit;
@@ -19,7 +21,10 @@ mod encode;
 mod explain;
 mod files;
 mod harness;
+mod infer;
 mod meaning;
+#[cfg(test)]
+mod mutants;
 mod pair;
 mod prove;
 mod prover;

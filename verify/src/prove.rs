@@ -4,7 +4,7 @@ use ops::Flags;
 use rules_dsl::Diagnostic;
 use rules_dsl::rule::{NodeId, Typing};
 
-use crate::cache::Cache;
+use crate::Prover;
 use crate::encode::encode;
 use crate::replay::{self, Case, Failure, Judgement};
 use crate::roles::Roles;
@@ -48,9 +48,9 @@ struct Proof<'a> {
     doubt: Option<Stop>,
 }
 
-pub fn prove(roles: &Roles<'_>, all_widths: bool, cache: &Cache) -> Result<Coverage, Stop> {
+pub fn prove(roles: &Roles<'_>, prover: &Prover) -> Result<Coverage, Stop> {
     check_licences(roles).map_err(Stop::Invalid)?;
-    let solver = Solver::new(cache);
+    let (solver, all_widths) = (Solver::new(prover), prover.all_widths);
     let mut proof =
         Proof { roles, solver, coverage: Coverage::default(), smallest: vec![], doubt: None };
     let quick = typings::quick(roles);
@@ -129,7 +129,12 @@ impl Proof<'_> {
         let terms = Terms::default();
         let doubt = match encode(&terms, self.roles, typing, undef) {
             None => Doubt::TooLarge,
-            Some(encoding) => match solve::counterexample(&encoding, &mut self.solver) {
+            Some(encoding) => match solve::counterexample(
+                encoding.applies,
+                encoding.wrong,
+                &encoding.own,
+                &mut self.solver,
+            ) {
                 Answer::Unsat => return Ok(true),
                 Answer::Unknown if self.solver.only_tests => return Ok(false),
                 Answer::Unknown if undef.is_empty() => Doubt::Stalled,

@@ -1,11 +1,13 @@
 //! From a rule as written to its report.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use ops::Flags;
 use rayon::prelude::*;
-use rules_dsl::rule::{NodeKind, Rule};
-use rules_dsl::{Diagnostic, Written};
+use rules_dsl::rule::Rule;
+use rules_dsl::{Diagnostic, Written, ledger};
 
 use crate::cache::{self, Cache};
 use crate::prove::{Stop, prove};
@@ -16,13 +18,20 @@ use crate::{explain, typings};
 /// Proves rules. It may be shared between threads.
 pub struct Prover {
     pub(crate) cache: Cache,
+    folder: Option<PathBuf>,
     pub(crate) all_widths: bool,
+    pub(crate) z3_only: bool,
 }
 
 impl Prover {
     /// A prover for the quick typings, which keeps its cache in this folder if one is given.
     pub fn new(cache: Option<&Path>) -> Prover {
-        Prover { cache: Cache::new(cache), all_widths: false }
+        Prover {
+            cache: Cache::new(cache),
+            folder: cache.map(Into::into),
+            all_widths: false,
+            z3_only: false,
+        }
     }
 
     /// Whether to check every typing of one or two free widths, and a sample for more.
@@ -31,23 +40,10 @@ impl Prover {
         Prover { all_widths, ..self }
     }
 
-    /// Where the cache belongs: `$PEEP_CACHE`; or else in the build folder that this program is
-    /// in; or else in the user's cache folder.
-    pub fn cache_folder() -> Option<PathBuf> {
-        let variable = |name| std::env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
-        let in_build_folder = || {
-            let program = std::env::current_exe().ok()?;
-            let folder = program.ancestors().find(|it| it.join("CACHEDIR.TAG").is_file())?;
-            Some(folder.join("proofs"))
-        };
-        let users =
-            || variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
-        variable("PEEP_CACHE").or_else(in_build_folder).or_else(|| Some(users()?.join("peep")))
-    }
-
     /// Proves each member of a rule's family.
     pub fn check(&self, written: &Written) -> Report {
-        self.check_as(written, false)
+        // The pool's threads have the large stacks.
+        rayon::scope(|_| self.check_as(written, false))
     }
 
     /// As [`Prover::check`]. A `closed` source is a whole function.
@@ -56,8 +52,18 @@ impl Prover {
             Ok(members) => members,
             Err(diagnostic) => return Report::failed(Verdict::Invalid, diagnostic.clone()),
         };
-        let reports: Vec<_> = members.par_iter().map(|rule| self.member(rule, closed)).collect();
-        let worst = reports.into_iter().zip(members).rev().max_by_key(|(report, _)| report.verdict);
+        // Members are alike, so after one fails, the others would mostly repeat its fault or stall.
+        let first_failed = AtomicUsize::new(usize::MAX);
+        let reports = members.par_iter().enumerate().filter_map(|(index, rule)| {
+            let report = (index < first_failed.load(Relaxed)).then(|| self.member(rule, closed))?;
+            if report.diagnostic.is_some() {
+                first_failed.fetch_min(index, Relaxed);
+            }
+            Some((report, rule))
+        });
+        let reports: Vec<_> = reports.collect();
+        let counted = reports.into_iter().take(first_failed.into_inner().saturating_add(1));
+        let worst = counted.rev().max_by_key(|(report, _)| report.verdict);
         let (mut report, rule) = worst.expect("a family has a member");
         if let Some(diagnostic) = &mut report.diagnostic {
             diagnostic.title = format!("`{}` {}", written.name, diagnostic.title);
@@ -75,11 +81,12 @@ impl Prover {
 
     /// Whether one member is proved, or bounded.
     pub(crate) fn holds(&self, rule: &Rule, closed: bool) -> bool {
-        prove(&Roles::new(rule, closed), self.all_widths, &self.cache).is_ok()
+        prove(&Roles::new(rule, closed), self).is_ok()
     }
 
     fn member(&self, rule: &Rule, closed: bool) -> Report {
-        let key = cache::key(&format!("{} {closed} {:?}", self.all_widths, without_places(rule)));
+        let fingerprint = ledger::fingerprint(rule);
+        let key = cache::key(&format!("{fingerprint} {} {closed}", self.all_widths));
         let passed =
             |verdict, checked: &str| Report { verdict, checked: checked.into(), diagnostic: None };
         match self.cache.rules.get(key).as_ref().and_then(|line| line.split_once(' ')) {
@@ -88,7 +95,7 @@ impl Prover {
             _ => {}
         }
         let roles = Roles::new(rule, closed);
-        let coverage = match prove(&roles, self.all_widths, &self.cache) {
+        let coverage = match prove(&roles, self) {
             Ok(coverage) => coverage,
             Err(stop) => return self.failure(&roles, stop),
         };
@@ -98,6 +105,9 @@ impl Prover {
             checked += &format!("; only tested at {}", summarise(rule, &coverage.tested));
         }
         self.cache.rules.put(key, &format!("{verdict} {checked}"));
+        if let Some(folder) = self.folder.as_ref().filter(|_| !closed) {
+            let _ = ledger::record(folder, &fingerprint);
+        }
         passed(verdict, &checked)
     }
 
@@ -129,18 +139,4 @@ impl Prover {
             }
         }
     }
-}
-
-/// The rule, less what changes when it moves in its file.
-fn without_places(rule: &Rule) -> Rule {
-    let mut rule = rule.clone();
-    for node in &mut rule.nodes {
-        node.span = 0..0;
-        if let NodeKind::Inst(inst) = &mut node.kind {
-            inst.flag_spans.clear();
-        }
-    }
-    rule.pre.iter_mut().for_each(|clause| clause.span = 0..0);
-    rule.edits.iter_mut().for_each(|edit| edit.span = 0..0);
-    rule
 }

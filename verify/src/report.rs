@@ -44,7 +44,7 @@ impl fmt::Display for Verdict {
 /// The verdict on a rule as written, with its evidence.
 #[derive(Clone, Debug)]
 pub struct Report {
-    /// The worst verdict on any member of the rule's family.
+    /// For a family, the verdict on its first member that fails, or else the worst.
     pub verdict: Verdict,
     /// The types at which a rule that holds was checked.
     pub checked: String,
@@ -92,9 +92,11 @@ pub(crate) fn summarise(rule: &Rule, typings: &[Typing]) -> String {
         values.map(|node| rules_dsl::rule::Ty { pair: false, ..node.ty }).collect();
     let lanes = typings.iter().flat_map(|it| values.iter().map(|&ty| it.of(ty).lanes()));
     let lanes: BTreeSet<_> = lanes.filter(|it| it.is_vector()).map(|it| it.count()).collect();
-    let varies = |ty: &rules_dsl::rule::Ty| rule.types.scalars[ty.scalar.0].single().is_none();
-    if values.iter().any(varies) {
-        values.retain(varies);
+    let is_number = |ty: &rules_dsl::rule::Ty| {
+        rule.types.scalars[ty.scalar.0].single() != Some(ops::Type::BOOL)
+    };
+    if values.iter().any(is_number) {
+        values.retain(is_number);
     }
     let types = typings.iter().flat_map(|it| values.iter().map(|&ty| it.of(ty).scalar()));
     let types: BTreeSet<_> = types.map(|ty| (ty.kind(), ty.width(), ty)).collect();

@@ -22,7 +22,7 @@ use crate::{Prover, Verdict, typings};
 pub enum Form {
     /// Functions @src and @tgt at one typing, as Alive2 reads them
     Ll,
-    /// A query for each quick typing, which is `unsat` if the rule holds there
+    /// Queries for each typing, which are all `unsat` if the rule holds
     Smt2,
 }
 
@@ -36,7 +36,7 @@ pub fn print(form: Form, rules: &[(&File, &Written)], prover: &Prover) -> Verdic
             let roles = Roles::new(rule, file.closed);
             let title = format!("; {:?} {}", written.name, rule.member.escape_debug());
             let emitted = match form {
-                Form::Smt2 => queries(&roles, title.trim_end()),
+                Form::Smt2 => queries(&roles, title.trim_end(), prover.all_widths),
                 Form::Ll => pair(&roles, prover, &mut module, count > 1)
                     .map(|it| format!("{}\n{it}", title.trim_end())),
             };
@@ -58,22 +58,29 @@ pub fn print(form: Form, rules: &[(&File, &Written)], prover: &Prover) -> Verdic
     worst
 }
 
-fn queries(roles: &Roles<'_>, title: &str) -> Option<String> {
-    let (quick, undef, mut text) = (typings::quick(roles), roles.read_twice(), String::new());
-    let small = quick.iter().take(if undef.is_empty() { 0 } else { 4 }).map(|it| (it, &undef[..]));
-    for (typing, undef) in quick.iter().map(|typing| (typing, &[][..])).chain(small) {
+fn queries(roles: &Roles<'_>, title: &str, all_widths: bool) -> Option<String> {
+    let (mut all, undef, mut text) = (typings::quick(roles), roles.read_twice(), String::new());
+    if all_widths {
+        all.extend(typings::others(roles, &all));
+    }
+    let small = all.iter().take(if undef.is_empty() { 0 } else { 4 }).map(|it| (it, &undef[..]));
+    for (typing, undef) in all.iter().map(|typing| (typing, &[][..])).chain(small) {
         let terms = Terms::default();
         let encoding = encode(&terms, roles, typing, undef)?;
         let forall: Vec<_> = encoding.own.iter().map(|choice| choice.var).collect();
-        let query = smtlib::write(
-            encoding.applies & encoding.wrong,
-            Style { forall: &forall, opaque: false },
-        );
-        let (at, inputs) = (
-            typings::describe(roles.rule, typing),
-            if undef.is_empty() { "" } else { ", with undef inputs" },
-        );
-        let _ = writeln!(text, "{title} at {at}{inputs}\n{query}(check-sat)\n(reset)\n");
+        // One choice by the source must meet all three needs, so then they cannot be asked apart.
+        let goals = match forall[..] {
+            [] => ["definedness", "poison", "value"].into_iter().zip(encoding.faults).collect(),
+            _ => vec![("refinement", encoding.wrong)],
+        };
+        let inputs = if undef.is_empty() { "" } else { ", with undef inputs" };
+        for (goal, fault) in goals {
+            let query =
+                smtlib::write(encoding.applies & fault, Style { forall: &forall, opaque: false });
+            let at = typings::describe(roles.rule, typing);
+            let _ =
+                writeln!(text, "{title} at {at}{inputs}: {goal}\n{query}(check-sat)\n(reset)\n");
+        }
     }
     Some(text).filter(|text| !text.is_empty())
 }
@@ -86,7 +93,7 @@ fn pair(
     numbered: bool,
 ) -> Option<String> {
     let rule = roles.rule;
-    let (mut typings, case) = match prove(roles, prover.all_widths, &prover.cache) {
+    let (mut typings, case) = match prove(roles, prover) {
         Ok(coverage) => (coverage.proved, None),
         Err(Stop::Refuted(case, _)) => (vec![case.typing.clone()], Some(case)),
         Err(Stop::Unknown(typing, _)) => (vec![typing], None),
@@ -106,7 +113,7 @@ fn pair(
     typings.into_iter().find_map(|typing| {
         let terms = Terms::default();
         let encoding = encode(&terms, roles, &typing, &[])?;
-        let Answer::Sat(mut model) = Solver::new(&prover.cache).decide(encoding.applies) else {
+        let Answer::Sat(mut model) = Solver::new(prover).decide(encoding.applies) else {
             return None;
         };
         crate::solve::search::tidy(encoding.applies, &mut model);

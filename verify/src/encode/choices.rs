@@ -26,6 +26,16 @@ pub struct OwnChoice<'t> {
     pub hints: Vec<Term<'t>>,
 }
 
+impl<'t> OwnChoice<'t> {
+    /// The same choice, once some variables have been replaced.
+    pub fn given(&self, pairs: impl Iterator<Item = (Term<'t>, Term<'t>)> + Clone) -> Self {
+        OwnChoice {
+            var: self.var,
+            hints: self.hints.iter().map(|it| it.replace(pairs.clone())).collect(),
+        }
+    }
+}
+
 pub struct Choices<'t> {
     terms: &'t Terms,
     made: Vec<(Side, Origin, Term<'t>)>,
@@ -63,8 +73,16 @@ impl<'t> Choices<'t> {
         };
         let own = self.made.iter().filter(|it| it.0 == Side::Source).map(|&(_, origin, var)| {
             let offered = self.offered.iter().rev().copied().filter(|_| origin == Origin::Any);
+            // To give a wanted result, the source may have to undo a step with another operand.
+            let alike: Vec<_> = offered.clone().filter(|it| it.width() == var.width()).collect();
+            let pairs = alike
+                .iter()
+                .take(2)
+                .flat_map(|&a| alike.iter().rev().take(3).map(move |&b| (a, b)));
+            let undone =
+                pairs.flat_map(|(a, b)| [a ^ b, a - b, a + b]).filter(|it| it.value().is_none());
             let plain = matches!(origin, Origin::Float(_)).then(|| var.like(0));
-            let hints = plain.into_iter().chain(offered).chain(others(origin));
+            let hints = plain.into_iter().chain(offered).chain(others(origin)).chain(undone);
             let constants = [0, u128::MAX, 1].map(|bits| var.like(bits));
             let hints = hints.filter(|hint| hint.width() == var.width()).chain(constants);
             OwnChoice { var, hints: hints.collect() }

@@ -30,6 +30,10 @@ pub struct Encoding<'t> {
     pub wrong: Term<'t>,
     /// The matcher's answers are true of the values. It is part of `wrong`.
     pub assumed: Term<'t>,
+    /// The source may give a lane that is not poison.
+    pub defined: Term<'t>,
+    /// `wrong` in three parts: the target has undefined behaviour, is poison, has another value.
+    pub faults: [Term<'t>; 3],
     pub own: Vec<OwnChoice<'t>>,
     pub unknowns: Unknowns<'t>,
 }
@@ -94,7 +98,7 @@ pub fn encode<'t>(
         let holds = encoder.required(&clause.expr);
         encoder.applies &= holds;
     }
-    let differs = encoder.differs()?;
+    let [has_value, is_poison, differs, has_fault] = encoder.compare()?;
     for side in [Side::Target, Side::Source] {
         for id in roles.unused(side) {
             encoder.read(id, side)?;
@@ -105,13 +109,10 @@ pub fn encode<'t>(
         encoder;
     let own;
     (own, unknowns.arbitrary) = choices.finish();
-    Some(Encoding {
-        applies,
-        wrong: assumed & !source_traps & (target_traps | differs),
-        assumed,
-        own,
-        unknowns,
-    })
+    let runs = assumed & !source_traps;
+    let (wrong, defined) = (runs & (target_traps | has_fault), runs & has_value);
+    let faults = [target_traps, is_poison, differs].map(|fault| runs & fault);
+    Some(Encoding { applies, wrong, assumed, defined, faults, own, unknowns })
 }
 
 impl<'t> Encoder<'_, 't> {
@@ -164,21 +165,24 @@ impl<'t> Encoder<'_, 't> {
         shuffles.map(|it| self.type_of(it.operands[0]).lanes().count()).min().unwrap_or(1)
     }
 
-    /// Where the target's result is one that the source's does not allow.
-    fn differs(&mut self) -> Option<Term<'t>> {
+    /// Where the source has a value in some lane; and where, in such a lane, the target is poison,
+    /// has other bits, or either.
+    fn compare(&mut self) -> Option<[Term<'t>; 4]> {
         let rule = self.roles.rule;
         let twice = self.roles.fixes_a_value() && self.varying[rule.result.0];
-        let mut differs = self.terms.bool(false);
+        let mut found = [self.terms.bool(false); 4];
         for _ in 0..=u8::from(twice) {
             let target = self.read(rule.result, Side::Target)?;
             self.choices.offer(target.lanes.iter().map(|lane| lane.bits));
             self.wish = Some(target.clone());
             let source = self.read(rule.root, Side::Source)?;
             for (old, new) in source.lanes.iter().zip(&target.lanes) {
-                differs |= !old.poison & (new.poison | !old.bits.equals(new.bits));
+                let differs = !old.bits.equals(new.bits);
+                let tests = [!old.poison, new.poison, differs, new.poison | differs];
+                found.iter_mut().zip(tests).for_each(|(any, test)| *any |= !old.poison & test);
             }
         }
-        Some(differs)
+        Some(found)
     }
 
     /// One read of a value. Where it depends on undef, each read is computed afresh.

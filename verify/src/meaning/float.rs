@@ -17,7 +17,7 @@ fn fraction_bits(width: u32) -> u32 {
 }
 
 impl<'t> Term<'t> {
-    fn magnitude(self) -> Self {
+    pub fn magnitude(self) -> Self {
         self.extract(0, self.width() - 1)
     }
 
@@ -25,7 +25,7 @@ impl<'t> Term<'t> {
         sign.concat(self.magnitude())
     }
 
-    fn negated(self) -> Self {
+    pub fn negated(self) -> Self {
         self.with_sign(!self.sign())
     }
 
@@ -41,15 +41,15 @@ impl<'t> Term<'t> {
         self.like(Const::nan(Type::float(self.width())).bits())
     }
 
-    pub(super) fn is_nan(self) -> Self {
+    pub fn is_nan(self) -> Self {
         self.infinity().magnitude().ult(self.magnitude())
     }
 
-    pub(super) fn is_infinite(self) -> Self {
+    pub fn is_infinite(self) -> Self {
         self.magnitude().equals(self.infinity().magnitude())
     }
 
-    pub(super) fn is_zero(self) -> Self {
+    pub fn is_zero(self) -> Self {
         self.magnitude().is(0)
     }
 

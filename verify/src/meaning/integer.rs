@@ -23,7 +23,6 @@ pub fn wraps<'t>(op: Op, flag: Flags, a: Term<'t>, b: Term<'t>) -> Term<'t> {
         Op::Add => result.ult(a),
         Op::Sub if signed => (a.sign() ^ b.sign()) & (result.sign() ^ a.sign()),
         Op::Sub => a.ult(b),
-        Op::Mul if b.value() == Some(1) && b.width() > 1 => a.terms.bool(false),
         Op::Mul => a.test(Kind::MulOverflows { signed }, b),
         _ if signed => too_far(b) | !result.ashr(b).equals(a),
         _ => too_far(b) | !result.lshr(b).equals(a),

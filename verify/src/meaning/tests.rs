@@ -227,7 +227,7 @@ impl<'t> Subject<'t> {
                     (poison.run(&model) == 0).then(|| lane_from_term(*ty, bits.run(&model)))
                 });
                 outcomes.insert((traps.run(&model) == 0).then(|| lanes.collect()));
-                if !tape.advance() && !(is_first && !self.choices.is_empty()) {
+                if !(tape.advance() || is_first && !self.choices.is_empty()) {
                     break;
                 }
             }

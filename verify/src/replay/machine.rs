@@ -27,6 +27,12 @@ impl Tape {
         self.choices[self.next - 1].0
     }
 
+    /// How many sequences there are, if each has as many options at each step as this one.
+    #[cfg(test)]
+    pub fn sequences(&self) -> usize {
+        self.choices.iter().fold(1, |all, choice| all.saturating_mul(choice.1))
+    }
+
     /// Whether there is another sequence.
     pub fn advance(&mut self) -> bool {
         self.next = 0;

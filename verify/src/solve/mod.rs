@@ -1,15 +1,21 @@
 //! Deciding whether a formula has a model.
 
+mod diagram;
 mod engine;
+mod lemmas;
 mod quantified;
 pub mod search;
+#[cfg(test)]
+mod tests;
+#[cfg(feature = "z3")]
+mod z3;
 
-pub use engine::Engine;
+pub use engine::{Engine, version};
 pub use quantified::counterexample;
 
-use crate::cache::{self, Cache};
 use crate::term::smtlib::{self, Style};
 use crate::term::{Kind, Model, Term};
+use crate::{Prover, cache};
 
 #[derive(Clone, Debug)]
 pub enum Answer {
@@ -18,46 +24,63 @@ pub enum Answer {
     Unknown,
 }
 
+impl Answer {
+    pub fn is_sat(&self) -> bool {
+        matches!(self, Answer::Sat(_))
+    }
+}
+
 /// Decides the queries of one rule.
 pub struct Solver<'c> {
-    cache: &'c Cache,
+    prover: &'c Prover,
+    /// How many more tries may fail. It bounds the time that one rule can take.
+    patience: usize,
     /// Whether to look for models only by testing, and so never answer `Unsat` for want of one.
     pub only_tests: bool,
-    /// What settled the last hard query, which is likely to settle the next.
-    favourite: Engine,
+    /// The rung that settled the last hard query, which is likely to settle the next.
+    favourite: Option<usize>,
 }
 
 impl<'c> Solver<'c> {
-    pub fn new(cache: &'c Cache) -> Solver<'c> {
-        Solver { cache, only_tests: false, favourite: Engine::Bits }
+    pub fn new(prover: &'c Prover) -> Solver<'c> {
+        let patience = if prover.all_widths { 100 * PATIENCE } else { PATIENCE };
+        Solver { prover, patience, only_tests: false, favourite: None }
     }
 
     pub fn check(&mut self, query: Term<'_>) -> Answer {
         if !self.only_tests {
             return self.decide(query);
         }
-        with_units(query, |query| {
-            search::sample(query, 4000, &Model::default(), &[]).map_or(Answer::Unknown, Answer::Sat)
-        })
+        with_units(query, |query| search::sample(query, 4000).map_or(Answer::Unknown, Answer::Sat))
     }
 
     pub fn decide(&mut self, query: Term<'_>) -> Answer {
+        if self.prover.z3_only {
+            return self.climb(query);
+        }
         with_units(query, |query| {
-            if let Some(model) = search::sample(query, 40, &Model::default(), &[]) {
+            if let Some(model) = search::sample(query, 40) {
                 return Answer::Sat(model);
             }
-            self.cached(&smtlib::write(query, Style::default()), |solver| solver.climb(query))
+            let query = query.with_equal_polynomials_merged();
+            let quick = diagram::decide(query, 400_000, 12);
+            match quick {
+                Answer::Unknown => {
+                    self.cached(&smtlib::write(query, Style::default()), |it| it.climb(query))
+                }
+                answer => answer,
+            }
         })
     }
 
     pub fn check_for_all(&mut self, query: Term<'_>, forall: &[Term<'_>]) -> Answer {
         let text = smtlib::write(query, Style { forall, opaque: false });
-        self.cached(&text, |_| Engine::Default.run(query, forall, 10_000_000, 0))
+        self.cached(&text, |_| Engine::Default.run(query, forall, 1_000_000, 0))
     }
 
     fn cached(&mut self, text: &str, solve: impl FnOnce(&mut Self) -> Answer) -> Answer {
         let key = cache::key(text);
-        match self.cache.queries.get(key).as_deref() {
+        match self.prover.cache.queries.get(key).as_deref() {
             Some("unsat") => return Answer::Unsat,
             // Another version of the prover may try harder.
             Some(cache::PROVER) => return Answer::Unknown,
@@ -65,46 +88,65 @@ impl<'c> Solver<'c> {
         }
         let answer = solve(self);
         match answer {
-            Answer::Unsat => self.cache.queries.put(key, "unsat"),
-            Answer::Unknown => self.cache.queries.put(key, cache::PROVER),
-            Answer::Sat(_) => {}
+            Answer::Unsat => self.prover.cache.queries.put(key, "unsat"),
+            Answer::Unknown if self.patience > 0 => {
+                self.prover.cache.queries.put(key, cache::PROVER)
+            }
+            _ => {}
         }
         answer
     }
 
     fn climb(&mut self, query: Term<'_>) -> Answer {
+        let rounds = if self.prover.z3_only { 0 } else { 600 };
+        if let Some(model) = search::sample(query, rounds) {
+            return Answer::Sat(model);
+        }
         let parts = query.parts();
-        let mut engines = vec![Engine::Bits];
-        if parts.iter().any(|&part| smtlib::is_costly(part)) {
-            engines.push(Engine::Opaque);
-            if !parts.iter().any(|part| matches!(part.kind(), Kind::Float(_))) {
-                engines.push(Engine::Integers);
+        let is_costly = parts.iter().any(|&part| smtlib::is_costly(part));
+        let has_floats = parts.iter().any(|part| matches!(part.kind(), Kind::Float(_)));
+        let z3_only = self.prover.z3_only;
+        let suits = |&(engine, effort): &(Engine, u32)| match engine {
+            Engine::Diagrams | Engine::Lemmas | Engine::Opaque if z3_only => false,
+            Engine::Opaque | Engine::Lemmas => is_costly,
+            Engine::Bits if effort > 10_000_000 => has_floats || !is_costly,
+            Engine::Integers => is_costly && !has_floats,
+            _ => true,
+        };
+        let mut ladder: Vec<_> = LADDER.into_iter().enumerate().filter(|it| suits(&it.1)).collect();
+        ladder.sort_by_key(|&(rung, _)| Some(rung) != self.favourite);
+        for (rung, (engine, effort)) in ladder.into_iter().take(self.patience) {
+            let answer = engine.run(query, &[], effort, rung as u32);
+            if !matches!(answer, Answer::Unknown) {
+                self.favourite = Some(rung);
+                return answer;
             }
+            self.patience -= 1;
         }
-        engines.sort_by_key(|&engine| engine != self.favourite);
-        let t0 = std::time::Instant::now();
-        for (seed, effort) in [300_000, 3_000_000].into_iter().enumerate() {
-            for &engine in &engines {
-                let t = std::time::Instant::now();
-                let answer = engine.run(query, &[], effort, seed as u32);
-                if std::env::var_os("TR").is_some() {
-                    eprintln!(
-                        "  {engine:?} {effort} w{} {:?} {:?}",
-                        parts.iter().map(|p| p.width()).max().unwrap(),
-                        t.elapsed(),
-                        std::mem::discriminant(&answer)
-                    );
-                }
-                if !matches!(answer, Answer::Unknown) {
-                    self.favourite = engine;
-                    return answer;
-                }
-            }
-        }
-        let _ = t0;
         Answer::Unknown
     }
 }
+
+/// The tries that may fail in a quick run of one rule.
+const PATIENCE: usize = 200;
+
+/// The tries at a query that the diagrams leave open. Each has another random seed, since Z3's
+/// luck with integers varies so much that several short tries beat one long one.
+const LADDER: [(Engine, u32); 13] = [
+    (Engine::Integers, 30_000),
+    (Engine::Lemmas, 2_000_000),
+    (Engine::Diagrams, 16_000_000),
+    (Engine::Opaque, 300_000),
+    (Engine::Integers, 100_000),
+    (Engine::Integers, 100_000),
+    (Engine::Opaque, 3_000_000),
+    (Engine::Bits, 3_000_000),
+    (Engine::Integers, 300_000),
+    (Engine::Integers, 300_000),
+    (Engine::Diagrams, 60_000_000),
+    (Engine::Integers, 1_000_000),
+    (Engine::Bits, 30_000_000),
+];
 
 /// Solves `query` after replacing the variables whose values it states outright.
 fn with_units<'t>(mut query: Term<'t>, solve: impl FnOnce(Term<'t>) -> Answer) -> Answer {

@@ -5,7 +5,7 @@
 //! others, put in terms of the target's choices where it can be, so that it serves for many cases.
 
 use super::{Answer, Solver, search};
-use crate::encode::Encoding;
+use crate::encode::OwnChoice;
 use crate::term::{Model, Program, Term};
 
 const MAX_ROUNDS: usize = 100;
@@ -13,8 +13,12 @@ const MAX_ROUNDS: usize = 100;
 const PATIENCE: usize = 12;
 
 /// A model in which the rule applies and is wrong, whatever the source chooses.
-pub fn counterexample(encoding: &Encoding<'_>, solver: &mut Solver<'_>) -> Answer {
-    let Encoding { applies, wrong, ref own, .. } = *encoding;
+pub fn counterexample<'t>(
+    applies: Term<'t>,
+    wrong: Term<'t>,
+    own: &[OwnChoice<'t>],
+    solver: &mut Solver<'_>,
+) -> Answer {
     let vars: Vec<_> = own.iter().map(|choice| choice.var).collect();
     let mut way: Vec<_> = own.iter().map(|choice| choice.hints[0]).collect();
     let mut query = applies;
@@ -25,7 +29,7 @@ pub fn counterexample(encoding: &Encoding<'_>, solver: &mut Solver<'_>) -> Answe
             other => return other,
         };
         search::tidy(query, &mut model);
-        way = match way_out(encoding, &vars, &model, solver) {
+        way = match way_out(wrong, own, &vars, &model, solver) {
             Ok(way) => way,
             Err(Answer::Unsat) => return Answer::Sat(model),
             Err(_) => return Answer::Unknown,
@@ -42,7 +46,8 @@ pub fn counterexample(encoding: &Encoding<'_>, solver: &mut Solver<'_>) -> Answe
 
 /// Choices with which the source allows what the target does in `model`.
 fn way_out<'t>(
-    encoding: &Encoding<'t>,
+    wrong: Term<'t>,
+    own: &[OwnChoice<'t>],
     vars: &[Term<'t>],
     model: &Model,
     solver: &mut Solver<'_>,
@@ -51,8 +56,8 @@ fn way_out<'t>(
         return Err(Answer::Unsat);
     }
     let valued = |hints: &[Term<'t>]| hints.iter().map(|&it| (it, model.eval(it))).collect();
-    let hints: Vec<Vec<_>> = encoding.own.iter().map(|choice| valued(&choice.hints)).collect();
-    let (mut program, mut trial) = (Program::new(encoding.wrong), model.clone());
+    let hints: Vec<Vec<_>> = own.iter().map(|choice| valued(&choice.hints)).collect();
+    let (mut program, mut trial) = (Program::new(wrong), model.clone());
     let mut rng = fastrand::Rng::with_seed(0);
     for attempt in 0..300 {
         let mut way = Vec::new();
@@ -68,8 +73,8 @@ fn way_out<'t>(
             return Ok(way);
         }
     }
-    let others = encoding.wrong.variables().into_iter().filter(|var| !vars.contains(var));
-    let allowed = !encoding.wrong.replace(others.map(|var| (var, var.like(model.eval(var)))));
+    let others = wrong.variables().into_iter().filter(|var| !vars.contains(var));
+    let allowed = !wrong.replace(others.map(|var| (var, var.like(model.eval(var)))));
     match solver.decide(allowed) {
         Answer::Sat(found) => {
             let general = |(&var, hints): (&Term<'t>, &Vec<(Term<'t>, u128)>)| {

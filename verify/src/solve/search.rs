@@ -4,17 +4,16 @@ use ops::{Const, Type, mask};
 
 use crate::term::{Model, Program, Term};
 
-/// Tries edge and random values. Variables in `fixed` keep their values from `start`.
-pub fn sample(query: Term<'_>, rounds: usize, start: &Model, fixed: &[Term<'_>]) -> Option<Model> {
-    let (mut program, mut model) = (Program::new(query), start.clone());
+/// Tries edge and random values.
+pub fn sample(query: Term<'_>, rounds: usize) -> Option<Model> {
+    let (mut program, mut model) = (Program::new(query), Model::default());
     let parts = query.parts();
     let constants: Vec<_> = parts.iter().filter_map(|part| part.value()).collect();
-    let free = parts.iter().filter(|part| part.variable().is_some() && !fixed.contains(part));
+    let free = parts.iter().filter(|part| part.variable().is_some());
     let free: Vec<_> = free.map(|&var| (var, var.width())).collect();
     let (mut rng, mut drawn) = (fastrand::Rng::with_seed(rounds as u64), Vec::new());
     for _ in 0..rounds {
         drawn.clear();
-        drawn.extend(fixed.iter().map(|&var| start.eval(var)));
         for &(var, width) in &free {
             let bits = draw(&mut rng, width, &drawn, &constants) & mask(width);
             drawn.extend((width > 1).then_some(bits));

@@ -5,6 +5,9 @@
 
 mod build;
 mod eval;
+#[cfg(feature = "z3")]
+pub mod integers;
+mod polynomial;
 mod simplify;
 pub mod smtlib;
 
@@ -93,6 +96,11 @@ impl Terms {
             nodes.len() as u32 - 1
         });
         Term { terms: self, id }
+    }
+
+    #[cfg(test)]
+    pub fn unsimplified(&self, kind: Kind, width: u32, operands: &[Term<'_>]) -> Term<'_> {
+        self.intern(kind, width, operands)
     }
 
     /// The low `width` bits of `bits`.
@@ -205,6 +213,20 @@ impl<'t> Term<'t> {
             }
         }
         *new.get(&self).unwrap_or(&self)
+    }
+
+    /// This term built again from the bottom up, with `change` made to each part.
+    pub fn rebuild(self, mut change: impl FnMut(Term<'t>) -> Term<'t>) -> Term<'t> {
+        let mut new: FxHashMap<Term<'t>, Term<'t>> = FxHashMap::default();
+        for part in self.parts() {
+            let args: Vec<_> = part.args().map(|arg| new[&arg]).collect();
+            let is_same = part.args().eq(args.iter().copied());
+            new.insert(
+                part,
+                change(if is_same { part } else { Term::apply(part.kind(), part.width(), &args) }),
+            );
+        }
+        new[&self]
     }
 
     /// Conditions that all hold exactly if this one does.

@@ -111,6 +111,8 @@ fn with_itself(kind: Kind, a: Term<'_>) -> Option<Term<'_>> {
 fn with_constant(kind: Kind, a: Term<'_>, bits: u128) -> Option<Term<'_>> {
     use Kind::*;
     let (width, ones) = (a.width(), bits == mask(a.width()));
+    let negative = bits >> (width - 1) != 0;
+    let size = if negative { bits.wrapping_neg() & mask(width) } else { bits };
     Some(match kind {
         Or | Xor | Add | Sub | Shl | LShr | AShr if bits == 0 => a,
         And | Mul if bits == 0 => a.like(0),
@@ -124,6 +126,26 @@ fn with_constant(kind: Kind, a: Term<'_>, bits: u128) -> Option<Term<'_>> {
         Sub => a + a.like(bits.wrapping_neg()),
         UDiv if bits.is_power_of_two() => a.lshr(a.like(bits.ilog2().into())),
         URem if bits.is_power_of_two() => a & a.like(bits - 1),
+        Mul if bits.is_power_of_two() => a << a.like(bits.ilog2().into()),
+        Mul if negative && size < bits => -(a * a.like(size)),
+        SDiv | SRem if size.is_power_of_two() && width > 1 => {
+            // Rounding toward zero is rounding down after a negative dividend is moved up.
+            let biased = a + a.sign().ite(a.like(size - 1), a.like(0));
+            let quotient = biased.ashr(a.like(size.ilog2().into()));
+            match kind {
+                SRem => a - (biased & !a.like(size - 1)),
+                _ if negative => -quotient,
+                _ => quotient,
+            }
+        }
+        MulOverflows { signed: false } if bits != 0 => a.like(mask(width) / bits).ult(a),
+        MulOverflows { signed: true } if ones => a.equals(a.least()),
+        MulOverflows { signed: true } if bits != 0 => {
+            let (up, down) = (mask(width - 1) / size, (1 << (width - 1)) / size);
+            let (below, above) = if negative { (up, down) } else { (down, up) };
+            a.slt(a.like(below.wrapping_neg())) | a.like(above).slt(a)
+        }
+        AShr if bits >= width.into() => a.sign().resize_signed(width),
         Shl | LShr if bits >= width.into() => a.like(0),
         Ult | MulOverflows { .. } if bits == 0 => a.terms.bool(false),
         Eq if a.kind() == Ite && a.args().skip(1).all(|arm| arm.value().is_some()) => {

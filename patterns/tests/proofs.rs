@@ -1,0 +1,5 @@
+//! Proves each rule of the library.
+
+fn main() -> std::process::ExitCode {
+    verify::test_rules("rules")
+}

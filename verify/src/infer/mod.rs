@@ -1,0 +1,82 @@
+//! `peep infer`. A proposal is the text of a rule, and is shown only once that text is proved.
+
+mod examples;
+mod generalise;
+mod grammar;
+mod improve;
+mod learn;
+mod precondition;
+
+use std::io::Write;
+
+use rules_dsl::rule::Rule;
+use rules_dsl::{Source, Written, load};
+
+use crate::files::File;
+use crate::{Prover, Verdict};
+
+/// The text of one well-formed rule, and its members, whose spans are in that text.
+#[derive(Clone)]
+struct Draft {
+    text: String,
+    members: Vec<Rule>,
+}
+
+impl Draft {
+    fn new(text: String) -> Option<Draft> {
+        let [written] = <[Written; 1]>::try_from(load(&Source::new("", text.as_str()))).ok()?;
+        Some(Draft { members: written.members.ok()?, text })
+    }
+
+    fn holds(&self, prover: &Prover) -> bool {
+        self.members.iter().all(|rule| prover.holds(rule, false))
+    }
+
+    /// The rule with another `Pre:` line, after any that it has.
+    fn with_precondition(&self, condition: &str) -> Option<Draft> {
+        let source = self.members[0].source().filter(|(_, node)| !node.span.is_empty());
+        let first = source.map(|(_, node)| node.span.start).min()?;
+        let mut starts = self.text[..first].match_indices('\n').map(|(at, _)| at + 1).rev();
+        let at = starts.find(|&at| self.text[at..].trim_start().starts_with('%')).unwrap_or(0);
+        Draft::new(format!("{}Pre: {condition}\n{}", &self.text[..at], &self.text[at..]))
+    }
+}
+
+/// Prints a proposal for each rule. The result is the worst verdict on one that is left unproved.
+pub fn print(rules: &[(&File, &Written)], prover: &Prover) -> Verdict {
+    let propose = |&(file, written): &(&File, &Written)| {
+        let report = prover.check_as(written, file.closed);
+        let draft = || Draft::new(file.source.text[written.span.clone()].replace('\r', ""));
+        let proposal = match (report.verdict, &written.members) {
+            (Verdict::Proved, Ok(members)) if file.closed => generalise::rule(&written.name, &members[0], prover),
+            (Verdict::Proved | Verdict::Bounded, _) => draft().map(|it| improve::rule(it, prover)),
+            (Verdict::Refuted, _) if !file.closed => draft().and_then(|draft| {
+                let found = precondition::find(&draft, None, prover)?;
+                let note = match found.is_weakest {
+                    true => "It admits every set of constants tried for which the rule is right and does something.",
+                    false => "The rule is right for some other constants too.",
+                };
+                Some((vec![format!("Proved with the last `Pre:` line added. {note}")], found.draft))
+            }),
+            _ => None,
+        };
+        let Some((notes, draft)) = proposal else {
+            if let Some(diagnostic) = &report.diagnostic {
+                eprintln!("{}", diagnostic.render(&file.source));
+            }
+            let (what, verdict) = match report.verdict {
+                Verdict::Refuted if !file.closed => {
+                    ("precondition over the constants", Verdict::Refuted)
+                }
+                Verdict::Proved => ("rule", Verdict::Unknown),
+                verdict => return verdict,
+            };
+            eprintln!("error: no {what} was found for `{}`\n", written.name);
+            return verdict;
+        };
+        let notes: String = notes.iter().map(|note| format!("; {note}\n")).collect();
+        let _ = writeln!(std::io::stdout(), "{notes}{}\n", draft.text.trim_end());
+        Verdict::Proved
+    };
+    rules.iter().map(propose).max().unwrap_or(Verdict::Proved)
+}

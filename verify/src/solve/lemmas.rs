@@ -1,0 +1,125 @@
+//! True statements about products, quotients and rounding, for engines that treat them as unknown values.
+
+use ops::{Const, Op, Type};
+
+use crate::term::smtlib::is_costly;
+use crate::term::{Kind, Term};
+
+/// With more costly terms than this, their pairs are too many to relate.
+const MAX_RELATED: usize = 8;
+
+/// A formula with the same models, which says more when its costly terms are hidden.
+pub fn strengthen(query: Term<'_>) -> Term<'_> {
+    let query = query.rebuild(|term| through_magnitudes(term).unwrap_or(term));
+    let query = query & query.terms.all(query.parts().into_iter().filter_map(of_division));
+    let query = query.with_products_expanded();
+    let costly: Vec<_> = query.parts().into_iter().filter(|&part| is_costly(part)).collect();
+    let mut lemmas: Vec<_> =
+        costly.iter().copied().filter_map(|it| of_product(it).or(of_rounding(it))).collect();
+    for (place, &first) in costly.iter().enumerate().filter(|_| costly.len() <= MAX_RELATED) {
+        lemmas.extend(costly[..place].iter().filter_map(|&second| of_pair(first, second)));
+    }
+    query & query.terms.all(lemmas)
+}
+
+fn through_magnitudes(term: Term<'_>) -> Option<Term<'_>> {
+    let (a, b) = (term.arg(0), term.arg(1));
+    let (kind, negative) = match term.kind() {
+        Kind::SDiv => (Kind::UDiv, a.sign() ^ b.sign()),
+        Kind::SRem => (Kind::URem, a.sign()),
+        _ => return None,
+    };
+    let magnitude = a.sign().ite(-a, a).binary(kind, b.sign().ite(-b, b));
+    Some(negative.ite(-magnitude, magnitude))
+}
+
+fn of_division(term: Term<'_>) -> Option<Term<'_>> {
+    let (a, b) =
+        matches!(term.kind(), Kind::UDiv | Kind::URem).then(|| (term.arg(0), term.arg(1)))?;
+    let (quotient, remainder) = (a.binary(Kind::UDiv, b), a.binary(Kind::URem, b));
+    let bounded =
+        remainder.ult(b) & !a.ult(remainder) & !a.ult(quotient) & quotient.is(0).equals(a.ult(b));
+    Some((b.is(0) | bounded) & (quotient * b + remainder).equals(a))
+}
+
+fn of_product(term: Term<'_>) -> Option<Term<'_>> {
+    let (a, b) = (term.kind() == Kind::Mul).then(|| (term.arg(0), term.arg(1)))?;
+    let by_factor = [(a, b), (b, a)].map(|(factor, other)| {
+        factor.is(0).implies(term.is(0))
+            & factor.is(1).implies(term.equals(other))
+            & (factor.bit(0) & term.is(0)).implies(other.is(0))
+    });
+    Some(by_factor[0] & by_factor[1] & term.bit(0).equals(a.bit(0) & b.bit(0)))
+}
+
+/// The results that need no rounding.
+fn of_rounding<'t>(term: Term<'t>) -> Option<Term<'t>> {
+    let Kind::Float(op @ (Op::FAdd | Op::FMul | Op::FDiv)) = term.kind() else { return None };
+    let (a, b) = (term.arg(0), term.arg(1));
+    let one = Const::from_double(Type::float(a.width()), 1f64.to_bits())?.bits();
+    let unit = |a: Term<'t>, b: Term<'t>| {
+        b.magnitude().is(one).implies(term.magnitude().equals(a.magnitude()))
+    };
+    let opposite = a.equals(b.negated());
+    let (invalid, exact) = match op {
+        Op::FAdd => {
+            let absorbs = [(a, b), (b, a)].map(|(a, b)| {
+                (a.is_infinite() | b.is_zero() & !a.is_zero()).implies(term.equals(a))
+            });
+            let zeros = a.is_zero() & b.is_zero();
+            let zero = term.is_zero().equals(opposite | zeros)
+                & term.is_zero().implies(term.sign().equals(a.sign() & b.sign()));
+            (a.is_infinite() & opposite, absorbs[0] & absorbs[1] & zero)
+        }
+        _ => {
+            let (shrinks, grows) = if op == Op::FMul {
+                (b.is_zero(), b.is_infinite())
+            } else {
+                (b.is_infinite(), b.is_zero())
+            };
+            let (zero, infinite) = (a.is_zero() | shrinks, a.is_infinite() | grows);
+            let units = if op == Op::FMul { unit(a, b) & unit(b, a) } else { unit(a, b) };
+            (
+                zero & infinite,
+                zero.implies(term.is_zero()) & infinite.implies(term.is_infinite()) & units,
+            )
+        }
+    };
+    let nan = a.is_nan() | b.is_nan() | invalid;
+    Some(term.is_nan().equals(nan) & (nan | exact))
+}
+
+/// Equal operands give equal results, opposite addends opposite sums, and an odd factor loses nothing.
+fn of_pair<'t>(first: Term<'t>, second: Term<'t>) -> Option<Term<'t>> {
+    let shape = |term: Term<'_>| (term.kind(), term.width(), term.arg(0).width());
+    if shape(first) != shape(second) {
+        return None;
+    }
+    let same = first.equals(second);
+    let mut lemma =
+        first.terms.all(first.args().zip(second.args()).map(|(a, b)| a.equals(b))).implies(same);
+    let [a, b, c, d] = [first.arg(0), first.arg(1), second.arg(0), second.arg(1)];
+    if matches!(
+        first.kind(),
+        Kind::Mul | Kind::MulOverflows { .. } | Kind::Float(Op::FAdd | Op::FMul)
+    ) {
+        lemma &= (a.equals(d) & b.equals(c)).implies(same);
+    }
+    if first.kind() == Kind::Float(Op::FAdd) {
+        let (c, d) = (c.negated(), d.negated());
+        let mirrored = a.equals(c) & b.equals(d) | a.equals(d) & b.equals(c);
+        lemma &= mirrored.implies(
+            (first.is_zero() | first.is_nan())
+                .ite(same | first.is_zero() & second.is_zero(), first.equals(second.negated())),
+        );
+    }
+    for (i, j) in [(0, 0), (0, 1), (1, 0), (1, 1)].into_iter().filter(|_| first.kind() == Kind::Mul)
+    {
+        if first.arg(i) == second.arg(j) {
+            let others_equal = first.arg(1 - i).equals(second.arg(1 - j));
+            lemma &=
+                (first.arg(i).bit(0) & same).implies(others_equal) & others_equal.implies(same);
+        }
+    }
+    Some(lemma)
+}

@@ -1,0 +1,91 @@
+//! Putting a query to Z3.
+
+use z3::ast::{BV, Bool, Int};
+use z3::{Params, SatResult, Solver, Tactic};
+
+use super::{Answer, Engine};
+use crate::term::smtlib::{self, Style};
+use crate::term::{Kind, Model, Term, integers};
+
+/// A few of Z3's procedures do not count their work. This ends those, in milliseconds.
+const TIMEOUT: u32 = 300_000;
+
+/// The first seed that is run in a new context.
+const FRESH_FROM: u32 = 8;
+
+pub fn version() -> &'static str {
+    z3::full_version()
+}
+
+/// The solver's answer. A model may be one of a weaker formula.
+pub fn run(engine: Engine, query: Term<'_>, forall: &[Term<'_>], effort: u32, seed: u32) -> Answer {
+    let has_floats = query.parts().iter().any(|part| matches!(part.kind(), Kind::Float(_)));
+    let text = match engine {
+        Engine::Integers => integers::write(query, integers::is_signed(query)),
+        _ => smtlib::write(query, Style { forall, opaque: engine == Engine::Opaque }),
+    };
+    let vars = query.variables();
+    let names: Vec<_> =
+        vars.iter().map(|var| (format!("v{}", var.variable().unwrap_or(0)), var.width())).collect();
+    let timeout = if forall.is_empty() { TIMEOUT } else { TIMEOUT / 30 };
+    let solve = || {
+        let solver = match engine {
+            Engine::Bits if has_floats => {
+                chain(&["fpa2bv", "simplify", "ackermannize_bv", "simplify", "bit-blast", "sat"])
+            }
+            Engine::Bits => chain(&["solve-eqs", "simplify", "bit-blast", "sat"]),
+            Engine::Opaque => {
+                chain(&["solve-eqs", "ackermannize_bv", "simplify", "bit-blast", "sat"])
+            }
+            Engine::Integers => chain(&["propagate-values", "solve-eqs", "smt"]),
+            _ => Solver::new(),
+        };
+        let mut params = Params::new();
+        params.set_u32("rlimit", effort);
+        params.set_u32("timeout", timeout);
+        params.set_u32("random_seed", seed);
+        solver.set_params(&params);
+        solver.from_string(text);
+        let result = solver.check();
+        let values =
+            (result == SatResult::Sat).then(|| solver.get_model()).flatten().and_then(|model| {
+                names
+                    .iter()
+                    .map(|(name, width)| read(&model, name, *width, engine))
+                    .collect::<Option<Vec<_>>>()
+            });
+        (result, values)
+    };
+    // The luck of a search depends on all that its context has seen, so the last tries each get a
+    // new one. That takes longer than most first tries do.
+    let (result, values) =
+        if seed >= FRESH_FROM { z3::with_z3_config(&z3::Config::new(), solve) } else { solve() };
+    let Some(values) = values else {
+        return if result == SatResult::Unsat { Answer::Unsat } else { Answer::Unknown };
+    };
+    let mut model = Model::default();
+    vars.into_iter().zip(values).for_each(|(var, bits)| model.set(var, bits));
+    Answer::Sat(model)
+}
+
+fn chain(names: &[&str]) -> Solver {
+    names
+        .iter()
+        .fold(Tactic::new("simplify"), |first, name| first.and_then(&Tactic::new(name)))
+        .solver()
+}
+
+fn read(model: &z3::Model, name: &str, width: u32, engine: Engine) -> Option<u128> {
+    if width == 1 {
+        return model.eval(&Bool::new_const(name), true)?.as_bool().map(Into::into);
+    }
+    let whole = match engine {
+        Engine::Integers => BV::from_int(&Int::new_const(name), width),
+        _ => BV::new_const(name, width),
+    };
+    let word = |low: u32| {
+        let piece = model.eval(&whole.extract(width.min(low + 64) - 1, low), true)?;
+        Some(u128::from(piece.as_u64()?) << low)
+    };
+    (0..width).step_by(64).map(word).sum()
+}

@@ -1,0 +1,181 @@
+//! The `peep-verify` program.
+
+use std::fs;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+const GOOD: &str = "Name: good\n%r = add %x, 0\n=>\n%r = %x\n";
+const WRONG: &str = "Name: wrong\n%r = add %x, C\n=>\n%r = %x\n";
+const INVALID: &str = "Name: invalid\n%r = add %x, 0\n=>\n%r = %y\n";
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Folder {
+        let folder = Folder(TempDir::new().unwrap());
+        files.iter().for_each(|(name, text)| fs::write(folder.0.path().join(name), text).unwrap());
+        folder
+    }
+
+    /// The exit code, and all that was printed.
+    fn run(&self, program: &str, arguments: &str) -> (i32, String) {
+        let mut command = Command::new(program);
+        command.args(arguments.split(' ')).current_dir(self.0.path()).env("PEEP_CACHE", "cache");
+        let output =
+            command.output().unwrap_or_else(|error| panic!("{program}: {error}; run `./x setup`"));
+        (
+            output.status.code().unwrap(),
+            String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+        )
+    }
+
+    fn verify(&self, arguments: &str) -> (i32, String) {
+        self.run(env!("CARGO_BIN_EXE_peep-verify"), arguments)
+    }
+}
+
+fn pair(arguments: &str, source: &str, target: &str) -> String {
+    let function = |name, body: &str| {
+        format!(
+            "define i8 @{name}({arguments}) {{\n  {}\n  ret i8 %r\n}}\n",
+            body.replace("; ", "\n  ")
+        )
+    };
+    function("src", source) + &function("tgt", target) + "declare void @llvm.assume(i1)\n"
+}
+
+#[test]
+fn the_exit_code_is_the_lowest_that_is_not_zero() {
+    let folder = Folder::with(&[("a.opt", GOOD), ("b.opt", INVALID), ("c.opt", WRONG)]);
+    let cases = [
+        ("a.opt", 0),
+        ("a.opt b.opt", 2),
+        (".", 1),
+        (". --rule good", 0),
+        ("a.opt --rule other", 2),
+        ("none.opt", 2),
+        ("a.opt --shard 3/2", 2),
+    ];
+    for (arguments, code) in cases {
+        assert_eq!(folder.verify(arguments).0, code, "{arguments}");
+    }
+    assert!(folder.verify("verify . none.opt").1.contains("1 proved, 1 invalid, 1 refuted"));
+}
+
+#[test]
+fn shards_divide_the_json_lines() {
+    let folder = Folder::with(&[("a.opt", &[GOOD, INVALID, WRONG].concat())]);
+    let lines = |shard| {
+        let text = folder.verify(&format!("a.opt --json --shard {shard}/2")).1;
+        text.lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect::<Vec<serde_json::Value>>()
+    };
+    let all = [lines(1), lines(2)].concat();
+    let summary: Vec<_> = all
+        .iter()
+        .map(|it| format!("{} {} {} {}", it["name"], it["file"], it["line"], it["verdict"]))
+        .collect();
+    assert_eq!(
+        summary,
+        [
+            r#""good" "a.opt" 1 "proved""#,
+            r#""wrong" "a.opt" 9 "refuted""#,
+            r#""invalid" "a.opt" 5 "invalid""#
+        ]
+    );
+    assert_eq!(all[1]["counterexample"]["input"], "%x = false, C = true");
+}
+
+#[test]
+fn the_cache_knows_a_rule_that_has_moved_but_not_one_that_has_changed() {
+    let folder = Folder::with(&[
+        ("a.opt", GOOD),
+        ("moved.opt", &format!("\n\n{GOOD}")),
+        ("changed.opt", &GOOD.replace("add", "and")),
+    ]);
+    let entries =
+        || fs::read_to_string(folder.0.path().join("cache/proved")).unwrap().lines().count();
+    assert_eq!((folder.verify("a.opt").0, entries()), (0, 1));
+    assert_eq!((folder.verify("moved.opt").0, entries()), (0, 1));
+    assert_eq!((folder.verify("changed.opt").0, entries()), (1, 1));
+    assert_eq!((folder.verify("a.opt --all-widths").0, entries()), (0, 2));
+}
+
+#[test]
+fn pairs_mean_what_llvm_means() {
+    let doubled = ("%r = mul i8 %x, 2", "%r = add i8 %x, %x");
+    let signs = ("%r = ashr i8 %x, 1", "%r = lshr i8 %x, 1");
+    let cases = [
+        ("i8 %x", doubled, 1),
+        ("i8 noundef %x", doubled, 0),
+        ("i8 %x", signs, 1),
+        ("i8 range(i8 0, -128) %x", signs, 0),
+        ("i8 range(i8 0, -127) %x", signs, 1),
+        (
+            "i8 %x",
+            ("%c = icmp sgt i8 %x, 0; call void @llvm.assume(i1 %c); %r = ashr i8 %x, 1", signs.1),
+            0,
+        ),
+        ("i8 %x", (signs.0, "%unused = udiv i8 1, %x; %r = ashr i8 %x, 1"), 1),
+        ("i8 %x", ("%f = freeze i8 %x; %r = add i8 %f, 0", "%r = freeze i8 %x"), 0),
+        ("ptr %x", ("%r = load i8, ptr %x", "%r = load i8, ptr %x"), 2),
+        ("i8 %x, float nofpclass(nan) %y", doubled, 2),
+        ("i8 %x", ("%r = add i8 %x,", doubled.1), 2),
+    ];
+    for (arguments, (source, target), expected) in cases {
+        let (code, text) =
+            Folder::with(&[("pair.ll", &pair(arguments, source, target))]).verify("pair.ll");
+        assert_eq!(code, expected, "({arguments}) {source}\n{text}");
+    }
+}
+
+#[test]
+fn an_emitted_pair_is_valid_and_has_the_rules_verdict() {
+    let computed = "Pre: isPowerOf2(C) && MaskedValueIsZero(%x, INT_MIN) && C > 0\n%r = sdiv %x, C\n=>\n%r = lshr %x, log2(C)";
+    let mut rules = vec![(computed.to_string(), 0), (WRONG.into(), 1)];
+    for (kind, code) in [("right", 0), ("wrong", 1)] {
+        let entries = fs::read_dir(format!("tests/data/miscompiles/{kind}")).unwrap();
+        rules.extend(
+            entries.map(|entry| (fs::read_to_string(entry.unwrap().path()).unwrap(), code)),
+        );
+    }
+    for (rule, expected) in rules {
+        let (code, module) = Folder::with(&[("a.opt", &rule)]).verify("a.opt --emit ll");
+        let folder = Folder::with(&[("pair.ll", &module)]);
+        assert_eq!(
+            (code, folder.run("llvm-as-22", "pair.ll")),
+            (0, (0, String::new())),
+            "{module}"
+        );
+        let (code, text) = folder.verify("pair.ll");
+        assert_eq!(code, expected, "{module}{text}");
+    }
+}
+
+#[test]
+fn z3_reads_the_emitted_queries() {
+    let z3 = concat!(env!("Z3_LIBRARY_PATH_OVERRIDE"), "/../../bin/z3");
+    for (rule, is_wrong) in [("%r = sub (add %x, %y), %y\n=>\n%r = %x", false), (WRONG, true)] {
+        let queries = Folder::with(&[("a.opt", rule)]).verify("a.opt --emit smt2").1;
+        let (code, answers) = Folder::with(&[("a.smt2", &queries)]).run(z3, "a.smt2");
+        assert!(code == 0 && answers.lines().count() >= 14, "{answers}");
+        assert_eq!(answers.lines().any(|line| line != "unsat"), is_wrong, "{answers}");
+    }
+}
+
+#[test]
+fn inferred_rules_are_proved() {
+    let rules = "Name: needs_a_precondition\n%r = mul %x, C\n=>\n%r = shl %x, log2(C)\n\n\
+        Name: could_do_better\nPre: C != 0 && C != -1\n%a = sub %x, C\n%r = add %a, %y\n=>\n%r = add (add %x, -C), %y\n\n\
+        Name: could_keep_a_flag\n%n = sub 0, %y\n%r = sub %x, %n\n=>\n%r = add %x, %y\n";
+    let example = pair("i8 %x", "%s = shl i8 %x, 3; %r = lshr i8 %s, 3", "%r = and i8 %x, 31");
+    let (code, proposals) =
+        Folder::with(&[("a.opt", rules), ("b.ll", &example)]).verify("infer a.opt b.ll");
+    assert_eq!(code, 0, "{proposals}");
+    assert_eq!(Folder::with(&[("a.opt", &proposals)]).verify("a.opt -q"), (0, "4 proved\n".into()));
+    insta::assert_snapshot!(proposals);
+    let hopeless = Folder::with(&[("a.opt", "%r = add %x, %y\n=>\n%r = %x")]).verify("infer a.opt");
+    assert!(hopeless.0 == 1 && hopeless.1.contains("no precondition"), "{hopeless:?}");
+}
