@@ -88,13 +88,14 @@ impl Evidence {
         let witnesses = lost.try_fold(0, |count, is_lost| is_lost.then_some(count + 1))?;
         let (literals, mut alone, before) =
             (literals(rule, rivals), vec![true; rivals.len()], self.assignments);
+        let mut winners = BTreeSet::new();
         for typing in typings(rule) {
             each_assignment(rule, typing, &literals, |sample| {
                 let takes = |rival: &Rival| {
                     rival.overlays.iter().any(|overlay| sample.is_taken_by(rival.rule, overlay))
                 };
                 let taken: Vec<bool> = rivals.iter().map(takes).collect();
-                self.winners.insert(rivals[taken.iter().position(|&taken| taken)?].entry);
+                winners.insert(rivals[taken.iter().position(|&taken| taken)?].entry);
                 alone.iter_mut().zip(taken).for_each(|(alone, taken)| *alone &= taken);
                 self.assignments += 1;
                 Some(())
@@ -104,6 +105,10 @@ impl Evidence {
             // A rule that differs from an earlier one only in the vectors that it takes has a use.
             (!alone.contains(&true)).then_some(())?;
             self.but_for_uneven_vectors = true;
+        }
+        match alone.iter().position(|&alone| alone) {
+            Some(sufficient) => self.winners.extend([rivals[sufficient].entry]),
+            None => self.winners.extend(winners),
         }
         self.witnesses += witnesses;
         (witnesses > 0 && self.assignments > before).then_some(())
