@@ -99,6 +99,21 @@ impl<H: Host> Cx<'_, H> {
     pub(crate) fn adopt(&mut self, value: H::Value) {
         self.worklist.adopt(self.host, value);
         self.built.push(value);
+        for index in 0..self.host.operand_count(value) {
+            self.revisit_branches(self.host.operand(value, index));
+        }
+    }
+
+    /// A condition that gains a use may be known there, which the branches on it find out.
+    #[inline]
+    fn revisit_branches(&mut self, value: H::Value) {
+        if self.host.ty(value) == Type::BOOL && self.op(value) != Op::Const {
+            for user in self.host.users(value).take(8) {
+                if self.host.operation(user).op == Op::Branch {
+                    self.worklist.push(self.host, user);
+                }
+            }
+        }
     }
 
     /// Queues what may match now that `value` is different, and drops what was known of it.
@@ -122,6 +137,7 @@ impl<H: Host> Cx<'_, H> {
     /// Makes every use of `old` a use of `new`. `old` is erased when the step ends, if it may be.
     pub(crate) fn replace_value(&mut self, old: H::Value, new: H::Value) {
         self.touch(old);
+        self.revisit_branches(new);
         self.host.replace_uses(old, new);
         self.released.push(old);
     }

@@ -69,7 +69,7 @@ pub(crate) trait Inspect: Host {
     }
 
     /// `x` and `C`, of `x op C`.
-    #[inline]
+    #[inline(always)]
     fn with_constant(&self, value: Self::Value, op: Op) -> Option<(Self::Value, Const)> {
         if self.op(value) != op {
             return None;

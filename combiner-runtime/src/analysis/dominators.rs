@@ -20,11 +20,14 @@ pub(crate) struct Dominators {
 
 impl Dominators {
     pub fn new<'a>(count: usize, successors: impl Fn(Block) -> &'a [Block]) -> Dominators {
-        let mut tree = Dominators { number: vec![NONE; count], ..Dominators::default() };
+        let (blocks, parent) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let mut tree =
+            Dominators { number: vec![NONE; count], blocks, parent, ..Dominators::default() };
         // The edges into a block are a list through `edges`, of the source and the next edge.
         let (mut first_edge, mut edges) =
             (Vec::with_capacity(count), Vec::with_capacity(2 * count));
-        let mut stack = if count == 0 { vec![] } else { vec![(Block(0), NONE)] };
+        let mut stack = Vec::with_capacity(count);
+        stack.extend((count > 0).then_some((Block(0), NONE)));
         while let Some((block, from)) = stack.pop() {
             let number = &mut tree.number[block.0 as usize];
             if *number == NONE {
@@ -32,7 +35,7 @@ impl Dominators {
                 tree.blocks.push(block);
                 tree.parent.push(from);
                 first_edge.push(NONE);
-                stack.extend(successors(block).iter().map(|&next| (next, *number)));
+                successors(block).iter().for_each(|&next| stack.push((next, *number)));
             }
             if from != NONE {
                 let next = std::mem::replace(&mut first_edge[*number as usize], edges.len() as u32);
@@ -121,10 +124,14 @@ fn immediate_dominators<I: Iterator<Item = u32>>(
         (vec![NONE; count], vec![NONE; count], vec![NONE; count]);
     for block in (1..count).rev() {
         for from in sources(block) {
-            let best = forest.lowest(from);
+            let best = if from as usize <= block { from } else { forest.lowest(from) };
             forest.semi[block] = forest.semi[block].min(forest.semi[best as usize]);
         }
-        next[block] = std::mem::replace(&mut bucket[forest.semi[block] as usize], block as u32);
+        if forest.semi[block] == parent[block] {
+            dominator[block] = parent[block];
+        } else {
+            next[block] = std::mem::replace(&mut bucket[forest.semi[block] as usize], block as u32);
+        }
         forest.ancestor[block] = parent[block];
         let mut waiting = std::mem::replace(&mut bucket[parent[block] as usize], NONE);
         while waiting != NONE {

@@ -47,14 +47,6 @@ fn plan<H: Host>(
     require(
         !matches!(op, Op::Trunc | Op::ZExt | Op::SExt) || cx.may_retype(cx.ty(phi), cx.ty(root)),
     )?;
-    let (block, operands) = (cx.host.block_of(phi)?, cx.all_operands(root));
-    let is_sibling =
-        |cx: &Cx<'_, H>, value| cx.op(value) == Op::Phi && cx.host.block_of(value) == Some(block);
-    require(operands.iter().all(|&value| {
-        value == phi
-            || cx.is_constant(value)
-            || is_sibling(cx, value) && cx.host.use_count(value) == 1
-    }))?;
     // Asking the rules is dear, and without a constant it seldom pays.
     let is_promising = |at| {
         matches!(
@@ -63,6 +55,14 @@ fn plan<H: Host>(
         )
     };
     require((0..count).any(is_promising))?;
+    let (block, operands) = (cx.host.block_of(phi)?, cx.all_operands(root));
+    let is_sibling =
+        |cx: &Cx<'_, H>, value| cx.op(value) == Op::Phi && cx.host.block_of(value) == Some(block);
+    require(operands.iter().all(|&value| {
+        value == phi
+            || cx.is_constant(value)
+            || is_sibling(cx, value) && cx.host.use_count(value) == 1
+    }))?;
 
     let (mut ways, mut has_cost) = (SmallVec::new(), false);
     for index in 0..count {

@@ -45,7 +45,9 @@ fn replace<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, bounds: &Bounds) -> bool
 #[inline]
 pub(super) fn fold_compare<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     let [a, b] = cx.host.operands(root);
-    if cx.op(root) == Op::ICmp && cx.host.is_numeric(a) {
+    // Of two addresses, the bounds say something only if one is a number.
+    let has_number = || cx.ty(a).is_int() || matches!(cx.op(b), Op::Const | Op::IntToPtr);
+    if cx.op(root) == Op::ICmp && cx.host.is_numeric(a) && has_number() {
         let (x, y) = (cx.query().bounds_at(a, root), cx.query().bounds_at(b, root));
         if let Some(truth) = x.compare(cx.host.operation(root).pred, &y) {
             return replace(cx, root, &Bounds::exactly(1, truth.into()));

@@ -51,18 +51,27 @@ fn pointer<H: Host>(cx: &Cx<'_, H>, value: H::Value) -> Option<H::Value> {
 #[inline]
 fn decide<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<bool> {
     let ([a, b], pred) = (cx.host.operands(root), cx.host.operation(root).pred);
-    let (a, b) = (pointer(cx, a)?, pointer(cx, b)?);
+    let a = pointer(cx, a)?;
+    if cx.host.is_zero(b) {
+        // The analyses know of instructions and of the objects themselves, but not of constant offsets.
+        require(cx.op(a) == Op::Opaque && matches!(pred, Pred::EQ | Pred::NE))?;
+        let place = place(cx, a);
+        require(place.base != a && place.offset.bits() < cx.host.object(place.base)?.size.into())?;
+        return cx.host.declared(place.base).non_null.then_some(pred == Pred::NE);
+    }
+    let b = pointer(cx, b)?;
     require(cx.ty(a) == cx.ty(b))?;
     let (a, b) = (place(cx, a), place(cx, b));
     let is_equality = matches!(pred, Pred::EQ | Pred::NE);
-    let [first, second] = [&a, &b].map(|place| {
-        cx.host.object(place.base).filter(|object| place.offset.bits() < object.size.into())
-    });
+    let object = |place: &Place<_>, slack: u128| {
+        let object = cx.host.object(place.base)?;
+        (object.size > 0 && place.offset.bits() < u128::from(object.size) + slack).then_some(object)
+    };
     if a.base == b.base {
         // No object wraps around the end of the address space.
-        let is_inside = a.in_bounds && b.in_bounds || first.is_some() && second.is_some();
+        let is_inside = a.in_bounds && b.in_bounds || object(&a, 1).and(object(&b, 1)).is_some();
         require(is_equality || is_inside && !pred.is_signed())?;
         return Some(a.offset.is(PredFn::Signed.apply(&[pred])?, b.offset));
     }
-    (is_equality && first?.distinct && second?.distinct).then_some(pred == Pred::NE)
+    (is_equality && object(&a, 0)?.distinct && object(&b, 0)?.distinct).then_some(pred == Pred::NE)
 }
