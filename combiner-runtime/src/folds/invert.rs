@@ -89,8 +89,8 @@ fn fold_shared<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, compare: H::Value) -
             && match cx.op(user) {
                 Op::Branch => true,
                 Op::Select => {
-                    !cx.all_operands(user)[1..].contains(&compare)
-                        && !(cx.is_bool(user) && cx.host.logic(user).is_some())
+                    let is_logic = cx.is_bool(user) && cx.host.logic(user).is_some();
+                    !is_logic && !cx.all_operands(user)[1..].contains(&compare)
                 }
                 _ => cx.host.inverted(user) == Some(compare),
             }
