@@ -46,14 +46,23 @@ impl Graph {
     pub(crate) const UNKNOWN: Type = Type::opaque(0);
 
     pub(crate) fn new() -> Graph {
-        let mut graph = Graph { nodes: Vec::new(), constants: FxHashMap::default(), lifted: Vec::new() };
+        let mut graph =
+            Graph { nodes: Vec::new(), constants: FxHashMap::default(), lifted: Vec::new() };
         graph.leaf(Op::Opaque, Graph::UNKNOWN, Origin::Computed);
         graph
     }
 
     pub(crate) fn leaf(&mut self, op: Op, ty: Type, origin: Origin) -> Id {
         let (id, (operands, users)) = (Id(self.nodes.len()), Default::default());
-        self.nodes.push(Node { operation: op.into(), ty, origin, operands, users, previous: id, next: id });
+        self.nodes.push(Node {
+            operation: op.into(),
+            ty,
+            origin,
+            operands,
+            users,
+            previous: id,
+            next: id,
+        });
         id
     }
 
@@ -123,11 +132,14 @@ impl Host for Graph {
 
     fn supports(&self, op: Op, result: Type, operand: Type) -> bool {
         use Op::*;
-        let exists = |ty: Type| ty == Type::BOOL || ty == Type::int(ty.width()) && self.is_legal(ty.width());
+        let exists =
+            |ty: Type| ty == Type::BOOL || ty == Type::int(ty.width()) && self.is_legal(ty.width());
         let lowered = match op {
             And | Or | Xor | ICmp | Select | Freeze | Trunc | ZExt | SExt => true,
-            Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | FShl | FShr | Abs | SMin
-            | SMax | UMin | UMax | Ctlz | Cttz | Ctpop | BSwap | BitReverse => result != Type::BOOL,
+            Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | FShl | FShr | Abs
+            | SMin | SMax | UMin | UMax | Ctlz | Cttz | Ctpop | BSwap | BitReverse => {
+                result != Type::BOOL
+            }
             _ => false,
         };
         lowered && exists(result) && exists(operand)

@@ -60,7 +60,8 @@ impl Graph {
     /// Reads a function. Blocks that cannot be reached are removed from it.
     pub fn lift(function: &mut Function) -> Graph {
         function.dfg.resolve_all_aliases();
-        let tree = DominatorTree::with_function(function, &ControlFlowGraph::with_function(function));
+        let tree =
+            DominatorTree::with_function(function, &ControlFlowGraph::with_function(function));
         let unreachable = function.layout.blocks().filter(|&block| !tree.is_reachable(block));
         for block in unreachable.collect::<Vec<_>>() {
             while let Some(inst) = function.layout.first_inst(block) {
@@ -71,18 +72,23 @@ impl Graph {
 
         let (mut graph, dfg) = (Graph::new(), &function.dfg);
         let mut ids = SecondaryMap::<Value, Id>::with_default(Graph::END);
-        let given = |graph: &mut Graph, value| graph.leaf(Op::Opaque, type_of(dfg, value), Origin::Given(value));
+        let given = |graph: &mut Graph, value| {
+            graph.leaf(Op::Opaque, type_of(dfg, value), Origin::Given(value))
+        };
         for &block in tree.cfg_rpo() {
             dfg.block_params(block).iter().for_each(|&value| ids[value] = given(&mut graph, value));
             for inst in function.layout.block_insts(block) {
-                let args: SmallVec<[Id; 4]> = dfg.inst_values(inst).map(|value| ids[value]).collect();
+                let args: SmallVec<[Id; 4]> =
+                    dfg.inst_values(inst).map(|value| ids[value]).collect();
                 if let Some(id) = graph.lift_instruction(dfg, inst, &args) {
                     ids[dfg.first_result(inst)] = id;
                     graph.lifted.push(inst);
                 } else {
                     let kept = graph.append(Op::Other, Graph::UNKNOWN, &args);
                     graph.nodes[kept.0].origin = Origin::Kept(inst);
-                    dfg.inst_results(inst).iter().for_each(|&value| ids[value] = given(&mut graph, value));
+                    dfg.inst_results(inst)
+                        .iter()
+                        .for_each(|&value| ids[value] = given(&mut graph, value));
                 }
             }
         }
@@ -129,7 +135,9 @@ impl Graph {
             self.append(op, ty, &[constant, args[0]])
         };
         Some(match (data.opcode(), data) {
-            (Opcode::Iconst, InstructionData::UnaryImm { imm, .. }) => self.int(ty, imm.bits().into()),
+            (Opcode::Iconst, InstructionData::UnaryImm { imm, .. }) => {
+                self.int(ty, imm.bits().into())
+            }
             (Opcode::Icmp, InstructionData::IntCompare { cond, .. }) => {
                 let &(_, pred) = PREDICATES.iter().find(|(code, _)| *code == cond)?;
                 let holds = self.append(Operation::compare(pred, Flags::NONE), Type::BOOL, args);
@@ -152,14 +160,17 @@ impl Graph {
                 let op = if opcode == Opcode::Rotl { Op::FShl } else { Op::FShr };
                 self.append(op, ty, &[args[0], args[0], amount])
             }
-            (opcode, _) => self.lift_same(SAME.iter().find(|(same, _)| *same == opcode)?.1, ty, args)?,
+            (opcode, _) => {
+                self.lift_same(SAME.iter().find(|(same, _)| *same == opcode)?.1, ty, args)?
+            }
         })
     }
 
     fn lift_same(&mut self, op: Op, ty: Type, args: &[Id]) -> Option<Id> {
         let second = match op {
             Op::Shl | Op::LShr | Op::AShr => {
-                let (amount, mask) = (self.resized(args[1], ty), self.int(ty, i128::from(ty.width()) - 1));
+                let (amount, mask) =
+                    (self.resized(args[1], ty), self.int(ty, i128::from(ty.width()) - 1));
                 self.append(Op::And, ty, &[amount, mask])
             }
             Op::Abs | Op::Ctlz | Op::Cttz => self.int(Type::BOOL, 0),

@@ -26,7 +26,11 @@ impl Graph {
     pub fn lower(&self, function: &mut Function) {
         self.lifted.iter().for_each(|&inst| function.layout.remove_inst(inst));
         let first_new = function.dfg.num_insts();
-        let mut lowering = Lowering { graph: self, at: FuncCursor::new(function), values: vec![None; self.nodes.len()] };
+        let mut lowering = Lowering {
+            graph: self,
+            at: FuncCursor::new(function),
+            values: vec![None; self.nodes.len()],
+        };
         let mut waiting = Vec::new();
         // Each block ends with a kept instruction, so what comes before one belongs in its block.
         for id in self.order() {
@@ -38,7 +42,8 @@ impl Graph {
             for id in waiting.drain(..) {
                 lowering.values[id.0] = Some(lowering.computed(id));
             }
-            let operands: Vec<Value> = self.nodes[id.0].operands.iter().map(|&id| lowering.value(id)).collect();
+            let operands: Vec<Value> =
+                self.nodes[id.0].operands.iter().map(|&id| lowering.value(id)).collect();
             lowering.at.func.dfg.overwrite_inst_values(inst, operands.into_iter());
         }
         remove_unused(function, first_new);
@@ -51,7 +56,9 @@ fn remove_unused(function: &mut Function, first_new: usize) {
     let all = function.layout.blocks().flat_map(|block| function.layout.block_insts(block));
     let kept = all.filter(|inst| (inst.as_u32() as usize) < first_new);
     kept.flat_map(|inst| function.dfg.inst_values(inst)).for_each(|value| _ = used.insert(value));
-    for inst in (first_new..function.dfg.num_insts()).rev().map(|index| Inst::from_u32(index as u32)) {
+    for inst in
+        (first_new..function.dfg.num_insts()).rev().map(|index| Inst::from_u32(index as u32))
+    {
         if used.contains(function.dfg.first_result(inst)) {
             function.dfg.inst_values(inst).for_each(|value| _ = used.insert(value));
         } else {
@@ -82,13 +89,17 @@ impl Lowering<'_> {
     /// Cranelift takes any integer for a condition.
     fn condition(&mut self, id: Id) -> Value {
         let node = &self.graph.nodes[id.0];
-        let is_test = node.operation.op == Op::ICmp && node.operation.pred == Pred::NE && self.is(node.operands[1], 0);
+        let is_test = node.operation.op == Op::ICmp
+            && node.operation.pred == Pred::NE
+            && self.is(node.operands[1], 0);
         self.value(if is_test { node.operands[0] } else { id })
     }
 
     /// Cranelift reads only the low bits of an amount, of any type.
     fn amount(&mut self, mut id: Id, width: u32) -> Value {
-        let keeps_low_bits = |mask| self.graph.known(mask).is_some_and(|mask| (!mask.bits()).is_multiple_of(width.into()));
+        let keeps_low_bits = |mask| {
+            self.graph.known(mask).is_some_and(|mask| (!mask.bits()).is_multiple_of(width.into()))
+        };
         loop {
             let node = &self.graph.nodes[id.0];
             match node.operation.op {
@@ -110,7 +121,8 @@ impl Lowering<'_> {
 
     fn computed(&mut self, id: Id) -> Value {
         let node = &self.graph.nodes[id.0];
-        let (Operation { op, pred, .. }, operands, ty) = (node.operation, &node.operands, machine_type(node.ty));
+        let (Operation { op, pred, .. }, operands, ty) =
+            (node.operation, &node.operands, machine_type(node.ty));
         let (a, from_bool) = (self.value(operands[0]), self.graph.ty(operands[0]) == Type::BOOL);
         let b = operands.get(1).map_or(a, |&second| self.value(second));
         match op {
@@ -133,7 +145,9 @@ impl Lowering<'_> {
             }
             Op::ICmp => {
                 // A true `i1` is -1 when signed, so its signed order is the reverse of its unsigned one.
-                let reversed = PredFn::Unsigned.apply(&[pred.swapped()]).filter(|_| from_bool && pred.is_signed());
+                let reversed = PredFn::Unsigned
+                    .apply(&[pred.swapped()])
+                    .filter(|_| from_bool && pred.is_signed());
                 let found = PREDICATES.iter().find(|(_, same)| *same == reversed.unwrap_or(pred));
                 self.at.ins().icmp(found.expect("an integer predicate").0, a, b)
             }
@@ -144,7 +158,8 @@ impl Lowering<'_> {
             _ => {
                 let is_shift = matches!(op, Op::Shl | Op::LShr | Op::AShr);
                 let b = if is_shift { self.amount(operands[1], ty.bits()) } else { b };
-                let (opcode, _) = *SAME.iter().find(|(_, same)| *same == op).expect("`supports` allows no other");
+                let (opcode, _) =
+                    *SAME.iter().find(|(_, same)| *same == op).expect("`supports` allows no other");
                 let (inst, dfg) = match opcode.constraints().num_fixed_value_arguments() {
                     1 => self.at.ins().Unary(opcode, ty, a),
                     _ => self.at.ins().Binary(opcode, ty, a, b),
@@ -156,7 +171,11 @@ impl Lowering<'_> {
 
     fn funnel(&mut self, left: bool, high: Value, low: Value, amount: Value) -> Value {
         if high == low {
-            return if left { self.at.ins().rotl(high, amount) } else { self.at.ins().rotr(high, amount) };
+            return if left {
+                self.at.ins().rotl(high, amount)
+            } else {
+                self.at.ins().rotr(high, amount)
+            };
         }
         // The other half moves by 1 and then by the rest, since a shift by the whole width does nothing.
         let (one, rest) = (self.at.ins().iconst(ir::types::I8, 1), self.at.ins().bnot(amount));

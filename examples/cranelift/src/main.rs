@@ -20,7 +20,9 @@ enum Command {
 
 fn main() -> ExitCode {
     let (outcome, failure) = match Command::parse() {
-        Command::Opt { file } => (opt(&file).map_err(|fault| format!("{}: {fault}", file.display())), 2),
+        Command::Opt { file } => {
+            (opt(&file).map_err(|fault| format!("{}: {fault}", file.display())), 2)
+        }
         Command::Trial { count } => (trial::run(0..count).map(table), 1),
     };
     match outcome.map(|text| std::io::stdout().write_all(text.as_bytes())) {
@@ -47,8 +49,15 @@ fn opt(file: &Path) -> Result<String, Box<dyn std::error::Error>> {
 fn table(report: trial::Report) -> String {
     let row = |(name, tally): (&str, trial::Tally)| {
         let removed = 100.0 * (1.0 - tally.instructions as f64 / report.before as f64);
-        format!("{name:<10} {:>9} left, {removed:.1}% removed, in {:.2} s\n", tally.instructions, tally.time.as_secs_f64())
+        format!(
+            "{name:<10} {:>9} left, {removed:.1}% removed, in {:.2} s\n",
+            tally.instructions,
+            tally.time.as_secs_f64()
+        )
     };
     let rows = [("peep", report.peep), ("Cranelift", report.cranelift)].map(row).concat();
-    format!("{} instructions; every run agrees, {} traps included\n{rows}", report.before, report.traps)
+    format!(
+        "{} instructions; every run agrees, {} traps included\n{rows}",
+        report.before, report.traps
+    )
 }

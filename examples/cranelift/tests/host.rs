@@ -28,10 +28,13 @@ fn the_graph_keeps_its_books() {
 /// Builds one operation as what a function returns, and has Cranelift run it.
 fn run(operation: Operation, ty: Type, args: &[Const]) -> Option<u128> {
     let wide = ty.width().max(8);
-    let mut function = parse(&format!("function %f() -> i{wide} {{\nblock0:\nv0 = iconst.i{wide} 0\nreturn v0\n}}"));
+    let mut function = parse(&format!(
+        "function %f() -> i{wide} {{\nblock0:\nv0 = iconst.i{wide} 0\nreturn v0\n}}"
+    ));
     let (mut graph, mut all) = (Graph::lift(&mut function), Vec::new());
     graph.instructions(&mut all);
-    let args: Vec<_> = args.iter().map(|arg| graph.constant(arg.ty(), &[Lane::Bits(arg.bits())])).collect();
+    let args: Vec<_> =
+        args.iter().map(|arg| graph.constant(arg.ty(), &[Lane::Bits(arg.bits())])).collect();
     let mut value = graph.build(all[0], operation, ty, &args);
     if ty == Type::BOOL {
         value = graph.build(all[0], Op::ZExt.with(Flags::NONE), Type::int(8), &[value]);

@@ -48,7 +48,8 @@ impl Program {
             Node::Constant(_, Lane::Bits(bits)) => bits as u32,
             _ => 0,
         };
-        let (mut values, mut printed): (Vec<u32>, _) = (self.nodes.iter().map(leaf).collect(), vec![]);
+        let (mut values, mut printed): (Vec<u32>, _) =
+            (self.nodes.iter().map(leaf).collect(), vec![]);
         for &at in &self.code {
             let read = |index| values[self.operand(at, index)];
             match self.operation(at).op {
@@ -122,9 +123,7 @@ impl Host for Program {
 
     // A fact of our own: arguments are real numbers, never undef or poison.
     fn declared(&self, value: usize) -> Declared {
-        let mut declared = Declared::default();
-        declared.no_undef = matches!(self.nodes[value], Node::Argument(_));
-        declared
+        Declared { no_undef: matches!(self.nodes[value], Node::Argument(_)), ..Declared::default() }
     }
 
     // The rest keeps uses, by searching. A real IR would keep lists, and a JIT leaves these out.
@@ -156,7 +155,9 @@ impl Host for Program {
     }
 
     fn users(&self, value: usize) -> impl Iterator<Item = usize> {
-        let uses = move |&user: &usize| self.operands(user).iter().filter(move |&&used| used == value).map(move |_| user);
+        let uses = move |&user: &usize| {
+            self.operands(user).iter().filter(move |&&used| used == value).map(move |_| user)
+        };
         self.code.iter().flat_map(uses)
     }
 

@@ -51,7 +51,8 @@ fn the_host_keeps_its_contract() {
     conformance::check_structure(&mut sample(|_, value| value)).unwrap();
     let cases = conformance::check_meaning(&Program::default(), &[WORD], |operation, ty, args| {
         let mut program = Program::default();
-        let args: Vec<_> = args.iter().map(|arg| program.constant(ty, &[Lane::Bits(arg.bits())])).collect();
+        let args: Vec<_> =
+            args.iter().map(|arg| program.constant(ty, &[Lane::Bits(arg.bits())])).collect();
         let print = program.push(Node::Instruction(Op::Other, vec![args[0]]));
         let result = program.build(print, operation, ty, &args);
         program.set_operand(print, 0, result);

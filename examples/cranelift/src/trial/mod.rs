@@ -46,7 +46,10 @@ pub struct Report {
 /// # Errors
 ///
 /// If the interpreter cannot run the function.
-pub fn interpret(function: &Function, args: &[DataValue]) -> Result<Result<Vec<DataValue>, CraneliftTrap>, String> {
+pub fn interpret(
+    function: &Function,
+    args: &[DataValue],
+) -> Result<Result<Vec<DataValue>, CraneliftTrap>, String> {
     let mut store = FunctionStore::default();
     store.add("f".into(), function);
     let mut interpreter = Interpreter::new(InterpreterState::default().with_function_store(store));
@@ -72,8 +75,10 @@ pub fn run(seeds: std::ops::Range<u64>) -> Result<Report, String> {
         settings.set(name, value).map_err(|error| error.to_string())?;
     }
     let target = isa::lookup_by_name("x86_64").map_err(|error| error.to_string())?;
-    let target = target.finish(settings::Flags::new(settings)).map_err(|error| error.to_string())?;
-    let (mut report, mut combiner, mut context) = (Report::default(), Combiner::new(), Context::new());
+    let target =
+        target.finish(settings::Flags::new(settings)).map_err(|error| error.to_string())?;
+    let (mut report, mut combiner, mut context) =
+        (Report::default(), Combiner::new(), Context::new());
     for seed in seeds {
         let mut rng = fastrand::Rng::with_seed(seed);
         let before = random::function(&mut rng);
@@ -82,7 +87,9 @@ pub fn run(seeds: std::ops::Range<u64>) -> Result<Report, String> {
         context.clear();
         context.func = before.clone();
         let start = Instant::now();
-        context.optimize(&*target, &mut ControlPlane::default()).map_err(|error| error.to_string())?;
+        context
+            .optimize(&*target, &mut ControlPlane::default())
+            .map_err(|error| error.to_string())?;
         report.cranelift.time += start.elapsed();
         report.cranelift.instructions += size(&context.func);
 
@@ -98,9 +105,13 @@ pub fn run(seeds: std::ops::Range<u64>) -> Result<Report, String> {
         verify_function(&after, &*target).map_err(|errors| fault(errors.to_string()))?;
         for _ in 0..INPUTS {
             let types = before.signature.params.iter().map(|param| param.value_type);
-            let args = types.map(|ty| DataValue::from_integer(random::edge(&mut rng, ty.bits()).into(), ty));
+            let args = types
+                .map(|ty| DataValue::from_integer(random::edge(&mut rng, ty.bits()).into(), ty));
             let args: Vec<_> = args.collect::<Result<_, _>>().map_err(|error| error.to_string())?;
-            let (expected, found) = (interpret(&before, &args).map_err(fault)?, interpret(&after, &args).map_err(fault)?);
+            let (expected, found) = (
+                interpret(&before, &args).map_err(fault)?,
+                interpret(&after, &args).map_err(fault)?,
+            );
             if found != expected {
                 return Err(fault(format!("{args:?} gives {found:?}, not {expected:?}")));
             }

@@ -11,7 +11,16 @@ const TYPES: [Type; 4] = [I8, I16, I32, I64];
 /// A value of one of the kinds at which folds go wrong, in the low `width` bits.
 pub(super) fn edge(rng: &mut Rng, width: u32) -> i64 {
     let power = 1_i64 << rng.u32(..width);
-    let kinds = [0, 1, -1, rng.i64(-9..70), power, power.wrapping_sub(1), power.wrapping_neg(), rng.i64(..)];
+    let kinds = [
+        0,
+        1,
+        -1,
+        rng.i64(-9..70),
+        power,
+        power.wrapping_sub(1),
+        power.wrapping_neg(),
+        rng.i64(..),
+    ];
     kinds[rng.usize(..kinds.len())] & (u64::MAX >> (64 - width)) as i64
 }
 
@@ -47,14 +56,16 @@ pub(super) fn function(rng: &mut Rng) -> Function {
     make.run(ty, 8);
     let results = make.unused();
     make.at.ins().return_(&results);
-    function.signature.returns = results.iter().map(|&value| AbiParam::new(function.dfg.value_type(value))).collect();
+    function.signature.returns =
+        results.iter().map(|&value| AbiParam::new(function.dfg.value_type(value))).collect();
     function
 }
 
 impl Generator<'_> {
     /// Mostly a recent value, so that expressions are deep; sometimes a constant.
     fn operand(&mut self, ty: Type) -> Value {
-        let typed = self.values.iter().rev().filter(|&&value| self.at.func.dfg.value_type(value) == ty);
+        let typed =
+            self.values.iter().rev().filter(|&&value| self.at.func.dfg.value_type(value) == ty);
         let recent = typed.take([1, 2, 4, 16][self.rng.usize(..4)]).copied().collect::<Vec<_>>();
         match self.rng.choice(recent) {
             Some(value) if self.rng.u8(..4) > 0 => value,
@@ -72,7 +83,9 @@ impl Generator<'_> {
 
     fn run(&mut self, usual: Type, most: usize) {
         for _ in 0..self.rng.usize(1..=most) {
-            let [ty, other] = [4, 2].map(|odds| if self.rng.u8(..odds) > 0 { usual } else { TYPES[self.rng.usize(..4)] });
+            let [ty, other] = [4, 2].map(|odds| {
+                if self.rng.u8(..odds) > 0 { usual } else { TYPES[self.rng.usize(..4)] }
+            });
             let value = self.instruction(ty, other);
             self.values.push(value);
         }
@@ -89,7 +102,8 @@ impl Generator<'_> {
             24..28 => (&[Bnot, Ineg, Bnot, Ineg, Iabs, Clz, Ctz, Popcnt, Bitrev], None),
             kind => return self.mixed(kind, a, ty, other),
         };
-        let (opcode, b) = (opcodes[self.rng.usize(..opcodes.len())], second.map(|ty| self.operand(ty)));
+        let (opcode, b) =
+            (opcodes[self.rng.usize(..opcodes.len())], second.map(|ty| self.operand(ty)));
         let (inst, dfg) = match b {
             Some(b) => self.at.ins().Binary(opcode, ty, a, b),
             None => self.at.ins().Unary(opcode, ty, a),
@@ -110,7 +124,8 @@ impl Generator<'_> {
                 if self.rng.u8(..50) == 0 {
                     self.at.ins().trapz(holds, TrapCode::unwrap_user(1));
                 }
-                let [yes, no] = [a, b].map(|same| if self.rng.bool() { same } else { self.operand(ty) });
+                let [yes, no] =
+                    [a, b].map(|same| if self.rng.bool() { same } else { self.operand(ty) });
                 if self.rng.bool() { holds } else { self.at.ins().select(holds, yes, no) }
             }
         }
