@@ -31,15 +31,18 @@ setup() {
     fi
 }
 
-fuzz() {
+# Fuzzes each parser for $1 seconds. Further arguments go to `cargo fuzz run`.
+fuzz_parsers() {
+    seconds=$1
+    shift
     has cargo-fuzz || cargo install cargo-fuzz --locked --debug
-    mkdir -p fuzz/corpus/ir fuzz/corpus/rules
-    # Without a sanitiser, which safe code does not need, a stable compiler will do.
-    for target in "ir reducer/tests/data" "rules patterns/rules"; do
-        cargo fuzz run --sanitizer none --codegen-units 16 "${target% *}" "fuzz/corpus/${target% *}" "${target#* }" \
-            -- -max_total_time="$1" -max_len=4096 -timeout=10 -verbosity=0 -print_final_stats=1
+    for target in ir:reducer/tests/data rules:patterns/rules; do
+        name=${target%:*}
+        mkdir -p "fuzz/corpus/$name"
+        # Safe code needs no sanitiser, and without one a stable compiler will do.
+        cargo fuzz run "$@" --sanitizer none --codegen-units 16 "$name" "fuzz/corpus/$name" "${target#*:}" \
+            -- -max_total_time="$seconds" -max_len=4096 -timeout=20 -verbosity=0 -print_final_stats=1
     done
-    cargo run --profile hunt -p probe --example hunt -- --count "$(($1 * 2000))"
 }
 
 command=${1:-}
@@ -54,12 +57,20 @@ dist)
     setup
     exec dist/build
     ;;
-fuzz) fuzz "${1:-60}" ;;
+fuzz)
+    if [ "${1:-}" = --quick ]; then
+        fuzz_parsers 5 --dev
+    else
+        fuzz_parsers "${1:-1200}"
+        cargo run --profile hunt -p probe --example hunt -- --count 1000000
+    fi
+    ;;
 *)
     cat >&2 <<'MANUAL'
 usage: ./x setup          install what is missing: Z3 in .z3, and LLVM 22's tools
        ./x test [ARG...]  set up, then run `cargo test ARG...`
-       ./x fuzz [SECONDS] fuzz each parser for so long (default 60), and try random functions
+       ./x fuzz [SECONDS] fuzz each parser for so long (default 1200), then try random functions
+       ./x fuzz --quick   fuzz each parser for 5 s, in a build that is not optimised
        ./x dist           make an archive of both programs, with Z3, in target/dist
 MANUAL
     exit 2

@@ -40,7 +40,7 @@ impl<H: Host> Cx<'_, H> {
         self.host.operation(value).op
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn has_constant_first(&self, value: H::Value) -> bool {
         self.op(self.host.operand(value, 0)) == Op::Const
             && self.op(self.host.operand(value, 1)) != Op::Const
@@ -80,6 +80,7 @@ impl<H: Host> Cx<'_, H> {
 
 /// Instructions.
 impl<H: Host> Cx<'_, H> {
+    #[inline(always)]
     fn read<const N: usize>(
         &mut self,
         value: H::Value,

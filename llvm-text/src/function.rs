@@ -77,7 +77,7 @@ pub(crate) struct Node {
     /// What its uses went to, for debug records to follow.
     pub replacement: u32,
     /// For a constant, its lane count; a global, its index; a phi, the first of its blocks in
-    /// `edges`; a `gep`, its place in `element_types`; and see [`State::RANGED`].
+    /// `edges`; a `gep`, its place in `geps`; and see [`State::RANGED`].
     pub detail: u32,
     /// For a built instruction, the one in the input that it replaces.
     pub origin: u32,
@@ -127,6 +127,14 @@ pub(crate) struct Use {
     pub written: Value,
     pub start: u32,
     pub end: u32,
+}
+
+/// What a `getelementptr` of the input has beyond its operands.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Gep {
+    pub element: Type,
+    /// Its address as one sum, kept from when it is first asked for until it is edited.
+    pub sum: Option<Option<[Value; 4]>>,
 }
 
 #[derive(Clone, Debug)]
@@ -185,7 +193,7 @@ pub struct Function<'m> {
     pub(crate) edges: Vec<Block>,
     /// The blocks that can be reached, in reverse postorder.
     pub(crate) order: Vec<Block>,
-    pub(crate) element_types: Vec<Type>,
+    pub(crate) geps: Vec<Gep>,
     /// Where metadata names a local value, which is no use of it.
     pub(crate) mentions: Vec<(Range<usize>, Value)>,
     pub(crate) use_orders: Option<Range<usize>>,
@@ -222,7 +230,7 @@ impl<'m> Function<'m> {
             blocks: Vec::new(),
             edges: Vec::new(),
             order: Vec::new(),
-            element_types: Vec::new(),
+            geps: Vec::new(),
             mentions: Vec::new(),
             use_orders: None,
             built: Vec::new(),
@@ -251,7 +259,7 @@ impl<'m> Function<'m> {
         self.blocks.clear();
         self.edges.clear();
         self.order.clear();
-        self.element_types.clear();
+        self.geps.clear();
         self.mentions.clear();
         self.built.clear();
         self.locals.reset(self.global().end - self.global().keywords);
@@ -426,9 +434,14 @@ impl<'m> Function<'m> {
     /// Records how an instruction now differs from its text.
     #[inline]
     pub(crate) fn mark(&mut self, instruction: Value, change: State) {
-        let state = &mut self.nodes[instruction].state;
-        *state |= change;
-        self.edited |= !state.contains(State::BUILT);
+        let node = &mut self.nodes[instruction];
+        node.state |= change;
+        if !node.state.contains(State::BUILT) {
+            self.edited = true;
+            if node.operation.op == Op::Gep {
+                self.geps[node.detail as usize].sum = None;
+            }
+        }
     }
 
     /// Whether this function gives `op` on these types the meaning that [`ops`] does.

@@ -48,7 +48,19 @@ impl Linkage {
 }
 
 impl Function<'_> {
+    #[inline]
     pub(crate) fn flat_address(&mut self, gep: Value) -> Option<[Value; 4]> {
+        let node = &self.nodes[gep];
+        if node.operation.op == Op::Gep
+            && !node.state.contains(State::FLAT)
+            && let Some(sum) = self.geps[node.detail as usize].sum
+        {
+            return sum;
+        }
+        self.find_address(gep)
+    }
+
+    fn find_address(&mut self, gep: Value) -> Option<[Value; 4]> {
         let node = &self.nodes[gep];
         let operands = self.uses[node.operands()].iter().map(|operand| operand.value);
         match node.operation.op {
@@ -57,11 +69,10 @@ impl Function<'_> {
             }
             Op::Gep => {
                 let operands: SmallVec<[Value; 4]> = operands.collect();
-                self.flatten(
-                    node.operation.flags,
-                    self.element_types[node.detail as usize],
-                    &operands,
-                )
+                let (flags, place) = (node.operation.flags, node.detail as usize);
+                let sum = self.flatten(flags, self.geps[place].element, &operands);
+                self.geps[place].sum = Some(sum);
+                sum
             }
             Op::Opaque if node.state.is_empty() && node.ty.kind() == Kind::Ptr => {
                 let start = node.start as usize;

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::Reader;
 use super::keyword::{Form, flags, predicate};
 use crate::error::{Parsed, fault};
-use crate::function::{Node, State, Value};
+use crate::function::{Gep, Node, State, Value};
 use crate::names::Name;
 use crate::types::{VOID, Vector};
 
@@ -272,8 +272,8 @@ impl Reader<'_, '_> {
         if flags.contains(Flags::INBOUNDS) && self.function.allows_null(ty) {
             flags = (flags - Flags::INBOUNDS) | Flags::RANGE;
         }
-        self.detail = self.function.element_types.len() as u32;
-        self.function.element_types.push(element);
+        self.detail = self.function.geps.len() as u32;
+        self.function.geps.push(Gep { element, sum: None });
         Ok((Op::Gep.with(flags), ty))
     }
 

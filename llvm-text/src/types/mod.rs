@@ -13,6 +13,7 @@ pub(crate) use parse::starts_type;
 use crate::Module;
 use crate::cursor::Cursor;
 use crate::error::Parsed;
+use crate::write::{put, put_number};
 use layout::Layout;
 
 pub(crate) const VOID: Type = Type::opaque(0);
@@ -184,7 +185,9 @@ impl<'m> Types<'m> {
             out.extend(close.bytes());
         };
         match self.shape(ty) {
-            None => crate::write::put(out, format_args!("{ty}")),
+            None if ty == ty.scalar() && ty.is_int() => put_number(out, "i", ty.width().into()),
+            None if ty == self.pointer => out.extend(b"ptr"),
+            None => put(out, format_args!("{ty}")),
             Some(Shape::Keyword(word) | Shape::Float(word, _)) => out.extend(word.bytes()),
             Some(Shape::Int(width)) => out.extend(format!("i{width}").bytes()),
             Some(Shape::Ptr(0)) => out.extend(b"ptr"),

@@ -17,6 +17,17 @@ pub(crate) fn put(out: &mut Vec<u8>, text: fmt::Arguments) {
     let _ = out.write_fmt(text);
 }
 
+/// Appends a prefix and a number. Most of what is written is this, and `fmt` is several times slower.
+pub(crate) fn put_number(out: &mut Vec<u8>, prefix: &str, mut number: u64) {
+    let (mut digits, mut first) = ([0; 20], 20);
+    while number > 0 || first == digits.len() {
+        first -= 1;
+        (digits[first], number) = (b'0' + (number % 10) as u8, number / 10);
+    }
+    out.extend_from_slice(prefix.as_bytes());
+    out.extend_from_slice(&digits[first..]);
+}
+
 /// Stretches of the input, each with the text that takes its place.
 #[derive(Debug, Default)]
 pub(crate) struct Patch {
@@ -220,7 +231,7 @@ impl Function<'_> {
             loop {
                 serial += 1;
                 name.clear();
-                put(&mut name, format_args!("{}{serial}", print::FRESH));
+                put_number(&mut name, print::FRESH, serial.into());
                 if self.locals.text(&name).is_none() {
                     break;
                 }

@@ -6,7 +6,7 @@ use combiner_runtime::{Block, Host};
 use ops::{Const, Flags, Kind, Lane, Op, Slot, Spelling, Type};
 use smallvec::SmallVec;
 
-use super::{Patch, put};
+use super::{Patch, put, put_number};
 use crate::attributes::Traits;
 use crate::cursor::Cursor;
 use crate::function::{Function, NIL, State, Value};
@@ -19,8 +19,14 @@ pub(super) const FRESH: &str = "t.";
 pub(super) fn flags(flags: Flags, out: &mut Vec<u8>) {
     if flags.contains(Flags::FAST) {
         out.extend(b" fast");
-    } else if !flags.is_empty() {
+    } else if flags.intersects(Flags::FAST) {
         put(out, format_args!("{flags}"));
+    } else {
+        let shown = if flags.contains(Flags::INBOUNDS) { flags - Flags::NUSW } else { flags };
+        for (name, _) in (shown - Flags::RANGE).iter_names() {
+            out.push(b' ');
+            out.extend(name.bytes().map(|letter| letter.to_ascii_lowercase()));
+        }
     }
 }
 
@@ -66,7 +72,8 @@ impl Function<'_> {
         } else if node.origin != NIL {
             self.write_value(Value(node.origin), out);
         } else {
-            put(out, format_args!("%{FRESH}{}", self.numbers.get(&value).unwrap_or(&value.0)));
+            out.push(b'%');
+            put_number(out, FRESH, (*self.numbers.get(&value).unwrap_or(&value.0)).into());
         }
     }
 
@@ -84,6 +91,10 @@ impl Function<'_> {
         match *lanes {
             [Lane::Poison] => out.extend(b"poison"),
             [Lane::Undef] => out.extend(b"undef"),
+            [Lane::Bits(bits)] if is_scalar && ty.is_int() && (2..=64).contains(&ty.width()) => {
+                let number = Const::new(ty, bits).signed() as i64;
+                put_number(out, if number < 0 { "-" } else { "" }, number.unsigned_abs());
+            }
             [Lane::Bits(bits)] if is_scalar => put(out, format_args!("{}", Const::new(ty, bits))),
             [Lane::Bits(0)] => out.extend(b"zeroinitializer"),
             _ if ty.kind() == Kind::Pair => {
@@ -263,13 +274,11 @@ impl Function<'_> {
         let node = &self.nodes[gep];
         let word = Type::int(node.ty.width());
         let signed = |value| self.bits(value).map(|bits| Const::new(word, bits).signed());
-        let (mut element, mut amount) = ("i8".to_owned(), Vec::new());
+        let (mut stride, mut amount) = (1, Vec::with_capacity(32));
         match (self.bits(index), signed(scale), signed(offset)) {
             (Some(0), ..) => self.write_typed(offset, &mut amount),
             (_, Some(size @ 0..0x1_0000_0000), Some(0)) => {
-                if size != 1 {
-                    element = format!("[{size} x i8]");
-                }
+                stride = size;
                 self.write_typed(index, &mut amount);
             }
             _ => {
@@ -309,7 +318,12 @@ impl Function<'_> {
             }
         }
         self.write_value(gep, out);
-        put(out, format_args!(" = getelementptr{} {element}, ", node.operation.flags));
+        out.extend(b" = getelementptr");
+        flags(node.operation.flags, out);
+        match stride {
+            1 => out.extend(b" i8, "),
+            _ => put(out, format_args!(" [{stride} x i8], ")),
+        }
         self.write_typed(base, out);
         out.extend(b", ");
         out.extend(amount);
