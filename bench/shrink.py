@@ -15,7 +15,7 @@ def introduces(intrinsic: str) -> str:
 CASES = [
     ("lua.ll", "InstCombine makes `umin`", introduces("umin")),
     ("lua.g.ll", "InstCombine makes `smax`", introduces("smax")),
-    ("zstd.ll", "InstCombine makes `fshl`", introduces("fshl")),
+    ("zstd.ll", "InstCombine makes `umax`", introduces("umax")),
     ("lua.ll", "has `fptosi` and `urem`", 'grep -q " = fptosi " "$1" && grep -q " = urem " "$1"'),
     ("regex-syntax.ll", "InstCombine keeps an `invoke`", f"{COMBINED} | grep -q ' invoke '"),
 ]

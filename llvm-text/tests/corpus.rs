@@ -40,7 +40,9 @@ fn copy_everything(function: &mut Function, keep_copy: bool) {
         let (operation, ty) = (function.operation(old), function.ty(old));
         let operands: Vec<_> =
             (0..function.operand_count(old)).map(|i| function.operand(old, i)).collect();
-        let _ = (function.declared(old), operands.iter().map(|&it| function.object(it)).count());
+        // These read the text again, and so must cope with all of it too.
+        function.declared(old);
+        operands.iter().for_each(|&it| _ = function.object(it));
         let new = match operation.op {
             Op::Phi => function.build_phi(old, ty, &operands),
             Op::Gep => {
