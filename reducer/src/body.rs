@@ -24,6 +24,8 @@ pub(crate) struct Body<'a> {
     pub has_free_signature: bool,
     /// Whether its blocks and its signature must stay as they are.
     pub is_rigid: bool,
+    /// The blocks that a `blockaddress` names.
+    pub addressed: FxHashSet<Block>,
     /// Instructions and arguments that must stay.
     pub pinned: FxHashSet<Value>,
     /// Instructions whose operands must stay.
@@ -67,6 +69,7 @@ impl<'a> Body<'a> {
             blocks,
             has_free_signature: false,
             is_rigid: false,
+            addressed: FxHashSet::default(),
             pinned,
             delicate,
         };
@@ -80,7 +83,7 @@ impl<'a> Body<'a> {
                 (0..function.operand_count(value)).map(|index| function.operand(value, index));
             let is_odd = is_delicate(source.at(&function.span(value)))
                 || matches!(ty.as_str(), "token" | "x86_amx")
-                || matches!(opcode, "indirectbr" | "callbr")
+                || opcode == "callbr"
                 || operands
                     .any(|it| matches!(body.type_of(it).as_str(), "token" | "label" | "x86_amx"));
             let follows_odd = opcode == "ret"
@@ -110,9 +113,16 @@ impl<'a> Body<'a> {
             !matches!(word, "fastcc" | "coldcc")
                 && (word.ends_with("cc") || word.contains("_kernel") || word.starts_with("amdgpu_"))
         });
-        body.is_rigid = has_odd_parameters
-            || !body.delicate.is_empty()
-            || uses.iter().any(|&at| source.is_block_address(at));
+        body.is_rigid = has_odd_parameters || !body.delicate.is_empty();
+        let addresses = uses.iter().filter(|&&at| source.is_block_address(at));
+        let label = |&at: &usize| {
+            source.trees(&(at..source.text.len())).get(2).map(|it| source.at(it).replace('"', ""))
+        };
+        let labels: FxHashSet<String> = addresses.filter_map(label).collect();
+        let is_addressed = |&block: &Block| {
+            labels.contains(&function.spelling(function.label(block)).replace('"', ""))
+        };
+        body.addressed = body.blocks.iter().map(|&(block, _)| block).filter(is_addressed).collect();
         body.has_free_signature = uses.is_empty()
             && !body.is_rigid
             && !has_convention

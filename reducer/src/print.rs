@@ -27,6 +27,8 @@ pub(crate) struct Plan {
     pub edges: FxHashSet<(Block, usize)>,
     /// Blocks to append to their only predecessor.
     pub merged: FxHashSet<Block>,
+    /// For a block that leads nowhere, one of the `merged` to take the place of its terminator.
+    pub sequels: FxHashMap<Block, Block>,
     /// What a function of one block returns instead.
     pub result: Option<Value>,
     /// Further edits within instructions.
@@ -105,12 +107,8 @@ impl Printer<'_, '_> {
     }
 
     fn merged_successor(&self, block: Block) -> Option<Block> {
-        self.body
-            .function
-            .successors(block)
-            .first()
-            .copied()
-            .filter(|next| self.plan.merged.contains(next))
+        let next = self.body.function.successors(block).first().or(self.plan.sequels.get(&block));
+        next.copied().filter(|next| self.plan.merged.contains(next))
     }
 
     /// The nearest remaining block that a removed one leads to, other than by unwinding.
@@ -363,6 +361,17 @@ impl Printer<'_, '_> {
                 "br i1 {}, label {yes}, label {no}",
                 self.operand(function.operand(last, 0))
             ),
+            ("indirectbr", [_, _, ..]) => {
+                let address = function.operand(last, 0);
+                let list: Vec<String> =
+                    remaining.iter().map(|label| format!("label {label}")).collect();
+                format!(
+                    "indirectbr {} {}, [{}]",
+                    body.type_of(address),
+                    self.operand(address),
+                    list.join(", ")
+                )
+            }
             ("switch", [default, _, ..]) => {
                 let (ty, on) = (
                     body.type_of(function.operand(last, 0)),

@@ -24,6 +24,12 @@ fn one_instruction_is_cut_out_of_a_module() {
 }
 
 #[test]
+fn computed_jumps_are_no_obstacle() {
+    let best = reduce(MIXED, &pass_names(), 1, |text| text.contains("udiv")).unwrap();
+    assert_eq!(best.instructions, 2, "{}", best.text);
+}
+
+#[test]
 fn jobs_do_not_change_the_result() {
     let test = |text: &str| {
         text.matches("phi").count() > 1

@@ -35,6 +35,7 @@ pub(crate) const STRUCTURE: &[(&str, Pass)] = &[
 /// The passes that simplify what is left.
 pub(crate) const DETAIL: &[(&str, Pass)] = &[
     ("branches", structure::branches),
+    ("merge-blocks", structure::append_blocks),
     ("bypass", structure::bypass),
     ("instructions", structure::instructions_to_constants),
     ("metadata", annotations::metadata),

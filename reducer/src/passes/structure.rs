@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use combiner_runtime::{Block, Host};
 use llvm_text::Value;
+use rustc_hash::FxHashSet;
 
 use super::Targets;
 use crate::body::{Body, is_plain};
@@ -44,7 +45,7 @@ pub(super) fn blocks<'s>(source: &'s Source) -> Targets<'s> {
             |&it: &Value| body.pinned.contains(&it) && body.function.opcode(it) != "landingpad";
         let free =
             body.blocks[1..].iter().filter(|(_, all)| !body.is_rigid && !all.iter().any(stays));
-        free.map(|&(block, _)| block).collect()
+        free.map(|&(block, _)| block).filter(|block| !body.addressed.contains(block)).collect()
     };
     planned(source, list, |_, plan, block| _ = plan.blocks.insert(block))
 }
@@ -67,9 +68,46 @@ pub(super) fn merge_blocks<'s>(source: &'s Source) -> Targets<'s> {
             }
             _ => None,
         };
-        body.blocks.iter().filter_map(follower).collect()
+        body.blocks
+            .iter()
+            .filter_map(follower)
+            .filter(|block| !body.addressed.contains(block))
+            .collect()
     };
     planned(source, list, |_, plan, block| _ = plan.merged.insert(block))
+}
+
+/// Appends a block that stands alone, with no edges and no values from other blocks, to the block
+/// before it, if that leads nowhere.
+pub(super) fn append_blocks<'s>(source: &'s Source) -> Targets<'s> {
+    let list = |body: &Body| {
+        let function = &body.function;
+        let edges = body.blocks.iter().flat_map(|&(block, _)| function.successors(block));
+        let entered: FxHashSet<Block> = edges.chain(&body.addressed).copied().collect();
+        let is_closed = |all: &[Value]| {
+            let mut defined = FxHashSet::default();
+            all.iter().all(|&value| {
+                let is_at_hand =
+                    |it| defined.contains(&it) || !function.operation(it).op.is_instruction();
+                (0..function.operand_count(value))
+                    .map(|index| function.operand(value, index))
+                    .all(is_at_hand)
+                    && !matches!(function.opcode(value), "phi" | "landingpad")
+                    && defined.insert(value)
+            })
+        };
+        let is_joinable = |pair: &&[(Block, Vec<Value>)]| {
+            pair.iter().all(|&(block, _)| function.successors(block).is_empty())
+                && !body.is_rigid
+                && !entered.contains(&pair[1].0)
+                && is_closed(&pair[1].1)
+        };
+        body.blocks.windows(2).filter(is_joinable).map(|pair| (pair[0].0, pair[1].0)).collect()
+    };
+    planned(source, list, |_, plan, (block, sequel)| {
+        plan.sequels.insert(block, sequel);
+        plan.merged.insert(sequel);
+    })
 }
 
 /// Removes edges from branches, switches and loops, and turns an `invoke` into a call.

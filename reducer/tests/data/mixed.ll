@@ -53,9 +53,14 @@ define linkonce_odr i32 @twice(i32 %x, float %scale) noinline optnone comdat($sh
 
 define i32 @jumps(ptr %0) {
   %2 = load ptr, ptr %0
-  indirectbr ptr %2, [label %3]
+  indirectbr ptr %2, [label %3, label %4, label %5]
 3:
   ret i32 1
+4:
+  br label %5
+5:
+  %6 = udiv i32 7, 3
+  ret i32 %6
 }
 
 define i32 @throws(i32 %x, ...) personality ptr @personality {
