@@ -33,7 +33,8 @@ fn known_cycles_are_found_and_stopped() {
             .lines()
             .filter_map(|line| line.strip_prefix("Name: "))
         {
-            assert!(cycle.contains(name) && opt.err.contains(name), "{name}: {cycle}\n{}", opt.err);
+            let stopped = opt.err.lines().find(|line| line.contains("cycle:")).unwrap();
+            assert!(cycle.contains(name) && stopped.contains(name), "{name}: {cycle}\n{stopped}");
         }
     }
 }
