@@ -185,7 +185,11 @@ fn instruction(mut operation: Operation, ty: Type, operands: &[(Type, String)]) 
         require(!ty.lanes().is_vector())?;
         return Some(match scale.as_str() {
             "0" => format!("{operation} {ty} {base}, i{} {offset}", ty.width()),
-            _ => format!("{operation} {ty} {base}, {index_ty} {index} * {scale} + {offset}"),
+            _ => {
+                let word = Type::int(ty.width());
+                let steps = format!("{word} {scale}, {word} {offset}");
+                format!("{operation} {ty} {base}, {index_ty} {index}, {steps}")
+            }
         });
     }
     let typed: Vec<_> = operands.iter().map(|(ty, text)| format!("{ty} {text}")).collect();
