@@ -35,10 +35,16 @@ fn the_library_keeps_the_meaning_of_random_functions() {
 fn every_fold_fires_and_keeps_the_meaning_without_the_rules() {
     let generator = Generator::new([]);
     let hunt = Hunt { generator: &generator, optimiser: Optimiser::new(&()), inputs: 16 };
-    let tally = hunt.run(0..effort(3000));
-    assert_clean(&generator, &tally);
-    let idle = FOLDS.iter().map(|fold| fold.name).filter(|&name| !tally.fired.contains_key(name));
-    assert_eq!(idle.collect::<BTreeSet<_>>(), BTreeSet::new());
+    let mut idle: BTreeSet<&str> = FOLDS.iter().map(|fold| fold.name).collect();
+    for round in 0..effort(20) {
+        let tally = hunt.run(round * 1000..(round + 1) * 1000);
+        assert_clean(&generator, &tally);
+        idle.retain(|&name| !tally.fired.contains_key(name));
+        if idle.is_empty() && round >= effort(2) {
+            return;
+        }
+    }
+    panic!("these folds never fired: {idle:?}");
 }
 
 #[test]

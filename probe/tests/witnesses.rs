@@ -23,12 +23,19 @@ fn main() {
 }
 
 fn check(name: &str, rule: &Rule) -> Result<(), Failed> {
-    let text = witness(rule).ok_or("no function was found on which the rule fires")?;
     let alone = Optimiser { folds: false, only: Some(name), ..compiled() };
-    if agreed(alone, &text)?.fired.is_empty() {
+    let (instances, together) = (Instances::of(rule), Optimiser { only: None, ..alone });
+    let fires = |run: Optimised| run.fired.iter().any(|fired| fired == name);
+    // A `free(…)` may need other rules to simplify it.
+    let with_others = || {
+        let mut texts = (0..4000).filter_map(|seed| instances.generate(seed, Variety::default()));
+        texts.find(|text| together.run(text).is_ok_and(fires)).map(|text| (text, together))
+    };
+    let found = witness(rule).map(|text| (text, alone)).or_else(with_others);
+    let (text, optimiser) = found.ok_or("no function was found on which the rule fires")?;
+    if !fires(agreed(optimiser, &text)?) {
         return Err(format!("the compiled rule does not fire on\n{text}").into());
     }
-    let instances = Instances::of(rule);
     let variations =
         (0..).take(effort(24) as usize).filter_map(|seed| instances.generate(seed, Variety::ALL));
     for (round, text) in variations.take(effort(3) as usize).enumerate() {

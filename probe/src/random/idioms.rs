@@ -120,7 +120,9 @@ impl Author<'_> {
         let (index, probe) = (Type::int(rng.among(&[4, 8, 32, 64])), rng.among(&few));
         let pred = rng.pred(if ty.is_int() { PredSet::INT } else { PredSet::FLOAT });
         self.draft.declare(format!("@table{name} = constant {array} [{}]", List(&entries)));
-        let index = self.operand(index, 0);
+        let rng = &mut self.draft.rng;
+        let fixed = rng.one_in(4).then(|| Val::int(index, rng.i128(0..4)));
+        let index = fixed.unwrap_or_else(|| self.operand(index, 0));
         let entry = self.draft.define(
             pointer,
             format_args!("getelementptr{flags} {array}, ptr @table{name}, i64 0, {index}"),
