@@ -45,7 +45,7 @@ fn simplify<H: Host>(cx: &mut Cx<'_, H>, value: H::Value, wanted: u128, depth: u
     {
         return Some(Old(source));
     }
-    require(cx.is_alone(value))?;
+    require(cx.has_one_use(value))?;
     rework(cx, value, wanted, depth - 1)
 }
 

@@ -23,7 +23,7 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
         let (origin, ty) = (trace(cx, start, MAX_MOVES), cx.ty(root));
         let mut extractions = 0;
         let result = match computed(cx, origin, ty, DEPTH, &mut extractions) {
-            Some(result) if extractions <= 1 => result,
+            Some(result) if extractions <= 1 && cx.require_unshared_floats().is_some() => result,
             _ if origin == start => return None,
             _ => scalar(cx, origin, ty, 0, &mut 0)?,
         };

@@ -1,10 +1,11 @@
 //! What the folds share.
 
-use ops::{Analysis, Const, Fact, Flags, Op, Operation, Type};
+use ops::{Analysis, Const, Fact, Flags, Kind, Op, Operation, Type};
 use smallvec::{SmallVec, smallvec};
 
 use crate::analysis::{Bounds, Operand, Query};
 use crate::log::Premise;
+use crate::matching::require;
 use crate::plan::Term;
 use crate::{Block, Cx, Host, RuleInfo};
 
@@ -51,6 +52,18 @@ impl<H: Host> Cx<'_, H> {
     #[inline]
     pub(super) fn is_alone(&self, value: H::Value) -> bool {
         self.op(value).is_computed() && self.host.use_count(value) == 1
+    }
+
+    /// Goes on unless the plan computes a float again that other users may see. The two could
+    /// choose different bits for a NaN.
+    pub(super) fn require_unshared_floats(&mut self) -> Option<()> {
+        let below: Values<_> = self.now.matched[1..].into();
+        let chooses = |&value: &H::Value| {
+            self.ty(value).kind() == Kind::Float
+                && self.op(value) < Op::ExtractElement
+                && self.op(value) != Op::BitCast
+        };
+        require(!below.iter().any(chooses) || below.iter().all(|&value| self.has_one_use(value)))
     }
 
     pub(super) fn all_operands(&self, value: H::Value) -> Values<H::Value> {

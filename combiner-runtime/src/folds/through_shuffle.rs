@@ -22,6 +22,7 @@ pub(super) fn fold_sink<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
         let origins: Origins<_> =
             lanes.map(|lane| trace(cx, Origin::Of(root, lane), MAX_MOVES)).collect();
         let result = distribute(cx, cx.ty(root), &origins, DEPTH)?;
+        cx.require_unshared_floats()?;
         cx.replace_if_smaller(result)
     })
 }
