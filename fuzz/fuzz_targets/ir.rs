@@ -18,6 +18,11 @@ fn rewrite(text: &[u8], fold: bool) -> Result<Vec<u8>, Error> {
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     if let Ok(folded) = rewrite(text, true) {
         let again = rewrite(&folded, false);
-        assert!(again.as_ref() == Ok(&folded), "{:?}\n{}", again.err(), String::from_utf8_lossy(&folded));
+        assert!(
+            again.as_ref() == Ok(&folded),
+            "{:?}\n{}",
+            again.err(),
+            String::from_utf8_lossy(&folded)
+        );
     }
 });
