@@ -40,6 +40,10 @@ impl<H: Host> Cx<'_, H> {
         for premise in &writer.cx.now.premises {
             clauses.extend(writer.clause(premise).filter(|clause| !clauses.contains(clause)));
         }
+        let mut types = writer.names.iter().map(|&(value, _)| writer.cx.ty(value));
+        if let Some(pointer) = types.find(|ty| ty.kind() == Kind::Ptr) {
+            clauses.push(format!("ptrwidth == {}", pointer.width()));
+        }
         let pre = if clauses.is_empty() {
             String::new()
         } else {
@@ -115,6 +119,22 @@ impl<H: Host> Writer<'_, '_, H> {
 
     fn target(&mut self, root: H::Value) -> Option<()> {
         let (plan, mut text) = (&self.cx.now.plan, String::from("=>\n"));
+        // A flag that a rule leaves out may be present, so those that are not must be ruled out.
+        let steps = plan.steps.iter().filter(|step| step.needed);
+        let mut used = steps.flat_map(|step| step.operands.iter().copied()).chain(plan.result);
+        let is_inner = |value| value != root && self.cx.now.matched.contains(&value);
+        let reuses = used.any(|term| matches!(term, Term::Old(value) if is_inner(value)));
+        for (value, name) in self.names.iter().filter(|named| reuses && is_inner(named.0)) {
+            let Operation { op, flags, .. } = self.cx.host.operation(*value);
+            let mut absent = op.flags() - flags - Flags::LICENCES;
+            // Dropping `inbounds` would drop `nusw` too.
+            absent.set(Flags::INBOUNDS, absent.contains(Flags::NUSW));
+            let has_flags = op != Op::Select || self.cx.ty(*value).kind() == Kind::Float;
+            if has_flags && !absent.is_empty() {
+                let range = if absent.contains(Flags::RANGE) { " range" } else { "" };
+                writeln!(text, "{name} -={absent}{range}").ok()?;
+            }
+        }
         for &(value, flags) in &plan.edits {
             let (name, had) = (self.name(value)?, self.cx.flags(value));
             let dropped = had - flags - Flags::LICENCES;

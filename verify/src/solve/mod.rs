@@ -106,10 +106,9 @@ impl<'c> Solver<'c> {
         let is_costly = parts.iter().any(|&part| smtlib::is_costly(part));
         let has_floats = parts.iter().any(|part| matches!(part.kind(), Kind::Float(_)));
         let z3_only = self.prover.z3_only;
-        let suits = |&(engine, effort): &(Engine, u32)| match engine {
+        let suits = |&(engine, _): &(Engine, u32)| match engine {
             Engine::Diagrams | Engine::Lemmas | Engine::Opaque if z3_only => false,
             Engine::Opaque | Engine::Lemmas => is_costly,
-            Engine::Bits if effort > 10_000_000 => has_floats || !is_costly,
             Engine::Integers => is_costly && !has_floats,
             _ => true,
         };
@@ -132,7 +131,7 @@ const PATIENCE: usize = 200;
 
 /// The tries at a query that the diagrams leave open. Each has another random seed, since Z3's
 /// luck with integers varies so much that several short tries beat one long one.
-const LADDER: [(Engine, u32); 13] = [
+const LADDER: [(Engine, u32); 19] = [
     (Engine::Integers, 30_000),
     (Engine::Lemmas, 2_000_000),
     (Engine::Diagrams, 16_000_000),
@@ -144,6 +143,12 @@ const LADDER: [(Engine, u32); 13] = [
     (Engine::Integers, 300_000),
     (Engine::Integers, 300_000),
     (Engine::Diagrams, 60_000_000),
+    (Engine::Integers, 300_000),
+    (Engine::Integers, 300_000),
+    (Engine::Integers, 300_000),
+    (Engine::Integers, 300_000),
+    (Engine::Integers, 1_000_000),
+    (Engine::Integers, 1_000_000),
     (Engine::Integers, 1_000_000),
     (Engine::Bits, 30_000_000),
 ];
