@@ -19,7 +19,9 @@ pub enum Engine {
     Lemmas,
     /// A circuit, for Z3's SAT solver.
     Bits,
-    /// The same, with those laws in place of the costly circuits.
+    /// The same, with unknown functions in place of the costly circuits.
+    Functions,
+    /// The same, with the laws too. They multiply products out, which can hide that two are equal.
     Opaque,
     /// Z3's arithmetic on integers.
     Integers,

@@ -107,8 +107,10 @@ impl<'c> Solver<'c> {
         let has_floats = parts.iter().any(|part| matches!(part.kind(), Kind::Float(_)));
         let z3_only = self.prover.z3_only;
         let suits = |&(engine, _): &(Engine, u32)| match engine {
-            Engine::Diagrams | Engine::Lemmas | Engine::Opaque if z3_only => false,
-            Engine::Opaque | Engine::Lemmas => is_costly,
+            Engine::Diagrams | Engine::Lemmas | Engine::Functions | Engine::Opaque if z3_only => {
+                false
+            }
+            Engine::Functions | Engine::Opaque | Engine::Lemmas => is_costly,
             Engine::Integers => is_costly && !has_floats,
             _ => true,
         };
@@ -131,13 +133,15 @@ const PATIENCE: usize = 200;
 
 /// The tries at a query that the diagrams leave open. Each has another random seed, since Z3's
 /// luck with integers varies so much that several short tries beat one long one.
-const LADDER: [(Engine, u32); 19] = [
+const LADDER: [(Engine, u32); 21] = [
     (Engine::Integers, 30_000),
     (Engine::Lemmas, 2_000_000),
     (Engine::Diagrams, 16_000_000),
+    (Engine::Functions, 300_000),
     (Engine::Opaque, 300_000),
     (Engine::Integers, 100_000),
     (Engine::Integers, 100_000),
+    (Engine::Functions, 3_000_000),
     (Engine::Opaque, 3_000_000),
     (Engine::Bits, 3_000_000),
     (Engine::Integers, 300_000),

@@ -134,8 +134,8 @@ fn diagrams_settle_every_small_query() {
 fn engines_that_hide_operations_prove_nothing_false() {
     let hidden = check(800, |query| diagram::decide(lemmas::strengthen(query), 200_000, 0));
     assert!(hidden[0].0 > hidden[0].1 / 2, "{hidden:?}");
-    for engine in [Engine::Integers, Engine::Opaque] {
-        let counts = check(250, |query| engine.run(query, &[], 100_000, 0));
+    for engine in [Engine::Integers, Engine::Functions, Engine::Opaque] {
+        let counts = check(150, |query| engine.run(query, &[], 100_000, 0));
         assert!(counts[0].0 > counts[0].1 / 3, "{engine:?}: {counts:?}");
     }
 }

@@ -22,7 +22,10 @@ pub fn run(engine: Engine, query: Term<'_>, forall: &[Term<'_>], effort: u32, se
     let has_floats = query.parts().iter().any(|part| matches!(part.kind(), Kind::Float(_)));
     let text = match engine {
         Engine::Integers => integers::write(query, integers::is_signed(query)),
-        _ => smtlib::write(query, Style { forall, opaque: engine == Engine::Opaque }),
+        _ => smtlib::write(
+            query,
+            Style { forall, opaque: matches!(engine, Engine::Functions | Engine::Opaque) },
+        ),
     };
     let vars = query.variables();
     let names: Vec<_> =
@@ -34,7 +37,7 @@ pub fn run(engine: Engine, query: Term<'_>, forall: &[Term<'_>], effort: u32, se
                 chain(&["fpa2bv", "simplify", "ackermannize_bv", "simplify", "bit-blast", "sat"])
             }
             Engine::Bits => chain(&["solve-eqs", "simplify", "bit-blast", "sat"]),
-            Engine::Opaque => {
+            Engine::Functions | Engine::Opaque => {
                 chain(&["solve-eqs", "ackermannize_bv", "simplify", "bit-blast", "sat"])
             }
             Engine::Integers => chain(&["propagate-values", "solve-eqs", "smt"]),
