@@ -42,8 +42,8 @@ pub use simplifier::Simplifier;
 pub mod generated {
     pub use ops::reading::{Order, Take};
     pub use ops::{
-        Analysis, Const, Fact, Flags, Lane, Lanes, Op, Operation, Pred, PredFn, PredSet, Type,
-        TypeSet,
+        Analysis, Const, Fact, Flags, Kind, Lane, Lanes, Op, Operation, Pred, PredFn, PredSet,
+        Type, TypeSet,
     };
 
     pub use crate::analysis::Operand;

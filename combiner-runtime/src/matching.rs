@@ -71,6 +71,17 @@ impl<H: Host> Cx<'_, H> {
         Const::new(ty, self.first_lane(constant)?.bits()?).signed().try_into().ok()
     }
 
+    /// The base, index, scale and offset of a `gep`.
+    pub fn peek_address(&mut self, gep: H::Value) -> Option<[H::Value; 4]> {
+        self.host.address(gep)
+    }
+
+    /// Whether the first lane of a constant is poison or undef.
+    #[inline]
+    pub fn is_undefined(&self, constant: H::Value) -> bool {
+        self.host.lane(constant, 0).bits().is_none()
+    }
+
     /// Whether `value` is an `i1` or a vector of them.
     #[inline]
     pub fn is_bool(&self, value: H::Value) -> bool {

@@ -15,6 +15,7 @@ pub use constant::{Const, Lane, mask};
 pub use eval::{
     Choice, Choices, LlvmChoices, Rounding, UndefinedBehaviour, Value, eval, fold_lanes,
 };
+#[doc(hidden)]
 pub use fact::{Analysis, Fact};
 pub use flags::Flags;
 pub use op::{Op, Operation, Spelling};

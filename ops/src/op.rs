@@ -51,6 +51,7 @@ macro_rules! operations {
         /// What defines a value.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[repr(u8)]
+        #[non_exhaustive]
         pub enum Op {
             $(#[doc = concat!("`", $name, "`.")] $op,)*
             $($(#[$doc])* $other,)*

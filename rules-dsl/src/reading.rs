@@ -2,10 +2,10 @@
 //!
 //! Both read the source from its last node to its first, so each node is reached after its users.
 
-use ops::Op;
 use ops::reading::{Order, Take};
+use ops::{Fact, Op};
 
-use crate::rule::{Arg, Expr, ExprKind, NodeId, NodeKind, Rule};
+use crate::rule::{Arg, Expr, ExprKind, Node, NodeId, NodeKind, Rule};
 
 /// How one source node is read.
 #[derive(Clone, Copy, Debug)]
@@ -76,8 +76,23 @@ fn order(rule: &Rule, id: NodeId, is_loose: impl Fn(NodeId) -> bool) -> Order {
         (false, true) => Order::ConstantLast,
         (true, false) => Order::ConstantFirst,
         _ if !inst.op.is_compare() && (a == b || is_loose(a) && is_loose(b)) => Order::Written,
+        _ if !inst.op.is_compare() && is_only_asked_symmetrically(rule, id, a, b) => Order::Written,
         _ => Order::Either,
     }
+}
+
+/// Whether the source is just `op %a, %b`, and the precondition just a fact of the two that holds either way round.
+fn is_only_asked_symmetrically(rule: &Rule, id: NodeId, a: NodeId, b: NodeId) -> bool {
+    let is_bare =
+        id == rule.root && [a, b].iter().all(|&id| matches!(rule[id].kind, NodeKind::Input));
+    let is_plain = |node: &Node| matches!(&node.kind, NodeKind::Inst(inst) if !inst.free);
+    is_bare
+        && rule.target().all(|(_, node)| is_plain(node))
+        && matches!(&rule.pre[..], [only] if matches!(
+            &only.expr.kind,
+            ExprKind::Fact(Fact::NoCommonBits | Fact::NoWrap(Op::Add | Op::Mul, _), args)
+                if args[..] == [Arg::Value(a), Arg::Value(b)]
+        ))
 }
 
 /// The source nodes whose values the rule asks about, and those that it asks anything about.

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use ops::reading::Order;
-use ops::{Const, Op, Pred, PredSet, Type};
+use ops::{Const, Kind, Op, Pred, PredSet, Type};
 
 use crate::reading::Reading;
 use crate::rule::{ExprKind, Inst, NodeId, NodeKind, PredExpr, Rule};
@@ -18,7 +18,7 @@ const DEPTH: usize = 2;
 pub(crate) type Path = Vec<usize>;
 
 /// What is asked of a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Question {
     Op,
     IsBool,
@@ -26,6 +26,12 @@ pub(crate) enum Question {
     /// With the bits of a [`PredSet`].
     PredIn(u32),
     Int,
+    /// Of a constant: whether it is poison or undef throughout.
+    IsUndefined,
+    /// Whether it is the value at another path.
+    Same(Path),
+    /// Made only where no operation is tested, since it rules out little.
+    Kind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,6 +40,7 @@ pub(crate) enum Answer {
     /// With the predicate's code.
     Pred(u8),
     Int(i8),
+    Kind(Kind),
     Yes,
 }
 
@@ -45,8 +52,15 @@ pub(crate) struct Test {
     pub path: Path,
 }
 
-/// The tests that one form of a rule's source passes.
-type Form = Vec<(Test, Answer)>;
+/// What is so of one form of a rule's source.
+type Form = Vec<Trait>;
+
+#[derive(Clone)]
+enum Trait {
+    Passes(Test, Answer),
+    /// A node that is no constant stands at this path.
+    Holds(NodeId, Path),
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Tree {
@@ -59,8 +73,9 @@ pub(crate) struct Tree {
 impl Tree {
     /// Adds a rule with the root operation of this tree. Places must come in order.
     pub fn insert(&mut self, place: usize, rule: &Rule, readings: &[Reading]) {
-        let mut forms = Forms { rule, readings }.of(rule.root, &Path::new(), false);
-        forms.iter_mut().for_each(|form| form.sort());
+        let walk = Forms { rule, readings };
+        let found = walk.of(rule.root, &Path::new(), false);
+        let mut forms: Vec<_> = found.iter().map(|form| walk.tests(form)).collect();
         forms.sort_by_key(Vec::len);
         for (index, form) in forms.iter().enumerate() {
             if forms[..index].iter().any(|weaker| weaker.iter().all(|test| form.contains(test))) {
@@ -79,31 +94,73 @@ struct Forms<'a> {
     readings: &'a [Reading],
 }
 
-fn test(path: &Path, question: Question, answer: Answer) -> (Test, Answer) {
-    (Test { level: path.len().max(1), question, path: path.clone() }, answer)
+fn test(path: &Path, question: Question, answer: Answer) -> Trait {
+    let other = if let Question::Same(other) = &question { other.len() } else { 0 };
+    Trait::Passes(
+        Test { level: path.len().max(other).max(1), question, path: path.clone() },
+        answer,
+    )
 }
 
 impl Forms<'_> {
+    /// The tests that a form passes, in order.
+    fn tests(&self, form: &Form) -> Vec<(Test, Answer)> {
+        let (mut all, mut first) = (form.clone(), BTreeMap::<NodeId, &Path>::new());
+        for item in form {
+            if let Trait::Holds(id, path) = item
+                && let earlier = *first.entry(*id).or_insert(path)
+                && earlier != path
+            {
+                all.push(test(path, Question::Same(earlier.clone()), Answer::Yes));
+            }
+        }
+        all.extend(self.operand_type());
+        let passed =
+            |item| if let Trait::Passes(test, answer) = item { Some((test, answer)) } else { None };
+        let mut tests: Vec<_> = all.into_iter().filter_map(passed).collect();
+        tests.sort();
+        tests
+    }
+
+    /// The type that an `icmp` of bare operands compares. Such rules are tried at most compares.
+    fn operand_type(&self) -> Option<Trait> {
+        let NodeKind::Inst(root) = &self.rule[self.rule.root].kind else { return None };
+        let is_bare = |&id: &NodeId| !matches!(self.rule[id].kind, NodeKind::Inst(_));
+        let (first, path) = (root.operands[0], vec![0]);
+        let set = self.rule.types.scalars[self.rule[first].ty.scalar.0];
+        let kind = |kind| Some(test(&path, Question::Kind, Answer::Kind(kind)));
+        match (set.ints, set.ptrs) {
+            _ if root.op != Op::ICmp => None,
+            (1, 0) => Some(test(&path, Question::IsBool, Answer::Yes)),
+            _ if !root.operands.iter().all(is_bare) => None,
+            (_, 0) => kind(Kind::Int),
+            (0, _) => kind(Kind::Ptr),
+            _ => None,
+        }
+    }
+
     fn of(&self, id: NodeId, path: &Path, inverted: bool) -> Vec<Form> {
         let is = |op| test(path, Question::Op, Answer::Op(op));
         let inst = match &self.rule[id].kind {
-            NodeKind::Input => return vec![vec![]],
+            NodeKind::Input => return vec![vec![Trait::Holds(id, path.clone())]],
+            NodeKind::Poison | NodeKind::Undef => {
+                return vec![vec![is(Op::Const), test(path, Question::IsUndefined, Answer::Yes)]];
+            }
             NodeKind::Inst(inst) => inst,
             _ => {
                 let literal = self.literal(id).map(|n| test(path, Question::Int, Answer::Int(n)));
                 return vec![[is(Op::Const)].into_iter().chain(literal).collect()];
             }
         };
-        let mut own = Form::new();
+        let mut own = vec![Trait::Holds(id, path.clone())];
         if !path.is_empty() {
             own.push(is(inst.op));
         } else if !inst.op.is_compare() && self.scalar(id) == Some(Type::BOOL) {
             own.push(test(path, Question::IsBool, Answer::Yes));
         }
         match inst.op {
-            // A constant expression may be an address too, and the host works out the operands.
+            // A constant expression may be an address too. Working out its operands is left to the rule.
             Op::Gep if !path.is_empty() => vec![own, vec![is(Op::Opaque)]],
-            Op::Gep => vec![own],
             _ if path.len() == DEPTH => vec![own],
             _ => self.arrangements(id, inst, path, inverted, &own),
         }
@@ -146,7 +203,7 @@ impl Forms<'_> {
         all
     }
 
-    fn pred(&self, inst: &Inst, path: &Path, swap: bool, invert: bool) -> Option<(Test, Answer)> {
+    fn pred(&self, inst: &Inst, path: &Path, swap: bool, invert: bool) -> Option<Trait> {
         let written = match inst.pred.as_ref()? {
             PredExpr::Fixed(pred) => PredSet::of(&[*pred]),
             PredExpr::Var(variable) => self.rule.preds[*variable].set,

@@ -17,8 +17,13 @@ struct Scope {
 }
 
 pub(super) fn emit(root: Op, tree: &Tree, places: &[Ident]) -> TokenStream {
-    let scope = Scope { named: [Path::new()].into(), ops: [(Path::new(), root)].into() };
-    block(tree, scope, places)
+    let mut scope = Scope { named: [Path::new()].into(), ops: [(Path::new(), root)].into() };
+    let address = (root == Op::Gep).then(|| {
+        scope.named.extend((0..4).map(|index| vec![index]));
+        quote!(let Some([a, b, c, d]) = cx.peek_address(root) else { return false };)
+    });
+    let tests = block(tree, scope, places);
+    quote!(#address #tests)
 }
 
 fn name(path: &[usize]) -> Ident {
@@ -35,13 +40,20 @@ fn block(tree: &Tree, mut scope: Scope, places: &[Ident]) -> TokenStream {
     for (test, answers) in &tree.branches {
         code.extend(scope.read(&test.path));
         let value = name(&test.path);
-        let asked = match test.question {
+        let asked = match &test.question {
             Question::Op => quote!(cx.op(#value)),
             Question::Pred => quote!(cx.peek_pred(#value)),
             Question::Int => quote!(cx.peek_int(#value)),
             Question::IsBool => quote!(cx.is_bool(#value)),
+            Question::IsUndefined => quote!(cx.is_undefined(#value)),
+            Question::Kind => quote!(cx.ty(#value).kind()),
+            Question::Same(other) => {
+                code.extend(scope.read(other));
+                let other = name(other);
+                quote!(#value == #other)
+            }
             Question::PredIn(set) => {
-                let set = tokens::pred_set(PredSet(set));
+                let set = tokens::pred_set(PredSet(*set));
                 quote!((#set).contains(cx.peek_pred(#value)))
             }
         };
@@ -70,6 +82,7 @@ fn pattern(answer: Answer) -> Option<TokenStream> {
             let value = tokens::int(value);
             Some(quote!(Some(#value)))
         }
+        Answer::Kind(kind) => Some(tokens::path("Kind", kind)),
         Answer::Yes => None,
     }
 }

@@ -36,6 +36,7 @@ pub(super) fn body(rule: &Rule, readings: &[Reading], name: &Ident) -> TokenStre
     }
     function.types();
     function.code.extend(std::mem::take(&mut function.later));
+    function.edits();
     for clause in &rule.pre {
         let condition = function.vars.condition(&clause.expr);
         function.require(condition);
@@ -238,13 +239,18 @@ impl<'a> Function<'a> {
         }
     }
 
-    fn plan(&mut self) {
+    /// Comes before the precondition, which need not be asked of a root that has the flags already.
+    fn edits(&mut self) {
         let rule = self.vars.rule;
         for edit in &rule.edits {
             let (value, [add, drop]) =
                 (&self.vars.values[edit.node.0], [edit.add, edit.drop].map(tokens::flags));
             self.code.extend(quote!(cx.edit_flags(#value, #add, #drop)?;));
         }
+    }
+
+    fn plan(&mut self) {
+        let rule = self.vars.rule;
         let result = self.term(rule.result);
         self.code.extend(quote!(cx.replace(#result)));
     }
