@@ -7,9 +7,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-env-changed=Z3_LIBRARY_PATH_OVERRIDE");
-    if let Some(folder) =
-        env::var_os("CARGO_FEATURE_Z3").and(env::var_os("Z3_LIBRARY_PATH_OVERRIDE"))
-    {
+    if let Some(folder) = env::var_os("Z3_LIBRARY_PATH_OVERRIDE") {
         link_z3(Path::new(&folder))?;
     }
     let mut hash = Xxh3::new();

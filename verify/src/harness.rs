@@ -1,7 +1,7 @@
 //! One `cargo test` test for each rule.
 
 use std::path::Path;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 use std::sync::Arc;
 
 use libtest_mimic::{Arguments, Failed, Trial};
@@ -11,7 +11,7 @@ use crate::Prover;
 use crate::files::{self, File};
 
 /// Proves the rules in a file or folder, each as a test named `file::rule`. Call it from `main` in
-/// a test that has `harness = false`. Without the `z3` feature, it runs `peep-verify` from the PATH.
+/// a test that has `harness = false`.
 pub fn test_rules(path: impl AsRef<Path>) -> ExitCode {
     crate::start_threads(None);
     let prover = Arc::new(Prover::new(ledger::folders().first().map(AsRef::as_ref)));
@@ -33,18 +33,6 @@ pub fn test_rules(path: impl AsRef<Path>) -> ExitCode {
 }
 
 fn prove(prover: &Prover, file: &File, written: &Written) -> Result<(), Failed> {
-    if cfg!(feature = "z3") {
-        return prover
-            .check(written)
-            .diagnostic
-            .map_or(Ok(()), |it| Err(it.render(&file.source).into()));
-    }
-    let mut command = Command::new("peep-verify");
-    command.arg("verify").arg(format!("--rule={}", written.name)).args(["--", &file.source.name]);
-    command.envs(ledger::folders().first().map(|folder| ("PEEP_CACHE", folder)));
-    let output = command
-        .output()
-        .map_err(|error| format!("cannot run `peep-verify`, which must be on the PATH: {error}"))?;
-    let printed = [output.stdout, output.stderr].concat();
-    if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&printed).into()) }
+    let fault = prover.check(written).diagnostic;
+    fault.map_or(Ok(()), |it| Err(it.render(&file.source).into()))
 }

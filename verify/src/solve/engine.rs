@@ -3,13 +3,7 @@
 use super::{Answer, diagram, lemmas};
 use crate::term::Term;
 
-#[cfg(feature = "z3")]
 pub use super::z3::version;
-
-#[cfg(not(feature = "z3"))]
-pub fn version() -> &'static str {
-    "no Z3"
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Engine {
@@ -32,19 +26,14 @@ pub enum Engine {
 impl Engine {
     /// `effort` is in steps, or in units of Z3's `rlimit`. Neither depends on the machine's load.
     /// The variables in `forall` are universally quantified.
-    #[cfg_attr(not(feature = "z3"), expect(unused_variables))]
     pub fn run(self, query: Term<'_>, forall: &[Term<'_>], effort: u32, seed: u32) -> Answer {
         let answer = match self {
             Engine::Diagrams => {
                 diagram::decide(query, effort.into(), if effort > 20_000_000 { 28 } else { 22 })
             }
             Engine::Lemmas => diagram::decide(lemmas::strengthen(query), effort.into(), 0),
-            #[cfg(feature = "z3")]
             Engine::Opaque => super::z3::run(self, lemmas::strengthen(query), forall, effort, seed),
-            #[cfg(feature = "z3")]
             _ => super::z3::run(self, query, forall, effort, seed),
-            #[cfg(not(feature = "z3"))]
-            _ => Answer::Unknown,
         };
         match answer {
             Answer::Sat(model) if forall.is_empty() && !model.holds(query) => Answer::Unknown,

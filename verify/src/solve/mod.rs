@@ -7,7 +7,6 @@ mod quantified;
 pub mod search;
 #[cfg(test)]
 mod tests;
-#[cfg(feature = "z3")]
 mod z3;
 
 pub use engine::{Engine, version};

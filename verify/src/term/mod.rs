@@ -5,7 +5,6 @@
 
 mod build;
 mod eval;
-#[cfg(feature = "z3")]
 pub mod integers;
 mod polynomial;
 mod simplify;
