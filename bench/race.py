@@ -56,8 +56,10 @@ def report(peep: Path, modules: list[Path], work: Path, runs: int) -> dict[str, 
 
     columns = "Program, One thread, All cores, Pass alone, Memory, Removed, opt ms, its pass, our read, combine, write"
     heading(*columns.split(", "))
-    for module in modules:
-        results[module.stem], times = race(peep, module, work / "out.ll", runs)
+    # A child's peak memory starts from this process's, which scoring raises, so every race comes first.
+    raced = [race(peep, module, work / "out.ll", runs) for module in modules]
+    for module, (ratios, times) in zip(modules, raced):
+        results[module.stem] = ratios
         counts, _ = score.compare(module, argparse.Namespace(run=f"'{peep}' opt {{}}", keep=None, list=False))
         total.update(counts)
         show(module.stem, results[module.stem], counts, times)

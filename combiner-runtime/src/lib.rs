@@ -2,6 +2,18 @@
 //!
 //! A compiler implements [`Host`] for a function of its IR, and gives it to a [`Combiner`] with a
 //! set of [`Rules`].
+//!
+//! With no rules, the folds that are written in Rust still run:
+//!
+//! ```
+//! let text = "define i8 @f(i8 %x) {\n  %r = add i8 2, 3\n  ret i8 %r\n}\n";
+//! let module = llvm_text::Module::parse(text.as_bytes())?;
+//! let output = module.rewrite(1, combiner_runtime::Combiner::new, |combiner, function| {
+//!     combiner.run(function, &());
+//! })?;
+//! assert_eq!(output.to_bytes(), b"define i8 @f(i8 %x) {\n  ret i8 5\n}\n");
+//! # Ok::<(), llvm_text::Error>(())
+//! ```
 
 mod analysis;
 mod combiner;

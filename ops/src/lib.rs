@@ -1,4 +1,13 @@
 //! The vocabulary that rules, proofs and hosts share: operations, flags, types and constants.
+//!
+//! ```
+//! use ops::{Const, Flags, Op, Type};
+//!
+//! let byte = Type::int(8);
+//! let args = [Const::int(byte, 127), Const::int(byte, 1)];
+//! assert_eq!(Const::fold(Op::Add.into(), byte, &args), Some(Const::int(byte, -128)));
+//! assert_eq!(Const::fold(Op::Add.with(Flags::NSW), byte, &args), None); // poison
+//! ```
 
 mod constant;
 mod eval;

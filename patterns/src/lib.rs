@@ -1,4 +1,18 @@
 //! The rule library. Every rule in it is proved by `cargo test`.
+//!
+//! [`Library`] serves any host. With the feature `llvm`, it comes compiled for LLVM IR:
+//!
+//! ```
+//! # #[cfg(feature = "llvm")] {
+//! let text = "define i8 @f(i8 %x) {\n  %r = sub i8 %x, %x\n  ret i8 %r\n}\n";
+//! let module = llvm_text::Module::parse(text.as_bytes())?;
+//! let output = module.rewrite(1, combiner_runtime::Combiner::new, |combiner, function| {
+//!     combiner.run(function, patterns::for_llvm());
+//! })?;
+//! assert_eq!(output.to_bytes(), b"define i8 @f(i8 %x) {\n  ret i8 0\n}\n");
+//! # }
+//! # Ok::<(), llvm_text::Error>(())
+//! ```
 
 rules_macro::rules! {
     /// The built-in rules: first those that build nothing, then the others by topic, and last

@@ -5,6 +5,13 @@
 //! - [`refines`] runs two versions of a function on the same inputs.
 //! - [`Check`] finds cycles and hidden rules, and [`run_example`] runs a rule's examples.
 //! - [`Generator`] makes random functions, and [`Hunt`] looks for faults with them.
+//!
+//! ```
+//! let function = |body| format!("define i8 @f(i8 %x) {{\n  %r = {body}\n  ret i8 %r\n}}\n");
+//! let verdict = probe::module_refines(&function("sdiv i8 %x, 2"), &function("ashr i8 %x, 1"), 300, 0)?;
+//! assert!(matches!(verdict, probe::Verdict::Differs(_)));
+//! # Ok::<(), llvm_text::Error>(())
+//! ```
 
 mod calls;
 mod check;

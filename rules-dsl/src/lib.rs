@@ -1,4 +1,11 @@
 //! The rule language.
+//!
+//! ```
+//! let source = rules_dsl::Source::new("mine.opt", "Name: add_zero\n%r = add %x, 0\n=>\n%r = %x\n");
+//! let rules = rules_dsl::load(&source);
+//! assert_eq!(rules[0].name, "add_zero");
+//! assert!(rules[0].members.is_ok());
+//! ```
 
 mod diagnostic;
 mod emit;
