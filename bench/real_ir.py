@@ -3,7 +3,7 @@
 
     real_ir.py OUT [PROGRAMS]
 
-Each folder of PROGRAMS (default: bench/programs) names a package on crates.io and holds a driver.
+Each folder of PROGRAMS (default: bench/programs) names a Cargo package and holds a driver.
 OUT receives NAME.ll (inlined and in SSA form, never combined), NAME.g.ll for a program that asks
 for debug info too, and NAME.expected: what the driver prints. Finished programs are skipped.
 

@@ -34,8 +34,8 @@ fn the_tutorial_prints_what_it_shows() {
         if let Some((_, file)) = heading.split_once(' ') {
             std::fs::write(folder.path().join(file), text).unwrap();
         }
-        for session in format!("\n{text}").split("\n$ ").skip(1).filter(|_| heading == "console") {
-            let lines: Vec<&str> = session.lines().collect();
+        for exchange in format!("\n{text}").split("\n$ ").skip(1).filter(|_| heading == "console") {
+            let lines: Vec<&str> = exchange.lines().collect();
             let mut shell = Command::new("sh");
             shell.args(["-c", &format!("exec 2>&1; {}", lines[0])]).current_dir(&folder);
             let printed =

@@ -21,7 +21,7 @@ pub struct Value(pub(crate) u32);
 /// The end of a list, or an index that is not there.
 pub(crate) const NIL: u32 = u32::MAX;
 
-const RECENT: usize = 64;
+const RECENT: usize = 128;
 const NOTHING_RECENT: [(Type, u32, Value); RECENT] = [(Type::opaque(NIL), 0, Value(NIL)); RECENT];
 
 bitflags::bitflags! {
@@ -332,7 +332,9 @@ impl<'m> Function<'m> {
     /// The constant whose every lane is `bits`.
     #[inline]
     pub(crate) fn splat(&mut self, ty: Type, bits: u128) -> Value {
-        let slot = (bits as u8 as usize * 3 + ty.width() as usize / 24) % RECENT;
+        // Offsets are mostly multiples of 8, so the low bits alone would crowd a few slots.
+        let mixed = (bits as u32 ^ ty.width() << 16).wrapping_mul(0x9e37_79b1);
+        let slot = (mixed >> (32 - RECENT.ilog2())) as usize;
         match self.recent[slot] {
             (known, small, value) if known == ty && u128::from(small) == bits => value,
             _ => self.find_splat(ty, bits, slot),

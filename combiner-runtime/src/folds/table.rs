@@ -65,13 +65,17 @@ pub(super) fn fold_compare<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Optio
             && start.abs() <= MAX_ENTRIES * step.min(1 << 16),
     )?;
 
-    let mut outcomes = Vec::new();
+    let (mut outcomes, mut changes) = (Vec::new(), 0);
     for entry in first..=last {
         let value = cx.host.load_constant(table.base, (start + entry * step) as u64, ty)?;
         let value = cx.host.splat(value)?;
         let value = masked.map_or(value, |(_, mask)| value & mask);
         let plain = Operation { flags: Flags::NONE, ..operation };
-        outcomes.push(Const::fold(plain, Type::BOOL, &[value, limit])?.is_true());
+        let outcome = Const::fold(plain, Type::BOOL, &[value, limit])?.is_true();
+        changes += usize::from(outcomes.last() == Some(&!outcome));
+        // Past two runs, only a table that fits in a mask can be tested.
+        require(changes <= 4 || last < index_ty.width().into())?;
+        outcomes.push(outcome);
     }
     require(cx.attempt(&COMPARE, root, &|cx, _| {
         [tested, load, gep].into_iter().for_each(|part| cx.note(part));
