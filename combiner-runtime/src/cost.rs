@@ -16,20 +16,20 @@ impl<H: Host> Cx<'_, H> {
         if built <= 1 {
             return Some(());
         }
-        let dying = self.dying(|value| self.host.use_count(value));
+        let dying = self.dying_now();
         require(built <= dying || dying == self.dying(|value| self.uses_in_match(value)))
     }
 
     /// Accepts `result` in place of the root, if the plan builds no more instructions than die.
     pub(crate) fn replace_if_no_larger(&mut self, result: Term<H::Value>) -> Option<()> {
         let built = self.accept(result)?;
-        require(built <= 1 || built <= self.dying(|value| self.host.use_count(value)))
+        require(built <= 1 || built <= self.dying_now())
     }
 
     /// Accepts `result` in place of the root, if the plan builds fewer instructions than die.
     pub(crate) fn replace_if_smaller(&mut self, result: Term<H::Value>) -> Option<()> {
         let built = self.accept(result)?;
-        require(built < self.dying(|value| self.host.use_count(value)))
+        require(built < self.dying_now())
     }
 
     /// Accepts `result` in place of the root if that changes anything, and counts the instructions to build.
@@ -85,6 +85,12 @@ impl<H: Host> Cx<'_, H> {
     pub(crate) fn uses_in_match(&self, value: H::Value) -> usize {
         let operands = self.now.matched.iter().flat_map(|&user| self.operands_of(user));
         operands.filter(|&operand| operand == value).count()
+    }
+
+    /// How many matched instructions the plan leaves unused. In a function that is still being
+    /// built, any but the root may yet be used.
+    fn dying_now(&self) -> usize {
+        if self.building { 1 } else { self.dying(|value| self.host.use_count(value)) }
     }
 
     /// How many matched instructions the plan leaves unused, if each has as many uses as `uses` says.

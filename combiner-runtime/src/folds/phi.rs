@@ -158,7 +158,8 @@ fn fold_echo<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<()> {
     if same {
         return require(cx.substitute(&ECHO, phi, tested));
     }
-    let before = cx.insertion_point(phi).filter(|_| opposite)?;
+    require(opposite && cx.host.supports(Op::Xor, ty, ty))?;
+    let before = cx.insertion_point(phi)?;
     require(cx.edit(&ECHO, phi, |cx| {
         let truth = cx.number_value(ty, 1);
         let inverse = cx.insert(before, Op::Xor.into(), ty, &[tested, truth]);

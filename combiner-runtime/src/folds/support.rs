@@ -51,7 +51,7 @@ impl<H: Host> Cx<'_, H> {
     /// Whether `value` is a computed instruction that dies with its one user.
     #[inline]
     pub(super) fn is_alone(&self, value: H::Value) -> bool {
-        self.op(value).is_computed() && self.host.use_count(value) == 1
+        self.op(value).is_computed() && self.host.use_count(value) == 1 && !self.building
     }
 
     /// Goes on unless the plan computes a float again that other users may see. The two could

@@ -32,7 +32,16 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {
         Some((_, kept)) => kept.bits() <= low,
         None => cx.op(user) == Op::Trunc && cx.ty(user).width() <= narrow.width(),
     }))?;
-    require(cx.host.supports(Op::UMulOverflow, narrow.pair(), narrow))?;
+    let (pair, truth) = (narrow.pair(), cx.ty(root));
+    let built = [
+        (Op::UMulOverflow, pair, narrow),
+        (Op::ExtractValue, narrow, pair),
+        (Op::ExtractValue, truth, pair),
+        (Op::ZExt, wide, narrow),
+        (Op::Xor, truth, truth),
+    ];
+    require(built.iter().all(|&(op, ty, from)| cx.host.supports(op, ty, from)))?;
+    require([a, b].iter().all(|&ty| ty == narrow || cx.host.supports(Op::ZExt, narrow, ty)))?;
     require(cx.edit(&INFO, root, |cx| {
         let factors = factors.map(|factor| match cx.ty(factor) == narrow {
             true => factor,
