@@ -21,20 +21,8 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Outcome {
-    let given: Vec<RuleFile> = rule_files::find(&options.paths)?
-        .iter()
-        .map(|path| rule_files::read(path))
-        .collect::<Result<_, _>>()?;
-    if given.is_empty() && !options.paths.is_empty() {
-        return Err("there are no .opt files to check".into());
-    }
-    let mut invalid = 0;
-    for (source, rules) in &given {
-        for fault in rules.iter().filter_map(|written| written.members.as_ref().err()) {
-            files::report(fault.render(source));
-            invalid += 1;
-        }
-    }
+    let given = rule_files::read(&options.paths)?;
+    let invalid = rule_files::report_faults(&given);
     let folds = options.builtin
         || given.is_empty()
         || given.iter().any(|(source, _)| place_in_library(&source.name).is_some());

@@ -20,9 +20,7 @@ pub struct Options {
 pub fn run(options: &Options) -> Outcome {
     let (mut untidy, mut broken) = (false, false);
     for path in rule_files::find(&options.paths)? {
-        let name = path.display().to_string();
-        let text = std::fs::read_to_string(&path)
-            .map_err(|error| format!("cannot read {name}: {error}"))?;
+        let (name, text) = rules_dsl::files::read(&path)?;
         let source = Source::new(name, &text);
         match rules_dsl::format(&source) {
             Ok(tidy) if tidy == text => {}

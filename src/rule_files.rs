@@ -1,7 +1,6 @@
 //! Reading `.opt` files, and the library's own.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use patterns::Library;
 use rules_dsl::{Source, Written, ledger};
@@ -13,42 +12,31 @@ pub type RuleFile = (Source, Vec<Written>);
 
 /// The files themselves, and the `.opt` files under the folders, by name.
 pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
-    let mut found = Vec::new();
-    for path in paths {
-        for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
-            let entry =
-                entry.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-            let is_rules = entry.path().extension().is_some_and(|extension| extension == "opt");
-            if !entry.file_type().is_dir() && (is_rules || entry.depth() == 0) {
-                found.push(entry.into_path());
-            }
-        }
-    }
-    Ok(found)
+    let found = paths.iter().map(|path| rules_dsl::files::find(path));
+    Ok(found.collect::<Result<Vec<_>, _>>()?.concat())
 }
 
-/// One file, whether or not its rules are good.
-pub fn read(path: &Path) -> Result<RuleFile, String> {
-    let name = path.display().to_string();
-    let text = fs::read_to_string(path).map_err(|error| format!("cannot read {name}: {error}"))?;
-    Ok(parsed(Source::new(name, text)))
+/// The rules in files and folders, good or bad.
+pub fn read(paths: &[PathBuf]) -> Result<Vec<RuleFile>, String> {
+    let read = |path: &PathBuf| {
+        rules_dsl::files::read(path).map(|(name, text)| parsed(Source::new(name, text)))
+    };
+    find(paths)?.iter().map(read).collect()
+}
+
+/// Reports each bad rule, and counts them.
+pub fn report_faults(loaded: &[RuleFile]) -> usize {
+    let faults = loaded.iter().flat_map(|(source, rules)| rules_dsl::faults(source, rules));
+    faults.inspect(|fault| files::report(fault)).count()
 }
 
 /// The rules in files and folders. Every bad rule is reported, and then is an error.
 pub fn load(paths: &[PathBuf]) -> Result<Vec<RuleFile>, String> {
-    let loaded: Vec<RuleFile> =
-        find(paths)?.iter().map(|path| read(path)).collect::<Result<_, _>>()?;
-    let mut bad = 0;
-    for (source, rules) in &loaded {
-        for fault in rules.iter().filter_map(|written| written.members.as_ref().err()) {
-            files::report(fault.render(source));
-            bad += 1;
-        }
-    }
-    match bad {
+    let loaded = read(paths)?;
+    match report_faults(&loaded) {
         0 => Ok(loaded),
         1 => Err("1 rule is invalid".into()),
-        _ => Err(format!("{bad} rules are invalid")),
+        bad => Err(format!("{bad} rules are invalid")),
     }
 }
 

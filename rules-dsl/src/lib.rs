@@ -1,5 +1,7 @@
 //! The rule language.
 //!
+//! This crate is internal to peep, and any release may change it.
+//!
 //! ```
 //! let source = rules_dsl::Source::new("mine.opt", "Name: add_zero\n%r = add %x, 0\n=>\n%r = %x\n");
 //! let rules = rules_dsl::load(&source);
@@ -10,12 +12,11 @@
 mod diagnostic;
 mod emit;
 mod evaluate;
+pub mod files;
 mod format;
-#[doc(hidden)]
 pub mod ledger;
 mod load;
 mod lower;
-#[doc(hidden)]
 pub mod reading;
 pub mod rule;
 mod source;
@@ -27,5 +28,5 @@ pub use diagnostic::Diagnostic;
 pub use emit::{emit, expand};
 pub use evaluate::{Env, FactArg};
 pub use format::format;
-pub use load::{Example, Written, load};
+pub use load::{Example, Written, faults, load};
 pub use source::Source;

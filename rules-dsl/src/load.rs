@@ -69,6 +69,11 @@ pub fn load(source: &Source) -> Vec<Written> {
     layout::rules(&source.text).iter().map(|lines| written(source, lines)).collect()
 }
 
+/// The message for each bad one of the rules of `source`.
+pub fn faults(source: &Source, rules: &[Written]) -> impl Iterator<Item = String> {
+    rules.iter().filter_map(|written| Some(written.members.as_ref().err()?.render(source)))
+}
+
 fn written(source: &Source, lines: &[Line]) -> Written {
     let first = &lines[0];
     let name = match first.head {

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
+use rules_dsl::files::find;
 use rules_dsl::{Written, ledger};
 
 use crate::emit::{self, Form};
@@ -142,8 +143,7 @@ impl Options {
     fn watch(&self, prover: &Prover) -> ! {
         let mut seen = None;
         loop {
-            let paths =
-                self.selection.paths.iter().flat_map(|path| files::find(path).unwrap_or_default());
+            let paths = self.selection.paths.iter().flat_map(|path| find(path).unwrap_or_default());
             let now = Some(paths.map(|path| (std::fs::read(&path).ok(), path)).collect::<Vec<_>>());
             if now != seen {
                 seen = now;

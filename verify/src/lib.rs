@@ -1,5 +1,7 @@
 //! Proves rewrite rules with Z3.
 //!
+//! This crate is internal to peep, and any release may change it.
+//!
 //! ```
 //! use rules_dsl::{Source, load};
 //! use verify::{Prover, Verdict};
@@ -35,7 +37,6 @@ mod solve;
 mod term;
 mod typings;
 
-#[doc(hidden)]
 pub use cli::main;
 pub use harness::test_rules;
 pub use prover::Prover;

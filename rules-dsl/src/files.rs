@@ -1,0 +1,29 @@
+//! Finding and reading the rule files named on a command line.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// The path itself, or the `.opt` files beneath a folder, of which there must be one, by name.
+pub fn find(path: &Path) -> Result<Vec<PathBuf>, String> {
+    if !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let mut found = Vec::new();
+    for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
+        let entry = entry.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+        if entry.file_type().is_file() && entry.path().extension().is_some_and(|it| it == "opt") {
+            found.push(entry.into_path());
+        }
+    }
+    if found.is_empty() {
+        return Err(format!("there is no .opt file in {}", path.display()));
+    }
+    Ok(found)
+}
+
+/// The name of a file for messages, and its text.
+pub fn read(path: &Path) -> Result<(String, String), String> {
+    let name = path.display().to_string();
+    let text = fs::read_to_string(path).map_err(|error| format!("cannot read {name}: {error}"))?;
+    Ok((name, text))
+}
