@@ -1,7 +1,8 @@
 //! Checks of a [`Host`]'s side of the contract, for its author to run in a test.
 //!
 //! The proofs say that the rules are right for LLVM's meaning of each operation. [`check_meaning`]
-//! tests that the host's instructions mean that; [`check_structure`] tests its bookkeeping.
+//! tests that the host's instructions mean that; [`check_structure`] tests its bookkeeping, and
+//! [`check_building`] the part of that which needs no use lists.
 
 use std::collections::HashMap;
 
@@ -15,6 +16,41 @@ macro_rules! ensure {
             return Err(format!($($message)*));
         }
     };
+}
+
+/// Makes constants, and builds and erases instructions before `sum`, which is an `add` of integers.
+/// It needs no use lists, so a host that only serves a [`Simplifier`](crate::Simplifier) can run it.
+///
+/// # Errors
+///
+/// Says which method broke its contract, and how.
+pub fn check_building<H: Host>(host: &mut H, sum: H::Value) -> Result<(), String> {
+    let ty = host.ty(sum);
+    ensure!(host.operation(sum).op == Op::Add && ty.is_int(), "the value must be an `add`");
+    for lane in [Lane::Bits(0), Lane::Bits(1), Lane::Bits(ops::mask(ty.width()))] {
+        let constant = host.constant(ty, &[lane]);
+        let found = (host.operation(constant).op, host.ty(constant), host.lane_count(constant));
+        ensure!(found == (Op::Const, ty, 1), "`constant` of {ty} {lane:?} reads back as {found:?}");
+        ensure!(host.lane(constant, 0) == lane, "`lane` does not give back {ty} {lane:?}");
+        ensure!(host.constant(ty, &[lane]) == constant, "`constant` gives two values for {lane:?}");
+    }
+
+    let operands = [1, 0].map(|index| host.operand(sum, index));
+    let operation = Op::Add.with(Flags::WRAP & host.flags_kept(Op::Add));
+    let mut indices = [sum, operands[0], operands[1]].map(|value| host.index(value)).to_vec();
+    for _ in 0..2 {
+        let copy = host.build(sum, operation, ty, &operands);
+        ensure!(host.operation(copy) == operation, "`build` loses the operation or a flag");
+        ensure!(host.ty(copy) == ty, "`build` gives the wrong type");
+        let found = (0..host.operand_count(copy)).map(|index| host.operand(copy, index));
+        ensure!(found.eq(operands), "`operand` does not give back what `build` was given");
+        ensure!(!indices.contains(&host.index(copy)), "`index` is shared, or reused after `erase`");
+        indices.push(host.index(copy));
+        host.set_flags(copy, Flags::NONE);
+        ensure!(host.operation(copy).flags.is_empty(), "`set_flags` does not clear flags");
+        host.erase(copy);
+    }
+    Ok(())
 }
 
 /// Reads a function, then builds, replaces and erases instructions in it, and checks each answer.
@@ -31,20 +67,9 @@ pub fn check_structure<H: Host>(host: &mut H) -> Result<(), String> {
         |&&value: &&H::Value| host.operation(value).op == Op::Add && host.ty(value).is_int();
     let sum = *all.iter().find(is_sum).ok_or("the function must have an `add`")?;
     let (ty, [a, b]) = (host.ty(sum), [0, 1].map(|index| host.operand(sum, index)));
-    for lane in [Lane::Bits(0), Lane::Bits(1), Lane::Bits(ops::mask(ty.width()))] {
-        let constant = host.constant(ty, &[lane]);
-        let found = (host.operation(constant).op, host.ty(constant), host.lane_count(constant));
-        ensure!(found == (Op::Const, ty, 1), "`constant` of {ty} {lane:?} reads back as {found:?}");
-        ensure!(host.lane(constant, 0) == lane, "`lane` does not give back {ty} {lane:?}");
-        ensure!(host.constant(ty, &[lane]) == constant, "`constant` gives two values for {lane:?}");
-    }
+    check_building(host, sum)?;
 
-    let flags = Flags::WRAP & host.flags_kept(Op::Add);
-    let copy = host.build(sum, Op::Add.with(flags), ty, &[a, a]);
-    ensure!(host.operation(copy) == Op::Add.with(flags), "`build` loses the operation or a flag");
-    ensure!(host.ty(copy) == ty, "`build` gives the wrong type");
-    host.set_flags(copy, Flags::NONE);
-    ensure!(host.operation(copy).flags.is_empty(), "`set_flags` does not clear flags");
+    let copy = host.build(sum, Op::Add.into(), ty, &[a, a]);
     host.set_operand(copy, 1, b);
     ensure!(host.operand(copy, 1) == b, "`set_operand` does not change the operand");
     let now =
@@ -61,14 +86,10 @@ pub fn check_structure<H: Host>(host: &mut H) -> Result<(), String> {
         "`replace_uses` leaves uses behind"
     );
     ensure!(host.is_removable(sum), "`is_removable` refuses an unused `add`");
-    let index = host.index(sum);
     host.erase(sum);
     let now = check_reading(host)
         .map_err(|fault| format!("after `replace_uses` and `erase`, {fault}"))?;
     ensure!(!now.contains(&sum), "`instructions` lists an erased instruction");
-    let trial = host.build(copy, Op::Add.into(), ty, &[a, b]);
-    ensure!(host.index(trial) != index, "`index` is reused after `erase`");
-    host.erase(trial);
     Ok(())
 }
 

@@ -8,8 +8,10 @@ use ops::{Flags, Lane, Op, Operation, Type};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Block(pub u32);
 
-/// What the IR itself states about a value, in attributes or metadata.
+/// What the IR itself states about a value, in attributes or metadata. Start from the default,
+/// which states nothing, and set fields.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Declared {
     /// Each lane is poison or lies in `.0..=.1`, which may wrap.
     pub range: Option<(u128, u128)>,
@@ -21,6 +23,7 @@ pub struct Declared {
 
 /// A global or a stack allocation, as far as comparing addresses needs to know it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Object {
     /// Its least size in bytes, or 0 if that is unknown.
     pub size: u64,
@@ -30,14 +33,21 @@ pub struct Object {
     pub distinct: bool,
 }
 
+impl Object {
+    /// The object with these fields.
+    pub const fn new(size: u64, align: u64, distinct: bool) -> Object {
+        Object { size, align, distinct }
+    }
+}
+
 /// One function of an IR in SSA form, with LLVM's semantics for each [`Op`] that it reports.
 ///
 /// An instruction is the value that it defines, so one without a result is a value too. Whatever
 /// does not mean exactly what an `Op` means is [`Op::Other`]. The methods come in three groups:
 ///
-/// - Those without a default read and build instructions. They are all that a
+/// - Those without a default read, build and erase instructions. They are all that a
 ///   [`Simplifier`](crate::Simplifier) needs.
-/// - A [`Combiner`](crate::Combiner) also needs the seven from [`Host::set_operand`] to
+/// - A [`Combiner`](crate::Combiner) also needs the six from [`Host::set_operand`] to
 ///   [`Host::instructions`], which keep uses. Implement all of these or none.
 /// - The others only enable more folds.
 ///
@@ -58,8 +68,8 @@ pub trait Host {
     /// How many operands `value` has.
     fn operand_count(&self, value: Self::Value) -> usize;
 
-    /// One operand, in the order of [`Op::signature`], with immediates as constants. An
-    /// [`Op::Gep`] has its base and then whatever the host likes: see [`Host::address`].
+    /// One operand, in the order that [`Op`] describes. An [`Op::Gep`] has its base and then
+    /// whatever the host likes: see [`Host::address`].
     fn operand(&self, value: Self::Value, index: usize) -> Self::Value;
 
     /// How many different lanes an [`Op::Const`] lists: 1 for a scalar or a splat. A pair lists all
@@ -87,9 +97,13 @@ pub trait Host {
 
     /// Whether [`Host::build`] can make `op` with this result type and first operand type. For a
     /// `gep`, the combiner only ever builds a scalar `base + index * scale` or `base + offset`.
-    fn supports(&self, _op: Op, _result: Type, _operand: Type) -> bool {
-        true
-    }
+    ///
+    /// List what the host has, and refuse the rest: later releases add operations.
+    fn supports(&self, op: Op, result: Type, operand: Type) -> bool;
+
+    /// Removes an instruction that nothing uses, which ends its uses of its operands. It must not
+    /// run: it may have been built only to see whether it simplifies.
+    fn erase(&mut self, instruction: Self::Value);
 
     /// The flags that the host can record on `op`. No others are given to [`Host::build`] or added.
     fn flags_kept(&self, _op: Op) -> Flags {
@@ -105,9 +119,6 @@ pub trait Host {
 
     /// Makes every use of the instruction `old` a use of `new`.
     fn replace_uses(&mut self, _old: Self::Value, _new: Self::Value) {}
-
-    /// Removes an instruction that nothing uses, which ends its uses of its operands.
-    fn erase(&mut self, _instruction: Self::Value) {}
 
     /// Whether `instruction` may be erased once nothing uses it.
     fn is_removable(&self, _instruction: Self::Value) -> bool {
@@ -127,7 +138,7 @@ pub trait Host {
     /// Appends the instructions that can be reached, each after all that dominate it.
     fn instructions(&mut self, _out: &mut Vec<Self::Value>) {}
 
-    /// An [`Op::Gep`], or a constant expression like one, as the operands of its signature. With no
+    /// An [`Op::Gep`], or a constant expression like one, as base, index, scale and offset. With no
     /// variable index, the index and the scale are 0. `None` if it needs two variable indices.
     fn address(&mut self, _gep: Self::Value) -> Option<[Self::Value; 4]> {
         None

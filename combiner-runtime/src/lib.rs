@@ -38,16 +38,20 @@ mod uneven;
 mod worklist;
 
 pub use combiner::{Combiner, Outcome};
-#[doc(hidden)]
-pub use context::Cx;
-pub use folds::FOLDS;
 pub use host::{Block, Declared, Host, Object};
 #[cfg(feature = "interpreter")]
-pub use interpreter::{Interpreter, NearMatch, Obstacle};
+pub use interpreter::Interpreter;
 pub use observe::{Observer, Rewrite};
 pub use ops;
 pub use rules::{Only, RuleInfo, Rules};
 pub use simplifier::Simplifier;
+
+// For peep's own crates, as is every hidden item.
+#[cfg(feature = "interpreter")]
+#[doc(hidden)]
+pub use interpreter::{NearMatch, Obstacle};
+#[doc(hidden)]
+pub use {context::Cx, folds::FOLDS};
 
 /// What generated code uses. It changes with the generator, and is for nothing else.
 #[doc(hidden)]

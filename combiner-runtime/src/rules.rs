@@ -26,7 +26,7 @@ pub type Keep<'a> = &'a dyn Fn(&RuleInfo<'_>) -> bool;
 
 /// An ordered set of rules. A pair tries its first set and then its second; `()` has no rules.
 ///
-/// Only the `rules!` macro and this crate implement it.
+/// Only the `rules!` macro and this crate may implement it.
 pub trait Rules<H: Host> {
     /// Fires the first rule that applies at `root`, and says whether there was one.
     #[doc(hidden)]

@@ -28,6 +28,7 @@ impl Fault {
 
 /// Why a text is not LLVM IR.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Error {
     /// The line, from 1.
     pub line: usize,

@@ -286,11 +286,13 @@ impl<'m> Function<'m> {
     }
 
     /// How many functions with a body come before it in the module.
+    #[doc(hidden)]
     pub fn ordinal(&self) -> usize {
         self.ordinal
     }
 
     /// Where an instruction of the input is in the module's text.
+    #[doc(hidden)]
     pub fn whole_span(&self, instruction: Value) -> Range<usize> {
         self.nodes[instruction].span()
     }

@@ -223,12 +223,14 @@ impl Host for Function<'_> {
     fn declared(&self, value: Value) -> Declared {
         let node = &self.nodes[value];
         let is_global = node.state.contains(State::GLOBAL);
-        Declared {
-            range: if node.state.contains(State::RANGED) { self.stated_range(node) } else { None },
-            non_null: node.state.contains(State::NON_NULL)
-                || is_global && !self.allows_null(node.ty) && self.object(value).is_some(),
-            no_undef: node.state.contains(State::NO_UNDEF),
+        let mut declared = Declared::default();
+        if node.state.contains(State::RANGED) {
+            declared.range = self.stated_range(node);
         }
+        declared.non_null = node.state.contains(State::NON_NULL)
+            || is_global && !self.allows_null(node.ty) && self.object(value).is_some();
+        declared.no_undef = node.state.contains(State::NO_UNDEF);
+        declared
     }
 
     #[inline]

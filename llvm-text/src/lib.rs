@@ -38,5 +38,8 @@ mod write;
 pub use error::Error;
 pub use function::{Function, Value};
 pub use module::Module;
-pub use outline::Entity;
-pub use rewrite::{Output, Times};
+pub use rewrite::Output;
+
+// For peep's own crates, as is every hidden item.
+#[doc(hidden)]
+pub use {outline::Entity, rewrite::Times};

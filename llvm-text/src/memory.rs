@@ -158,11 +158,7 @@ impl Function<'_> {
         let size = { size }().unwrap_or(0);
         // Slots whose lifetimes are apart, or that are freed early, may share an address.
         let distinct = size > 0 && node.block == 0 && !self.has_lifetimes;
-        Some(Object {
-            size,
-            align: stated_align(cursor, node.end as usize)?.unwrap_or(1),
-            distinct,
-        })
+        Some(Object::new(size, stated_align(cursor, node.end as usize)?.unwrap_or(1), distinct))
     }
 
     pub(crate) fn global_object(&self, index: u32) -> Option<Object> {
@@ -172,7 +168,7 @@ impl Function<'_> {
         let distinct = !linkage.replaceable && !linkage.mergeable;
         match global.kind {
             GlobalKind::Alias => None,
-            GlobalKind::Function => Some(Object { size: 0, align: 1, distinct: false }),
+            GlobalKind::Function => Some(Object::new(0, 1, false)),
             GlobalKind::Variable => {
                 let mut types = self.types.borrow_mut();
                 let ty = types.parse(&mut cursor).ok()?;
@@ -187,7 +183,7 @@ impl Function<'_> {
                 let align =
                     if is_short { stated_align(cursor, global.end)?.unwrap_or(natural) } else { 1 };
                 let known = if linkage.replaceable { 0 } else { size };
-                Some(Object { size: known, align, distinct: distinct && size > 0 })
+                Some(Object::new(known, align, distinct && size > 0))
             }
         }
     }

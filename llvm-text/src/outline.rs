@@ -24,6 +24,7 @@ pub struct Entity {
     pub references: Vec<(usize, usize)>,
 }
 
+#[doc(hidden)]
 impl<'a> Module<'a> {
     /// The text that all spans refer to.
     pub fn text(&self) -> &'a [u8] {
@@ -88,6 +89,7 @@ impl<'a> Module<'a> {
 }
 
 /// Spans are in [`Module::text`], and describe the function as it was read.
+#[doc(hidden)]
 impl Function<'_> {
     /// Every block in the order of the text, with its instructions.
     pub fn listing(&self) -> Vec<(Block, Vec<Value>)> {

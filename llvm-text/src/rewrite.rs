@@ -31,6 +31,7 @@ pub struct Output<'m, S> {
     /// The state of each thread.
     pub states: Vec<S>,
     /// What the rewrite cost.
+    #[doc(hidden)]
     pub times: Times,
     module: &'m Module<'m>,
     /// In the order of the text.

@@ -88,10 +88,8 @@ fn a_range_is_a_flag_that_can_be_dropped() {
     };
     let after = edited(&module("noundef range(i8 1, 9) "), |f, all| {
         assert_eq!(f.operation(all[0]), Op::Ctpop.with(Flags::RANGE));
-        assert_eq!(
-            f.declared(all[0]),
-            Declared { range: Some((1, 8)), non_null: false, no_undef: true }
-        );
+        let Declared { range, non_null, no_undef, .. } = f.declared(all[0]);
+        assert_eq!((range, non_null, no_undef), (Some((1, 8)), false, true));
         f.set_flags(all[0], Flags::NONE);
         assert_eq!(f.declared(all[0]), Declared::default());
     });

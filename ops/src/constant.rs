@@ -56,23 +56,27 @@ impl Const {
 
     /// An `i1`.
     #[inline]
+    #[doc(hidden)]
     pub const fn bool(value: bool) -> Const {
         Const::new(Type::BOOL, value as u128)
     }
 
     /// The sign bit alone.
     #[inline]
+    #[doc(hidden)]
     pub const fn sign_bit(ty: Type) -> Const {
         Const::new(ty, 1 << (ty.width() - 1))
     }
 
     /// `count` as an unsigned integer of `ty`, if it fits.
     #[inline]
+    #[doc(hidden)]
     pub fn count(ty: Type, count: u32) -> Option<Const> {
         Some(Const::new(ty, count.into())).filter(|fitted| fitted.bits == count.into())
     }
 
     /// The double with these bits as a float of `ty`, if that holds it exactly.
+    #[doc(hidden)]
     pub fn from_double(ty: Type, double: u64) -> Option<Const> {
         let (value, mut lost) = (Double::from_bits(double.into()), false);
         let bits = match ty.width() {
@@ -91,6 +95,7 @@ impl Const {
     }
 
     /// The bits of the double that equals this float, NaN payload included.
+    #[doc(hidden)]
     pub fn to_double(self) -> u64 {
         let (width, lost) = (self.width(), &mut false);
         let wide: Double = match width {
@@ -133,18 +138,21 @@ impl Const {
 
     /// Whether any bit is set.
     #[inline]
+    #[doc(hidden)]
     pub const fn is_true(self) -> bool {
         self.bits != 0
     }
 
     /// The place of the highest set bit, if there is one.
     #[inline]
+    #[doc(hidden)]
     pub fn log2(self) -> Option<Const> {
         Some(Const::new(self.ty, self.bits.checked_ilog2()?.into()))
     }
 
     /// Compares by an integer predicate.
     #[inline]
+    #[doc(hidden)]
     pub fn is(self, pred: Pred, other: Const) -> bool {
         let flip = if pred.is_signed() { Const::sign_bit(self.ty).bits } else { 0 };
         pred.holds(Some((self.bits ^ flip).cmp(&(other.bits ^ flip))))

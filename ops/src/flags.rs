@@ -48,14 +48,17 @@ impl Flags {
     /// `nuw` and `nsw`.
     pub const WRAP: Flags = Flags::NUW.union(Flags::NSW);
     /// The fast-math flags that have a meaning in proofs.
+    #[doc(hidden)]
     pub const FINITE_MATH: Flags = Flags::NNAN.union(Flags::NINF).union(Flags::NSZ);
     /// The fast-math flags that license rewrites instead of describing values.
+    #[doc(hidden)]
     pub const LICENCES: Flags =
         Flags::REASSOC.union(Flags::ARCP).union(Flags::CONTRACT).union(Flags::AFN);
     /// Every fast-math flag.
     pub const FAST: Flags = Flags::FINITE_MATH.union(Flags::LICENCES);
 
     /// The flags that a keyword such as `nsw` or `fast` stands for.
+    #[doc(hidden)]
     pub fn from_keyword(keyword: &str) -> Option<Flags> {
         Some(match keyword {
             "inbounds" => Flags::INBOUNDS.union(Flags::NUSW),

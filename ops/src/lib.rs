@@ -1,4 +1,5 @@
 //! The vocabulary that rules, proofs and hosts share: operations, flags, types and constants.
+//! A host gets it as `combiner_runtime::ops`.
 //!
 //! ```
 //! use ops::{Const, Flags, Op, Type};
@@ -20,14 +21,20 @@ pub mod reading;
 mod signature;
 mod ty;
 
-pub use constant::{Const, Lane, mask};
-pub use eval::{
-    Choice, Choices, LlvmChoices, Rounding, UndefinedBehaviour, Value, eval, fold_lanes,
-};
-#[doc(hidden)]
-pub use fact::{Analysis, Fact};
+pub use constant::{Const, Lane};
 pub use flags::Flags;
-pub use op::{Op, Operation, Spelling};
-pub use pred::{Pred, PredFn, PredSet};
-pub use signature::{Relation, Signature, Slot};
-pub use ty::{Kind, Lanes, Type, TypeSet};
+pub use op::{Op, Operation};
+pub use pred::Pred;
+pub use ty::{Kind, Lanes, Type};
+
+// For peep's own crates, as is every hidden item.
+#[doc(hidden)]
+pub use {
+    constant::mask,
+    eval::{Choice, Choices, LlvmChoices, Rounding, UndefinedBehaviour, Value, eval, fold_lanes},
+    fact::{Analysis, Fact},
+    op::Spelling,
+    pred::{PredFn, PredSet},
+    signature::{Relation, Signature, Slot},
+    ty::TypeSet,
+};

@@ -49,6 +49,11 @@ macro_rules! operations {
         structural { $($(#[$doc:meta])* $other:ident $other_name:literal;)* }
     ) => {
         /// What defines a value.
+        ///
+        /// Operands are in LLVM's order, with immediates as constants: `ctlz` has a value and an
+        /// `i1`, `extractvalue` an aggregate and an `i32`. `gep` takes a base, an index, a scale and
+        /// an offset, and gives `base + index * scale + offset`. `ZExtOrTrunc` and `SExtOrTrunc`
+        /// occur only in rules, so a host neither reports nor builds them.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[repr(u8)]
         #[non_exhaustive]
@@ -59,6 +64,7 @@ macro_rules! operations {
 
         impl Op {
             /// Every operation, in the table's order.
+            #[doc(hidden)]
             pub const ALL: &[Op] = &[$(Op::$op,)* $(Op::$other,)*];
         }
 
@@ -213,11 +219,13 @@ impl Op {
     }
 
     /// The operation that a rule means by `name`.
+    #[doc(hidden)]
     pub fn from_name(name: &str) -> Option<Op> {
         Op::ALL.iter().copied().find(|op| op.is_computed() && op.name() == name)
     }
 
     /// How LLVM writes it.
+    #[doc(hidden)]
     pub fn spelling(self) -> Spelling {
         self.row().spelling
     }
@@ -236,10 +244,10 @@ impl Op {
 
     /// Its types, if it is computed.
     ///
-    /// `gep` takes a base, an index, a scale and an offset, and gives `base + index * scale + offset`.
     /// On `ZExtOrTrunc` and `SExtOrTrunc`, `nuw` and `nsw` bind only when they narrow, and `nneg`
     /// only when they do not.
     #[inline]
+    #[doc(hidden)]
     pub fn signature(self) -> Option<&'static Signature> {
         self.row().signature.as_ref()
     }
@@ -253,12 +261,14 @@ impl Op {
 
     /// Whether its first two operands may trade places, a compare's predicate being swapped.
     #[inline]
+    #[doc(hidden)]
     pub fn commutes(self) -> bool {
         self.row().traits & COMMUTES != 0
     }
 
     /// Whether a lane of its result may depend on other lanes. So may a `bitcast` that changes the lanes.
     #[inline]
+    #[doc(hidden)]
     pub fn crosses_lanes(self) -> bool {
         self.row().traits & CROSSES_LANES != 0
     }
@@ -271,6 +281,7 @@ impl Op {
 
     /// Whether it has a predicate.
     #[inline]
+    #[doc(hidden)]
     pub const fn is_compare(self) -> bool {
         matches!(self, Op::ICmp | Op::FCmp)
     }

@@ -3,12 +3,13 @@
 use std::fmt;
 
 /// A predicate of `icmp` or `fcmp`.
-///
-/// Its code has a bit for each outcome on which it holds: 1 equal, 2 greater, 4 less. Codes below
-/// 16 compare floats, and 8 adds the unordered outcome. Codes from 16 compare integers, and 8 makes
-/// the order signed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Default)]
-pub struct Pred(u8);
+pub struct Pred(
+    /// The code, with a bit for each outcome on which it holds: 1 equal, 2 greater, 4 less. Codes
+    /// below 16 compare floats, and 8 adds the unordered outcome. Codes from 16 compare integers,
+    /// and 8 makes the order signed.
+    u8,
+);
 
 const NAMES: [&str; 32] = [
     "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult",
@@ -19,7 +20,7 @@ const NAMES: [&str; 32] = [
 macro_rules! predicates {
     ($($name:ident = $code:literal),*) => {
         impl Pred {
-            $(#[doc = concat!("The predicate with code ", $code, ", named as in LLVM; `F` marks `fcmp`.")]
+            $(#[doc = "Named as in LLVM; a leading `F` marks `fcmp`."]
             pub const $name: Pred = Pred($code);)*
         }
 
@@ -64,12 +65,14 @@ predicates!(
 impl Pred {
     /// The predicate with this code, if there is one.
     #[inline]
+    #[doc(hidden)]
     pub fn from_code(code: u8) -> Option<Pred> {
         (code < 32 && PredSet::ALL.contains(Pred(code))).then_some(Pred(code))
     }
 
     /// The code, as the type's description lays it out.
     #[inline]
+    #[doc(hidden)]
     pub const fn code(self) -> u8 {
         self.0
     }
@@ -93,6 +96,7 @@ impl Pred {
 
     /// Whether it holds when the operands compare so; `None` is unordered.
     #[inline]
+    #[doc(hidden)]
     pub fn holds(self, outcome: Option<std::cmp::Ordering>) -> bool {
         let bit = match outcome {
             Some(std::cmp::Ordering::Equal) => 1,

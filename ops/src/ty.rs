@@ -4,6 +4,7 @@ use std::fmt;
 
 /// What one lane of a type holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Kind {
     /// An integer of 1 to 128 bits.
     Int,
@@ -152,6 +153,7 @@ impl Type {
     }
 
     /// The bits in all lanes.
+    #[doc(hidden)]
     pub const fn size(self) -> usize {
         self.width() as usize * self.lanes().count()
     }

@@ -1,5 +1,7 @@
 //! Tests what runs, with no solver: generates functions, optimises them, and runs both versions.
 //!
+//! This crate is internal to peep, and any release may change it.
+//!
 //! - [`Instances`] and [`witness`] make functions that a rule applies to.
 //! - [`Optimiser`] rewrites a module's text, and says what fired.
 //! - [`refines`] runs two versions of a function on the same inputs.

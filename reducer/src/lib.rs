@@ -1,5 +1,7 @@
 //! Shrinks a module of LLVM IR while a test still passes.
 //!
+//! This crate is internal to peep, and any release may change it.
+//!
 //! A pass lists its targets in the current text, and can make a valid module from any subset of
 //! them. The search looks for a large subset that the test accepts. Passes repeat until none helps.
 //!

@@ -22,7 +22,7 @@ use syn::{Attribute, Error, Ident, LitStr, Token, Visibility};
 ///
 /// The files are named from the crate's folder, and their rules are tried in the order listed.
 /// Editing one rebuilds the crate, and a bad rule is a compile error that quotes its line. The
-/// struct has two constants: `RULES` names each rule, and `SOURCES` has each file's name and text.
+/// struct's constant `RULES` is a `RuleInfo` for each rule.
 /// The crate must depend on `combiner-runtime`.
 #[proc_macro]
 pub fn rules(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
@@ -113,6 +113,7 @@ fn compile(Call { attributes, visibility, name, files }: &Call) -> TokenStream {
 
         impl #name {
             /// The name and the text of each rule file.
+            #[doc(hidden)]
             #[allow(dead_code)]
             pub const SOURCES: &'static [(&'static str, &'static str)] = &[#(#sources),*];
         }
@@ -123,6 +124,6 @@ fn compile(Call { attributes, visibility, name, files }: &Call) -> TokenStream {
 
 /// The messages for a file's bad rules. The compiler puts its own `error: ` before each.
 fn faults(source: &Source, rules: &[Written]) -> impl Iterator<Item = String> {
-    let faults = rules.iter().filter_map(|written| written.members.as_ref().err());
-    faults.map(|fault| fault.render(source).trim_start_matches("error: ").trim_end().to_owned())
+    let faults = rules_dsl::faults(source, rules);
+    faults.map(|fault| fault.trim_start_matches("error: ").trim_end().to_owned())
 }

@@ -21,7 +21,6 @@ pub struct NearMatch {
 
 /// What stops a rule.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Obstacle {
     /// The part of the rule that is not met.
     pub span: rules_dsl::rule::Span,
@@ -39,6 +38,7 @@ struct Listener<'a> {
 impl Interpreter {
     /// The nearest that any of the rules, which `source` holds, comes at each instruction. The
     /// function is left as it is.
+    #[doc(hidden)]
     pub fn explain<H: Host>(&self, source: &Source, host: &mut H) -> Vec<NearMatch> {
         let listener = Listener { rules: self, source, found: RefCell::default() };
         Combiner::new().with_folds(false).run(host, &listener);

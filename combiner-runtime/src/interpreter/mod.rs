@@ -35,13 +35,37 @@ impl Loaded {
 
 impl<'a> RuleInfo<'a> {
     /// Names a rule of the file called `file`.
+    #[doc(hidden)]
     pub fn of(file: &'a str, written: &'a rules_dsl::Written) -> Self {
         RuleInfo { name: &written.name, file, line: written.line as u32 }
     }
 }
 
 impl Interpreter {
+    /// Adds the rules in `text`, which messages and traces call `file`. It does not prove them.
+    ///
+    /// ```
+    /// let mut rules = combiner_runtime::Interpreter::default();
+    /// assert_eq!(rules.load("good.opt", "%r = add %x, 0\n=>\n%r = %x"), Ok(()));
+    /// assert!(rules.load("bad.opt", "%r = ad %x, 0\n=>\n%r = %x").unwrap_err().contains("bad.opt:1"));
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If any rule is bad, none is added, and the message quotes each bad one.
+    pub fn load(&mut self, file: &str, text: &str) -> Result<(), String> {
+        let source = rules_dsl::Source::new(file, text);
+        let rules = rules_dsl::load(&source);
+        let faults: Vec<String> = rules_dsl::faults(&source, &rules).collect();
+        if !faults.is_empty() {
+            return Err(faults.join("\n"));
+        }
+        self.add_all(file, &rules);
+        Ok(())
+    }
+
     /// Adds one rule, or one member of a family.
+    #[doc(hidden)]
     pub fn add(&mut self, info: RuleInfo<'_>, rule: Rule) {
         let NodeKind::Inst(root) = &rule[rule.root].kind else { return };
         let (op, readings) = (root.op, readings(&rule));
@@ -51,6 +75,7 @@ impl Interpreter {
     }
 
     /// Adds the rules of a file, as [`rules_dsl::load`] gives them. Those that have errors are left out.
+    #[doc(hidden)]
     pub fn add_all(&mut self, file: &str, rules: &[rules_dsl::Written]) {
         for written in rules {
             let info = RuleInfo::of(file, written);

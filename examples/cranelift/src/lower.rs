@@ -2,9 +2,10 @@
 //! where an operation is poison its instruction gives any value.
 
 use combiner_runtime::Host;
-use combiner_runtime::ops::{Lane, Op, Operation, Pred, PredFn, Type};
+use combiner_runtime::ops::{Lane, Op, Operation, Pred, Type};
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::EntitySet;
+use cranelift_codegen::ir::condcodes::CondCode;
 use cranelift_codegen::ir::{self, Function, Inst, InstBuilder, Value};
 
 use crate::graph::{Graph, Id, Origin};
@@ -144,12 +145,11 @@ impl Lowering<'_> {
                 self.at.ins().select(condition, b, no)
             }
             Op::ICmp => {
+                let found = PREDICATES.iter().find(|(_, same)| *same == pred);
+                let code = found.expect("an integer predicate").0;
                 // A true `i1` is -1 when signed, so its signed order is the reverse of its unsigned one.
-                let reversed = PredFn::Unsigned
-                    .apply(&[pred.swapped()])
-                    .filter(|_| from_bool && pred.is_signed());
-                let found = PREDICATES.iter().find(|(_, same)| *same == reversed.unwrap_or(pred));
-                self.at.ins().icmp(found.expect("an integer predicate").0, a, b)
+                let reversed = from_bool && pred.is_signed();
+                self.at.ins().icmp(if reversed { code.swap_args().unsigned() } else { code }, a, b)
             }
             Op::FShl | Op::FShr => {
                 let amount = self.amount(operands[2], ty.bits());

@@ -121,9 +121,15 @@ impl Host for Program {
         result == WORD && matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Xor)
     }
 
+    fn erase(&mut self, instruction: usize) {
+        self.code.retain(|&other| other != instruction);
+    }
+
     // A fact of our own: arguments are real numbers, never undef or poison.
     fn declared(&self, value: usize) -> Declared {
-        Declared { no_undef: matches!(self.nodes[value], Node::Argument(_)), ..Declared::default() }
+        let mut declared = Declared::default();
+        declared.no_undef = matches!(self.nodes[value], Node::Argument(_));
+        declared
     }
 
     // The rest keeps uses, by searching. A real IR would keep lists, and a JIT leaves these out.
@@ -140,10 +146,6 @@ impl Host for Program {
                 operands.iter_mut().filter(|used| **used == old).for_each(|used| *used = new);
             }
         }
-    }
-
-    fn erase(&mut self, instruction: usize) {
-        self.code.retain(|&other| other != instruction);
     }
 
     fn is_removable(&self, instruction: usize) -> bool {

@@ -13,7 +13,7 @@ fn has_kind(set: &TypeSet, kind: Kind) -> bool {
         Kind::Int => set.ints != 0,
         Kind::Float => set.floats != 0,
         Kind::Ptr => set.ptrs != 0,
-        Kind::Pair | Kind::Opaque => false,
+        _ => false,
     }
 }
 

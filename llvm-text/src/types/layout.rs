@@ -67,7 +67,7 @@ impl Types<'_> {
             Kind::Int => return Some(scalar(b'i', ty.width().into())),
             Kind::Float => return Some(scalar(b'f', ty.width().into())),
             Kind::Ptr => return Some(pointer(ty.tag())),
-            Kind::Opaque => {}
+            _ => {}
         }
         let entry = &self.entries[ty.tag() as usize];
         if let Some(layout) = &entry.layout {

@@ -37,6 +37,7 @@ fn fraction_bits(ty: Type) -> u32 {
 
 impl Const {
     /// The positive quiet NaN with no payload, of a float type.
+    #[doc(hidden)]
     pub fn nan(ty: Type) -> Const {
         Const::new(ty, in_format!(ty.width(), F => F::NAN.to_bits()))
     }

@@ -172,6 +172,7 @@ pub(super) fn with_overflow(op: Op, args: &[Const], field: usize) -> Option<Cons
 impl Op {
     /// For an overflow intrinsic, its arithmetic and the flag whose breach it reports.
     #[inline]
+    #[doc(hidden)]
     pub const fn checked_arithmetic(self) -> Option<(Op, Flags)> {
         Some(match self {
             Op::UAddOverflow => (Op::Add, Flags::NUW),

@@ -144,7 +144,7 @@ impl Const {
     /// The one result of a lane-wise operation that gives no pair.
     ///
     /// `None` if the instruction would be poison or undefined behaviour, or would make a
-    /// [`Choice`]; also for `gep` and `inttoptr`, whose results have a provenance.
+    /// choice, such as a NaN's bits; also for `gep` and `inttoptr`, whose results have a provenance.
     #[inline]
     pub fn fold(operation: Operation, result: Type, args: &[Const]) -> Option<Const> {
         let mut choices = choices::Noticed(false);
