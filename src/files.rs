@@ -6,9 +6,8 @@ use std::io::{self, Read, Write};
 use std::ops::Deref;
 use std::path::Path;
 
-use memmap2::MmapMut;
-
-const HUGE_PAGE: usize = 2 << 20;
+/// From this many bytes on, a file is mapped. Copying it would take a tenth of a whole run.
+const WORTH_MAPPING: u64 = 1 << 20;
 
 type Bytes = Box<dyn Deref<Target = [u8]> + Sync>;
 
@@ -45,28 +44,15 @@ fn read_all(mut reader: impl Read) -> io::Result<Bytes> {
     Ok(Box::new(bytes))
 }
 
-/// Faulting in small pages would take a tenth of a whole run, so a large file goes into huge ones.
 fn read_file(path: &Path) -> io::Result<Bytes> {
-    let mut file = File::open(path)?;
-    let size = usize::try_from(file.metadata()?.len()).map_err(io::Error::other)?;
-    if size < HUGE_PAGE {
+    let file = File::open(path)?;
+    if file.metadata()?.len() < WORTH_MAPPING {
         return read_all(file);
     }
-    let mut pages = MmapMut::map_anon(size.next_multiple_of(HUGE_PAGE))?;
-    #[cfg(target_os = "linux")]
-    let _ = pages.advise(memmap2::Advice::HugePage);
-    file.read_exact(&mut pages[..size])?;
-    Ok(Box::new(Prefix(pages, size)))
-}
-
-struct Prefix(MmapMut, usize);
-
-impl Deref for Prefix {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        &self.0[..self.1]
-    }
+    // SAFETY: no other program may change the input during a run, as with `opt`, which maps it too.
+    // Our own output never does: it goes to a new file that is then renamed.
+    #[allow(unsafe_code)]
+    Ok(Box::new(unsafe { memmap2::MmapOptions::new().populate().map(&file) }?))
 }
 
 /// Writes what `fill` gives. A file is replaced whole or not at all, and a reader that has gone is

@@ -77,6 +77,7 @@ impl<H: Host> Cx<'_, H> {
     }
 
     /// Whether a rule makes a plan at `root`. If so, it is left in `self.now`.
+    #[inline]
     pub(crate) fn plans(
         &mut self,
         root: H::Value,
@@ -131,7 +132,8 @@ impl<H: Host> Cx<'_, H> {
     /// Records that the rewrite rests on what `instruction` computes, and may leave it unused.
     #[inline]
     pub(crate) fn note(&mut self, instruction: H::Value) {
-        if !self.now.matched.contains(&instruction) {
+        // The list is short, and `contains` is made for long ones.
+        if self.now.matched.iter().all(|&noted| noted != instruction) {
             self.now.matched.push(instruction);
         }
     }

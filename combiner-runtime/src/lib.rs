@@ -65,6 +65,6 @@ pub mod generated {
     pub use crate::analysis::Operand;
     pub use crate::matching::{fold, int_type, require, same_size};
     pub use crate::plan::Term::Old;
-    pub use crate::rules::{Candidates, Keep, Matcher};
+    pub use crate::rules::{Keep, Table};
     pub use crate::{Cx, Host, RuleInfo, Rules};
 }

@@ -5,6 +5,7 @@ use ops::{Analysis, Const, Fact, Flags, Kind, Lane, Lanes, Op, Operation, Pred, 
 use smallvec::SmallVec;
 
 use crate::analysis::Operand;
+use crate::inspect::Inspect;
 use crate::log::Premise;
 use crate::{Cx, Host};
 
@@ -53,22 +54,30 @@ impl<H: Host> Cx<'_, H> {
     }
 
     /// The first two operands of an instruction that commutes, with a constant second.
+    #[inline(never)]
     pub fn peek_both(&self, value: H::Value) -> [H::Value; 2] {
         let (a, b) = (self.host.operand(value, 0), self.host.operand(value, 1));
         if self.op(a) == Op::Const && self.op(b) != Op::Const { [b, a] } else { [a, b] }
     }
 
     /// A compare's predicate, for the operands that [`Cx::peek_both`] gives.
+    #[inline(never)]
     pub fn peek_pred(&self, value: H::Value) -> Pred {
         let pred = self.host.operation(value).pred;
         if self.has_constant_first(value) { pred.swapped() } else { pred }
     }
 
     /// The first lane of a constant that is not poison, signed, if that is a small integer.
+    #[inline(never)]
     pub fn peek_int(&self, constant: H::Value) -> Option<i8> {
         let ty = self.host.ty(constant);
         require(ty.is_int())?;
-        Const::new(ty, self.first_lane(constant)?.bits()?).signed().try_into().ok()
+        let bits = self.host.lane(constant, 0).bits().or_else(|| self.first_bits(constant))?;
+        if ty.width() <= 64 {
+            let unused = 64 - ty.width();
+            return ((bits as i64) << unused >> unused).try_into().ok();
+        }
+        Const::new(ty, bits).signed().try_into().ok()
     }
 
     /// The base, index, scale and offset of a `gep`.
@@ -101,7 +110,6 @@ impl<H: Host> Cx<'_, H> {
         let found = self.host.operation(value);
         require(found.op == wanted.op && found.flags.contains(wanted.flags))?;
         require(self.host.operand_count(value) == N)?;
-        self.note(value);
         let mut operands = std::array::from_fn(|index| self.host.operand(value, index));
         let swap = match order {
             Order::Written => false,
@@ -109,10 +117,12 @@ impl<H: Host> Cx<'_, H> {
             Order::ConstantLast => self.has_constant_first(value),
             Order::ConstantFirst => !self.has_constant_first(value),
         };
-        if swap {
-            operands.swap(0, 1);
+        self.note(value);
+        if let (true, [a, b, ..]) = (swap, &mut operands[..]) {
+            std::mem::swap(a, b);
+            return Some((found.pred.swapped(), operands));
         }
-        Some((if swap { found.pred.swapped() } else { found.pred }, operands))
+        Some((found.pred, operands))
     }
 
     /// The operands of an instruction that has this operation and at least its flags.
@@ -205,9 +215,10 @@ impl<H: Host> Cx<'_, H> {
         self.op(value) == Op::Const
     }
 
-    fn first_lane(&self, constant: H::Value) -> Option<Lane> {
-        let lanes = 0..self.host.lane_count(constant);
-        lanes.map(|index| self.host.lane(constant, index)).find(|&lane| lane != Lane::Poison)
+    /// The bits of the first lane that is not poison.
+    #[cold]
+    fn first_bits(&self, constant: H::Value) -> Option<u128> {
+        self.host.lanes(constant).find(|&lane| lane != Lane::Poison)?.bits()
     }
 
     /// Lane `index` of a constant.
@@ -225,25 +236,36 @@ impl<H: Host> Cx<'_, H> {
     /// Goes on only if `value` is the constant `literal`, wrapped to its type.
     #[inline(never)]
     pub fn expect(&mut self, value: H::Value, take: Take, literal: i128) -> Option<()> {
-        let found = self.constant(value, take)?;
+        let found = self.read_constant(value, take)?;
         require(found == Const::int(found.ty(), literal))
     }
 
     /// The lane of a constant that the rule is being tried on.
     #[inline(never)]
     pub fn constant(&mut self, value: H::Value, take: Take) -> Option<Const> {
+        self.read_constant(value, take)
+    }
+
+    #[inline(always)]
+    fn read_constant(&mut self, value: H::Value, take: Take) -> Option<Const> {
         require(self.is_constant(value))?;
-        let (ty, count) = (self.host.ty(value), self.host.lane_count(value));
-        if count == 1 {
-            return Some(Const::new(ty, self.host.lane(value, 0).bits()?));
-        }
-        require(take != Take::Splat && ty.kind() != Kind::Pair && self.now.lane < count)?;
-        self.now.uneven = count;
-        let lane = match self.host.lane(value, self.now.lane) {
-            Lane::Poison if take == Take::Lane => self.first_lane(value)?,
-            lane => lane,
+        let bits = match self.host.lane_count(value) {
+            1 => self.host.lane(value, 0).bits(),
+            count => self.uneven_bits(value, take, count),
         };
-        Some(Const::new(ty, lane.bits()?))
+        Some(Const::new(self.host.ty(value), bits?))
+    }
+
+    #[cold]
+    fn uneven_bits(&mut self, value: H::Value, take: Take, count: usize) -> Option<u128> {
+        require(
+            take != Take::Splat && self.ty(value).kind() != Kind::Pair && self.now.lane < count,
+        )?;
+        self.now.uneven = count;
+        match self.host.lane(value, self.now.lane) {
+            Lane::Poison if take == Take::Lane => self.first_bits(value),
+            lane => lane.bits(),
+        }
     }
 }
 

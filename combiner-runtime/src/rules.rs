@@ -80,34 +80,28 @@ impl<H: Host, R: Rules<H>, F: Fn(&RuleInfo<'_>) -> bool> Rules<H> for Only<R, F>
 /// A compiled rule. It reads the IR from a root down, and gives `Some` once it has a plan.
 pub type Matcher<H> = fn(&mut Cx<'_, H>, <H as Host>::Value) -> Option<()>;
 
-/// The rules of one root operation that a match tree has not ruled out, as a set of their places.
-pub struct Candidates<const WORDS: usize>([u64; WORDS]);
+/// The compiled rules of one root operation, in order, each beside its place in a list of [`RuleInfo`].
+pub type Table<'a, H> = &'a [(u32, Matcher<H>)];
 
-impl<const WORDS: usize> Candidates<WORDS> {
-    /// No rules.
-    pub const NONE: Self = Candidates([0; WORDS]);
-
-    /// Adds rules.
+impl<H: Host> Cx<'_, H> {
+    /// Fires the first rule of a table that applies. Only those whose bits are set in `may` are tried.
     #[inline(never)]
-    pub fn add(&mut self, places: &[u32]) {
-        for &place in places {
-            self.0[place as usize / 64] |= 1 << (place % 64);
-        }
-    }
-
-    /// Tries the rules in the order written, whatever order they were added in.
-    #[inline]
-    pub fn try_each<H: Host>(
-        &self,
-        cx: &mut Cx<'_, H>,
+    pub fn try_each(
+        &mut self,
         root: H::Value,
-        rules: &[(&RuleInfo<'_>, Matcher<H>)],
+        may: &[u64],
+        table: Table<'_, H>,
+        infos: &[RuleInfo<'_>],
         keep: Keep<'_>,
     ) -> bool {
-        for (word, mut bits) in self.0.iter().copied().enumerate() {
+        for (word, mut bits) in may.iter().copied().enumerate() {
             while bits != 0 {
-                let (info, matcher) = &rules[word * 64 + bits.trailing_zeros() as usize];
-                if cx.plans(root, matcher) && keep(info) && cx.commit(info) {
+                let (info, matcher) = &table[word * 64 + bits.trailing_zeros() as usize];
+                if self.plans(root, matcher)
+                    && let info = &infos[*info as usize]
+                    && keep(info)
+                    && self.commit(info)
+                {
                     return true;
                 }
                 bits &= bits - 1;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use memchr::{memchr, memchr2, memmem};
+use memchr::{memchr, memmem};
 use smallvec::SmallVec;
 
 use crate::error::{Parsed, fault};
@@ -14,6 +14,17 @@ pub(crate) const MAX_NESTING: usize = 256;
 
 const TRIVIA: u8 = 1;
 const NAME: u8 = 2;
+
+/// The bytes that mean nothing to one who only matches brackets and checks references.
+static IS_PLAIN: [bool; 256] = {
+    let (mut plain, mut byte) = ([false; 256], b' ');
+    while byte < 0x7f {
+        let is_bracket = matches!(byte, b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>');
+        plain[byte as usize] = !is_bracket && !matches!(byte, b'"' | b'@' | b'!' | b';' | b'/');
+        byte += 1;
+    }
+    plain
+};
 
 static CLASSES: [u8; 256] = {
     let (mut classes, mut byte) = ([0; 256], 0);
@@ -61,11 +72,12 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn advance(&mut self, end: usize) {
         self.end = end;
-        // A token, a blank and a token, or a new line's indentation and a token.
+        // The next token mostly comes at once, or after a blank, an indentation or an empty line.
         let [a, b, c, d, ..] = swar::window(self.text, end).to_le_bytes();
         (self.at, self.byte) = match a {
             b' ' => (end + 1, b),
             b'\n' if [b, c] == *b"  " => (end + 3, d),
+            b'\n' if b == b'\n' => (end + 2, c),
             _ => (end, a),
         };
         if CLASSES[usize::from(self.byte)] == TRIVIA {
@@ -83,11 +95,13 @@ impl<'a> Cursor<'a> {
             }
             at += match byte {
                 b' ' => {
-                    (swar::window(text, at) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros()
-                        as usize
-                        / 8
+                    const BLANKS: u64 = u64::from_le_bytes([b' '; 8]);
+                    while swar::window(text, at) == BLANKS {
+                        at += 8;
+                    }
+                    (swar::window(text, at) ^ BLANKS).trailing_zeros() as usize / 8
                 }
-                b';' => memchr2(b'\n', b'\r', &text[at..]).unwrap_or(text.len() - at),
+                b';' => swar::line_end(text, at) - at,
                 b'/' => match text[at..].strip_prefix(b"/*").and_then(|s| memmem::find(s, b"*/")) {
                     Some(length) => length + 4,
                     None => break byte,
@@ -140,40 +154,14 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    pub fn name_end(&self, mut at: usize) -> usize {
-        loop {
-            let bytes = swar::window(self.text, at);
-            let length = swar::name_length(bytes);
-            at += length;
-            if length < 8 {
-                if (bytes >> (8 * length)) as u8 != b'$' {
-                    return at;
-                }
-                at += 1;
-            }
-        }
+    pub fn name_end(&self, at: usize) -> usize {
+        swar::name_end(self.text, at)
     }
 
     /// Whether the text goes on with just these bytes. Shortcuts for LLVM's own layout ask this.
     #[inline(always)]
     pub fn sees(&self, text: &str) -> bool {
         self.text.get(self.at..self.at.wrapping_add(text.len())) == Some(text.as_bytes())
-    }
-
-    /// Passes `prefix` and a whole number of a few digits right after it, if they come next.
-    #[inline(always)]
-    pub fn eat_numbered(&mut self, prefix: &str) -> Option<u32> {
-        if !self.sees(prefix) {
-            return None;
-        }
-        let from = self.at + prefix.len();
-        let bytes = swar::window(self.text, from);
-        let (length, number) = swar::decimal(bytes);
-        if !(1..8).contains(&length) || is_name_byte((bytes >> (8 * length)) as u8) {
-            return None;
-        }
-        self.advance(from + length);
-        Some(number)
     }
 
     /// The keyword that comes next. It is empty before a label or any other token.
@@ -301,8 +289,10 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn name_from(&mut self, from: usize) -> Parsed<Name<'a>> {
-        let (number, end) = self.digits(from);
-        if end > from && !is_name_byte(self.byte_at(end)) {
+        if self.byte_at(from).is_ascii_digit()
+            && let (number, end) = self.digits(from)
+            && !is_name_byte(self.byte_at(end))
+        {
             let Ok(number) = number.try_into() else {
                 return fault(from, "this number is too large for a name");
             };
@@ -352,6 +342,9 @@ impl<'a> Cursor<'a> {
     pub fn skip_tree_with(&mut self, mut visit: impl FnMut(&Self) -> Parsed<()>) -> Parsed<()> {
         let mut closers = SmallVec::<[u8; 16]>::new();
         loop {
+            if !closers.is_empty() {
+                self.skip_plain();
+            }
             match self.byte {
                 b'(' | b'[' | b'{' | b'<' if closers.len() == MAX_NESTING => {
                     return self.too_deep();
@@ -363,13 +356,9 @@ impl<'a> Cursor<'a> {
                     Some(closer) => return self.expected_byte(closer),
                     None => return self.expected("a value"),
                 },
-                b',' if !closers.is_empty() => {
-                    self.bump();
-                    continue;
-                }
-                b'!' if !closers.is_empty() && self.byte_at(self.at + 1).is_ascii_digit() => {
+                b'@' | b'!' if !closers.is_empty() => {
                     visit(self)?;
-                    self.advance(self.digits(self.at + 1).1);
+                    self.bump();
                     continue;
                 }
                 b'@' | b'!' => visit(self)?,
@@ -380,6 +369,15 @@ impl<'a> Cursor<'a> {
             if closers.is_empty() {
                 return Ok(());
             }
+        }
+    }
+
+    #[inline]
+    fn skip_plain(&mut self) {
+        while IS_PLAIN[usize::from(self.byte)] {
+            let rest = &self.text[self.at..];
+            let length = rest.iter().position(|&byte| !IS_PLAIN[usize::from(byte)]);
+            self.advance(self.at + length.unwrap_or(rest.len()));
         }
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::ops::{Index, IndexMut, Range};
 
-use combiner_runtime::Block;
+use combiner_runtime::{Block, Object};
 use ops::{Flags, Lane, Op, Operation, Type};
 use rustc_hash::FxHashMap;
 
@@ -21,8 +21,7 @@ pub struct Value(pub(crate) u32);
 /// The end of a list, or an index that is not there.
 pub(crate) const NIL: u32 = u32::MAX;
 
-const RECENT: usize = 128;
-const NOTHING_RECENT: [(Type, u32, Value); RECENT] = [(Type::opaque(NIL), 0, Value(NIL)); RECENT];
+const RECENT: usize = 256;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +63,8 @@ pub(crate) struct Node {
     /// The first of its operands in `uses`; for a constant, of its lanes in `lanes`.
     pub first: u32,
     pub count: u32,
+    /// Its first two operands again, which are asked for more than anything else.
+    pub near: [Value; 2],
     pub first_use: u32,
     pub use_count: u32,
     /// Of an instruction or a label.
@@ -92,6 +93,7 @@ impl Node {
             state,
             first: 0,
             count: 0,
+            near: [Value(NIL); 2],
             first_use: NIL,
             use_count: 0,
             block: NIL,
@@ -193,6 +195,8 @@ pub struct Function<'m> {
     pub(crate) edges: Vec<Block>,
     /// The blocks that can be reached, in reverse postorder.
     pub(crate) order: Vec<Block>,
+    /// The blocks of a value and of an instruction that uses it, where they differ. No phi is listed.
+    pub(crate) crossings: Vec<(u32, u32)>,
     pub(crate) geps: Vec<Gep>,
     /// Where metadata names a local value, which is no use of it.
     pub(crate) mentions: Vec<(Range<usize>, Value)>,
@@ -205,8 +209,9 @@ pub struct Function<'m> {
     /// The numbers of implicitly named values, and the serial numbers of built ones.
     pub(crate) numbers: FxHashMap<Value, u32>,
     splats: FxHashMap<(Type, u128), Value>,
-    /// Small splats that were asked for lately, to spare the hashing.
-    recent: [(Type, u32, Value); RECENT],
+    /// Splats of one word that were asked for lately, to spare the hashing. Each is beside one more
+    /// than the ordinal of its function.
+    recent: Box<[(Type, u64, u32, Value); RECENT]>,
     mixed: FxHashMap<(Type, Box<[Lane]>), Value>,
     /// Globals and constant expressions, by their text.
     pub(crate) symbols: FxHashMap<(Type, &'m [u8]), Value>,
@@ -214,6 +219,8 @@ pub struct Function<'m> {
     pub(crate) types: RefCell<Types<'m>>,
     /// The bytes of constant globals, where they are known. Kept from one function to the next.
     pub(crate) tables: FxHashMap<u32, Vec<Option<u8>>>,
+    /// What has been found of globals, likewise.
+    pub(crate) objects: RefCell<FxHashMap<u32, Option<Object>>>,
 }
 
 impl<'m> Function<'m> {
@@ -230,6 +237,7 @@ impl<'m> Function<'m> {
             blocks: Vec::new(),
             edges: Vec::new(),
             order: Vec::new(),
+            crossings: Vec::new(),
             geps: Vec::new(),
             mentions: Vec::new(),
             use_orders: None,
@@ -239,12 +247,13 @@ impl<'m> Function<'m> {
             locals: Names::default(),
             numbers: FxHashMap::default(),
             splats: FxHashMap::default(),
-            recent: NOTHING_RECENT,
+            recent: Box::new([(VOID, 0, 0, Value(NIL)); RECENT]),
             mixed: FxHashMap::default(),
             symbols: FxHashMap::default(),
             globals: FxHashMap::default(),
             types: RefCell::new(Types::new(module)),
             tables: FxHashMap::default(),
+            objects: RefCell::default(),
         }
     }
 
@@ -259,13 +268,13 @@ impl<'m> Function<'m> {
         self.blocks.clear();
         self.edges.clear();
         self.order.clear();
+        self.crossings.clear();
         self.geps.clear();
         self.mentions.clear();
         self.built.clear();
         self.locals.reset(self.global().end - self.global().keywords);
         clear(&mut self.numbers);
         clear(&mut self.splats);
-        self.recent = NOTHING_RECENT;
         clear(&mut self.mixed);
         clear(&mut self.symbols);
         clear(&mut self.globals);
@@ -337,9 +346,10 @@ impl<'m> Function<'m> {
         // Offsets are mostly multiples of 8, so the low bits alone would crowd a few slots.
         let mixed = (bits as u32 ^ ty.width() << 16).wrapping_mul(0x9e37_79b1);
         let slot = (mixed >> (32 - RECENT.ilog2())) as usize;
-        match self.recent[slot] {
-            (known, small, value) if known == ty && u128::from(small) == bits => value,
-            _ => self.find_splat(ty, bits, slot),
+        let (known, word, function, value) = self.recent[slot];
+        match (known, u128::from(word), function) == (ty, bits, self.ordinal as u32 + 1) {
+            true => value,
+            false => self.find_splat(ty, bits, slot),
         }
     }
 
@@ -348,7 +358,7 @@ impl<'m> Function<'m> {
         let add = || add_constant(&mut self.nodes, &mut self.lanes, ty, &[Lane::Bits(bits)]);
         let value = *self.splats.entry((ty, bits)).or_insert_with(add);
         if let Ok(small) = bits.try_into() {
-            self.recent[slot] = (ty, small, value);
+            self.recent[slot] = (ty, small, self.ordinal as u32 + 1, value);
         }
         value
     }
@@ -394,8 +404,9 @@ impl<'m> Function<'m> {
         });
     }
 
+    /// Puts an operand on its value's list, and gives that value's node.
     #[inline(always)]
-    pub(crate) fn link(&mut self, index: usize, user: Value) {
+    pub(crate) fn link(&mut self, index: usize, user: Value) -> &Node {
         let operand = &mut self.uses[index];
         operand.user = user;
         let node = &mut self.nodes[operand.value];
@@ -407,6 +418,7 @@ impl<'m> Function<'m> {
                 next.previous = index as u32;
             }
         }
+        node
     }
 
     #[inline]
@@ -425,10 +437,22 @@ impl<'m> Function<'m> {
         }
     }
 
+    /// Makes an operand that is on no list a use of `value`.
+    #[inline]
+    pub(crate) fn redirect(&mut self, index: usize, user: Value, value: Value) {
+        self.uses[index].value = value;
+        self.link(index, user);
+        let node = &mut self.nodes[user];
+        if let Some(near) = node.near.get_mut(index - node.first as usize) {
+            *near = value;
+        }
+    }
+
     /// Gives `user` a fresh list of operands.
     pub(crate) fn attach(&mut self, user: Value, operands: &[Value]) {
         let node = &mut self.nodes[user];
         (node.first, node.count) = (self.uses.len() as u32, operands.len() as u32);
+        node.near = [0, 1].map(|index| operands.get(index).copied().unwrap_or(Value(NIL)));
         for &operand in operands {
             self.push_use(operand, 0..0);
             self.link(self.uses.len() - 1, user);

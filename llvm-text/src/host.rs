@@ -74,7 +74,11 @@ impl Host for Function<'_> {
     #[inline(always)]
     fn operand(&self, value: Value, index: usize) -> Value {
         debug_assert!(index < self.operand_count(value));
-        self.uses[self.nodes[value].first as usize + index].value
+        let node = &self.nodes[value];
+        node.near
+            .get(index)
+            .copied()
+            .unwrap_or_else(|| self.uses[node.first as usize + index].value)
     }
 
     #[inline]
@@ -138,8 +142,7 @@ impl Host for Function<'_> {
             return;
         }
         self.unlink(index);
-        self.uses[index].value = value;
-        self.link(index, instruction);
+        self.redirect(index, instruction, value);
         // Attributes, weights and types in the text may speak of the old operand.
         let change = match operation.op {
             Op::Phi if !operation.flags.is_empty() => {
@@ -161,10 +164,10 @@ impl Host for Function<'_> {
         let origin = if node.state.contains(State::BUILT) { node.origin } else { old.0 };
         let mut next = std::mem::replace(&mut node.first_use, NIL);
         (node.use_count, node.replacement) = (0, new.0);
-        while let Some(operand) = self.uses.get_mut(next as usize) {
+        while let Some(operand) = self.uses.get(next as usize) {
             let (index, user) = (next as usize, operand.user);
-            (operand.value, next) = (new, operand.next);
-            self.link(index, user);
+            next = operand.next;
+            self.redirect(index, user, new);
             self.mark(user, State::NEW_OPERANDS);
         }
         let node = &mut self.nodes[new];
@@ -205,9 +208,12 @@ impl Host for Function<'_> {
         for block in &self.order {
             let block = &self.blocks[block.0 as usize];
             let mut value = block.label;
+            let mut next = self.nodes[value].next;
             while value != block.terminator {
-                value = Value(self.nodes[value].next);
-                if !self.nodes[value].state.contains(State::ERASED) {
+                value = Value(next);
+                let node = &self.nodes[value];
+                next = node.next;
+                if !node.state.contains(State::ERASED) {
                     out.push(value);
                 }
             }
@@ -219,7 +225,7 @@ impl Host for Function<'_> {
         self.flat_address(gep)
     }
 
-    #[inline]
+    #[inline(always)]
     fn declared(&self, value: Value) -> Declared {
         let node = &self.nodes[value];
         let is_global = node.state.contains(State::GLOBAL);
@@ -228,7 +234,7 @@ impl Host for Function<'_> {
             declared.range = self.stated_range(node);
         }
         declared.non_null = node.state.contains(State::NON_NULL)
-            || is_global && !self.allows_null(node.ty) && self.object(value).is_some();
+            || is_global && !self.allows_null(node.ty) && self.global_object(node.detail).is_some();
         declared.no_undef = node.state.contains(State::NO_UNDEF);
         declared
     }

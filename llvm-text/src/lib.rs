@@ -33,6 +33,7 @@ mod read;
 mod rewrite;
 mod swar;
 mod types;
+mod words;
 mod write;
 
 pub use error::Error;

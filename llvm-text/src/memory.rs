@@ -1,12 +1,14 @@
 //! Addresses, objects and constant tables, all worked out only when asked for.
 
+use std::ops::Range;
+
 use combiner_runtime::Object;
 use ops::{Const, Flags, Kind, Lane, Op, Type, mask};
 use smallvec::SmallVec;
 
 use crate::cursor::Cursor;
 use crate::error::Parsed;
-use crate::function::{Function, Node, State, Value};
+use crate::function::{Function, Node, State, Use, Value};
 use crate::module::GlobalKind;
 use crate::read::{Reader, flags};
 use crate::types::{Shape, starts_type};
@@ -57,20 +59,25 @@ impl Function<'_> {
         {
             return sum;
         }
-        self.find_address(gep)
+        let may_be_sum = node.operation.op == Op::Gep || node.state.is_empty();
+        if may_be_sum { self.find_address(gep) } else { None }
     }
 
+    #[inline(never)]
     fn find_address(&mut self, gep: Value) -> Option<[Value; 4]> {
         let node = &self.nodes[gep];
-        let operands = self.uses[node.operands()].iter().map(|operand| operand.value);
         match node.operation.op {
             Op::Gep if node.state.contains(State::FLAT) => {
                 Some(std::array::from_fn(|index| self.uses[node.first as usize + index].value))
             }
             Op::Gep => {
-                let operands: SmallVec<[Value; 4]> = operands.collect();
                 let (flags, place) = (node.operation.flags, node.detail as usize);
-                let sum = self.flatten(flags, self.geps[place].element, &operands);
+                let (element, range) = (self.geps[place].element, node.operands());
+                let sum = self.usual_address(element, range.clone()).or_else(|| {
+                    let operands: SmallVec<[Value; 4]> =
+                        self.uses[range].iter().map(|operand| operand.value).collect();
+                    self.flatten(flags, element, &operands)
+                });
                 self.geps[place].sum = Some(sum);
                 sum
             }
@@ -85,7 +92,38 @@ impl Function<'_> {
         }
     }
 
+    /// What [`Function::flatten`] gives for a struct's field, or for one index that is not negative.
+    #[inline]
+    fn usual_address(&mut self, element: Type, operands: Range<usize>) -> Option<[Value; 4]> {
+        let small = |operand: &Use| {
+            let is_wide = self.nodes[operand.value].ty.width() >= 32;
+            self.bits(operand.value).filter(|&bits| bits < 1 << 31 && is_wide).map(|it| it as u64)
+        };
+        let (base, index, scale, offset) = match &self.uses[operands] {
+            [base, zero, field] if self.bits(zero.value) == Some(0) => {
+                let field = small(field)?;
+                (base.value, None, 0, self.types.get_mut().field(element, field)?.0)
+            }
+            [base, index] => {
+                let (count, node) = (small(index), &self.nodes[index.value]);
+                let size = self.types.get_mut().extent(element)?.size;
+                match count {
+                    Some(count) => (base.value, None, 0, count.checked_mul(size)?),
+                    None if node.operation.op == Op::Const || !node.ty.is_int() => return None,
+                    None => (base.value, Some(index.value), size, 0),
+                }
+            }
+            _ => return None,
+        };
+        let word = Type::int(self.nodes[base].ty.width());
+        ((scale | offset) >> (word.width() - 1) == 0).then_some(())?;
+        let zero = self.splat(word, 0);
+        let amount = self.splat(word, (scale | offset).into());
+        Some(index.map_or([base, zero, zero, amount], |index| [base, index, amount, zero]))
+    }
+
     /// Sums LLVM's indices. Constants that overflow would make the sum's flags mean something else.
+    #[inline(never)]
     fn flatten(&mut self, flags: Flags, mut ty: Type, operands: &[Value]) -> Option<[Value; 4]> {
         let (&base, indices) = operands.split_first()?;
         let pointer = Some(self.nodes[base].ty)
@@ -131,6 +169,7 @@ impl Function<'_> {
     }
 
     /// The hull of `range(iN a, b)` or `!{iN a, iN b, …}`.
+    #[inline(never)]
     pub(crate) fn stated_range(&self, node: &Node) -> Option<(u128, u128)> {
         let mut cursor = self.module.cursor(node.detail as usize + 1);
         let ty = node.ty.scalar();
@@ -161,7 +200,13 @@ impl Function<'_> {
         Some(Object::new(size, stated_align(cursor, node.end as usize)?.unwrap_or(1), distinct))
     }
 
+    #[inline(never)]
     pub(crate) fn global_object(&self, index: u32) -> Option<Object> {
+        *self.objects.borrow_mut().entry(index).or_insert_with(|| self.read_object(index))
+    }
+
+    #[inline(never)]
+    fn read_object(&self, index: u32) -> Option<Object> {
         let global = &self.module.globals[index as usize];
         let mut cursor = self.module.cursor(global.keywords);
         let linkage = Linkage::read(&mut cursor).filter(|linkage| !linkage.may_be_null)?;
@@ -196,13 +241,10 @@ impl Function<'_> {
             return None;
         }
         let index = node.detail;
-        if !self.tables.contains_key(&index) {
-            // Reading it makes values, which must not show that this thread had not met it yet.
-            let bytes = Function::new(self.module).table(index).unwrap_or_default();
-            self.tables.insert(index, bytes);
-        }
-        let bytes =
-            self.tables[&index].get(offset.try_into().ok()?..)?.get(..ty.width() as usize / 8)?;
+        // Reading it makes values, which must not show that this thread had not met it yet.
+        let read = || Function::new(self.module).table(index).unwrap_or_default();
+        let table = self.tables.entry(index).or_insert_with(read);
+        let bytes = table.get(offset.try_into().ok()?..)?.get(..ty.width() as usize / 8)?;
         let join = |bits: u128, byte: &Option<u8>| Some(bits << 8 | u128::from((*byte)?));
         let bits = match self.module.layout.big_endian {
             true => bytes.iter().try_fold(0, join)?,
@@ -211,6 +253,7 @@ impl Function<'_> {
         (ty.kind() != Kind::Ptr || bits == 0).then(|| self.splat(ty, bits))
     }
 
+    #[inline(never)]
     fn table(&mut self, index: u32) -> Option<Vec<Option<u8>>> {
         let global = self.module.globals[index as usize];
         let mut reader = Reader::new(self, global.keywords);

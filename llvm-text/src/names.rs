@@ -21,7 +21,25 @@ pub(crate) struct Names<'a> {
     /// Numbers below this are in `dense`, whose cost is thus bounded by the size of the text.
     dense_limit: u32,
     sparse: FxHashMap<u32, u32>,
-    texts: FxHashMap<Cow<'a, [u8]>, u32>,
+    short: FxHashMap<u128, u32>,
+    long: FxHashMap<Cow<'a, [u8]>, u32>,
+}
+
+/// A text of under 16 bytes as a number, which is compared without a call.
+#[inline(always)]
+fn packed(text: &[u8]) -> Option<u128> {
+    let length = text.len();
+    let (low, high) = match (text.first_chunk(), text.last_chunk(), text) {
+        _ if length >= 16 => return None,
+        (Some(first), Some(last), _) => (u64::from_le_bytes(*first), u64::from_le_bytes(*last)),
+        (.., &[a, b, c, d, ..]) => {
+            let last = text.last_chunk().map_or(0, |last| u32::from_le_bytes(*last));
+            (u64::from(u32::from_le_bytes([a, b, c, d])) | u64::from(last) << 32, 0)
+        }
+        _ => (text.iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte)), 0),
+    };
+    // The two halves overlap, so the length can take the place of a byte.
+    Some(u128::from(low) | u128::from(high & !0xff | length as u64) << 64)
 }
 
 impl<'a> Names<'a> {
@@ -34,7 +52,8 @@ impl<'a> Names<'a> {
         self.dense.clear();
         self.dense_limit = (length / 4) as u32;
         clear(&mut self.sparse);
-        clear(&mut self.texts);
+        clear(&mut self.short);
+        clear(&mut self.long);
     }
 
     #[inline(always)]
@@ -56,7 +75,10 @@ impl<'a> Names<'a> {
 
     #[inline]
     pub fn text(&self, text: &[u8]) -> Option<u32> {
-        self.texts.get(text).copied()
+        match packed(text) {
+            Some(key) => self.short.get(&key).copied(),
+            None => self.long.get(text).copied(),
+        }
     }
 
     #[inline(always)]
@@ -66,8 +88,22 @@ impl<'a> Names<'a> {
                 Some(slot) => *slot = index,
                 None => self.insert_beyond(number, index),
             },
-            Name::Text(text) => drop(self.texts.insert(text, index)),
+            Name::Text(text) => self.insert_text(text, index),
         }
+    }
+
+    /// Inserts a number if that is quick and it is new, and says whether it did.
+    #[inline(always)]
+    pub fn claim(&mut self, number: u32, index: u32) -> bool {
+        let slot = self.dense.get_mut(number as usize).filter(|slot| **slot == ABSENT);
+        slot.map(|slot| *slot = index).is_some()
+    }
+
+    fn insert_text(&mut self, text: Cow<'a, [u8]>, index: u32) {
+        match packed(&text) {
+            Some(key) => self.short.insert(key, index),
+            None => self.long.insert(text, index),
+        };
     }
 
     fn insert_beyond(&mut self, number: u32, index: u32) {
@@ -83,4 +119,20 @@ impl<'a> Names<'a> {
 /// Empties a map for reuse. Clearing costs its capacity, so one huge function must not tax the rest.
 pub(crate) fn clear<K: Hash + Eq, V>(map: &mut FxHashMap<K, V>) {
     if map.capacity() > 4096 { *map = FxHashMap::default() } else { map.clear() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn texts_that_differ_in_length_or_in_one_byte_are_apart() {
+        let mut texts: Vec<Vec<u8>> = (0..20).map(|length| vec![0; length]).collect();
+        for (length, place) in (0..20).flat_map(|length| (0..length).map(move |at| (length, at))) {
+            texts.push((0..length).map(|at| u8::from(at == place)).collect());
+        }
+        let mut names = Names::new(0);
+        (0..).zip(&texts).for_each(|(index, text)| names.insert(Name::Text(text.into()), index));
+        assert!((0..).zip(&texts).all(|(index, text)| names.text(text) == Some(index)));
+    }
 }

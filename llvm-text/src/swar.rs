@@ -6,10 +6,18 @@ const fn each(byte: u8) -> u64 {
 
 const HIGH: u64 = each(0x80);
 
+/// The bytes at `at`, if there are so many.
+#[inline(always)]
+pub(crate) fn chunk<const N: usize>(text: &[u8], at: usize) -> Option<&[u8; N]> {
+    // A module is under 4 GiB. Saying so spares a check for overflow.
+    let at = at as u32 as usize;
+    text.get(at..at.wrapping_add(N))?.first_chunk()
+}
+
 /// The eight bytes at `at`, with zeros beyond the end.
 #[inline(always)]
 pub(crate) fn window(text: &[u8], at: usize) -> u64 {
-    match text.get(at..at.wrapping_add(8)).and_then(<[u8]>::first_chunk) {
+    match chunk(text, at) {
         Some(bytes) => u64::from_le_bytes(*bytes),
         None => last_window(text, at),
     }
@@ -38,12 +46,45 @@ fn leading(marks: u64, bytes: u64) -> usize {
 
 /// How many bytes at the start are letters, digits, `-`, `.` or `_`.
 #[inline(always)]
-pub(crate) fn name_length(bytes: u64) -> usize {
+fn name_length(bytes: u64) -> usize {
     let letters = within(bytes | each(0x20), b'a', b'z');
     leading(
         letters | within(bytes, b'0', b'9') | within(bytes, b'-', b'.') | within(bytes, b'_', b'_'),
         bytes,
     )
+}
+
+/// Where the name that goes on at `at` ends.
+#[inline(always)]
+pub(crate) fn name_end(text: &[u8], mut at: usize) -> usize {
+    loop {
+        let bytes = window(text, at);
+        let length = name_length(bytes);
+        at += length;
+        if length < 8 {
+            if (bytes >> (8 * length)) as u8 != b'$' {
+                return at;
+            }
+            at += 1;
+        }
+    }
+}
+
+/// Where the line that `at` is in ends.
+#[inline(always)]
+pub(crate) fn line_end(text: &[u8], mut at: usize) -> usize {
+    loop {
+        // Comments are too short for `memchr`, and seldom hold a tab or another control character.
+        let bytes = window(text, at);
+        let controls = bytes.wrapping_sub(each(b'\r' + 1)) & !bytes & HIGH;
+        at += controls.trailing_zeros() as usize / 8;
+        if controls != 0 {
+            match text.get(at) {
+                None | Some(b'\n' | b'\r') => return at,
+                Some(_) => at += 1,
+            }
+        }
+    }
 }
 
 /// How many digits there are at the start, and their value.
@@ -70,6 +111,7 @@ mod tests {
             assert_eq!(decimal(window(&text, 0)), (digits, value));
             let is_name = byte.is_ascii_alphanumeric() || b"-._".contains(&byte);
             assert_eq!(name_length(window(&text, 0)), if is_name { 8 } else { place });
+            assert_eq!(line_end(&text, 0), if b"\n\r".contains(&byte) { place } else { 8 });
         }
         assert_eq!(decimal(window(b"x12", 1)), (2, 12));
     }

@@ -207,6 +207,18 @@ operations! {
     }
 }
 
+/// The flags and the traits of each row again, close together, since they are asked for all the time.
+static BRIEF: [(Flags, u8); 256] = {
+    let (mut brief, mut index) = ([(NONE, 0); 256], 0);
+    while index < TABLE.len() {
+        let Row { spelling, flags, traits, .. } = TABLE[index];
+        let is_call = matches!(spelling, Spelling::Intrinsic(_));
+        brief[index] = (if is_call { flags.union(Flags::RANGE) } else { flags }, traits);
+        index += 1;
+    }
+    brief
+};
+
 impl Op {
     #[inline]
     fn row(self) -> &'static Row {
@@ -253,30 +265,29 @@ impl Op {
     }
 
     /// The flags that it may carry. On `select`, they need float arms.
+    #[inline]
     pub fn flags(self) -> Flags {
-        let row = self.row();
-        let is_call = matches!(row.spelling, Spelling::Intrinsic(_));
-        row.flags | if is_call { Flags::RANGE } else { NONE }
+        BRIEF[self as usize].0
     }
 
     /// Whether its first two operands may trade places, a compare's predicate being swapped.
     #[inline]
     #[doc(hidden)]
     pub fn commutes(self) -> bool {
-        self.row().traits & COMMUTES != 0
+        BRIEF[self as usize].1 & COMMUTES != 0
     }
 
     /// Whether a lane of its result may depend on other lanes. So may a `bitcast` that changes the lanes.
     #[inline]
     #[doc(hidden)]
     pub fn crosses_lanes(self) -> bool {
-        self.row().traits & CROSSES_LANES != 0
+        BRIEF[self as usize].1 & CROSSES_LANES != 0
     }
 
     /// Whether some operands make it undefined behaviour.
     #[inline]
     pub fn may_trap(self) -> bool {
-        self.row().traits & MAY_TRAP != 0
+        BRIEF[self as usize].1 & MAY_TRAP != 0
     }
 
     /// Whether it has a predicate.

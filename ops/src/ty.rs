@@ -67,6 +67,7 @@ impl Type {
     pub const BOOL: Type = Type::int(1);
 
     // One word, so that comparing types is one instruction: kind, width, lanes, then the tag.
+    #[inline]
     const fn new(kind: Kind, width: u32, tag: u32) -> Type {
         Type(kind as u64 | (width as u8 as u64) << 8 | (tag as u64) << 32)
     }
@@ -78,16 +79,19 @@ impl Type {
     }
 
     /// `half`, `float` or `double`, by width.
+    #[inline]
     pub const fn float(width: u32) -> Type {
         Type::new(Kind::Float, width, 0)
     }
 
     /// A pointer.
+    #[inline]
     pub const fn ptr(width: u32, address_space: u32) -> Type {
         Type::new(Kind::Ptr, width, address_space)
     }
 
     /// A type that only the host understands, told from others by `id`.
+    #[inline]
     pub const fn opaque(id: u32) -> Type {
         Type::new(Kind::Opaque, 0, id)
     }
@@ -247,12 +251,13 @@ impl TypeSet {
     #[inline]
     pub const fn contains(self, ty: Type) -> bool {
         let widths = match ty.kind() {
-            Kind::Int => self.ints,
-            Kind::Float => self.floats as u128,
-            Kind::Ptr => self.ptrs as u128,
+            Kind::Int if ty.width() <= 64 => self.ints as u64,
+            Kind::Int => (self.ints >> 64) as u64,
+            Kind::Float => self.floats,
+            Kind::Ptr => self.ptrs,
             Kind::Pair | Kind::Opaque => return false,
         };
-        widths >> (ty.width() - 1) & 1 != 0
+        widths.wrapping_shr(ty.width() - 1) & 1 != 0
     }
 
     /// The members: integers, floats, then pointers, each from the narrowest.

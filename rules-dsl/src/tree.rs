@@ -30,6 +30,10 @@ pub(crate) enum Question {
     IsUndefined,
     /// Whether it is the value at another path.
     Same(Path),
+    /// Whether it is no constant.
+    IsVariable,
+    /// Of a value that is no instruction: whether it is a constant expression for an address.
+    IsAddress,
     /// Made only where no operation is tested, since it rules out little.
     Kind,
 }
@@ -142,7 +146,13 @@ impl Forms<'_> {
     fn of(&self, id: NodeId, path: &Path, inverted: bool) -> Vec<Form> {
         let is = |op| test(path, Question::Op, Answer::Op(op));
         let inst = match &self.rule[id].kind {
-            NodeKind::Input => return vec![vec![Trait::Holds(id, path.clone())]],
+            NodeKind::Input => {
+                let variable = test(path, Question::IsVariable, Answer::Yes);
+                let variable = self.excludes_constants(id).then_some(variable);
+                return vec![
+                    [Trait::Holds(id, path.clone())].into_iter().chain(variable).collect(),
+                ];
+            }
             NodeKind::Poison | NodeKind::Undef => {
                 return vec![vec![is(Op::Const), test(path, Question::IsUndefined, Answer::Yes)]];
             }
@@ -160,10 +170,23 @@ impl Forms<'_> {
         }
         match inst.op {
             // A constant expression may be an address too. Working out its operands is left to the rule.
-            Op::Gep if !path.is_empty() => vec![own, vec![is(Op::Opaque)]],
+            Op::Gep if !path.is_empty() => {
+                vec![own, vec![is(Op::Opaque), test(path, Question::IsAddress, Answer::Yes)]]
+            }
             _ if path.len() == DEPTH => vec![own],
             _ => self.arrangements(id, inst, path, inverted, &own),
         }
+    }
+
+    /// Whether the precondition has the clause `!isConstant(…)` of this node.
+    fn excludes_constants(&self, id: NodeId) -> bool {
+        self.rule.pre.iter().any(|clause| match &clause.expr.kind {
+            ExprKind::Apply { op: Op::Xor, args, .. } => matches!(
+                (&args[0].kind, &args[1].kind),
+                (&ExprKind::IsConstant(of), ExprKind::Int(ones)) if of == id && ones & 1 != 0
+            ),
+            _ => false,
+        })
     }
 
     fn arrangements(

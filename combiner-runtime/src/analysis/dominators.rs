@@ -4,36 +4,49 @@ use crate::Block;
 
 const NONE: u32 = u32::MAX;
 
-/// Dominance among the blocks that can be reached. Tables are by depth-first number.
-#[derive(Default)]
+/// Where a block stands in the tree.
+#[derive(Clone, Copy)]
+struct Place {
+    /// Where its subtree starts in a preorder of the tree.
+    start: u32,
+    size: u32,
+    parent: u32,
+    /// How many edges lead here from blocks that this one does not dominate.
+    entries: u32,
+}
+
+/// It is above nothing, and below nothing.
+const UNREACHED: Place = Place { start: NONE, size: 0, parent: NONE, entries: 0 };
+
+impl Place {
+    #[inline]
+    fn is_above(self, lower: Place) -> bool {
+        lower.start.wrapping_sub(self.start) < self.size
+    }
+}
+
+/// Dominance among the blocks that can be reached.
 pub(crate) struct Dominators {
     /// By block.
-    number: Vec<u32>,
-    /// Where the block's subtree starts in a preorder of the tree.
-    start: Vec<u32>,
-    size: Vec<u32>,
-    parent: Vec<u32>,
-    blocks: Vec<Block>,
-    /// How many edges lead here from blocks that this one does not dominate.
-    entries: Vec<u32>,
+    places: Vec<Place>,
 }
 
 impl Dominators {
     pub fn new<'a>(count: usize, successors: impl Fn(Block) -> &'a [Block]) -> Dominators {
-        let (blocks, parent) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        let mut tree =
-            Dominators { number: vec![NONE; count], blocks, parent, ..Dominators::default() };
+        // But for `numbers`, these tables are by depth-first number.
+        let mut numbers = vec![NONE; count];
+        let (mut blocks, mut parent) = (Vec::with_capacity(count), Vec::with_capacity(count));
         // The edges into a block are a list through `edges`, of the source and the next edge.
         let (mut first_edge, mut edges) =
             (Vec::with_capacity(count), Vec::with_capacity(2 * count));
         let mut stack = Vec::with_capacity(count);
         stack.extend((count > 0).then_some((Block(0), NONE)));
         while let Some((block, from)) = stack.pop() {
-            let number = &mut tree.number[block.0 as usize];
+            let number = &mut numbers[block.0 as usize];
             if *number == NONE {
-                *number = tree.blocks.len() as u32;
-                tree.blocks.push(block);
-                tree.parent.push(from);
+                *number = blocks.len() as u32;
+                blocks.push(block.0 as usize);
+                parent.push(from);
                 first_edge.push(NONE);
                 successors(block).iter().for_each(|&next| stack.push((next, *number)));
             }
@@ -47,64 +60,62 @@ impl Dominators {
             std::iter::successors(edge(first_edge[block]), move |&&(_, next)| edge(next))
                 .map(|&(from, _)| from)
         };
-        tree.parent = immediate_dominators(&tree.parent, sources);
-        tree.lay_out();
-        let entries = |to: usize| sources(to).filter(|&from| !tree.above(to as u32, from)).count();
-        tree.entries = (0..tree.blocks.len()).map(|to| entries(to) as u32).collect();
-        tree
-    }
-
-    fn lay_out(&mut self) {
-        let count = self.parent.len();
-        self.size = vec![1; count];
-        for block in (1..count).rev() {
-            self.size[self.parent[block] as usize] += self.size[block];
+        let parent = immediate_dominators(&parent, sources);
+        let mut places = vec![UNREACHED; count];
+        for (number, &block) in blocks.iter().enumerate().rev() {
+            let size = places[block].size + 1;
+            places[block].size = size;
+            if let Some(&above) = blocks.get(parent[number] as usize) {
+                // For now, `start` is counted from that of the parent.
+                let before = places[above].size;
+                (places[block].start, places[block].parent) = (before + 1, above as u32);
+                places[above].size = before + size;
+            }
         }
-        self.start = vec![0; count];
-        let mut used = vec![1; count];
-        for block in 1..count {
-            let parent = self.parent[block] as usize;
-            self.start[block] = self.start[parent] + used[parent];
-            used[parent] += self.size[block];
+        for &block in &blocks {
+            let Place { start, parent, .. } = places[block];
+            places[block].start =
+                places.get(parent as usize).map_or(0, |above| above.start + start);
         }
+        for (number, &block) in blocks.iter().enumerate() {
+            let is_outside = |&from: &u32| !places[block].is_above(places[blocks[from as usize]]);
+            places[block].entries = sources(number).filter(is_outside).count() as u32;
+        }
+        Dominators { places }
     }
 
     #[inline]
-    fn above(&self, upper: u32, lower: u32) -> bool {
-        let (upper, lower) = (upper as usize, lower as usize);
-        self.start[lower].wrapping_sub(self.start[upper]) < self.size[upper]
-    }
-
-    #[inline]
-    fn number(&self, block: Block) -> Option<u32> {
-        self.number.get(block.0 as usize).copied().filter(|&number| number != NONE)
+    fn place(&self, block: Block) -> Place {
+        self.places.get(block.0 as usize).copied().unwrap_or(UNREACHED)
     }
 
     /// Whether an edge leads from a block that can be reached, and closes no loop.
+    #[inline]
     pub fn is_forward(&self, from: Block, to: Block) -> bool {
-        self.number(from).is_some() && !self.dominates(to, from)
+        self.place(from).size > 0 && !self.dominates(to, from)
     }
 
     /// Whether `lower` can be reached, but only through `upper`.
     #[inline]
     pub fn dominates(&self, upper: Block, lower: Block) -> bool {
-        self.number(upper).zip(self.number(lower)).is_some_and(|(a, b)| self.above(a, b))
+        self.place(upper).is_above(self.place(lower))
     }
 
     /// How many edges enter `block` other than from a loop that it heads.
     pub fn entries(&self, block: Block) -> u32 {
-        self.number(block).map_or(0, |number| self.entries[number as usize])
+        self.place(block).entries
     }
 
     /// The nearest other block that dominates `block`.
     pub fn parent(&self, block: Block) -> Option<Block> {
-        self.blocks.get(self.parent[self.number(block)? as usize] as usize).copied()
+        Some(Block(self.place(block).parent)).filter(|parent| parent.0 != NONE)
     }
 
     /// Whether `block` can be reached, but only over the one edge from `from` to `to`.
     #[inline]
     pub fn edge_dominates(&self, from: Block, to: Block, block: Block) -> bool {
-        self.dominates(to, block) && self.entries(to) == 1 && self.parent(to) == Some(from)
+        let head = self.place(to);
+        head.is_above(self.place(block)) && head.entries == 1 && head.parent == from.0
     }
 }
 

@@ -17,6 +17,7 @@ mod span;
 mod tests;
 mod transfer;
 mod values;
+mod word;
 
 use ops::{Analysis, Const, Fact, Op};
 

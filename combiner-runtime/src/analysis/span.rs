@@ -2,38 +2,50 @@
 
 use ops::{Const, Pred, mask};
 
+use super::word::Word;
+
 /// The integers from `low` up to `high`, wrapping past the greatest. It is never empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Span {
-    pub low: u128,
-    pub high: u128,
+pub(crate) struct Span<W = u128> {
+    pub low: W,
+    pub high: W,
     pub width: u32,
 }
 
-impl Span {
+impl<W: Word> Span<W> {
     #[inline]
-    pub fn new(width: u32, low: u128, high: u128) -> Span {
-        Span { low: low & mask(width), high: high & mask(width), width }
+    pub fn new(width: u32, low: W, high: W) -> Self {
+        Span { low: low & W::mask(width), high: high & W::mask(width), width }
     }
 
-    /// Every `x` with `x pred limit`, or `None` if there is none.
-    pub fn satisfying(pred: Pred, limit: Const) -> Option<Span> {
-        Span::of_compare(pred, limit.width(), limit.bits())
-    }
-
-    pub(super) fn of_compare(pred: Pred, width: u32, limit: u128) -> Option<Span> {
-        let least = if pred.is_signed() { 1u128 << (width - 1) } else { 0 };
-        let (greatest, limit) = (least.wrapping_sub(1) & mask(width), limit & mask(width));
+    #[inline]
+    pub(super) fn of_compare(pred: Pred, width: u32, limit: W) -> Option<Self> {
+        let least = W::from(pred.is_signed()) << (width - 1);
+        let all = W::mask(width);
+        let (greatest, limit) = (least.wrapping_sub(W::ONE) & all, limit & all);
+        let (below, above) = (limit.wrapping_sub(W::ONE), limit.wrapping_add(W::ONE));
         let (low, high) = match pred {
             Pred::EQ => (limit, limit),
-            Pred::NE => (limit.wrapping_add(1), limit.wrapping_sub(1)),
+            Pred::NE => (above, below),
             Pred::ULE | Pred::SLE => (least, limit),
             Pred::UGE | Pred::SGE => (limit, greatest),
-            Pred::ULT | Pred::SLT if limit != least => (least, limit.wrapping_sub(1)),
-            Pred::UGT | Pred::SGT if limit != greatest => (limit.wrapping_add(1), greatest),
+            Pred::ULT | Pred::SLT if limit != least => (least, below),
+            Pred::UGT | Pred::SGT if limit != greatest => (above, greatest),
             _ => return None,
         };
         Some(Span::new(width, low, high))
+    }
+
+    /// Each member less `offset`.
+    pub fn minus(self, offset: W) -> Self {
+        Span::new(self.width, self.low.wrapping_sub(offset), self.high.wrapping_sub(offset))
+    }
+}
+
+impl Span {
+    /// Every `x` with `x pred limit`, or `None` if there is none.
+    pub fn satisfying(pred: Pred, limit: Const) -> Option<Span> {
+        Span::of_compare(pred, limit.width(), limit.bits())
     }
 
     /// One less than the number of members.
@@ -53,11 +65,6 @@ impl Span {
     pub fn includes(self, other: Span) -> bool {
         let start = other.low.wrapping_sub(self.low) & mask(self.width);
         self.is_full() || start <= self.extent() && other.extent() <= self.extent() - start
-    }
-
-    /// Each member less `offset`.
-    pub fn minus(self, offset: u128) -> Span {
-        Span::new(self.width, self.low.wrapping_sub(offset), self.high.wrapping_sub(offset))
     }
 
     /// All the other integers, if there are any.

@@ -1,7 +1,7 @@
 //! Following a lane back through the instructions that only move it.
 
 use ops::{Kind, Lane, Op, Type, mask};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::inspect::Inspect;
 use crate::{Cx, Host};
@@ -19,7 +19,7 @@ pub(super) enum Origin<V> {
     Of(V, usize),
 }
 
-pub(super) type Origins<V> = SmallVec<[Origin<V>; 8]>;
+pub(super) type Origins<V> = SmallVec<[Origin<V>; 16]>;
 
 /// The number of lanes of a vector that is short and not scalable.
 pub(super) fn length(ty: Type) -> Option<usize> {
@@ -106,6 +106,31 @@ pub(super) fn trace<H: Host>(
         origin = earlier;
     }
     origin
+}
+
+/// [`trace`] of each lane of a vector, going down a chain of insertions once for all of them.
+pub(super) fn trace_all<H: Host>(
+    cx: &mut Cx<'_, H>,
+    mut vector: H::Value,
+    mut depth: u32,
+) -> Origins<H::Value> {
+    let count = cx.lanes(vector).count();
+    let (mut found, mut left): (SmallVec<[_; 16]>, _) = (smallvec![None; count], count);
+    while depth > 0
+        && left > 0
+        && cx.op(vector) == Op::InsertElement
+        && let [rest, scalar, at] = cx.host.operands(vector)
+        && let Some(Some(at)) = index(cx, at, rest)
+    {
+        cx.note(vector);
+        (vector, depth) = (rest, depth - 1);
+        if found[at].is_none() {
+            (found[at], left) = (Some(trace(cx, Origin::Scalar(scalar), depth)), left - 1);
+        }
+    }
+    (0..count)
+        .map(|at| found[at].unwrap_or_else(|| trace(cx, Origin::Of(vector, at), depth)))
+        .collect()
 }
 
 /// Whether each lane of an instruction is computed from that lane of its operands, and from nothing else.

@@ -3,7 +3,7 @@
 use ops::{Lane, Lanes, Op, Type};
 use smallvec::{SmallVec, smallvec};
 
-use super::lanes::{MAX_MOVES, Origin, Origins, length, trace};
+use super::lanes::{MAX_MOVES, Origin, Origins, length, trace_all};
 use super::support::{Planned, Values};
 use crate::matching::require;
 use crate::plan::Term::{self, Old};
@@ -15,24 +15,23 @@ const INFO: RuleInfo<'static> = RuleInfo::fold("merge_shuffles");
 /// not read and reads its first operand first, and a select by a constant becomes a shuffle.
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     let ty = cx.ty(root);
-    let Some(count) = length(ty) else { return false };
-    [MAX_MOVES, 3, 2, 1].into_iter().any(|depth| {
-        cx.attempt(&INFO, root, &|cx, root| {
-            let origins: Origins<_> =
-                (0..count).map(|lane| trace(cx, Origin::Of(root, lane), depth)).collect();
-            require(
-                !origins
-                    .iter()
-                    .any(|&origin| matches!(origin, Origin::Of(source, _) if source == root)),
-            )?;
-            if depth == 1 && matches!(cx.op(root), Op::ShuffleVector | Op::Select) {
-                let result = gather(cx, ty, &origins)?;
-                return cx.replace_if_no_larger(result);
-            }
-            let result = assemble(cx, ty, &origins)?;
-            cx.replace_if_smaller(result)
+    length(ty).is_some()
+        && [MAX_MOVES, 3, 2, 1].into_iter().any(|depth| {
+            cx.attempt(&INFO, root, &|cx, root| {
+                let origins = trace_all(cx, root, depth);
+                require(
+                    !origins
+                        .iter()
+                        .any(|&origin| matches!(origin, Origin::Of(source, _) if source == root)),
+                )?;
+                if depth == 1 && matches!(cx.op(root), Op::ShuffleVector | Op::Select) {
+                    let result = gather(cx, ty, &origins)?;
+                    return cx.replace_if_no_larger(result);
+                }
+                let result = assemble(cx, ty, &origins)?;
+                cx.replace_if_smaller(result)
+            })
         })
-    })
 }
 
 /// A vector of type `ty` with these lanes.

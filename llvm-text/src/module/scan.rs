@@ -36,7 +36,7 @@ pub(super) fn scan(text: &[u8], mut visit: impl FnMut(Range<usize>)) -> Parsed<M
     if text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff") {
         return fault(0, "this is UTF-16: save it as UTF-8");
     }
-    if text.len() >= u32::MAX as usize {
+    if text.len() >= (u32::MAX - 64) as usize {
         return fault(0, "the input is larger than 4 GiB");
     }
     let layout = |at, stated, triple| match DataLayout::new(stated, triple) {

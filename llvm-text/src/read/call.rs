@@ -124,14 +124,15 @@ impl<'m> Reader<'_, 'm> {
         let stops =
             |word: &[u8]| matches!(word, b"to" | b"uselistorder") || Form::of(word).is_some();
         let mut traits = Traits::empty();
-        loop {
+        while !["%", "call ", "br ", "store "].iter().any(|next| self.cursor.sees(next)) {
             traits |= Attributes::read(&mut self.cursor, stops)?.traits;
             if self.cursor.byte != b'#' || !self.cursor.byte_at(self.cursor.at + 1).is_ascii_digit()
             {
-                return Ok(traits);
+                break;
             }
             traits |= self.function.module.group(&self.cursor.name()?);
         }
+        Ok(traits)
     }
 
     pub(super) fn debug_record(&mut self) -> Parsed<()> {

@@ -118,7 +118,7 @@ impl Reader<'_, '_> {
 impl Function<'_> {
     /// Ranks the blocks, hides what cannot be reached, and checks that the rest has no value that
     /// depends on itself other than through a phi.
-    pub(super) fn order_blocks(&mut self) -> Parsed<()> {
+    pub(super) fn order_blocks(&mut self, looks_ahead: bool) -> Parsed<()> {
         // Successors are taken last to first, so that the order tends to be the text's.
         let mut stack =
             SmallVec::<[_; 64]>::from_iter([(Block(0), self.blocks[0].successors.clone())]);
@@ -141,7 +141,9 @@ impl Function<'_> {
             self.blocks[block.0 as usize].rank = rank as u32;
         }
         let rank = |block: u32| self.blocks.get(block as usize).map_or(0, |block| block.rank);
-        for operand in &self.uses {
+        let is_late = |&(home, user): &(u32, u32)| rank(home) >= rank(user) && rank(user) != NIL;
+        let is_suspect = looks_ahead || self.crossings.iter().any(is_late);
+        for operand in self.uses.iter().take_while(|_| is_suspect) {
             let (value, user) = (&self.nodes[operand.value], &self.nodes[operand.user]);
             if value.operation.op.is_instruction()
                 && user.operation.op != Op::Phi

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::Reader;
 use super::keyword::{Form, flags, predicate};
 use crate::error::{Parsed, fault};
-use crate::function::{Gep, Node, State, Value};
+use crate::function::{Gep, NIL, Node, State, Use, Value};
 use crate::names::Name;
 use crate::types::{VOID, Vector};
 
@@ -20,53 +20,73 @@ impl Reader<'_, '_> {
     #[inline(always)]
     pub(super) fn instruction(&mut self) -> Parsed<(Value, bool)> {
         let start = self.cursor.at;
-        let mut name = None;
-        if self.cursor.byte == b'%' {
-            name = Some(match self.cursor.eat_numbered("%") {
-                Some(number) => Name::Number(number),
-                None => self.cursor.name()?,
-            });
+        let number = self.quick_name();
+        let mut name = number.map(Name::Number);
+        if number.is_none() && self.cursor.byte == b'%' {
+            name = Some(self.cursor.name()?);
             self.cursor.expect(b'=')?;
         }
-        let Some((form, word)) = Form::next(&self.cursor) else {
-            return self.cursor.expected("an instruction");
+        let (keyword, first) = (self.cursor.at, self.function.uses.len());
+        let edges = self.function.edges.len();
+        self.detail = 0;
+        let ((mut operation, ty), terminates) = match self.quick_head(keyword) {
+            Some(found) => found,
+            None => self.full_head(start, keyword, first, edges)?,
         };
-        self.cursor.pass(word);
-        (self.state, self.detail) = (State::empty(), 0);
-        let first = self.function.uses.len();
-        let (mut operation, ty) = self.head(form, word, start)?;
         if self.cursor.byte == b',' {
-            let before = self.cursor;
-            let usual = self
-                .cursor
-                .eat_numbered(", !tbaa !")
-                .or_else(|| self.cursor.eat_numbered(", !dbg !"));
-            if usual.is_some_and(|node| self.function.module.metadata.number(node).is_none()) {
-                self.cursor = before;
-            }
+            self.quick_attachments(operation.op);
             if self.cursor.byte == b',' {
                 self.attachments(&mut operation, ty)?;
             }
         }
 
-        let value = match name {
-            None if ty == VOID => self.function.nodes.add(Node::new(operation, ty, State::LOCAL)),
-            Some(_) if ty == VOID => return fault(start, "this instruction has no result to name"),
-            name => self.define(name, ty, start)?,
+        let near = |index| self.function.uses.get(index).map_or(Value(NIL), |it: &Use| it.value);
+        let node = Node {
+            near: [near(first), near(first + 1)],
+            block: self.block,
+            detail: self.detail,
+            first: first as u32,
+            count: (self.function.uses.len() - first) as u32,
+            start: start as u32,
+            end: self.cursor.end as u32,
+            ..Node::new(operation, ty, State::LOCAL | self.state)
         };
-        let end = self.function.uses.len();
-        let node = &mut self.function.nodes[value];
-        (node.operation, node.block) = (operation, self.block);
-        (node.state, node.detail) = (node.state | self.state, self.detail);
-        (node.first, node.count) = (first as u32, (end - first) as u32);
-        (node.start, node.end) = (start as u32, self.cursor.end as u32);
-        for index in first..end {
-            self.function.link(index, value);
+        let value = match name {
+            None if ty == VOID => self.function.nodes.add(node),
+            Some(_) if ty == VOID => return fault(start, "this instruction has no result to name"),
+            name => self.define(name, node)?,
+        };
+        for index in first..self.function.uses.len() {
+            let Node { block, state, .. } = *self.function.link(index, value);
+            if operation.op != Op::Phi {
+                self.note_use(block, state, self.function.uses[index].value == value);
+            }
         }
-        Ok((value, form.terminates()))
+        Ok((value, terminates))
     }
 
-    #[inline(always)]
+    /// Reads from the keyword again, forgetting the operands and edges that the shortcut has added.
+    #[inline(never)]
+    fn full_head(
+        &mut self,
+        start: usize,
+        keyword: usize,
+        first: usize,
+        edges: usize,
+    ) -> Parsed<(Head, bool)> {
+        if self.cursor.at != keyword {
+            self.cursor.advance(keyword);
+        }
+        self.function.uses.truncate(first);
+        self.function.edges.truncate(edges);
+        let Some((form, word)) = Form::next(&self.cursor) else {
+            return self.cursor.expected("an instruction");
+        };
+        self.cursor.pass(word);
+        (self.state, self.detail) = (State::empty(), 0);
+        Ok((self.head(form, word, start)?, form.terminates()))
+    }
+
     fn head(&mut self, form: Form, word: &[u8], start: usize) -> Parsed<Head> {
         let first = self.function.uses.len();
         let (operation, ty) = match form {
@@ -110,7 +130,6 @@ impl Reader<'_, '_> {
     }
 
     /// `T a, b`.
-    #[inline]
     fn operand_pair(&mut self) -> Parsed<Type> {
         let ty = self.typed_operand()?;
         self.cursor.expect(b',')?;
@@ -238,9 +257,8 @@ impl Reader<'_, '_> {
         Ok((op.into(), if inserted.is_some() { whole } else { part }))
     }
 
-    #[inline]
     fn gep(&mut self, start: usize) -> Parsed<Head> {
-        let mut flags = flags(&mut self.cursor);
+        let flags = flags(&mut self.cursor);
         let element = self.ty()?;
         self.cursor.expect(b',')?;
         let base = self.typed_operand()?;
@@ -248,8 +266,7 @@ impl Reader<'_, '_> {
         let mut well_typed = self.function.types.get_mut().class(base) == Kind::Ptr;
         while self.more() {
             let index = self.typed_operand()?;
-            let value = self.function.uses[self.function.uses.len() - 1].value;
-            steps += usize::from(self.function.bits(value) != Some(0));
+            steps += usize::from(self.last_is_step());
             if index.kind() != Kind::Int || index.lanes().is_vector() {
                 let types = self.function.types.get_mut();
                 well_typed &= types.class(index) == Kind::Int;
@@ -262,8 +279,26 @@ impl Reader<'_, '_> {
             return fault(start, "`getelementptr` takes its own flags, a pointer and integers");
         }
         self.state |= State::REMOVABLE;
+        Ok(self.gep_of(flags, element, base, ty, steps))
+    }
+
+    /// Whether the index just read may move the address.
+    #[inline]
+    pub(super) fn last_is_step(&self) -> bool {
+        self.function.uses.last().is_some_and(|index| self.function.bits(index.value) != Some(0))
+    }
+
+    #[inline]
+    pub(super) fn gep_of(
+        &mut self,
+        mut flags: Flags,
+        element: Type,
+        base: Type,
+        ty: Type,
+        steps: usize,
+    ) -> Head {
         if !self.function.is_standard(Op::Gep, ty, base) {
-            return Ok((Op::Other.into(), ty));
+            return (Op::Other.into(), ty);
         }
         // The flags hold at every step, which one sum cannot say.
         if steps > 1 && !flags.is_empty() {
@@ -274,7 +309,7 @@ impl Reader<'_, '_> {
         }
         self.detail = self.function.geps.len() as u32;
         self.function.geps.push(Gep { element, sum: None });
-        Ok((Op::Gep.with(flags), ty))
+        (Op::Gep.with(flags), ty)
     }
 
     fn phi(&mut self) -> Parsed<Head> {
@@ -293,7 +328,6 @@ impl Reader<'_, '_> {
         Ok((Op::Phi.with(flags), ty))
     }
 
-    #[inline]
     fn access(&mut self, form: Form) -> Parsed<Head> {
         let atomic = self.cursor.byte == b'a' && self.cursor.eat_word("atomic");
         let volatile = self.cursor.byte == b'v' && self.cursor.eat_word("volatile");
@@ -314,7 +348,6 @@ impl Reader<'_, '_> {
         })
     }
 
-    #[inline(always)]
     fn pointer_operand(&mut self) -> Parsed<()> {
         let (start, ty) = (self.cursor.at, self.typed_operand()?);
         if self.function.types.get_mut().class(ty) == Kind::Ptr {
@@ -323,9 +356,8 @@ impl Reader<'_, '_> {
         fault(start, format!("expected a pointer, found {}", self.show(ty)))
     }
 
-    #[inline(always)]
     fn alignment(&mut self) -> Parsed<()> {
-        if self.cursor.eat_numbered(", align ").is_none() && self.more() {
+        if self.more() {
             self.cursor.expect_word("align")?;
             self.cursor.number()?;
         }

@@ -1,6 +1,6 @@
 //! The keywords that start instructions, and the flags that follow them.
 
-use ops::{Flags, Op, Pred};
+use ops::{Flags, Op, Pred, PredSet};
 
 use crate::cursor::Cursor;
 
@@ -41,25 +41,16 @@ pub(super) enum Form {
 }
 
 impl Form {
-    /// The keyword that comes next, with a shortcut for those of most instructions.
+    /// The keyword that comes next.
     #[inline(always)]
     pub fn next<'a>(cursor: &Cursor<'a>) -> Option<(Form, &'a [u8])> {
-        Some(match cursor.byte {
-            b'l' if cursor.sees("load ") => (Form::Load, b"load"),
-            b'b' if cursor.sees("br ") => (Form::Br, b"br"),
-            b'g' if cursor.sees("getelementptr ") => (Form::Gep, b"getelementptr"),
-            b'i' if cursor.sees("icmp ") => (Form::Compare(Op::ICmp), b"icmp"),
-            b's' if cursor.sees("store ") => (Form::Store, b"store"),
-            b'c' if cursor.sees("call ") => (Form::Call, b"call"),
-            b'p' if cursor.sees("phi ") => (Form::Phi, b"phi"),
-            _ => {
-                let word = cursor.word();
-                (Form::of(word)?, word)
-            }
-        })
+        if cursor.sees("call ") {
+            return Some((Form::Call, b"call"));
+        }
+        let word = cursor.word();
+        Some((Form::of(word)?, word))
     }
 
-    #[inline(always)]
     pub fn of(word: &[u8]) -> Option<Form> {
         Some(match word {
             b"add" => Form::Binary(Op::Add),
@@ -163,8 +154,7 @@ pub(crate) fn flags(cursor: &mut Cursor) -> Flags {
             b'n' if cursor.eat_word("nsw") => Some(Flags::NSW),
             b's' if cursor.eat_word("samesign") => Some(Flags::SAMESIGN),
             b'e' if cursor.eat_word("exact") => Some(Flags::EXACT),
-            b'n' if cursor.byte_at(cursor.at + 1) == b'e' => None,
-
+            b'n' if cursor.sees("ne ") || cursor.sees("noundef ") => None,
             b'n' | b'd' | b'r' | b'a' | b'c' | b'f' => rare_flag(cursor),
             _ => None,
         };
@@ -180,22 +170,7 @@ fn rare_flag(cursor: &mut Cursor) -> Option<Flags> {
     Flags::from_keyword(str::from_utf8(word).ok()?).inspect(|_| cursor.pass(word))
 }
 
-#[inline]
 pub(super) fn predicate(op: Op, word: &[u8]) -> Option<Pred> {
-    if op == Op::FCmp {
-        return ops::PredSet::FLOAT.find(str::from_utf8(word).ok()?);
-    }
-    Some(match word {
-        b"eq" => Pred::EQ,
-        b"ne" => Pred::NE,
-        b"ugt" => Pred::UGT,
-        b"uge" => Pred::UGE,
-        b"ult" => Pred::ULT,
-        b"ule" => Pred::ULE,
-        b"sgt" => Pred::SGT,
-        b"sge" => Pred::SGE,
-        b"slt" => Pred::SLT,
-        b"sle" => Pred::SLE,
-        _ => return None,
-    })
+    let all = if op == Op::FCmp { PredSet::FLOAT } else { PredSet::INT };
+    all.find(str::from_utf8(word).ok()?)
 }

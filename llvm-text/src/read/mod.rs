@@ -4,6 +4,7 @@ mod call;
 mod flow;
 mod instruction;
 mod keyword;
+mod quick;
 mod typing;
 mod value;
 
@@ -35,6 +36,8 @@ pub(crate) struct Reader<'f, 'm> {
     /// What has been learnt of the instruction being read, for its node.
     state: State,
     detail: u32,
+    /// Whether an instruction that is no phi uses itself, or a value from later in the text.
+    looks_ahead: bool,
 }
 
 impl Function<'_> {
@@ -46,7 +49,8 @@ impl Function<'_> {
         reader.signature()?;
         reader.cursor.advance(body + 1);
         reader.body()?;
-        self.order_blocks()
+        let looks_ahead = reader.looks_ahead;
+        self.order_blocks(looks_ahead)
     }
 }
 
@@ -62,6 +66,7 @@ impl<'f, 'm> Reader<'f, 'm> {
             block: 0,
             state,
             detail: 0,
+            looks_ahead: false,
         }
     }
 
@@ -92,9 +97,9 @@ impl<'f, 'm> Reader<'f, 'm> {
             let name = (self.cursor.byte == b'%').then(|| self.cursor.name()).transpose()?;
             (self.state, self.detail) = (State::empty(), 0);
             self.declare(ty, attributes);
-            let argument = self.define(name, ty, start)?;
-            let node = &mut self.function.nodes[argument];
-            (node.state, node.detail) = (node.state | self.state, self.detail);
+            let node = Node::new(Op::Opaque.into(), ty, State::LOCAL | self.state);
+            let node = Node { start: start as u32, detail: self.detail, ..node };
+            let argument = self.define(name, node)?;
             self.function.arguments.push(argument);
         }
         Ok(())
@@ -139,14 +144,12 @@ impl<'f, 'm> Reader<'f, 'm> {
 
     fn block(&mut self) -> Parsed<()> {
         let start = self.cursor.at;
-        let mut after = self.cursor;
-        let may_be_label = is_name_byte(after.byte) || after.byte == b'"';
-        let name = may_be_label.then(|| after.name_from(start)).transpose()?;
-        let name = name.filter(|_| after.byte == b':');
-        if name.is_some() {
-            self.cursor.advance(after.at + 1);
-        }
-        let label = self.define(name, LABEL, start)?;
+        let name = match self.quick_label() {
+            Some(number) => Some(Name::Number(number)),
+            None => self.label()?,
+        };
+        let node = Node::new(Op::Opaque.into(), LABEL, State::LOCAL);
+        let label = self.define(name, Node { start: start as u32, ..node })?;
         self.block = self.block_of(label).0;
         self.append(label);
         let mut phis_allowed = true;
@@ -172,6 +175,18 @@ impl<'f, 'm> Reader<'f, 'm> {
         }
     }
 
+    #[inline(never)]
+    fn label(&mut self) -> Parsed<Option<Name<'m>>> {
+        let mut after = self.cursor;
+        let may_be_label = is_name_byte(after.byte) || after.byte == b'"';
+        let name = may_be_label.then(|| after.name_from(after.at)).transpose()?;
+        let name = name.filter(|_| after.byte == b':');
+        if name.is_some() {
+            self.pass_colon(after.at + 1);
+        }
+        Ok(name)
+    }
+
     #[inline(always)]
     fn append(&mut self, value: Value) {
         self.function.nodes[value].previous = self.last;
@@ -192,10 +207,33 @@ impl<'f, 'm> Reader<'f, 'm> {
         Block(nodes[label].block)
     }
 
-    /// The node for a definition at `start`: a new one, or the one that its earlier uses have.
+    /// Notes what [`Function::order_blocks`] must check of a use, given the block and the state of its value.
     #[inline(always)]
-    fn define(&mut self, name: Option<Name<'m>>, ty: Type, start: usize) -> Parsed<Value> {
-        let state = if name.is_some() { State::LOCAL } else { State::LOCAL | State::IMPLICIT };
+    fn note_use(&mut self, home: u32, state: State, is_own: bool) {
+        self.looks_ahead |= is_own | state.contains(State::FORWARD);
+        if home != self.block && home != NIL {
+            self.function.crossings.push((home, self.block));
+        }
+    }
+
+    /// Gives a definition a new node, or the one that its earlier uses have.
+    #[inline(always)]
+    fn define(&mut self, name: Option<Name<'m>>, node: Node) -> Parsed<Value> {
+        let Function { locals, nodes, .. } = &mut *self.function;
+        if let Some(Name::Number(number)) = name
+            && (self.next_number..u32::MAX).contains(&number)
+            && locals.claim(number, nodes.0.len() as u32)
+        {
+            self.next_number = number + 1;
+            return Ok(nodes.add(node));
+        }
+        self.define_in_full(name, node)
+    }
+
+    #[inline(never)]
+    fn define_in_full(&mut self, name: Option<Name<'m>>, mut node: Node) -> Parsed<Value> {
+        let start = node.start as usize;
+        node.state.set(State::IMPLICIT, name.is_none());
         let name = name.unwrap_or(Name::Number(self.next_number));
         if let Name::Number(number) = name {
             if number < self.next_number {
@@ -204,32 +242,33 @@ impl<'f, 'm> Reader<'f, 'm> {
             self.next_number = number.saturating_add(1);
         }
         let value = match self.function.locals.get(&name) {
-            Some(index) => self.resolve(Value(index), ty, start)?,
+            Some(index) => self.resolve(Value(index), node)?,
             None => {
-                let value = self.function.nodes.add(Node::new(Op::Opaque.into(), ty, state));
+                let value = self.function.nodes.add(node);
                 self.function.locals.insert(name, value.0);
                 value
             }
         };
-        let node = &mut self.function.nodes[value];
-        (node.state, node.start) = (state, start as u32);
-        if state.contains(State::IMPLICIT) {
+        if node.state.contains(State::IMPLICIT) {
             self.function.numbers.insert(value, self.next_number - 1);
         }
         Ok(value)
     }
 
     #[inline]
-    fn resolve(&mut self, value: Value, ty: Type, start: usize) -> Parsed<Value> {
-        let node = &self.function.nodes[value];
-        if !node.state.contains(State::FORWARD) {
-            let name = self.function.module.cursor(start).spelling();
-            return fault(start, format!("`{name}` is defined twice"));
+    fn resolve(&mut self, value: Value, node: Node) -> Parsed<Value> {
+        let Node { state, ty, start, first_use, use_count, block, .. } = self.function.nodes[value];
+        if !state.contains(State::FORWARD) {
+            let name = self.function.module.cursor(node.start as usize).spelling();
+            return fault(node.start as usize, format!("`{name}` is defined twice"));
         }
-        if node.ty != ty {
-            return self.clash(node.start as usize, ty, node.ty);
+        if ty != node.ty {
+            return self.clash(start as usize, node.ty, ty);
         }
         self.pending -= 1;
+        // A label has its block from the first edge to it.
+        let block = if node.block == NIL { block } else { node.block };
+        self.function.nodes[value] = Node { first_use, use_count, block, ..node };
         Ok(value)
     }
 
@@ -241,19 +280,7 @@ impl<'f, 'm> Reader<'f, 'm> {
     }
 
     /// Reads `%name`.
-    #[inline(always)]
     fn local(&mut self, ty: Type) -> Parsed<Value> {
-        let start = self.cursor.at;
-        let Some(number) = self.cursor.eat_numbered("%") else { return self.named_local(ty) };
-        match self.function.locals.number(number).map(Value) {
-            Some(value) if self.function.nodes[value].ty == ty => Ok(value),
-            Some(value) => self.clash(start, self.function.nodes[value].ty, ty),
-            None => self.forward(Name::Number(number), ty, start),
-        }
-    }
-
-    #[inline(never)]
-    fn named_local(&mut self, ty: Type) -> Parsed<Value> {
         let start = self.cursor.at;
         let name = self.cursor.name()?;
         let Some(index) = self.function.locals.get(&name) else {
@@ -265,6 +292,7 @@ impl<'f, 'm> Reader<'f, 'm> {
         }
     }
 
+    #[inline(never)]
     fn forward(&mut self, name: Name<'m>, ty: Type, start: usize) -> Parsed<Value> {
         if ty == VOID {
             return fault(start, "no value has type void");
@@ -291,11 +319,7 @@ impl<'f, 'm> Reader<'f, 'm> {
     /// Reads `label %name`.
     #[inline]
     fn successor(&mut self) -> Parsed<()> {
-        if self.cursor.sees("label %") {
-            (self.cursor.at, self.cursor.byte) = (self.cursor.at + "label ".len(), b'%');
-        } else {
-            self.cursor.expect_word("label")?;
-        }
+        self.cursor.expect_word("label")?;
         self.edge()
     }
 }

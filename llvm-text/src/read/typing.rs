@@ -25,28 +25,7 @@ impl Reader<'_, '_> {
     }
 
     /// `operation` if the instruction means just that, and [`Op::Other`] if it is beyond [`ops`].
-    #[inline]
     pub(super) fn checked(
-        &self,
-        operation: Operation,
-        ty: Type,
-        first: usize,
-        start: usize,
-    ) -> Parsed<Operation> {
-        let op = operation.op;
-        // The syntax alone makes the commonest instructions well typed.
-        let operand = self.function.nodes[self.function.uses[first].value].ty;
-        let is_usual = match operand.kind() {
-            Kind::Int => (Op::Add..=Op::Xor).contains(&op) || op == Op::ICmp,
-            kind => kind == Kind::Ptr && op == Op::ICmp,
-        };
-        if is_usual && (operation.flags.is_empty() || op.flags().contains(operation.flags)) {
-            return Ok(operation);
-        }
-        self.checked_in_full(operation, ty, first, start)
-    }
-
-    fn checked_in_full(
         &self,
         operation: Operation,
         ty: Type,

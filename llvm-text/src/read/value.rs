@@ -45,15 +45,8 @@ impl Reader<'_, '_> {
 
     #[inline(always)]
     pub(crate) fn value(&mut self, ty: Type) -> Parsed<Value> {
-        let first = self.cursor.byte;
-        match first {
+        match self.cursor.byte {
             b'%' => self.local(ty),
-            _ if ty.is_int()
-                && !ty.lanes().is_vector()
-                && let Some(number) = self.cursor.eat_numbered("") =>
-            {
-                Ok(self.function.splat(ty, u128::from(number) & mask(ty.width())))
-            }
             _ => self.constant(ty),
         }
     }
@@ -73,17 +66,26 @@ impl Reader<'_, '_> {
             {
                 Ok(self.function.splat(ty, 0))
             }
-            _ => {
-                let (start, module) = (self.cursor, self.function.module);
-                let mut lanes = LaneList::new();
-                if self.lanes(ty, &mut lanes)? {
-                    return Ok(self.function.intern(ty, &lanes));
-                }
-                self.cursor = start;
-                self.cursor.skip_constant(|token| module.check_reference(token))?;
-                Ok(self.symbol(ty, start.at))
+            b't' if ty == Type::BOOL && self.cursor.eat_word("true") => {
+                Ok(self.function.splat(ty, 1))
             }
+            b'f' if ty == Type::BOOL && self.cursor.eat_word("false") => {
+                Ok(self.function.splat(ty, 0))
+            }
+            _ => self.rare_constant(ty),
         }
+    }
+
+    #[inline(never)]
+    fn rare_constant(&mut self, ty: Type) -> Parsed<Value> {
+        let (start, module) = (self.cursor, self.function.module);
+        let mut lanes = LaneList::new();
+        if self.lanes(ty, &mut lanes)? {
+            return Ok(self.function.intern(ty, &lanes));
+        }
+        self.cursor = start;
+        self.cursor.skip_constant(|token| module.check_reference(token))?;
+        Ok(self.symbol(ty, start.at))
     }
 
     fn global(&mut self, ty: Type) -> Parsed<Value> {

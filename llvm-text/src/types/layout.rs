@@ -8,8 +8,8 @@ use crate::cursor::MAX_NESTING;
 #[derive(Clone, Debug)]
 pub(super) struct Layout {
     extent: Extent,
-    /// Of a struct's fields.
-    offsets: Box<[u64]>,
+    /// The offset and the type of each field of a struct.
+    fields: Box<[(u64, Type)]>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -21,21 +21,45 @@ pub(crate) struct Extent {
     height: usize,
 }
 
+/// The extents of types that have no entry, as far as they were asked for lately.
+pub(super) type Recent = [Option<(Type, Extent)>; 16];
+
+#[inline]
+fn recent_place(ty: Type) -> usize {
+    (ty.width() as usize / 8 + 5 * ty.kind() as usize) % 16
+}
+
 impl Types<'_> {
     /// `None` for a type with no fixed size.
     #[inline]
     pub fn extent(&mut self, ty: Type) -> Option<Extent> {
-        self.extent_within(ty, MAX_NESTING)
+        match self.known_layout(ty) {
+            Some(layout) => Some(layout.extent),
+            None => match self.recent[recent_place(ty)] {
+                Some((known, extent)) if known == ty => Some(extent),
+                _ => self.find_extent(ty),
+            },
+        }
+    }
+
+    #[inline(never)]
+    fn find_extent(&mut self, ty: Type) -> Option<Extent> {
+        let extent = self.extent_within(ty, MAX_NESTING)?;
+        self.recent[recent_place(ty)] = Some((ty, extent));
+        Some(extent)
+    }
+
+    #[inline]
+    fn known_layout(&self, ty: Type) -> Option<&Layout> {
+        self.entries.get(ty.tag() as usize).filter(|_| ty.kind() == Kind::Opaque)?.layout.as_ref()
     }
 
     /// The offset and type of a struct's field. `None` for any other type.
+    #[inline]
     pub fn field(&mut self, ty: Type, index: u64) -> Option<(u64, Type)> {
-        let body = self.body(ty).ok()?;
-        let body = if body.kind() == Kind::Pair { self.spelt_out(body) } else { body };
-        self.extent(body)?;
-        let Shape::Struct { fields, .. } = self.shape(body)? else { return None };
-        let offsets = &self.entries[body.tag() as usize].layout.as_ref()?.offsets;
-        Some((*offsets.get(index as usize)?, fields[index as usize]))
+        let ty = if ty.kind() == Kind::Pair { self.spelt_out(ty) } else { ty };
+        self.extent(ty)?;
+        self.known_layout(ty)?.fields.get(index as usize).copied()
     }
 
     /// A pair as an ordinary struct, which only layouts ever see.
@@ -73,14 +97,17 @@ impl Types<'_> {
         if let Some(layout) = &entry.layout {
             return Some(layout.extent).filter(|extent| extent.height <= room);
         }
-        let mut offsets = Vec::new();
+        let mut placed = Vec::new();
         let extent = match entry.shape.clone() {
             Shape::Int(bits) => scalar(b'i', bits.into()),
             Shape::Float(_, bits) => scalar(b'f', bits.into()),
             Shape::Ptr(space) => pointer(space),
             Shape::Named(_) => {
                 let body = self.body(ty).ok()?;
-                self.extent_within(body, room)?
+                let body = if body.kind() == Kind::Pair { self.spelt_out(body) } else { body };
+                let extent = self.extent_within(body, room)?;
+                placed.extend(self.known_layout(body).iter().flat_map(|it| &it.fields));
+                extent
             }
             Shape::Array(count, element) => {
                 let one = self.extent_within(element, room.checked_sub(1)?)?;
@@ -93,7 +120,7 @@ impl Types<'_> {
                     let one = self.extent_within(field, room)?;
                     let align = if packed { 1 } else { one.align };
                     let offset = whole.size.checked_next_multiple_of(align)?;
-                    offsets.push(offset);
+                    placed.push((offset, field));
                     whole.size = offset.checked_add(one.size)?;
                     whole.align = whole.align.max(align);
                     whole.height = whole.height.max(one.height + 1);
@@ -103,7 +130,7 @@ impl Types<'_> {
             }
             _ => return None,
         };
-        self.entries[ty.tag() as usize].layout = Some(Layout { extent, offsets: offsets.into() });
+        self.entries[ty.tag() as usize].layout = Some(Layout { extent, fields: placed.into() });
         Some(extent)
     }
 }

@@ -14,7 +14,7 @@ use crate::Module;
 use crate::cursor::Cursor;
 use crate::error::Parsed;
 use crate::write::{put, put_number};
-use layout::Layout;
+use layout::{Layout, Recent};
 
 pub(crate) const VOID: Type = Type::opaque(0);
 pub(crate) const LABEL: Type = Type::opaque(1);
@@ -67,14 +67,15 @@ pub(crate) struct Types<'m> {
     interned: FxHashMap<Shape, Type>,
     /// What each of the module's named types stands for, once it has been met.
     named: Vec<Option<Type>>,
+    recent: Recent,
     /// `ptr`.
     pub pointer: Type,
 }
 
 impl<'m> Types<'m> {
     pub fn new(module: &'m Module<'m>) -> Types<'m> {
-        let (entries, interned, named) = Default::default();
-        let mut types = Types { module, entries, interned, named, pointer: VOID };
+        let (entries, interned, named, recent) = Default::default();
+        let mut types = Types { module, entries, interned, named, recent, pointer: VOID };
         for keyword in ["void", "label", "metadata", "token"] {
             types.intern(Shape::Keyword(keyword));
         }
@@ -177,21 +178,21 @@ impl<'m> Types<'m> {
     /// Appends `ty` as LLVM spells it.
     pub fn write(&self, ty: Type, out: &mut Vec<u8>) {
         let list = |open: &str, types: &[Type], close: &str, out: &mut Vec<u8>| {
-            out.extend(open.bytes());
+            out.extend(open.as_bytes());
             for (index, &ty) in types.iter().enumerate() {
-                out.extend(if index == 0 { "" } else { ", " }.bytes());
+                out.extend(if index == 0 { "" } else { ", " }.as_bytes());
                 self.write(ty, out);
             }
-            out.extend(close.bytes());
+            out.extend(close.as_bytes());
         };
         match self.shape(ty) {
             None if ty == ty.scalar() && ty.is_int() => put_number(out, "i", ty.width().into()),
             None if ty == self.pointer => out.extend(b"ptr"),
             None => put(out, format_args!("{ty}")),
-            Some(Shape::Keyword(word) | Shape::Float(word, _)) => out.extend(word.bytes()),
-            Some(Shape::Int(width)) => out.extend(format!("i{width}").bytes()),
+            Some(Shape::Keyword(word) | Shape::Float(word, _)) => out.extend(word.as_bytes()),
+            Some(Shape::Int(width)) => out.extend(format!("i{width}").as_bytes()),
             Some(Shape::Ptr(0)) => out.extend(b"ptr"),
-            Some(Shape::Ptr(space)) => out.extend(format!("ptr addrspace({space})").bytes()),
+            Some(Shape::Ptr(space)) => out.extend(format!("ptr addrspace({space})").as_bytes()),
             Some(&Shape::Vector(Vector { count, scalable, element })) => {
                 let scale = if scalable { "vscale x " } else { "" };
                 list(&format!("<{scale}{count} x "), &[element], ">", out);
@@ -209,7 +210,7 @@ impl<'m> Types<'m> {
                 let more = if parameters.is_empty() { "...)" } else { ", ...)" };
                 list(" (", parameters, if *variadic { more } else { ")" }, out);
             }
-            Some(Shape::Target(text)) => out.extend(text.bytes()),
+            Some(Shape::Target(text)) => out.extend(text.as_bytes()),
         }
     }
 

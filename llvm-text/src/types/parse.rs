@@ -7,6 +7,26 @@ use super::{LABEL, METADATA, Shape, TOKEN, Types, VOID, Vector};
 use crate::cursor::{Cursor, MAX_NESTING};
 use crate::error::{Parsed, fault};
 use crate::swar;
+use crate::words::Words;
+
+/// Stands for `ptr`, whose type depends on the module.
+const POINTER: Type = Type::ptr(64, 0);
+
+/// Nearly every type in a real program. Of the third byte, the key has the bit that a digit has, and
+/// a blank or a comma lacks.
+static COMMON: Words<Type> = Words::new(
+    0x10_ffff,
+    &[
+        ("ptr", POINTER),
+        ("i1", Type::BOOL),
+        ("i8", Type::int(8)),
+        ("i16", Type::int(16)),
+        ("i32", Type::int(32)),
+        ("i64", Type::int(64)),
+        ("float", Type::float(32)),
+        ("double", Type::float(64)),
+    ],
+);
 
 /// Whether a type starts with this keyword.
 #[inline]
@@ -31,29 +51,34 @@ pub(crate) fn starts_type(word: &[u8]) -> bool {
     )
 }
 
+/// Passes a type that ends at `end`, if it is plain that no suffix follows.
+#[inline(always)]
+fn ends_type(cursor: &mut Cursor, end: usize) -> bool {
+    (cursor.at, cursor.byte) = match swar::window(cursor.text, end).to_le_bytes() {
+        [b',', ..] => (end, b','),
+        [b' ', next @ (b'%' | b'-' | b'0'..=b'9' | b'@' | b'[' | b'b'..=b'z'), ..]
+        | [b' ', next @ b'a', b'l', ..] => (end + 1, next),
+        _ => return false,
+    };
+    cursor.end = end;
+    true
+}
+
 impl Types<'_> {
+    /// The common type that the text at `at` starts with, and where that ends. It may be only the
+    /// start of a longer one.
+    #[inline(always)]
+    pub fn common(&self, text: &[u8], at: usize) -> Option<(Type, usize)> {
+        let (ty, end) = COMMON.find(text, at)?;
+        Some((if ty == POINTER { self.pointer } else { ty }, end))
+    }
+
     #[inline(always)]
     pub fn parse(&mut self, cursor: &mut Cursor) -> Parsed<Type> {
-        // Nearly every type in a real program is one of these, with no suffix.
-        let start = cursor.at;
-        let bytes = swar::window(cursor.text, start);
-        let (ty, length) = match &(bytes as u32).to_le_bytes()[..3] {
-            b"ptr" => (self.pointer, 3),
-            b"i32" => (Type::int(32), 3),
-            b"i64" => (Type::int(64), 3),
-            b"i16" => (Type::int(16), 3),
-            b"i8 " | b"i8," => (Type::int(8), 2),
-            b"i1 " => (Type::BOOL, 2),
-            _ => return self.uncommon(cursor),
-        };
-        let [a, b, ..] = (bytes >> (8 * length)).to_le_bytes();
-        (cursor.at, cursor.byte) = match (a, b) {
-            (b',', _) => (start + length, a),
-            (b' ', b'%' | b'-' | b'0'..=b'9' | b'@' | b'[' | b'n') => (start + length + 1, b),
-            _ => return self.nested(cursor, 0),
-        };
-        cursor.end = start + length;
-        Ok(ty)
+        match self.common(cursor.text, cursor.at) {
+            Some((ty, end)) if ends_type(cursor, end) => Ok(ty),
+            _ => self.uncommon(cursor),
+        }
     }
 
     #[inline(never)]
@@ -65,6 +90,8 @@ impl Types<'_> {
                 return Ok(ty);
             }
             cursor.advance(start);
+        } else if cursor.sees("void") && ends_type(cursor, start + 4) {
+            return Ok(VOID);
         }
         self.nested(cursor, 0)
     }

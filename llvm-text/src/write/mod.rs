@@ -18,14 +18,17 @@ pub(crate) fn put(out: &mut Vec<u8>, text: fmt::Arguments) {
 }
 
 /// Appends a prefix and a number. Most of what is written is this, and `fmt` is several times slower.
-pub(crate) fn put_number(out: &mut Vec<u8>, prefix: &str, mut number: u64) {
-    let (mut digits, mut first) = ([0; 20], 20);
-    while number > 0 || first == digits.len() {
-        first -= 1;
-        (digits[first], number) = (b'0' + (number % 10) as u8, number / 10);
-    }
+#[inline(always)]
+pub(crate) fn put_number(out: &mut Vec<u8>, prefix: &str, number: u64) {
     out.extend_from_slice(prefix.as_bytes());
-    out.extend_from_slice(&digits[first..]);
+    put_digits(out, number);
+}
+
+fn put_digits(out: &mut Vec<u8>, number: u64) {
+    if number >= 10 {
+        put_digits(out, number / 10);
+    }
+    out.push(b'0' + (number % 10) as u8);
 }
 
 /// Stretches of the input, each with the text that takes its place.
@@ -46,6 +49,7 @@ impl Patch {
     }
 
     /// Removes `old`, and its line if nothing else is on it.
+    #[inline(never)]
     pub fn remove(&mut self, input: &[u8], old: Range<usize>) {
         let start = old.start - indentation(input, old.start).len();
         let blanks = input[old.end..].iter().take_while(|byte| b" \t\r".contains(byte)).count();
@@ -103,10 +107,13 @@ impl Function<'_> {
         }
         self.name_built();
         let (input, mut patch) = (self.module.text, Patch::default());
+        patch.text.reserve(64 * self.built.len());
+        patch.edits.reserve(2 * self.built.len());
         // Whether built instructions wait in the patch's text for the one that they precede.
         let mut waiting = false;
-        for value in self.listed_from(self.blocks[0].label.0).skip(1) {
-            let node = &self.nodes[value];
+        let mut next = self.nodes[self.blocks[0].label].next;
+        while let Some(node) = self.nodes.0.get(next as usize) {
+            let value = Value(std::mem::replace(&mut next, node.next));
             if !waiting && !node.state.intersects(CHANGED) {
                 continue;
             }
@@ -148,11 +155,12 @@ impl Function<'_> {
     }
 
     fn new_line(&self, like: usize, out: &mut Vec<u8>) {
-        out.extend(self.module.newline.bytes());
+        out.extend(self.module.newline.as_bytes());
         out.extend(indentation(self.module.text, like));
     }
 
     /// Edits an instruction or a label of the input that is still there.
+    #[inline(never)]
     fn amend(&self, value: Value, has_text_before: bool, patch: &mut Patch) {
         let node = &self.nodes[value];
         let start = node.start as usize;

@@ -9,23 +9,28 @@ use smallvec::SmallVec;
 use super::{Patch, put, put_number};
 use crate::attributes::Traits;
 use crate::cursor::Cursor;
-use crate::function::{Function, NIL, State, Value};
+use crate::function::{Function, NIL, State, Use, Value};
 use crate::intrinsics::mangle;
+use crate::swar;
 use crate::types::{LABEL, VOID};
 
 /// What the names of new values start with.
 pub(super) const FRESH: &str = "t.";
 
 pub(super) fn flags(flags: Flags, out: &mut Vec<u8>) {
+    /// The flags of integers and addresses, in LLVM's order.
+    const WORDS: [&str; 8] =
+        [" inbounds", " nusw", " nuw", " nsw", " exact", " disjoint", " nneg", " samesign"];
     if flags.contains(Flags::FAST) {
         out.extend(b" fast");
     } else if flags.intersects(Flags::FAST) {
         put(out, format_args!("{flags}"));
     } else {
         let shown = if flags.contains(Flags::INBOUNDS) { flags - Flags::NUSW } else { flags };
-        for (name, _) in (shown - Flags::RANGE).iter_names() {
-            out.push(b' ');
-            out.extend(name.bytes().map(|letter| letter.to_ascii_lowercase()));
+        let mut bits = shown.bits() as u8;
+        while let Some(word) = WORDS.get(bits.trailing_zeros() as usize) {
+            out.extend_from_slice(word.as_bytes());
+            bits &= bits - 1;
         }
     }
 }
@@ -48,7 +53,11 @@ impl Function<'_> {
     }
 
     fn write_type(&self, ty: Type, out: &mut Vec<u8>) {
-        self.types.borrow().write(ty, out);
+        if ty == Type::int(ty.width()) {
+            put_number(out, "i", ty.width().into());
+        } else {
+            self.types.borrow().write(ty, out);
+        }
     }
 
     fn write_typed(&self, value: Value, out: &mut Vec<u8>) {
@@ -59,8 +68,23 @@ impl Function<'_> {
 
     pub(crate) fn write_value(&self, value: Value, out: &mut Vec<u8>) {
         let node = &self.nodes[value];
+        let (text, start) = (self.module.text, node.start as usize);
         if node.operation.op == Op::Const {
-            self.write_constant(node.ty, self.lanes_of(value), out);
+            match self.bits(value) {
+                Some(bits) if node.ty == Type::int(node.ty.width().clamp(2, 64)) => {
+                    let number = Const::new(node.ty, bits).signed() as i64;
+                    out.extend((number < 0).then_some(b'-'));
+                    put_number(out, "", number.unsigned_abs());
+                }
+                _ => self.write_constant(node.ty, self.lanes_of(value), out),
+            }
+        } else if node.state & (State::LOCAL | State::IMPLICIT | State::BUILT) == State::LOCAL
+            && let Some(name @ [b'%', ..]) = swar::chunk::<16>(text, start)
+            && let length @ 2..=16 = swar::name_end(text, start + 1) - start
+        {
+            // A copy of a fixed length needs no call.
+            out.extend_from_slice(name);
+            out.truncate(out.len() - name.len() + length);
         } else if !node.state.contains(State::LOCAL) {
             out.extend(&self.module.text[node.span()]);
         } else if node.state.contains(State::IMPLICIT) {
@@ -77,6 +101,7 @@ impl Function<'_> {
         }
     }
 
+    #[inline(never)]
     fn write_constant(&self, ty: Type, lanes: &[Lane], out: &mut Vec<u8>) {
         let is_scalar = !ty.lanes().is_vector() && !matches!(ty.kind(), Kind::Pair | Kind::Opaque);
         let mut members =
@@ -86,15 +111,11 @@ impl Function<'_> {
                     let is_splat = lanes.iter().all(|&lane| lane == lanes[0]);
                     self.write_constant(ty, if is_splat { &lanes[..1] } else { lanes }, out);
                 }
-                out.extend(close.bytes());
+                out.extend(close.as_bytes());
             };
         match *lanes {
             [Lane::Poison] => out.extend(b"poison"),
             [Lane::Undef] => out.extend(b"undef"),
-            [Lane::Bits(bits)] if is_scalar && ty.is_int() && (2..=64).contains(&ty.width()) => {
-                let number = Const::new(ty, bits).signed() as i64;
-                put_number(out, if number < 0 { "-" } else { "" }, number.unsigned_abs());
-            }
             [Lane::Bits(bits)] if is_scalar => put(out, format_args!("{}", Const::new(ty, bits))),
             [Lane::Bits(0)] => out.extend(b"zeroinitializer"),
             _ if ty.kind() == Kind::Pair => {
@@ -108,7 +129,7 @@ impl Function<'_> {
     }
 
     fn write_block(&self, prefix: &str, block: Block, out: &mut Vec<u8>) {
-        out.extend(prefix.bytes());
+        out.extend(prefix.as_bytes());
         self.write_value(self.blocks[block.0 as usize].label, out);
     }
 
@@ -141,7 +162,7 @@ impl Function<'_> {
         instruction: Range<usize>,
     ) -> SmallVec<[(Range<usize>, Range<usize>); 2]> {
         let mut found = SmallVec::new();
-        if !self.module.text[instruction.clone()].contains(&b'!') {
+        if memchr::memchr(b'!', &self.module.text[instruction.clone()]).is_none() {
             return found;
         }
         let mut cursor = self.module.cursor(instruction.start);
@@ -179,10 +200,9 @@ impl Function<'_> {
     fn print_head(&self, value: Value, patch: &mut Patch) {
         let (node, out) = (&self.nodes[value], &mut patch.text);
         let (op, ty) = (node.operation.op, node.ty);
-        let operands: SmallVec<[Value; 4]> =
-            self.uses[node.operands()].iter().map(|it| it.value).collect();
+        let operands = &self.uses[node.operands()];
         if op == Op::Gep {
-            return self.print_gep(value, &operands, out);
+            return self.print_gep(value, operands, out);
         }
         if ty != VOID {
             self.write_value(value, out);
@@ -190,20 +210,20 @@ impl Function<'_> {
         }
         let keyword = match op.spelling() {
             Spelling::Instruction(keyword) => keyword,
-            Spelling::Intrinsic(stem) => return self.print_call(value, stem, &operands, patch),
+            Spelling::Intrinsic(stem) => return self.print_call(value, stem, operands, patch),
             Spelling::None => op.name(),
         };
-        out.extend(keyword.bytes());
+        out.extend(keyword.as_bytes());
         let has_no_flags = op == Op::Select && self.types.borrow().class(ty) != Kind::Float;
         flags(if has_no_flags { Flags::NONE } else { node.operation.flags }, out);
         if op.is_compare() {
             out.push(b' ');
-            out.extend(node.operation.pred.name().bytes());
+            out.extend(node.operation.pred.name().as_bytes());
         }
         out.push(b' ');
-        let Some(signature) = op.signature() else { return self.print_flow(value, &operands, out) };
-        self.write_typed(operands[0], out);
-        for (&operand, slot) in operands.iter().zip(signature.operands).skip(1) {
+        let Some(signature) = op.signature() else { return self.print_flow(value, operands, out) };
+        self.write_typed(operands[0].value, out);
+        for (&Use { value: operand, .. }, slot) in operands.iter().zip(signature.operands).skip(1) {
             out.extend(b", ");
             if signature.operands == [Slot::T, Slot::T] || matches!(slot, Slot::Immediate(_)) {
                 self.write_value(operand, out);
@@ -218,50 +238,53 @@ impl Function<'_> {
     }
 
     /// The operands of a phi, a branch or a switch.
-    fn print_flow(&self, value: Value, operands: &[Value], out: &mut Vec<u8>) {
+    #[inline(never)]
+    fn print_flow(&self, value: Value, operands: &[Use], out: &mut Vec<u8>) {
         let node = &self.nodes[value];
         if node.operation.op == Op::Phi {
             self.write_type(node.ty, out);
-            for (index, &operand) in operands.iter().enumerate() {
-                out.extend(if index == 0 { " [ " } else { ", [ " }.bytes());
-                self.write_value(operand, out);
+            for (index, operand) in operands.iter().enumerate() {
+                out.extend(if index == 0 { " [ " } else { ", [ " }.as_bytes());
+                self.write_value(operand.value, out);
                 self.write_block(", ", self.edges[node.detail as usize + index], out);
                 out.extend(b" ]");
             }
             return;
         }
         let successors = self.successors(Block(node.block));
-        self.write_typed(operands[0], out);
+        self.write_typed(operands[0].value, out);
         self.write_block(", label ", successors[0], out);
         if node.operation.op == Op::Branch {
             return self.write_block(", label ", successors[1], out);
         }
         out.extend(b" [");
-        for (&case, &block) in operands.iter().zip(successors).skip(1) {
+        for (case, &block) in operands.iter().zip(successors).skip(1) {
             self.new_line(node.start as usize, out);
             out.extend(b"  ");
-            self.write_typed(case, out);
+            self.write_typed(case.value, out);
             self.write_block(", label ", block, out);
         }
         self.new_line(node.start as usize, out);
         out.push(b']');
     }
 
-    fn print_call(&self, value: Value, stem: &str, operands: &[Value], patch: &mut Patch) {
+    #[inline(never)]
+    fn print_call(&self, value: Value, stem: &str, operands: &[Use], patch: &mut Patch) {
         let (node, out) = (&self.nodes[value], &mut patch.text);
-        let name = mangle(node.operation.op, stem, node.ty, self.ty(operands[0]));
+        let name = mangle(node.operation.op, stem, node.ty, self.ty(operands[0].value));
         out.extend(b"call");
         flags(node.operation.flags, out);
         put(out, format_args!(" {} @{name}(", node.ty));
-        for (index, &operand) in operands.iter().enumerate() {
-            out.extend(if index == 0 { "" } else { ", " }.bytes());
-            self.write_typed(operand, out);
+        for (index, operand) in operands.iter().enumerate() {
+            out.extend(if index == 0 { "" } else { ", " }.as_bytes());
+            self.write_typed(operand.value, out);
         }
         out.extend(
             if self.traits.contains(Traits::STRICT_FP) { ") strictfp" } else { ")" }.bytes(),
         );
         if self.module.global_names.text(name.as_bytes()).is_none() {
-            let types: Vec<String> = operands.iter().map(|&it| self.ty(it).to_string()).collect();
+            let types: Vec<String> =
+                operands.iter().map(|it| self.ty(it.value).to_string()).collect();
             let declaration = format!("declare {} @{name}({})", node.ty, types.join(", "));
             patch.intrinsics.push(declaration);
         }
@@ -269,63 +292,68 @@ impl Function<'_> {
 
     /// Writes `base + index * scale + offset`. What one `getelementptr` cannot say is computed
     /// first, by the very steps that define the operation.
-    fn print_gep(&self, gep: Value, operands: &[Value], out: &mut Vec<u8>) {
-        let &[base, index, scale, offset] = operands else { return };
-        let node = &self.nodes[gep];
-        let word = Type::int(node.ty.width());
-        let signed = |value| self.bits(value).map(|bits| Const::new(word, bits).signed());
-        let (mut stride, mut amount) = (1, Vec::with_capacity(32));
-        match (self.bits(index), signed(scale), signed(offset)) {
-            (Some(0), ..) => self.write_typed(offset, &mut amount),
-            (_, Some(size @ 0..0x1_0000_0000), Some(0)) => {
-                stride = size;
-                self.write_typed(index, &mut amount);
-            }
-            _ => {
-                let mut wrap = node.operation.flags & Flags::NUW;
-                wrap.set(
-                    Flags::NSW,
-                    node.operation.flags.intersects(Flags::NUSW | Flags::INBOUNDS),
-                );
-                self.write_typed(index, &mut amount);
-                let mut step = |keyword: &str, flags: Flags, operand: Option<Value>| {
-                    let mut name = format!("{FRESH}{keyword}.{}", gep.0);
-                    while self.locals.text(name.as_bytes()).is_some() {
-                        name.push('_');
-                    }
-                    put(out, format_args!("%{name} = {keyword}{flags} "));
-                    out.extend(std::mem::replace(&mut amount, format!("{word} %{name}").into()));
-                    match operand {
-                        Some(operand) => {
-                            out.extend(b", ");
-                            self.write_value(operand, out);
-                        }
-                        None => put(out, format_args!(" to {word}")),
-                    }
-                    self.new_line(node.start as usize, out);
-                };
-                match self.ty(index).width().cmp(&word.width()) {
-                    std::cmp::Ordering::Less => step("sext", Flags::NONE, None),
-                    std::cmp::Ordering::Greater => step("trunc", wrap, None),
-                    std::cmp::Ordering::Equal => {}
-                }
-                if signed(scale) != Some(1) {
-                    step("mul", wrap, Some(scale));
-                }
-                if signed(offset) != Some(0) {
-                    step("add", wrap, Some(offset));
-                }
-            }
+    fn print_gep(&self, gep: Value, operands: &[Use], out: &mut Vec<u8>) {
+        let Some(operands) = operands.first_chunk() else { return };
+        let [base, index, scale, offset] = operands.map(|operand| operand.value);
+        let (mut stride, mut amount, mut computed) = (1, index, Vec::new());
+        match (self.bits(index), self.signed(scale), self.bits(offset)) {
+            (Some(0), ..) => amount = offset,
+            (_, Some(size @ 0..0x1_0000_0000), Some(0)) => stride = size as u64,
+            _ => computed = self.print_distance(gep, [index, scale, offset], out),
         }
         self.write_value(gep, out);
         out.extend(b" = getelementptr");
-        flags(node.operation.flags, out);
-        match stride {
-            1 => out.extend(b" i8, "),
-            _ => put(out, format_args!(" [{stride} x i8], ")),
+        flags(self.nodes[gep].operation.flags, out);
+        if stride == 1 {
+            out.extend(b" i8, ");
+        } else {
+            put_number(out, " [", stride);
+            out.extend(b" x i8], ");
         }
         self.write_typed(base, out);
         out.extend(b", ");
-        out.extend(amount);
+        if computed.is_empty() { self.write_typed(amount, out) } else { out.extend(computed) }
+    }
+
+    fn signed(&self, value: Value) -> Option<i128> {
+        self.bits(value).map(|bits| Const::new(self.ty(value), bits).signed())
+    }
+
+    /// Writes the instructions for `index * scale + offset`, and gives the result with its type.
+    #[cold]
+    fn print_distance(&self, gep: Value, parts: [Value; 3], out: &mut Vec<u8>) -> Vec<u8> {
+        let ([index, scale, offset], node) = (parts, &self.nodes[gep]);
+        let (word, mut amount) = (Type::int(node.ty.width()), Vec::new());
+        let mut wrap = node.operation.flags & Flags::NUW;
+        wrap.set(Flags::NSW, node.operation.flags.intersects(Flags::NUSW | Flags::INBOUNDS));
+        self.write_typed(index, &mut amount);
+        let mut step = |keyword: &str, flags: Flags, operand: Option<Value>| {
+            let mut name = format!("{FRESH}{keyword}.{}", gep.0);
+            while self.locals.text(name.as_bytes()).is_some() {
+                name.push('_');
+            }
+            put(out, format_args!("%{name} = {keyword}{flags} "));
+            out.extend(std::mem::replace(&mut amount, format!("{word} %{name}").into()));
+            match operand {
+                Some(operand) => {
+                    out.extend(b", ");
+                    self.write_value(operand, out);
+                }
+                None => put(out, format_args!(" to {word}")),
+            }
+            self.new_line(node.start as usize, out);
+        };
+        match self.ty(index).width().cmp(&word.width()) {
+            std::cmp::Ordering::Less => step("sext", Flags::NONE, None),
+            std::cmp::Ordering::Greater => step("trunc", wrap, None),
+            std::cmp::Ordering::Equal => {}
+        }
+        if self.signed(scale) != Some(1) {
+            step("mul", wrap, Some(scale));
+        }
+        if self.signed(offset) != Some(0) {
+            step("add", wrap, Some(offset));
+        }
+        amount
     }
 }

@@ -14,16 +14,20 @@ use crate::tree::{Answer, Path, Question, Tree};
 struct Scope {
     named: BTreeSet<Path>,
     ops: BTreeMap<Path, Op>,
+    /// The compares whose predicates have names.
+    preds: BTreeSet<Path>,
 }
 
 pub(super) fn emit(root: Op, tree: &Tree, places: &[Ident]) -> TokenStream {
-    let mut scope = Scope { named: [Path::new()].into(), ops: [(Path::new(), root)].into() };
+    let (named, ops) = ([Path::new()].into(), [(Path::new(), root)].into());
+    let mut scope = Scope { named, ops, preds: BTreeSet::new() };
     let address = (root == Op::Gep).then(|| {
         scope.named.extend((0..4).map(|index| vec![index]));
         quote!(let Some([a, b, c, d]) = cx.peek_address(root) else { return false };)
     });
+    let pred = root.is_compare().then(|| scope.read_pred(&Path::new()));
     let tests = block(tree, scope, places);
-    quote!(#address #tests)
+    quote!(#address #pred #tests)
 }
 
 fn name(path: &[usize]) -> Ident {
@@ -33,16 +37,23 @@ fn name(path: &[usize]) -> Ident {
 
 fn block(tree: &Tree, mut scope: Scope, places: &[Ident]) -> TokenStream {
     let mut code = TokenStream::new();
-    if !tree.rules.is_empty() {
-        let rules = tree.rules.iter().map(|&place| &places[place]);
-        code.extend(quote!(may.add(&[#(#rules),*]);));
+    for rules in tree.rules.chunk_by(|a, b| a / 64 == b / 64) {
+        let (word, rules) =
+            (tokens::int(rules[0] as u32 / 64), rules.iter().map(|&at| &places[at]));
+        code.extend(quote!(may[#word] |= #(#rules)|*;));
     }
     for (test, answers) in &tree.branches {
         code.extend(scope.read(&test.path));
         let value = name(&test.path);
+        if matches!(test.question, Question::Pred | Question::PredIn(_)) {
+            code.extend(scope.read_pred(&test.path));
+        }
+        let pred = format_ident!("{value}_pred");
         let asked = match &test.question {
             Question::Op => quote!(cx.op(#value)),
-            Question::Pred => quote!(cx.peek_pred(#value)),
+            Question::Pred => quote!(#pred),
+            Question::IsVariable => quote!(!cx.is_constant(#value)),
+            Question::IsAddress => quote!(cx.peek_address(#value).is_some()),
             Question::Int => quote!(cx.peek_int(#value)),
             Question::IsBool => quote!(cx.is_bool(#value)),
             Question::IsUndefined => quote!(cx.is_undefined(#value)),
@@ -54,7 +65,7 @@ fn block(tree: &Tree, mut scope: Scope, places: &[Ident]) -> TokenStream {
             }
             Question::PredIn(set) => {
                 let set = tokens::pred_set(PredSet(*set));
-                quote!((#set).contains(cx.peek_pred(#value)))
+                quote!((#set).contains(#pred))
             }
         };
         let arm = |(&answer, below): (&Answer, &Tree)| {
@@ -88,6 +99,12 @@ fn pattern(answer: Answer) -> Option<TokenStream> {
 }
 
 impl Scope {
+    /// Names the predicate of the compare at `path`, unless it has a name.
+    fn read_pred(&mut self, path: &Path) -> Option<TokenStream> {
+        let (value, pred) = (name(path), format_ident!("{}_pred", name(path)));
+        self.preds.insert(path.clone()).then(|| quote!(let #pred = cx.peek_pred(#value);))
+    }
+
     /// Names the value at `path`, unless it has a name.
     fn read(&mut self, path: &Path) -> Option<TokenStream> {
         let (&index, parent) = path.split_last().filter(|_| !self.named.contains(path))?;

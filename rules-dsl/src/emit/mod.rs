@@ -23,6 +23,8 @@ struct Member<'a> {
     source: &'a Source,
     written: &'a Written,
     rule: &'a Rule,
+    /// Its place in `RULES`.
+    number: usize,
 }
 
 /// The rules of `files`, in order, as an implementation of `Rules` for the type `name`, and its
@@ -31,10 +33,16 @@ pub fn emit(name: &Ident, files: &[(Source, Vec<Written>)]) -> TokenStream {
     let (mut by_root, mut infos) = (BTreeMap::<Op, Vec<Member>>::new(), Vec::new());
     for (source, rules) in files {
         for written in rules {
+            let number = infos.len();
             infos.push(info(source, written));
             for rule in written.members.iter().flatten() {
                 if let NodeKind::Inst(root) = &rule[rule.root].kind {
-                    by_root.entry(root.op).or_default().push(Member { source, written, rule });
+                    by_root.entry(root.op).or_default().push(Member {
+                        source,
+                        written,
+                        rule,
+                        number,
+                    });
                 }
             }
         }
@@ -42,7 +50,7 @@ pub fn emit(name: &Ident, files: &[(Source, Vec<Written>)]) -> TokenStream {
     let modules = by_root.iter().map(|(&op, members)| module(op, members));
     let arms = by_root.keys().map(|&op| {
         let (module, op) = (module_name(op), tokens::op(op));
-        quote!(#op => #module::apply(cx, root, keep),)
+        quote!(#op => #module::apply(cx, root, Self::RULES, keep),)
     });
     quote! {
         #[allow(unused, clippy::all, clippy::pedantic)]
@@ -92,11 +100,11 @@ fn module(op: Op, members: &[Member]) -> TokenStream {
         tree.insert(place, member.rule, &readings);
         let (doc, body) = (quoted(member), function::body(member.rule, &readings, &name));
         functions.push(quote!(#(#[doc = #doc])* #body));
-        let info = info(member.source, member.written);
-        table.push(quote!((&#info, #name)));
+        let number = Literal::usize_unsuffixed(member.number);
+        table.push(quote!((#number, #name)));
         places.push(format_ident!("{}", name.to_string().to_uppercase()));
     }
-    let numbers = (0..places.len()).map(Literal::usize_unsuffixed);
+    let bits = (0..places.len()).map(|place| Literal::usize_unsuffixed(place % 64));
     let words = Literal::usize_unsuffixed(places.len().div_ceil(64));
     let (module, tests) = (module_name(op), branches::emit(op, &tree, &places));
     let doc = format!(" The rules whose root is `{}`.", op.name());
@@ -105,15 +113,15 @@ fn module(op: Op, members: &[Member]) -> TokenStream {
         mod #module {
             use ::combiner_runtime::generated::*;
 
-            #(const #places: u32 = #numbers;)*
+            #(const #places: u64 = 1 << #bits;)*
 
             /// Finds the rules that may match, and fires the first that does.
             #[inline(never)]
-            pub fn apply<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, keep: Keep<'_>) -> bool {
-                let mut may = Candidates::<#words>::NONE;
+            pub fn apply<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, infos: &[RuleInfo<'_>], keep: Keep<'_>) -> bool {
+                let mut may = [0u64; #words];
                 #tests
-                let rules: &[(&RuleInfo<'_>, Matcher<H>)] = &[#(#table),*];
-                may.try_each(cx, root, rules, keep)
+                let table: Table<'_, H> = &[#(#table),*];
+                may != [0; #words] && cx.try_each(root, &may, table, infos, keep)
             }
 
             #(#functions)*
@@ -123,7 +131,7 @@ fn module(op: Op, members: &[Member]) -> TokenStream {
 
 /// The lines of a doc comment that quotes a rule. Its text cannot end the quotation and become a doctest.
 fn quoted(member: &Member) -> Vec<String> {
-    let Member { source, written, rule } = member;
+    let Member { source, written, rule, .. } = member;
     let plain = |text: &str| text.replace('`', "'").replace(char::is_control, " ");
     let family =
         if rule.member.is_empty() { String::new() } else { format!(", for {}", rule.member) };
