@@ -93,7 +93,7 @@ impl<V: Copy + Eq + std::fmt::Debug> Combiner<V> {
             }
         }
         let mut cycle = None;
-        while let Some(root) = cx.worklist.pop(cx.host) {
+        while let Some(root) = cx.next_root() {
             if cx.watch.steps >= fuel {
                 cycle = Some(take(&mut cx.watch.blamed));
                 break;
@@ -136,10 +136,18 @@ impl<V: Copy + Eq + std::fmt::Debug> Combiner<V> {
 
 impl<H: Host> Cx<'_, H> {
     #[inline]
+    fn next_root(&mut self) -> Option<H::Value> {
+        self.worklist.pop(self.host).or_else(|| {
+            self.revisit_stale();
+            self.worklist.pop(self.host)
+        })
+    }
+
+    #[inline]
     pub(crate) fn visit(&mut self, root: H::Value, with_folds: bool) -> bool {
         let (rules, computed) = (self.rules, self.op(root).is_computed());
         if matches!(self.op(root), Op::Branch | Op::Switch | Op::Assume) {
-            self.analyses.query(self.host).file(root);
+            self.file_test(root);
         }
         with_folds && folds::before_rules(self, root)
             || computed && rules.apply(self, root, &|_| true)

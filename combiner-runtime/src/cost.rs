@@ -35,18 +35,7 @@ impl<H: Host> Cx<'_, H> {
     /// Accepts `result` in place of the root if that changes anything, and counts the instructions to build.
     pub(crate) fn accept(&mut self, result: Term<H::Value>) -> Option<usize> {
         let plan = &mut self.now.plan;
-        plan.result = Some(result);
-        for (index, step) in plan.steps.iter_mut().enumerate() {
-            step.needed = result == Term::New(index as u32);
-        }
-        for index in (0..plan.steps.len()).rev() {
-            let (earlier, rest) = plan.steps.split_at_mut(index);
-            for &operand in rest[0].operands.iter().filter(|_| rest[0].needed) {
-                if let Term::New(step) = operand {
-                    earlier[step as usize].needed = true;
-                }
-            }
-        }
+        plan.choose(result);
         let (built, edits) = (plan.needed().count(), !plan.edits.is_empty());
         require(self.speculating == 0 || built == 0 && !edits)?;
         require(self.now.coupled.is_empty() || self.respects_coupling(result))?;

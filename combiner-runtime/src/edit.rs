@@ -6,9 +6,6 @@ use smallvec::SmallVec;
 use crate::plan::Term;
 use crate::{Cx, Host, RuleInfo};
 
-/// How far above a changed value instructions are visited again.
-const REACH: u32 = 3;
-
 impl<H: Host> Cx<'_, H> {
     /// Carries out the accepted plan, unless the rule may not fire.
     #[inline(never)]
@@ -46,7 +43,7 @@ impl<H: Host> Cx<'_, H> {
     }
 
     /// Runs a step that no plan can describe, if it may fire. `change` makes it with the methods
-    /// below, and gives the instruction to show in a trace.
+    /// below, logs it with [`Cx::claim`], and gives the instruction to show in a trace.
     pub(crate) fn edit(
         &mut self,
         info: &RuleInfo<'_>,
@@ -100,27 +97,14 @@ impl<H: Host> Cx<'_, H> {
         self.worklist.adopt(self.host, value);
         self.built.push(value);
         for index in 0..self.host.operand_count(value) {
-            self.revisit_branches(self.host.operand(value, index));
-        }
-    }
-
-    /// A condition that gains a use may be known there, which the branches on it find out.
-    #[inline]
-    fn revisit_branches(&mut self, value: H::Value) {
-        if self.host.ty(value) == Type::BOOL && self.op(value) != Op::Const {
-            for user in self.host.users(value).take(8) {
-                if self.host.operation(user).op == Op::Branch {
-                    self.worklist.push(self.host, user);
-                }
-            }
+            self.uses_changed(self.host.operand(value, index));
         }
     }
 
     /// Queues what may match now that `value` is different, and drops what was known of it.
     pub(crate) fn touch(&mut self, value: H::Value) {
         self.analyses.changed(self.host, value);
-        self.worklist.push_users(self.host, value, REACH);
-        self.worklist.push(self.host, value);
+        self.revisit(value);
     }
 
     pub(crate) fn set_flags(&mut self, instruction: H::Value, flags: Flags) {
@@ -130,6 +114,7 @@ impl<H: Host> Cx<'_, H> {
 
     pub(crate) fn set_operand(&mut self, instruction: H::Value, index: usize, value: H::Value) {
         self.touch(instruction);
+        self.uses_changed(value);
         self.released.push(self.host.operand(instruction, index));
         self.host.set_operand(instruction, index, value);
     }
@@ -137,7 +122,7 @@ impl<H: Host> Cx<'_, H> {
     /// Makes every use of `old` a use of `new`. `old` is erased when the step ends, if it may be.
     pub(crate) fn replace_value(&mut self, old: H::Value, new: H::Value) {
         self.touch(old);
-        self.revisit_branches(new);
+        self.uses_changed(new);
         self.host.replace_uses(old, new);
         self.released.push(old);
     }
@@ -151,8 +136,7 @@ impl<H: Host> Cx<'_, H> {
         self.host.erase(instruction);
     }
 
-    /// Erases the released values that are now unused, and then theirs. Where few uses remain, a
-    /// rule that an extra use held back may now fire.
+    /// Erases the released values that are now unused, and then theirs.
     pub(crate) fn erase_unused(&mut self) {
         while let Some(value) = self.released.pop() {
             if !self.worklist.contains(self.host, value) {
@@ -160,9 +144,7 @@ impl<H: Host> Cx<'_, H> {
             }
             match self.host.use_count(value) {
                 0 if self.host.is_removable(value) => self.erase(value),
-                1 | 2 if !self.built.contains(&value) => {
-                    self.worklist.push_users(self.host, value, REACH - 1);
-                }
+                left @ 1.. if !self.built.contains(&value) => self.lost_use(value, left),
                 _ => {}
             }
         }

@@ -16,6 +16,7 @@
 //! ```
 
 mod analysis;
+mod claim;
 mod combiner;
 pub mod conformance;
 mod context;
@@ -32,6 +33,7 @@ mod log;
 mod matching;
 mod observe;
 mod plan;
+mod revisit;
 mod rules;
 mod simplifier;
 mod uneven;

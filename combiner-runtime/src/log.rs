@@ -1,4 +1,4 @@
-//! An accepted plan, written out as a concrete rule that the prover can check.
+//! An accepted plan or a claim, written out as a concrete rule that the prover can check.
 
 use std::fmt::Write;
 
@@ -28,14 +28,12 @@ struct Writer<'c, 'a, H: Host> {
 }
 
 impl<H: Host> Cx<'_, H> {
-    /// `None` if the rule language cannot say the step.
-    pub(crate) fn as_rule(&mut self) -> Option<String> {
+    /// The rule that the plan's result refines `root`, unless the rule language cannot say it.
+    pub(crate) fn as_rule(&mut self, root: Term<H::Value>) -> Option<String> {
         require(self.now.matched.len() + self.now.plan.steps.len() <= MAX_SIZE)?;
-        let root = self.root();
-        require(self.op(root).is_computed())?;
         let mut writer = Writer { cx: self, names: Vec::new(), text: String::new() };
-        writer.source(root)?;
-        writer.target(root)?;
+        let name = writer.source_term(root).filter(|name| name.starts_with("%s"))?;
+        writer.target(root, &name)?;
         let mut clauses = Vec::new();
         for premise in &writer.cx.now.premises {
             clauses.extend(writer.clause(premise).filter(|clause| !clauses.contains(clause)));
@@ -78,6 +76,22 @@ impl<H: Host> Writer<'_, '_, H> {
         Some(format!("<{}>", lanes.join(", ")))
     }
 
+    /// As [`Writer::source`], for what a claim supposes too.
+    fn source_term(&mut self, term: Term<H::Value>) -> Option<String> {
+        let index = match term {
+            Term::Old(value) => return self.source(value),
+            Term::New(index) => index,
+        };
+        let step = self.cx.now.plan.steps[index as usize].clone();
+        require(is_proved(step.ty))?;
+        let typed = |&term| Some((self.cx.type_of(term), self.source_term(term)?));
+        let operands: Vec<_> = step.operands.iter().map(typed).collect::<Option<_>>()?;
+        let (name, definition) =
+            (format!("%s.{index}"), instruction(step.operation, step.ty, &operands)?);
+        writeln!(self.text, "{name} = {definition}").ok()?;
+        Some(name)
+    }
+
     /// Writes the matched instructions that `value` is made of, and gives its spelling.
     fn source(&mut self, value: H::Value) -> Option<String> {
         let (operation, ty) = (self.cx.host.operation(value), self.cx.ty(value));
@@ -117,12 +131,12 @@ impl<H: Host> Writer<'_, '_, H> {
         }
     }
 
-    fn target(&mut self, root: H::Value) -> Option<()> {
+    fn target(&mut self, root: Term<H::Value>, root_name: &str) -> Option<()> {
         let (plan, mut text) = (&self.cx.now.plan, String::from("=>\n"));
         // A flag that a rule leaves out may be present, so those that are not must be ruled out.
         let steps = plan.steps.iter().filter(|step| step.needed);
         let mut used = steps.flat_map(|step| step.operands.iter().copied()).chain(plan.result);
-        let is_inner = |value| value != root && self.cx.now.matched.contains(&value);
+        let is_inner = |value| Term::Old(value) != root && self.cx.now.matched.contains(&value);
         let reuses = used.any(|term| matches!(term, Term::Old(value) if is_inner(value)));
         for (value, name) in self.names.iter().filter(|named| reuses && is_inner(named.0)) {
             let Operation { op, flags, .. } = self.cx.host.operation(*value);
@@ -153,8 +167,8 @@ impl<H: Host> Writer<'_, '_, H> {
             let definition = instruction(step.operation, step.ty, &operands)?;
             writeln!(text, "%t{index} = {definition}").ok()?;
         }
-        if plan.result? != Term::Old(root) {
-            writeln!(text, "{} = {}", self.name(root)?, self.term(plan.result?)?).ok()?;
+        if plan.result? != root {
+            writeln!(text, "{root_name} = {}", self.term(plan.result?)?).ok()?;
         }
         self.text += &text;
         Some(())

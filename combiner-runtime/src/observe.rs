@@ -1,5 +1,6 @@
 //! Watching and limiting a run: fuel, and the observer behind traces and bisection.
 
+use crate::plan::Term;
 use crate::{Cx, Host, RuleInfo};
 
 /// Is told of each rewrite, and may forbid it.
@@ -14,7 +15,7 @@ pub trait Observer {
         false
     }
 
-    /// Whether to fill in [`Rewrite::as_rule`].
+    /// Whether to fill in [`Rewrite::as_rules`].
     fn wants_rules(&self) -> bool {
         false
     }
@@ -31,9 +32,9 @@ pub struct Rewrite {
     pub before: Vec<String>,
     /// The instructions built, ending with the value that takes the root's place.
     pub after: Vec<String>,
-    /// The step as a concrete rule without a name, with the facts used as its precondition, if the
-    /// rule language can say it.
-    pub as_rule: Option<String>,
+    /// The step as concrete rules without names, with the facts used as their preconditions. There
+    /// are none if the rule language cannot say all of it.
+    pub as_rules: Vec<String>,
 }
 
 /// How many of the last steps before the fuel runs out are blamed for it.
@@ -42,6 +43,8 @@ const BLAMED: usize = 128;
 pub(crate) struct Watch<'a> {
     observer: Option<&'a mut dyn Observer>,
     pending: Rewrite,
+    /// Whether a part of the pending step could not be logged.
+    has_gap: bool,
     /// Whether rewrites are written out as rules.
     pub logs: bool,
     pub fuel: usize,
@@ -53,11 +56,25 @@ pub(crate) struct Watch<'a> {
 impl<'a> Watch<'a> {
     pub fn new(observer: Option<&'a mut dyn Observer>, fuel: usize) -> Self {
         let logs = observer.as_ref().is_some_and(|observer| observer.wants_rules());
-        Watch { observer, pending: Rewrite::default(), logs, fuel, steps: 0, blamed: Vec::new() }
+        Watch {
+            observer,
+            pending: Rewrite::default(),
+            has_gap: false,
+            logs,
+            fuel,
+            steps: 0,
+            blamed: Vec::new(),
+        }
     }
 
     pub fn allows(&mut self, info: &RuleInfo<'_>) -> bool {
         self.observer.as_mut().is_none_or(|observer| observer.allows(info))
+    }
+
+    /// Adds a part to the pending step, or `None` for one that no rule can say.
+    pub fn log(&mut self, rule: Option<String>) {
+        self.has_gap |= rule.is_none();
+        self.pending.as_rules.extend(rule);
     }
 
     fn wants_text(&self) -> bool {
@@ -72,7 +89,8 @@ impl<H: Host> Cx<'_, H> {
             self.watch.pending.before = matched.map(|&value| self.host.describe(value)).collect();
         }
         if planned && self.watch.logs {
-            self.watch.pending.as_rule = self.as_rule();
+            let rule = self.as_rule(Term::Old(self.root()));
+            self.watch.log(rule);
         }
     }
 
@@ -83,6 +101,9 @@ impl<H: Host> Cx<'_, H> {
         }
         let watch = &mut self.watch;
         if let Some(observer) = &mut watch.observer {
+            if std::mem::take(&mut watch.has_gap) {
+                watch.pending.as_rules.clear();
+            }
             observer.fired(info, std::mem::take(&mut watch.pending));
         }
         watch.steps += 1;

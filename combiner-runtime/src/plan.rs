@@ -69,6 +69,26 @@ impl<V> Plan<V> {
         self.edits.clear();
     }
 
+    /// Makes `result` the result, and marks the steps that it needs.
+    #[inline]
+    pub fn choose(&mut self, result: Term<V>)
+    where
+        V: Copy + Eq,
+    {
+        self.result = Some(result);
+        for (index, step) in self.steps.iter_mut().enumerate() {
+            step.needed = result == Term::New(index as u32);
+        }
+        for index in (0..self.steps.len()).rev() {
+            let (earlier, rest) = self.steps.split_at_mut(index);
+            for &operand in rest[0].operands.iter().filter(|_| rest[0].needed) {
+                if let Term::New(step) = operand {
+                    earlier[step as usize].needed = true;
+                }
+            }
+        }
+    }
+
     pub fn needed(&self) -> impl Iterator<Item = &Step<V>> {
         self.steps.iter().filter(|step| step.needed)
     }

@@ -1,11 +1,16 @@
 //! The order in which instructions are visited: one sweep from the entry, interrupted by revisits.
 
+use ops::Op;
+
 use crate::Host;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mark {
     /// Erased, unreachable, or no instruction. Unreachable code may refer to itself, so it is never visited.
     Absent,
+    /// The sweep has yet to reach it.
+    Waiting,
+    /// To be visited again.
     Queued,
     Visited,
 }
@@ -26,6 +31,8 @@ impl<V> Default for Worklist<V> {
 
 /// How many uses a value may have for a change to be passed on through it.
 const FAN_OUT: usize = 8;
+/// How much further it is passed up a chain of values with one use, which folds read as one expression.
+const CHAIN: u32 = 5;
 
 impl<V: Copy> Worklist<V> {
     /// Queues every reachable instruction.
@@ -35,7 +42,7 @@ impl<V: Copy> Worklist<V> {
         let size = self.sweep.iter().map(|&value| host.index(value) + 1).max().unwrap_or(0);
         self.marks.resize(size, Mark::Absent);
         for &value in &self.sweep {
-            self.marks[host.index(value)] = Mark::Queued;
+            self.marks[host.index(value)] = Mark::Waiting;
         }
     }
 
@@ -59,11 +66,17 @@ impl<V: Copy> Worklist<V> {
                 self.sweep.get(self.swept - 1).copied()
             })?;
             let mark = &mut self.marks[host.index(value)];
-            if *mark == Mark::Queued {
+            if matches!(mark, Mark::Waiting | Mark::Queued) {
                 *mark = Mark::Visited;
                 return Some(value);
             }
         }
+    }
+
+    /// Whether it is behind the sweep.
+    #[inline]
+    pub fn was_visited<H: Host<Value = V>>(&self, host: &H, value: V) -> bool {
+        matches!(self.marks.get(host.index(value)), Some(Mark::Queued | Mark::Visited))
     }
 
     #[inline]
@@ -96,12 +109,39 @@ impl<V: Copy> Worklist<V> {
     }
 
     /// Queues the visited users of `value`, and theirs to `depth`, since patterns look that far down.
-    pub fn push_users<H: Host<Value = V>>(&mut self, host: &H, value: V, depth: u32) {
+    /// With `far`, it goes on up chains.
+    pub fn push_users<H: Host<Value = V>>(&mut self, host: &H, value: V, depth: u32, far: bool) {
         for user in host.users(value) {
-            if self.marks.get(host.index(user)) == Some(&Mark::Visited) {
-                if depth > 1 && host.use_count(user) <= FAN_OUT {
-                    self.push_users(host, user, depth - 1);
+            if !self.was_visited(host, user) {
+                continue;
+            }
+            if depth > 1 {
+                if host.use_count(user) <= FAN_OUT {
+                    self.push_users(host, user, depth - 1, far);
                 }
+            } else if far {
+                self.push_chain(host, user, CHAIN);
+            }
+            self.push(host, user);
+        }
+    }
+
+    fn push_chain<H: Host<Value = V>>(&mut self, host: &H, value: V, length: u32) {
+        let op = host.operation(value).op;
+        if length > 0
+            && (op.is_computed() && op != Op::Gep || op == Op::Phi)
+            && host.use_count(value) == 1
+            && let Some(user) = host.users(value).find(|&user| self.was_visited(host, user))
+        {
+            self.push_chain(host, user, length - 1);
+            self.push(host, user);
+        }
+    }
+
+    /// Queues the branches on a condition and its inversions, among its first `limit` users.
+    pub fn push_choosers<H: Host<Value = V>>(&mut self, host: &H, condition: V, limit: usize) {
+        for user in host.users(condition).take(limit) {
+            if matches!(host.operation(user).op, Op::Branch | Op::Xor) {
                 self.push(host, user);
             }
         }

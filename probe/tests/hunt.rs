@@ -28,7 +28,9 @@ fn assert_clean(generator: &Generator<'_>, tally: &Tally) {
 #[test]
 fn the_library_keeps_the_meaning_of_random_functions() {
     let hunt = Hunt { generator: &GENERATOR, optimiser: compiled(), inputs: 16 };
-    assert_clean(&GENERATOR, &hunt.run(0..effort(2000)));
+    let tally = hunt.run(0..effort(2000));
+    assert_clean(&GENERATOR, &tally);
+    assert_eq!(tally.unfinished, [], "a second run changes these");
 }
 
 #[test]
@@ -124,6 +126,8 @@ fn llvms_own_tests_keep_their_meaning() {
         let text = std::fs::read_to_string(&file).expect("it is readable");
         let optimised = compiled().run(&text).expect("it is valid");
         assert_eq!(optimised.cycle, None, "{}", file.display());
+        let again = compiled().run(&optimised.text).expect("the output is valid").fired;
+        assert!(again.is_empty(), "{}: a second run fires {again:?}", file.display());
         match module_refines(&text, &optimised.text, effort(8) as usize, 0)
             .expect("the output is valid")
         {

@@ -102,20 +102,21 @@ impl Observer for Inspector<'_> {
             files::report(text);
         }
         if self.wants_rules() {
-            self.log.add(rule, rewrite.as_rule);
+            self.log.add(rule, rewrite.as_rules);
         }
     }
 }
 
 impl Log {
-    fn add(&mut self, rule: &RuleInfo<'_>, said: Option<String>) {
-        match said {
-            None => *self.unsaid.entry(rule.name.to_owned()).or_default() += 1,
-            Some(said) if !self.seen.contains(&said) => {
-                let _ = writeln!(self.text, "Name: {} #{}\n{said}", rule.name, self.seen.len() + 1);
-                self.seen.insert(said);
+    fn add(&mut self, rule: &RuleInfo<'_>, parts: Vec<String>) {
+        if parts.is_empty() {
+            *self.unsaid.entry(rule.name.to_owned()).or_default() += 1;
+        }
+        for part in parts {
+            if !self.seen.contains(&part) {
+                let _ = writeln!(self.text, "Name: {} #{}\n{part}", rule.name, self.seen.len() + 1);
+                self.seen.insert(part);
             }
-            Some(_) => {}
         }
     }
 }

@@ -16,6 +16,8 @@ struct Entry {
     is_current: bool,
     /// It is a test, and has not changed since it was filed.
     is_admitted: bool,
+    /// Of a test, a hash of what it was filed under; 0 if it never was.
+    digest: u16,
 }
 
 #[derive(Clone, Copy)]
@@ -28,14 +30,18 @@ pub(super) struct Cache<V> {
     tests: Vec<(V, Place)>,
     entries: Vec<Entry>,
     bounds: Vec<Bounds>,
+    /// The value that each of `bounds` is of.
+    owners: Vec<V>,
+    /// Values whose bounds were dropped though they did not change themselves, with those bounds.
+    pub stale: Vec<(V, Bounds)>,
     links: Vec<Link>,
     pending: Vec<u32>,
 }
 
 impl<V> Default for Cache<V> {
     fn default() -> Self {
-        let (tests, entries, bounds, links, pending) = Default::default();
-        Cache { tests, entries, bounds, links, pending }
+        let (tests, entries, bounds, owners, stale, links, pending) = Default::default();
+        Cache { tests, entries, bounds, owners, stale, links, pending }
     }
 }
 
@@ -44,6 +50,8 @@ impl<V: Copy + Eq> Cache<V> {
         self.tests.clear();
         self.entries.clear();
         self.bounds.clear();
+        self.owners.clear();
+        self.stale.clear();
         self.links.clear();
     }
 
@@ -60,9 +68,12 @@ impl<V: Copy + Eq> Cache<V> {
         self.entries.resize(index + 256, Entry::default());
     }
 
+    /// Says whether it was last filed with another `digest`.
     #[inline]
-    pub fn admit(&mut self, test: usize) {
-        self.entry(test).is_admitted = true;
+    pub fn admit(&mut self, test: usize, digest: u16) -> bool {
+        let (entry, digest) = (self.entry(test), digest.max(1));
+        entry.is_admitted = true;
+        ![0, digest].contains(&std::mem::replace(&mut entry.digest, digest))
     }
 
     #[inline]
@@ -96,11 +107,12 @@ impl<V: Copy + Eq> Cache<V> {
     }
 
     #[inline]
-    pub fn set(&mut self, index: usize, bounds: Bounds) {
+    pub fn set(&mut self, index: usize, value: V, bounds: Bounds) {
         self.entry(index).is_current = true;
         match self.entries[index].bounds {
             0 => {
                 self.bounds.push(bounds);
+                self.owners.push(value);
                 self.entries[index].bounds = self.bounds.len() as Place;
             }
             place => self.bounds[place as usize - 1] = bounds,
@@ -120,15 +132,19 @@ impl<V: Copy + Eq> Cache<V> {
         let Some(entry) = self.entries.get_mut(index) else { return };
         (entry.is_current, entry.is_admitted) = (false, false);
         if entry.readers != 0 {
-            self.forget_readers(index);
+            self.doubt(index);
         }
     }
 
-    fn forget_readers(&mut self, index: usize) {
+    /// Drops the bounds of a value and those found from them, and lists them as stale.
+    pub fn doubt(&mut self, index: usize) {
         self.pending.push(index as u32);
         while let Some(index) = self.pending.pop() {
             let Some(entry) = self.entries.get_mut(index as usize) else { continue };
-            entry.is_current = false;
+            if std::mem::take(&mut entry.is_current) {
+                let place = entry.bounds as usize - 1;
+                self.stale.push((self.owners[place], self.bounds[place]));
+            }
             let mut place = std::mem::take(&mut entry.readers);
             while place != 0 {
                 let link = self.links[place as usize - 1];

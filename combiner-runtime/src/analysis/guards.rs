@@ -41,42 +41,34 @@ impl<H: Host> Query<'_, H> {
     }
 
     /// Files a branch, a switch or an assumption under the values that it tells something of.
+    /// Says whether it was filed before, with other parts.
     #[inline]
-    pub fn file(&mut self, test: H::Value) {
-        self.tables.cache.admit(self.host.index(test));
-        self.file_condition(test, self.host.operand(test, 0), LOGIC_DEPTH);
+    pub fn file(&mut self, test: H::Value) -> bool {
+        let (host, cache, mut digest) = (&*self.host, &mut self.tables.cache, 0u16);
+        each_subject(host, test, &mut |value| {
+            let (index, is_filed) = (host.index(value), may_be_asked(host, value));
+            digest =
+                digest.wrapping_mul(31).wrapping_add((2 * index + usize::from(is_filed)) as u16);
+            if is_filed {
+                cache.file(index, test);
+            }
+        });
+        cache.admit(host.index(test), digest)
     }
 
-    fn file_condition(&mut self, test: H::Value, condition: H::Value, depth: u32) {
-        self.file_under(test, condition);
-        match self.host.op(condition) {
-            _ if self.host.op(test) == Op::Switch => {}
-            Op::ICmp | Op::FCmp => {
-                for side in self.host.operands::<2>(condition) {
-                    self.file_under(test, side);
-                    if is_part(self.host.op(side)) {
-                        self.file_under(test, self.host.operand(side, 0));
-                    }
-                }
-            }
-            Op::Trunc => self.file_under(test, self.host.operand(condition, 0)),
-            Op::And | Op::Or | Op::Xor | Op::Select if depth > 0 => {
-                for index in 0..self.host.operand_count(condition) {
-                    self.file_condition(test, self.host.operand(condition, index), depth - 1);
-                }
-            }
-            _ => {}
-        }
+    /// The values that a test is filed under.
+    pub fn subjects(&self, test: H::Value) -> Vec<H::Value> {
+        let mut all = Vec::new();
+        each_subject(&*self.host, test, &mut |value| all.push(value));
+        all.retain(|&value| may_be_asked(&*self.host, value));
+        all
     }
 
-    #[inline]
-    fn file_under(&mut self, test: H::Value, value: H::Value) {
-        // An instruction with no other use will not be asked about.
-        match self.host.op(value) {
-            Op::Const => {}
-            op if op.is_instruction() && self.host.use_count(value) == 1 => {}
-            _ => self.tables.cache.file(self.host.index(value), test),
-        }
+    /// Whether `test` may tell something of the operands of `user`.
+    pub fn may_guard(&mut self, test: H::Value, user: H::Value) -> bool {
+        let Some(block) = self.host.block_of(user) else { return false };
+        self.dominators();
+        self.host.op(user) == Op::Phi || self.guard_of(test, user, block).is_some()
     }
 
     /// The bounds of an integer or a pointer just before `at`.
@@ -304,6 +296,43 @@ impl<H: Host> Query<'_, H> {
                 .with_bits(seen.zero << constant, seen.one << constant)
                 .with_non_zero(seen.ulo != 0),
         })
+    }
+}
+
+/// An instruction whose one use is a test of it will not be asked about.
+#[inline]
+fn may_be_asked<H: Host>(host: &H, value: H::Value) -> bool {
+    let op = host.op(value);
+    op != Op::Const && !(op.is_instruction() && host.use_count(value) == 1)
+}
+
+/// Calls `found` with each value that a test tells something of.
+#[inline]
+fn each_subject<H: Host>(host: &H, test: H::Value, found: &mut impl FnMut(H::Value)) {
+    match host.op(test) {
+        Op::Switch => found(host.operand(test, 0)),
+        _ => each_part(host, host.operand(test, 0), LOGIC_DEPTH, found),
+    }
+}
+
+fn each_part<H: Host>(host: &H, tested: H::Value, depth: u32, found: &mut impl FnMut(H::Value)) {
+    found(tested);
+    match host.op(tested) {
+        Op::ICmp | Op::FCmp => {
+            for side in host.operands::<2>(tested) {
+                found(side);
+                if is_part(host.op(side)) {
+                    found(host.operand(side, 0));
+                }
+            }
+        }
+        Op::Trunc => found(host.operand(tested, 0)),
+        Op::And | Op::Or | Op::Xor | Op::Select if depth > 0 => {
+            for index in 0..host.operand_count(tested) {
+                each_part(host, host.operand(tested, index), depth - 1, found);
+            }
+        }
+        _ => {}
     }
 }
 

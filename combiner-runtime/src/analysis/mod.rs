@@ -92,6 +92,16 @@ impl<V: Copy + Eq> Analyses<V> {
         }
     }
 
+    /// Call when more may be known of `value`, which is unchanged.
+    pub(crate) fn doubt<H: Host<Value = V>>(&mut self, host: &H, value: V) {
+        self.cache.doubt(host.index(value));
+    }
+
+    /// The values whose bounds have been dropped since the last call, with those bounds.
+    pub(crate) fn take_stale(&mut self) -> Vec<(V, Bounds)> {
+        std::mem::take(&mut self.cache.stale)
+    }
+
     /// Call when an edge of the control-flow graph comes or goes. Swapping successors is no change.
     pub fn cfg_changed(&mut self) {
         self.reset();

@@ -9,8 +9,8 @@ use crate::Host;
 use crate::inspect::Inspect;
 
 impl<H: Host> Query<'_, H> {
-    /// The value that the guards of `at` give a compare, if they settle it.
-    pub fn decide(&mut self, compare: H::Value, at: H::Value) -> Option<bool> {
+    /// The value that a guard of `at` gives a compare, if one settles it; and that guard's condition and truth.
+    pub fn decide(&mut self, compare: H::Value, at: H::Value) -> Option<(bool, (H::Value, bool))> {
         let [left, right] = self.host.operands(compare);
         let (base, _) = self.offset_from(left);
         let subject = if self.host.op(left) == Op::Const { right } else { base };
@@ -18,7 +18,9 @@ impl<H: Host> Query<'_, H> {
             return None;
         }
         self.guards(subject, at).into_iter().find_map(|guard| match guard {
-            Guard::Condition(condition, truth) => self.implied(condition, truth, compare),
+            Guard::Condition(condition, truth) => {
+                Some((self.implied(condition, truth, compare)?, (condition, truth)))
+            }
             _ => None,
         })
     }

@@ -73,7 +73,7 @@ impl<H: Host> Query<'_, H> {
             bounds = bounds.tightened();
         }
         if depth > GLANCE {
-            self.tables.cache.set(index, bounds);
+            self.tables.cache.set(index, value, bounds);
         }
         bounds
     }

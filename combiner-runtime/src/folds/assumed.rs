@@ -75,6 +75,18 @@ fn assuming<H: Host>(
     Some((result, assumption.needs_guard))
 }
 
+/// Puts in a claim why `then` is settled where `condition` is `truth`.
+pub(super) fn rest_on_implication<H: Host>(
+    cx: &mut Cx<'_, H>,
+    condition: H::Value,
+    truth: bool,
+    then: H::Value,
+) {
+    let atoms = cx.query().atoms(condition, truth);
+    atoms.into_iter().for_each(|(atom, _)| rest_on(cx, atom, DEPTH));
+    rest_on(cx, then, DEPTH);
+}
+
 /// Puts in the plan what the analyses may have read of a condition, so that the step can be proved.
 fn rest_on<H: Host>(cx: &mut Cx<'_, H>, value: H::Value, depth: u32) {
     if cx.watch.logs && cx.host.is_numeric(value) && !cx.is_bool(value) {

@@ -1,10 +1,11 @@
 //! The condition of a branch or a switch, and what it says where it leads.
 
-use ops::{Const, Flags, Op};
+use ops::{Const, Flags, Op, Type};
 
 use super::support::Values;
 use crate::inspect::Inspect;
 use crate::matching::require;
+use crate::plan::Term::{self, Old};
 use crate::{Block, Cx, Host, RuleInfo};
 
 const BRANCH: RuleInfo<'static> = RuleInfo::fold("branch_condition");
@@ -18,27 +19,57 @@ pub(super) fn fold_branch<H: Host>(cx: &mut Cx<'_, H>, branch: H::Value) -> Opti
     let &[yes, no] = cx.host.successors(block) else { return None };
     if let Some(inner) = cx.host.inverted(condition) {
         return require(cx.edit(&BRANCH, branch, |cx| {
-            if cx.host.swap_successors(branch) {
-                cx.set_operand(branch, 0, inner);
-            }
+            turn(cx, branch, inner, |_| Old(inner));
             branch
         }));
     }
     if yes == no {
         let either = cx.number_value(cx.ty(condition), 0);
         return require(cx.edit(&BRANCH, branch, |cx| {
+            cx.claim(|cx| Some([condition, either].map(|it| goes_to(cx, Old(it), [yes, no], yes))));
             cx.set_operand(branch, 0, either);
             branch
         }));
     }
-    for (to, truth) in [(yes, true), (no, false)] {
+    for (way, (to, truth)) in [(yes, true), (no, false)].into_iter().enumerate() {
         let uses = uses_beyond(cx, condition, block, to);
         if !uses.is_empty() {
             let known = cx.number_value(cx.ty(condition), truth.into());
-            return redirect(cx, branch, &uses, known);
+            return redirect(cx, branch, way, &uses, known);
         }
     }
     fold_guarded_select(cx, branch, block, [yes, no])
+}
+
+/// Makes a branch test `opposite` and go the other way. `spelt` gives `opposite` as the log shows it.
+pub(super) fn turn<H: Host>(
+    cx: &mut Cx<'_, H>,
+    branch: H::Value,
+    opposite: H::Value,
+    spelt: impl Fn(&mut Cx<'_, H>) -> Term<H::Value>,
+) {
+    let Some(block) = cx.host.block_of(branch) else { return };
+    let &[yes, no] = cx.host.successors(block) else { return };
+    if cx.host.swap_successors(branch) {
+        cx.claim(|cx| {
+            let (old, new) = (cx.host.operand(branch, 0), spelt(cx));
+            cx.note(old);
+            let now = cx.host.successors(block).try_into().ok()?;
+            Some([goes_to(cx, Old(old), [yes, no], yes), goes_to(cx, new, now, yes)])
+        });
+        cx.set_operand(branch, 0, opposite);
+    }
+}
+
+/// Whether a branch on `condition` with these successors goes to `goal`.
+fn goes_to<H: Host>(
+    cx: &mut Cx<'_, H>,
+    condition: Term<H::Value>,
+    successors: [Block; 2],
+    goal: Block,
+) -> Term<H::Value> {
+    let [yes, no] = successors.map(|to| cx.number(Type::BOOL, (to == goal).into()));
+    cx.suppose(Op::Select.into(), Type::BOOL, &[condition, yes, no])
 }
 
 /// Past a compare that one arm of a select would have failed, the select is its other arm.
@@ -60,7 +91,7 @@ fn fold_guarded_select<H: Host>(
     let truth = fixed.is(cx.host.operation(compare).pred, limit);
     let uses = uses_beyond(cx, select, block, ways[usize::from(truth)]);
     require(!uses.is_empty() && uses.len() + 1 == cx.host.use_count(select))?;
-    redirect(cx, branch, &uses, other)
+    redirect(cx, branch, usize::from(truth), &uses, other)
 }
 
 /// The uses of `value` that are reached only over one edge.
@@ -97,13 +128,24 @@ fn uses_beyond<H: Host>(
     uses
 }
 
+/// Makes `uses` of one value, all beyond the successor number `way`, into uses of `value`.
 fn redirect<H: Host>(
     cx: &mut Cx<'_, H>,
     branch: H::Value,
+    way: usize,
     uses: &[(H::Value, usize)],
     value: H::Value,
 ) -> Option<()> {
     require(cx.edit(&GUARDED, branch, |cx| {
+        cx.claim(|cx| {
+            let (condition, old) =
+                (cx.host.operand(branch, 0), cx.host.operand(uses[0].0, uses[0].1));
+            if old != condition {
+                cx.note(condition);
+                cx.note(old);
+            }
+            Some([cx.suppose_beyond(branch, way, old), Old(value)])
+        });
         uses.iter().for_each(|&(user, index)| cx.set_operand(user, index, value));
         cx.worklist.push(cx.host, branch);
         value
@@ -156,6 +198,11 @@ pub(super) fn fold_switch<H: Host>(cx: &mut Cx<'_, H>, switch: H::Value) -> Opti
         cx.set_operand(switch, 0, source);
         for (at, case) in cases.into_iter().enumerate() {
             let case = cx.number_value(ty, case.bits());
+            cx.claim(|cx| {
+                cx.note(tested);
+                let was_taken = cx.suppose_equal(tested, cx.host.operand(switch, at + 1));
+                Some([was_taken, cx.suppose_equal(source, case)])
+            });
             cx.host.set_operand(switch, at + 1, case);
         }
         switch

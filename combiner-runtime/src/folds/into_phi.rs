@@ -5,8 +5,10 @@ use smallvec::SmallVec;
 
 use super::into_select::may_speculate;
 use super::support::Values;
+use crate::claim::Claim;
 use crate::inspect::Inspect;
 use crate::matching::require;
+use crate::plan::Term::Old;
 use crate::{Block, Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("into_phi");
@@ -22,6 +24,11 @@ enum Incoming<V> {
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, phi: H::Value) -> bool {
     let Some(ways) = plan(cx, root, phi) else { return false };
     cx.edit(&INFO, root, |cx| {
+        for (index, way) in ways.iter().enumerate() {
+            if let Incoming::Value(value) = *way {
+                cx.claim(|cx| claim_edge(cx, root, phi, index, value));
+            }
+        }
         let (operation, ty) = (cx.host.operation(root), cx.ty(root));
         let operation = Operation { flags: operation.flags - Flags::RANGE, ..operation };
         let values: Values<_> = (ways.into_iter())
@@ -68,10 +75,7 @@ fn plan<H: Host>(
     for index in 0..count {
         let from = cx.host.incoming_block(phi, index)?;
         let end = cx.host.terminator(from)?;
-        let on_edge = |&value: &H::Value| {
-            if cx.is_constant(value) { Some(value) } else { incoming_from(cx, value, from, index) }
-        };
-        let arguments: Values<_> = operands.iter().map(on_edge).collect::<Option<_>>()?;
+        let arguments = on_edge(cx, &operands, from, index)?;
         require(!arguments.contains(&end))?;
         // Both edges from one block must bring the same value.
         let twin = (0..index).find(|&earlier| cx.host.incoming_block(phi, earlier) == Some(from));
@@ -94,6 +98,34 @@ fn plan<H: Host>(
         ways.push(way);
     }
     Some(ways)
+}
+
+/// On one way into the block, `root` comes to `value`.
+fn claim_edge<H: Host>(
+    cx: &mut Cx<'_, H>,
+    root: H::Value,
+    phi: H::Value,
+    index: usize,
+    value: H::Value,
+) -> Claim<H::Value> {
+    let from = cx.host.incoming_block(phi, index)?;
+    let arguments = on_edge(cx, &cx.all_operands(root), from, index)?;
+    // Asked again for what it rests on, which holds on this edge alone.
+    reduce_on_edge(cx, root, &arguments, cx.host.terminator(from)?)?;
+    Some([cx.suppose_on(root, &arguments), Old(value)])
+}
+
+/// What constants and phis are on the way from a block.
+fn on_edge<H: Host>(
+    cx: &Cx<'_, H>,
+    operands: &[H::Value],
+    from: Block,
+    hint: usize,
+) -> Option<Values<H::Value>> {
+    let taken = |&value: &H::Value| {
+        if cx.is_constant(value) { Some(value) } else { incoming_from(cx, value, from, hint) }
+    };
+    operands.iter().map(taken).collect()
 }
 
 /// The value that a phi takes from a block, which is most likely at `hint`.
@@ -130,6 +162,10 @@ fn reduce_on_edge<H: Host>(
     if operation.op == Op::ICmp && cx.host.is_numeric(arguments[0]) {
         let [a, b] = [0, 1].map(|at| cx.query().bounds_at(arguments[at], end));
         if let Some(truth) = a.compare(operation.pred, &b) {
+            if cx.watch.logs {
+                cx.rest_on(arguments[0], &a);
+                cx.rest_on(arguments[1], &b);
+            }
             return Some(cx.number_value(ty, truth.into()));
         }
     }

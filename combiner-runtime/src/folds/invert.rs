@@ -2,6 +2,7 @@
 
 use ops::{Op, Operation};
 
+use super::branch;
 use super::support::{Planned, Values};
 use crate::inspect::Inspect;
 use crate::matching::require;
@@ -100,24 +101,26 @@ fn fold_shared<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, compare: H::Value) -
             let (operation, operands) = (cx.host.operation(compare), cx.all_operands(compare));
             let opposite = Operation { pred: operation.pred.inverse(), ..operation };
             let opposite = cx.insert(compare, opposite, cx.ty(compare), &operands);
+            let spelt = |cx: &mut Cx<'_, H>| cx.suppose_on(opposite, &operands);
             for user in users {
-                match cx.op(user) {
-                    Op::Branch if cx.host.swap_successors(user) => {
-                        cx.set_operand(user, 0, opposite)
-                    }
-                    Op::Branch => {}
-                    Op::Select => {
-                        let [_, yes, no] = cx.host.operands(user);
-                        let turned = cx.insert(
-                            user,
-                            cx.host.operation(user),
-                            cx.ty(user),
-                            &[opposite, no, yes],
-                        );
-                        cx.replace_value(user, turned);
-                    }
-                    _ => cx.replace_value(user, opposite),
+                if cx.op(user) == Op::Branch {
+                    branch::turn(cx, user, opposite, spelt);
+                    continue;
                 }
+                let arms =
+                    (cx.op(user) == Op::Select).then(|| [2, 1].map(|at| cx.host.operand(user, at)));
+                let (operation, ty) = (cx.host.operation(user), cx.ty(user));
+                cx.claim(|cx| {
+                    cx.note(user);
+                    cx.note(compare);
+                    let opposite = spelt(cx);
+                    let turned = arms
+                        .map(|[yes, no]| cx.suppose(operation, ty, &[opposite, Old(yes), Old(no)]));
+                    Some([Old(user), turned.unwrap_or(opposite)])
+                });
+                let turned =
+                    arms.map(|[yes, no]| cx.insert(user, operation, ty, &[opposite, yes, no]));
+                cx.replace_value(user, turned.unwrap_or(opposite));
             }
             opposite
         })

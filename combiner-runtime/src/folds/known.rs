@@ -2,8 +2,10 @@
 
 use ops::Op;
 
+use super::assumed;
 use crate::analysis::Bounds;
 use crate::inspect::Inspect;
+use crate::plan::Term::Old;
 use crate::{Cx, Host, RuleInfo};
 
 const KNOWN: RuleInfo<'static> = RuleInfo::fold("known_value");
@@ -53,8 +55,15 @@ pub(super) fn fold_compare<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool 
             return replace(cx, root, &Bounds::exactly(1, truth.into()));
         }
     }
-    cx.query().decide(root, root).is_some_and(|truth| {
-        let constant = cx.number_value(cx.ty(root), truth.into());
-        cx.substitute(&GUARDED, root, constant)
+    cx.query().decide(root, root).is_some_and(|(answer, (condition, truth))| {
+        let constant = cx.number_value(cx.ty(root), answer.into());
+        cx.edit(&GUARDED, root, |cx| {
+            cx.claim(|cx| {
+                assumed::rest_on_implication(cx, condition, truth, root);
+                Some([cx.suppose_only_if(Old(condition), truth, root), Old(constant)])
+            });
+            cx.replace_value(root, constant);
+            constant
+        })
     })
 }

@@ -2,7 +2,8 @@
 //!
 //! A fold that replaces its root goes through [`Cx::attempt`], as a rule does: it calls
 //! [`Cx::note`] on each instruction that it looks into, plans with [`Cx::build`], and ends with
-//! [`Cx::replace_if_no_larger`]. Its steps can then be logged and proved. Others use [`Cx::edit`].
+//! [`Cx::replace_if_no_larger`]. Its steps can then be logged and proved. Others use [`Cx::edit`],
+//! and say with [`Cx::claim`] what the prover can check of them.
 
 mod aggregate;
 mod assumed;

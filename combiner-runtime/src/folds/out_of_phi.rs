@@ -4,8 +4,10 @@ use ops::{Const, Flags, Op, Operation};
 
 use super::into_phi::merges;
 use super::support::Values;
+use crate::claim::Claim;
 use crate::inspect::Inspect;
 use crate::matching::require;
+use crate::plan::Term::Old;
 use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("out_of_phi");
@@ -21,6 +23,7 @@ struct Sunk<V> {
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> bool {
     let Some(Sunk { operation, mut operands, varying }) = plan(cx, phi) else { return false };
     let Some(before) = cx.insertion_point(phi) else { return false };
+    let place = varying.as_ref().map(|&(index, _)| index);
     cx.edit(&INFO, phi, |cx| {
         if let Some((index, values)) = varying {
             let Some(merged) = cx.host.build_phi(phi, cx.ty(values[0]), &values) else {
@@ -30,9 +33,33 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> bool {
             operands[index] = merged;
         }
         let result = cx.insert(before, operation, cx.ty(phi), &operands);
+        for way in 0..cx.host.operand_count(phi) {
+            cx.claim(|cx| claim_edge(cx, phi, way, result, place));
+        }
         cx.replace_value(phi, result);
         result
     })
+}
+
+/// On one way into the block, `result` is what `phi` was. The new phi, if any, is its operand at `place`.
+fn claim_edge<H: Host>(
+    cx: &mut Cx<'_, H>,
+    phi: H::Value,
+    way: usize,
+    result: H::Value,
+    place: Option<usize>,
+) -> Claim<H::Value> {
+    let (incoming, mut operands) = (cx.host.operand(phi, way), cx.all_operands(result));
+    if let Some(place) = place {
+        operands[place] = cx.host.operand(operands[place], way);
+    }
+    let source = if cx.is_constant(incoming) {
+        // A source is an instruction, and this one leaves a number as it is.
+        cx.suppose(Op::Freeze.into(), cx.ty(phi), &[Old(incoming)])
+    } else {
+        cx.suppose_on(incoming, &cx.all_operands(incoming))
+    };
+    Some([source, cx.suppose_on(result, &operands)])
 }
 
 fn plan<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<Sunk<H::Value>> {

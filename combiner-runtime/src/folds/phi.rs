@@ -6,6 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::into_phi::incoming_from;
 use crate::inspect::Inspect;
 use crate::matching::require;
+use crate::plan::Term::Old;
 use crate::{Cx, Host, RuleInfo};
 
 const TRIVIAL: RuleInfo<'static> = RuleInfo::fold("trivial_phi");
@@ -138,6 +139,7 @@ fn fold_echo<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<()> {
     require(cx.ty(tested) == ty && cx.host.successors(fork).len() <= 2 * LIMIT)?;
     let successors: SmallVec<[_; 4]> = cx.host.successors(fork).into();
     let (mut same, mut opposite) = (true, ty == Type::BOOL);
+    let mut ways = SmallVec::<[usize; LIMIT]>::new();
     for at in 0..count {
         let (from, value) =
             (cx.host.incoming_block(phi, at)?, cx.host.splat(cx.host.operand(phi, at))?);
@@ -152,18 +154,25 @@ fn fold_echo<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<()> {
             (_, 0) => return None,
             _ => cx.host.splat(cx.host.operand(end, way))?.bits(),
         };
+        ways.push(way);
         same &= known == value.bits();
         opposite &= known != value.bits();
     }
-    if same {
-        return require(cx.substitute(&ECHO, phi, tested));
-    }
-    require(opposite && cx.host.supports(Op::Xor, ty, ty))?;
-    let before = cx.insertion_point(phi)?;
+    require(same || opposite && cx.host.supports(Op::Xor, ty, ty))?;
+    let before = if same { None } else { Some(cx.insertion_point(phi)?) };
     require(cx.edit(&ECHO, phi, |cx| {
-        let truth = cx.number_value(ty, 1);
-        let inverse = cx.insert(before, Op::Xor.into(), ty, &[tested, truth]);
-        cx.replace_value(phi, inverse);
-        inverse
+        let result = before.map_or(tested, |before| {
+            let truth = cx.number_value(ty, 1);
+            cx.insert(before, Op::Xor.into(), ty, &[tested, truth])
+        });
+        for (at, way) in ways.into_iter().enumerate() {
+            cx.claim(|cx| {
+                let source = cx.suppose_beyond(end, way, cx.host.operand(phi, at));
+                let built = before.map(|_| cx.suppose_on(result, &cx.all_operands(result)));
+                Some([source, built.unwrap_or(Old(result))])
+            });
+        }
+        cx.replace_value(phi, result);
+        result
     }))
 }

@@ -1,0 +1,88 @@
+//! What a change may have made possible, so that one run leaves nothing for a second.
+//!
+//! A rewrite can be held back by the form of what is under its root, by a use, or by what is not
+//! known. Each has a method here, which queues the instructions that may have been waiting on it.
+
+use ops::Op;
+
+use crate::{Cx, Host};
+
+/// How far above a changed value instructions are visited again, through values that have other uses.
+const REACH: u32 = 3;
+/// How many uses of one value are looked at, so that a value with very many costs no more.
+const MAX_USES: usize = 256;
+/// The most uses that a value may have for the folds that read them all.
+const FEW_USES: usize = 32;
+
+impl<H: Host> Cx<'_, H> {
+    /// Queues `value`, which is about to be different, and what may then match.
+    #[inline]
+    pub(crate) fn revisit(&mut self, value: H::Value) {
+        self.worklist.push_users(self.host, value, REACH, true);
+        self.worklist.push(self.host, value);
+    }
+
+    /// Where few uses remain, a rule that needs `value` to die may now fire.
+    #[inline]
+    pub(crate) fn lost_use(&mut self, value: H::Value, left: usize) {
+        if left <= 2 {
+            self.worklist.push_users(self.host, value, REACH - 1, left == 1);
+            if self.op(value) == Op::Phi {
+                self.worklist.push(self.host, value);
+            }
+        }
+        self.uses_changed(value);
+    }
+
+    /// Some folds read all the uses of a condition, or of a select that one compares.
+    #[inline]
+    pub(crate) fn uses_changed(&mut self, value: H::Value) {
+        match self.op(value) {
+            Op::Const => {}
+            _ if self.is_bool(value) => self.worklist.push_choosers(self.host, value, FEW_USES),
+            Op::Select => {
+                for user in self.host.users(value).take(FEW_USES) {
+                    if self.op(user) == Op::ICmp {
+                        self.worklist.push_choosers(self.host, user, FEW_USES);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Files a branch, a switch or an assumption. One that has changed since its first visit may
+    /// speak of other values now, to instructions that were visited without it.
+    #[inline]
+    pub(crate) fn file_test(&mut self, test: H::Value) {
+        if self.analyses.query(self.host).file(test) {
+            self.revisit_guarded(test);
+        }
+    }
+
+    #[cold]
+    fn revisit_guarded(&mut self, test: H::Value) {
+        let subjects = self.analyses.query(self.host).subjects(test);
+        let users = subjects.into_iter().flat_map(|value| self.host.users(value).take(MAX_USES));
+        let users: Vec<_> =
+            users.filter(|&user| self.worklist.was_visited(self.host, user)).collect();
+        for user in users {
+            if self.analyses.query(self.host).may_guard(test, user) {
+                self.analyses.doubt(self.host, user);
+                self.revisit(user);
+            }
+        }
+    }
+
+    /// Finds again the bounds that changes have dropped, and queues the readers of those that differ.
+    /// This waits until nothing else is queued, as each change in a loop may drop all the loop's bounds.
+    pub(crate) fn revisit_stale(&mut self) {
+        for (value, old) in self.analyses.take_stale() {
+            if self.worklist.contains(self.host, value)
+                && self.analyses.query(self.host).bounds(value) != old
+            {
+                self.revisit(value);
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+; In each function, a late rewrite allows one at an instruction that has been visited.
+target datalayout = "n8:16:32:64"
+
+declare void @use(...)
+declare i8 @llvm.ctpop.i8(i8)
+
+; The guard speaks of %x only once its compare is narrowed, which waits for a use of %wide to go.
+define i8 @guard_comes_to_test_another_value(i8 %x) {
+  %wide = zext i8 %x to i32
+  %bit = and i32 %wide, 2
+  %clear = icmp eq i32 %bit, 0
+  br i1 %clear, label %set, label %done
+set:
+  %more = or i32 %wide, 2
+  %narrow = trunc i32 %more to i8
+  ret i8 %narrow
+done:
+  ret i8 0
+}
+
+; The counter has a bound only once the compare on the back edge is narrowed.
+define i16 @phi_gains_a_bound(i16 %limit) {
+entry:
+  br label %loop
+loop:
+  %i = phi i16 [ 0, %entry ], [ %next, %loop ]
+  %next = add i16 %i, 1
+  %a = zext i16 %next to i32
+  %b = zext i16 %limit to i32
+  %stop = icmp uge i32 %a, %b
+  br i1 %stop, label %done, label %loop
+done:
+  ret i16 %next
+}
+
+define i16 @use_goes_far_below_the_root(i16 %x, i32 %y, i32 %z) {
+  %wide = sext i16 %x to i32
+  %a = add i32 %wide, 1
+  %b = add i32 %a, %y
+  %c = xor i32 %b, %z
+  %low = trunc i32 %c to i16
+  %d = add i32 %wide, 16
+  %other = trunc i32 %d to i16
+  call void (...) @use(i16 %other)
+  ret i16 %low
+}
+
+define i8 @compare_loses_the_use_that_could_not_turn(i8 %x, i8 %y, i8 %z) {
+  %less = icmp ult i8 %x, %y
+  %a = select i1 %less, i8 %z, i8 3
+  %b = select i1 %less, i8 5, i8 %z
+  %not = xor i1 %less, true
+  call void (...) @use(i1 %not, i8 %a, i8 %b)
+  %wide = zext i1 %less to i8
+  %zero = and i8 %wide, 2
+  ret i8 %zero
+}
+
+define i8 @select_loses_the_use_before_its_guard(i1 %c, i8 %x) {
+  %s = select i1 %c, i8 0, i8 %x
+  %early = call i8 @llvm.ctpop.i8(i8 %s)
+  %some = icmp ne i8 %s, 0
+  call void (...) @use(i1 %some)
+  br i1 %some, label %yes, label %no
+yes:
+  call void (...) @use(i8 %s, i8 %s)
+  %zero = and i8 %early, 64
+  ret i8 %zero
+no:
+  ret i8 1
+}
