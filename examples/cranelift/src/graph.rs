@@ -1,7 +1,7 @@
 //! A function as the combiner sees it: LLVM's operations on `i1` to `i64`, with use lists.
 
-use combiner_runtime::Host;
 use combiner_runtime::ops::{Lane, Op, Operation, Type};
+use combiner_runtime::{Declared, Host, Simplifier};
 use cranelift_codegen::ir::{Inst, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -39,15 +39,17 @@ pub struct Graph {
     constants: FxHashMap<(Type, Lane), Id>,
     /// The instructions that computed nodes stand for.
     pub(crate) lifted: Vec<Inst>,
+    /// If there is one, each operation goes through it as it is lifted.
+    pub(crate) simplifier: Option<Simplifier<Id>>,
 }
 
 impl Graph {
     pub(crate) const END: Id = Id(0);
     pub(crate) const UNKNOWN: Type = Type::opaque(0);
 
-    pub(crate) fn new() -> Graph {
-        let mut graph =
-            Graph { nodes: Vec::new(), constants: FxHashMap::default(), lifted: Vec::new() };
+    pub(crate) fn new(simplifier: Option<Simplifier<Id>>) -> Graph {
+        let (nodes, constants, lifted) = Default::default();
+        let mut graph = Graph { nodes, constants, lifted, simplifier };
         graph.leaf(Op::Opaque, Graph::UNKNOWN, Origin::Computed);
         graph
     }
@@ -181,6 +183,12 @@ impl Host for Graph {
 
     fn instructions(&mut self, out: &mut Vec<Id>) {
         out.extend(self.order());
+    }
+
+    fn declared(&self, value: Id) -> Declared {
+        let mut declared = Declared::default();
+        declared.no_undef = matches!(self.nodes[value.0].origin, Origin::Given(_));
+        declared
     }
 
     fn is_legal(&self, width: u32) -> bool {

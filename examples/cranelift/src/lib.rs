@@ -9,7 +9,7 @@ mod lift;
 mod lower;
 pub mod trial;
 
-use combiner_runtime::{Combiner, Outcome};
+use combiner_runtime::{Combiner, Outcome, Simplifier};
 use cranelift_codegen::ir::Function;
 
 pub use graph::{Graph, Id};
@@ -20,4 +20,9 @@ pub fn optimise(combiner: &mut Combiner<Id>, function: &mut Function) -> Outcome
     let outcome = combiner.run(&mut graph, &patterns::Library);
     graph.lower(function);
     outcome
+}
+
+/// The same as a JIT would do it: each operation is simplified once, as it is built.
+pub fn simplify(function: &mut Function) {
+    Graph::lift_with(function, Some(Simplifier::default())).lower(function);
 }

@@ -1,7 +1,7 @@
 //! From Cranelift's instructions to operations that give the same value, and are never poison.
 
-use combiner_runtime::Host;
 use combiner_runtime::ops::{Const, Flags, Lane, Op, Operation, Pred, Type};
+use combiner_runtime::{Host, Simplifier};
 use cranelift_codegen::dominator_tree::DominatorTree;
 use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::flowgraph::ControlFlowGraph;
@@ -59,6 +59,10 @@ fn type_of(dfg: &DataFlowGraph, value: Value) -> Type {
 impl Graph {
     /// Reads a function. Blocks that cannot be reached are removed from it.
     pub fn lift(function: &mut Function) -> Graph {
+        Graph::lift_with(function, None)
+    }
+
+    pub(crate) fn lift_with(function: &mut Function, simplifier: Option<Simplifier<Id>>) -> Graph {
         function.dfg.resolve_all_aliases();
         let tree =
             DominatorTree::with_function(function, &ControlFlowGraph::with_function(function));
@@ -70,7 +74,7 @@ impl Graph {
             function.layout.remove_block(block);
         }
 
-        let (mut graph, dfg) = (Graph::new(), &function.dfg);
+        let (mut graph, dfg) = (Graph::new(simplifier), &function.dfg);
         let mut ids = SecondaryMap::<Value, Id>::with_default(Graph::END);
         let given = |graph: &mut Graph, value| {
             graph.leaf(Op::Opaque, type_of(dfg, value), Origin::Given(value))
@@ -84,7 +88,7 @@ impl Graph {
                     ids[dfg.first_result(inst)] = id;
                     graph.lifted.push(inst);
                 } else {
-                    let kept = graph.append(Op::Other, Graph::UNKNOWN, &args);
+                    let kept = graph.build(Graph::END, Op::Other.into(), Graph::UNKNOWN, &args);
                     graph.nodes[kept.0].origin = Origin::Kept(inst);
                     dfg.inst_results(inst)
                         .iter()
@@ -96,7 +100,11 @@ impl Graph {
     }
 
     fn append(&mut self, operation: impl Into<Operation>, ty: Type, operands: &[Id]) -> Id {
-        self.build(Graph::END, operation.into(), ty, operands)
+        let id = self.build(Graph::END, operation.into(), ty, operands);
+        let Some(mut simplifier) = self.simplifier.take() else { return id };
+        let id = simplifier.simplify(self, &patterns::Library, id);
+        self.simplifier = Some(simplifier);
+        id
     }
 
     fn int(&mut self, ty: Type, value: i128) -> Id {

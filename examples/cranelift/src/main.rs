@@ -15,7 +15,13 @@ enum Command {
     /// Print the functions of a .clif file, optimised
     Opt { file: PathBuf },
     /// Check and time this many random functions, beside Cranelift's own optimiser
-    Trial { count: u64 },
+    Trial {
+        #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+        count: u32,
+        /// The seed of the first
+        #[arg(long, value_name = "SEED", default_value_t = 0)]
+        from: u32,
+    },
 }
 
 fn main() -> ExitCode {
@@ -23,7 +29,9 @@ fn main() -> ExitCode {
         Command::Opt { file } => {
             (opt(&file).map_err(|fault| format!("{}: {fault}", file.display())), 2)
         }
-        Command::Trial { count } => (trial::run(0..count).map(table), 1),
+        Command::Trial { count, from } => {
+            (trial::run(from.into()..u64::from(from) + u64::from(count)).map(table), 1)
+        }
     };
     match outcome.map(|text| std::io::stdout().write_all(text.as_bytes())) {
         Ok(Ok(())) => ExitCode::SUCCESS,
@@ -55,7 +63,13 @@ fn table(report: trial::Report) -> String {
             tally.time.as_secs_f64()
         )
     };
-    let rows = [("peep", report.peep), ("Cranelift", report.cranelift)].map(row).concat();
+    let rows = [
+        ("Combiner", report.combiner),
+        ("Simplifier", report.simplifier),
+        ("Cranelift", report.cranelift),
+    ]
+    .map(row)
+    .concat();
     format!(
         "{} instructions; every run agrees, {} traps included\n{rows}",
         report.before, report.traps

@@ -57,5 +57,6 @@ fn each_operation_means_what_llvm_means() {
 #[test]
 fn random_functions_give_the_same_values_and_traps() {
     let report = trial::run(0..1000).unwrap_or_else(|fault| panic!("{fault}"));
-    assert!(report.traps > 0 && report.peep.instructions < report.before, "{report:?}");
+    let left = report.combiner.instructions.max(report.simplifier.instructions);
+    assert!(report.traps > 0 && left < report.before * 2 / 3, "{report:?}");
 }

@@ -1,4 +1,4 @@
-//! Checks and measures [`optimise`] on random functions, beside Cranelift's own optimiser.
+//! Checks and measures [`optimise`] and [`simplify`] on random functions, beside Cranelift's own optimiser.
 
 mod random;
 
@@ -14,7 +14,7 @@ use cranelift_interpreter::environment::FunctionStore;
 use cranelift_interpreter::interpreter::{Interpreter, InterpreterState};
 use cranelift_interpreter::step::{ControlFlow, CraneliftTrap};
 
-use crate::optimise;
+use crate::{optimise, simplify};
 
 /// How many lists of arguments each function is run on.
 const INPUTS: usize = 8;
@@ -28,13 +28,26 @@ pub struct Tally {
     pub time: Duration,
 }
 
+impl Tally {
+    /// Times `pass` on a function, and counts what it leaves.
+    fn add<T>(&mut self, function: &mut Function, pass: impl FnOnce(&mut Function) -> T) -> T {
+        let start = Instant::now();
+        let result = pass(function);
+        self.time += start.elapsed();
+        self.instructions += size(function);
+        result
+    }
+}
+
 /// The result of [`run`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Report {
     /// The instructions before either optimiser.
     pub before: usize,
-    /// For peep, lifting and lowering included.
-    pub peep: Tally,
+    /// For [`optimise`], lifting and lowering included.
+    pub combiner: Tally,
+    /// For [`simplify`], likewise.
+    pub simplifier: Tally,
     /// For Cranelift's `Context::optimize` at `opt_level=speed`, without its verifier.
     pub cranelift: Tally,
     /// How many runs ended in a trap.
@@ -93,27 +106,32 @@ pub fn run(seeds: std::ops::Range<u64>) -> Result<Report, String> {
         report.cranelift.time += start.elapsed();
         report.cranelift.instructions += size(&context.func);
 
-        let (mut after, start) = (before.clone(), Instant::now());
-        let outcome = optimise(&mut combiner, &mut after);
-        report.peep.time += start.elapsed();
-        report.peep.instructions += size(&after);
+        let (mut combined, mut simplified) = (before.clone(), before.clone());
+        let outcome = report.combiner.add(&mut combined, |it| optimise(&mut combiner, it));
+        report.simplifier.add(&mut simplified, simplify);
 
-        let fault = |what: String| format!("seed {seed}: {what}\n{before}\n{after}");
+        let fault =
+            |what: String, after: &Function| format!("seed {seed}: {what}\n{before}\n{after}");
         if let Some(rules) = outcome.cycle {
-            return Err(fault(format!("{rules:?} cycle")));
+            return Err(fault(format!("{rules:?} cycle"), &combined));
         }
-        verify_function(&after, &*target).map_err(|errors| fault(errors.to_string()))?;
+        for after in [&combined, &simplified] {
+            verify_function(after, &*target).map_err(|errors| fault(errors.to_string(), after))?;
+        }
         for _ in 0..INPUTS {
             let types = before.signature.params.iter().map(|param| param.value_type);
             let args = types
                 .map(|ty| DataValue::from_integer(random::edge(&mut rng, ty.bits()).into(), ty));
             let args: Vec<_> = args.collect::<Result<_, _>>().map_err(|error| error.to_string())?;
-            let (expected, found) = (
-                interpret(&before, &args).map_err(fault)?,
-                interpret(&after, &args).map_err(fault)?,
-            );
-            if found != expected {
-                return Err(fault(format!("{args:?} gives {found:?}, not {expected:?}")));
+            let expected = interpret(&before, &args).map_err(|error| fault(error, &before))?;
+            for after in [&combined, &simplified] {
+                let found = interpret(after, &args).map_err(|error| fault(error, after))?;
+                if found != expected {
+                    return Err(fault(
+                        format!("{args:?} gives {found:?}, not {expected:?}"),
+                        after,
+                    ));
+                }
             }
             report.traps += usize::from(expected.is_err());
         }
