@@ -41,7 +41,7 @@ impl Program {
         self.nodes.len() - 1
     }
 
-    /// What the program prints. Shifting too far is poison to LLVM, so any result will do here.
+    /// What the program prints. The toy promises nothing of a shift by 32 or more, so its shift is `shl`.
     pub fn run(&self, arguments: &[u32]) -> Vec<u32> {
         let leaf = |node: &Node| match *node {
             Node::Argument(number) => arguments[number],
