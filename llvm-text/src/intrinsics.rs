@@ -1,6 +1,6 @@
 //! The intrinsics that are known by name.
 
-use ops::{Kind, Op, Spelling, Type};
+use ops::{Op, Spelling, Type};
 
 /// What a call of a function means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,21 +48,9 @@ pub(crate) fn meaning(name: &[u8]) -> Option<Meaning> {
 
 /// The full name of the intrinsic `op`, whose stem is `stem`.
 pub(crate) fn mangle(op: Op, stem: &str, result: Type, operand: Type) -> String {
-    let suffix = |ty: Type| {
-        let lanes = match ty.lanes() {
-            lanes if lanes.is_scalable() => format!("nxv{}", lanes.count()),
-            lanes if lanes.is_vector() => format!("v{}", lanes.count()),
-            _ => String::new(),
-        };
-        match ty.kind() {
-            Kind::Ptr => format!("{lanes}p{}", ty.tag()),
-            Kind::Float => format!("{lanes}f{}", ty.width()),
-            _ => format!("{lanes}i{}", ty.width()),
-        }
-    };
     match op {
-        Op::SCmp | Op::UCmp => format!("llvm.{stem}.{}.{}", suffix(result), suffix(operand)),
+        Op::SCmp | Op::UCmp => format!("llvm.{stem}.{}.{}", result.mangled(), operand.mangled()),
         _ if stem.starts_with("amdgcn.") => format!("llvm.{stem}"),
-        _ => format!("llvm.{stem}.{}", suffix(operand)),
+        _ => format!("llvm.{stem}.{}", operand.mangled()),
     }
 }

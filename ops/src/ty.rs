@@ -161,6 +161,22 @@ impl Type {
     pub const fn size(self) -> usize {
         self.width() as usize * self.lanes().count()
     }
+
+    /// As the name of an intrinsic spells it: `v4i8`.
+    #[doc(hidden)]
+    pub fn mangled(self) -> String {
+        let lanes = match self.lanes() {
+            lanes if lanes.is_scalable() => format!("nxv{}", lanes.count()),
+            lanes if lanes.is_vector() => format!("v{}", lanes.count()),
+            _ => String::new(),
+        };
+        match self.kind() {
+            Kind::Ptr => format!("{lanes}p{}", self.tag()),
+            Kind::Float => format!("{lanes}f{}", self.width()),
+            Kind::Pair => format!("{lanes}pair{}", self.width()),
+            Kind::Int | Kind::Opaque => format!("{lanes}i{}", self.width()),
+        }
+    }
 }
 
 /// As LLVM spells it.

@@ -302,17 +302,7 @@ pub(crate) fn range_attribute(low: Const, high: Const) -> String {
 
 /// A type as the names of intrinsics spell it, after a dot.
 fn suffix(ty: Type) -> String {
-    let lanes = match ty.lanes() {
-        lanes if lanes.is_scalable() => format!("nxv{}", lanes.count()),
-        lanes if lanes.is_vector() => format!("v{}", lanes.count()),
-        _ => String::new(),
-    };
-    match ty.kind() {
-        Kind::Ptr => format!(".{lanes}p0"),
-        Kind::Float => format!(".{lanes}f{}", ty.width()),
-        Kind::Pair => format!(".{lanes}pair{}", ty.width()),
-        _ => format!(".{lanes}i{}", ty.width()),
-    }
+    format!(".{}", ty.mangled())
 }
 
 /// Items with commas between them.

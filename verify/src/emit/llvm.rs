@@ -83,19 +83,6 @@ pub struct Body<'a, 't> {
     count: usize,
 }
 
-fn mangled(ty: Type) -> String {
-    let lanes = match ty.lanes() {
-        lanes if lanes.is_scalable() => format!("nxv{}", lanes.count()),
-        lanes if lanes.is_vector() => format!("v{}", lanes.count()),
-        _ => String::new(),
-    };
-    match ty.kind() {
-        TypeKind::Float => format!("{lanes}f{}", ty.width()),
-        TypeKind::Ptr => format!("{lanes}p0"),
-        _ => format!("{lanes}i{}", ty.width()),
-    }
-}
-
 pub fn literal(ty: Type, bits: u128) -> Operand {
     let lane = Const::new(ty, bits);
     (ty, if ty.lanes().is_vector() { format!("splat ({lane:?})") } else { lane.to_string() })
@@ -312,9 +299,9 @@ impl<'t> Body<'_, 't> {
             }
             (Spelling::Intrinsic(name), _) => {
                 let overloads = match op {
-                    Op::SCmp | Op::UCmp => format!(".{}.{}", mangled(ty), mangled(from)),
+                    Op::SCmp | Op::UCmp => format!(".{}.{}", ty.mangled(), from.mangled()),
                     _ if name.starts_with("amdgcn") => String::new(),
-                    _ => format!(".{}", mangled(from)),
+                    _ => format!(".{}", from.mangled()),
                 };
                 let types: Vec<_> = operands.iter().map(|operand| operand.0.to_string()).collect();
                 self.declarations.insert(format!(
