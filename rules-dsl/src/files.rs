@@ -11,7 +11,8 @@ pub fn find(path: &Path) -> Result<Vec<PathBuf>, String> {
     let mut found = Vec::new();
     for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
         let entry = entry.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-        if entry.file_type().is_file() && entry.path().extension().is_some_and(|it| it == "opt") {
+        let is_rules = entry.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("opt"));
+        if is_rules && entry.file_type().is_file() {
             found.push(entry.into_path());
         }
     }

@@ -16,7 +16,7 @@ pub struct File {
 fn read(path: &Path) -> Result<File, String> {
     let (name, text) = files::read(path)?;
     let source = Source::new(name, text);
-    if path.extension().is_some_and(|extension| extension == "ll") {
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ll")) {
         return Ok(File { rules: vec![crate::pair::load(&source)], source, closed: true });
     }
     Ok(File { rules: rules_dsl::load(&source), source, closed: false })

@@ -18,8 +18,16 @@ const MAX_INSTRUCTIONS: usize = 512;
 const MAX_LANES: usize = 64;
 
 /// Attributes that change a function's meaning in ways that a rule cannot say.
-const UNSUPPORTED: [&str; 6] =
-    ["nofpclass", "nonnull", "align", "dereferenceable", "dereferenceable_or_null", "strictfp"];
+const UNSUPPORTED: [&str; 8] = [
+    "returned",
+    "noreturn",
+    "nofpclass",
+    "nonnull",
+    "align",
+    "dereferenceable",
+    "dereferenceable_or_null",
+    "strictfp",
+];
 
 pub fn load(source: &Source) -> Written {
     let name = Path::new(&source.name).file_stem().unwrap_or_default().to_string_lossy().into();
@@ -29,6 +37,10 @@ pub fn load(source: &Source) -> Written {
 
 fn refuse<T>(span: &Span, title: impl Into<String>) -> Result<T> {
     Err(Diagnostic::new(title).at(span.clone(), ""))
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|it: char| it.is_whitespace() || "(),".contains(it))
 }
 
 fn rule(text: &str) -> Result<Rule> {
@@ -64,8 +76,9 @@ fn rule(text: &str) -> Result<Rule> {
         types,
         bound: None,
     };
+    let starts = module.entities().iter().map(|entity| entity.span.start).collect();
     let mut builder =
-        Builder { text, rule, types: vec![], values: FxHashMap::default(), span: 0..0 };
+        Builder { text, starts, rule, types: vec![], values: FxHashMap::default(), span: 0..0 };
 
     let mut result = builder.function(&mut source, None)?;
     let ty = builder.types[result.0];
@@ -87,6 +100,8 @@ fn rule(text: &str) -> Result<Rule> {
 
 struct Builder<'a> {
     text: &'a str,
+    /// Where each function, or other part of the module, starts.
+    starts: Vec<usize>,
     rule: Rule,
     /// By node.
     types: Vec<Type>,
@@ -107,7 +122,7 @@ impl Builder<'_> {
         let mut body = Vec::new();
         function.instructions(&mut body);
         let start = body.first().map_or(0, |&first| function.whole_span(first).start);
-        let header = self.text[..start].rfind("define ").unwrap_or(0);
+        let header = self.starts.iter().copied().rfind(|&at| at <= start).unwrap_or(0);
         self.span = header..header + self.text[header..start].lines().next().map_or(0, str::len);
         self.check_header(header..start)?;
         if function.block_count() != 1 || body.len() > MAX_INSTRUCTIONS {
@@ -130,8 +145,7 @@ impl Builder<'_> {
 
     fn check_header(&self, header: Span) -> Result<()> {
         let text = &self.text[header];
-        let has =
-            |text: &str, word: &str| text.split([' ', '\t', '(', ',', '\n']).any(|it| it == word);
+        let has = |text: &str, word: &str| words(text).any(|it| it == word);
         let result = text.split('@').next().unwrap_or_default();
         let on_result = ["noundef", "range"].into_iter().find(|word| has(result, word));
         match on_result.or(UNSUPPORTED.into_iter().find(|word| has(text, word))) {
@@ -197,8 +211,7 @@ impl Builder<'_> {
                 .signature()
                 .map(|it| (0..it.operands.len()).map(|at| function.operand(value, at)).collect()),
         };
-        let words = self.text[self.span.clone()]
-            .split([' ', '(', ','])
+        let words = words(&self.text[self.span.clone()])
             .filter(|it| UNSUPPORTED.contains(it) || ["range", "noundef", "!range"].contains(it));
         let is_restricted = words.count() > usize::from(declared.range.is_some())
             || operation.flags.contains(Flags::RANGE) && declared.range.is_none();
