@@ -96,25 +96,22 @@ pub fn run(options: &Options) -> Outcome {
     }
     let input = Input::read(Some(&options.file))?;
     let module = Module::parse(&input.bytes).map_err(|error| input.blame(error))?;
+    let wanted: Vec<_> = options.function.iter().map(|name| name.trim_start_matches('@')).collect();
+    for name in &wanted {
+        if module.function(name).map_err(|error| input.blame(error))?.is_none() {
+            return Err(format!("--function: {} does not define `@{name}`", input.name));
+        }
+    }
     let mut report = String::new();
     for (source, written) in named {
         let mut subject = Subject { source, written, alone: Interpreter::default() };
         subject.alone.add_all(&source.name, std::slice::from_ref(written));
-        let (mut sites, mut seen) = (Vec::new(), 0);
+        let mut sites = Vec::new();
         for function in module.functions() {
             let function = function.map_err(|error| input.blame(error))?;
-            if options.function.is_empty()
-                || options
-                    .function
-                    .iter()
-                    .any(|wanted| wanted.trim_start_matches('@') == function.name())
-            {
+            if wanted.is_empty() || wanted.contains(&&*function.name()) {
                 sites.extend(subject.sites(function, &extra, !options.no_builtin));
-                seen += 1;
             }
-        }
-        if seen < options.function.len() {
-            return Err("--function: the module has no such function that may be optimised".into());
         }
         report += &subject.report(sites, if options.all { usize::MAX } else { SHOWN });
     }
