@@ -20,15 +20,18 @@ install() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
 }
 
+setup_z3() {
+    [ ! -d ".z3/z3_solver-$Z3_VERSION.dist-info" ] || return 0
+    python3 -m pip --version >/dev/null 2>&1 || install python3-pip
+    python3 -m pip install --quiet --upgrade --target .z3 --no-deps "z3-solver==$Z3_VERSION"
+}
+
 setup() {
+    setup_z3
     set --
     has opt-22 || set -- "$@" llvm-22
     has clang-22 || set -- "$@" clang-22
-    python3 -m pip --version >/dev/null 2>&1 || set -- "$@" python3-pip
     [ $# = 0 ] || install "$@"
-    if [ ! -d ".z3/z3_solver-$Z3_VERSION.dist-info" ]; then
-        python3 -m pip install --quiet --upgrade --target .z3 --no-deps "z3-solver==$Z3_VERSION"
-    fi
 }
 
 # Fuzzes each parser for $1 seconds. Further arguments go to `cargo fuzz run`.
@@ -54,7 +57,7 @@ test)
     exec cargo test "$@"
     ;;
 dist)
-    setup
+    setup_z3
     exec dist/build
     ;;
 fuzz)

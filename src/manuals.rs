@@ -9,6 +9,13 @@ use clap_complete::Shell;
 
 use crate::{Command, Outcome};
 
+/// Where each shell looks, under a `share` folder.
+const COMPLETIONS: [(Shell, &str); 3] = [
+    (Shell::Bash, "bash-completion/completions"),
+    (Shell::Zsh, "zsh/site-functions"),
+    (Shell::Fish, "fish/vendor_completions.d"),
+];
+
 #[derive(clap::Args)]
 pub struct Options {
     folder: PathBuf,
@@ -20,11 +27,18 @@ pub fn run(Options { folder }: &Options) -> Outcome {
 }
 
 fn write(folder: &Path) -> io::Result<()> {
-    let [pages, completions] = ["man/man1", "completions"].map(|name| folder.join(name));
-    fs::create_dir_all(&pages)?;
-    fs::create_dir_all(&completions)?;
-    for shell in [Shell::Bash, Shell::Zsh, Shell::Fish] {
-        clap_complete::generate_to(shell, &mut Command::command(), "peep", &completions)?;
+    // Completions would offer hidden commands too.
+    let whole = Command::command();
+    let mut shown = clap::Command::new("peep")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(whole.get_about().cloned().unwrap_or_default())
+        .long_about(whole.get_long_about().cloned().unwrap_or_default())
+        .subcommand_required(true)
+        .subcommands(whole.get_subcommands().filter(|it| !it.is_hide_set()).cloned());
+    let made = |name| fs::create_dir_all(folder.join(name)).map(|()| folder.join(name));
+    clap_mangen::generate_to(shown.clone(), made("man/man1")?)?;
+    for (shell, name) in COMPLETIONS {
+        clap_complete::generate_to(shell, &mut shown, "peep", made(name)?)?;
     }
-    clap_mangen::generate_to(Command::command(), pages)
+    Ok(())
 }

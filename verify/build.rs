@@ -25,9 +25,10 @@ fn link_z3(folder: &Path) -> io::Result<()> {
         println!("cargo::error=Z3 is not in {}: run `./x setup`", folder.display());
         return Ok(());
     };
-    // The first is where the archive of `./x dist` has the library.
-    println!("cargo::rustc-link-arg=-Wl,-rpath,$ORIGIN/../lib");
-    println!("cargo::rustc-link-arg=-Wl,-rpath,{}", folder.canonicalize()?.display());
+    // An archive brings its own Z3, and must not look where this machine has it.
+    println!("cargo::rerun-if-env-changed=PEEP_RPATH");
+    let rpath = env::var_os("PEEP_RPATH").map_or(folder.canonicalize()?, PathBuf::from);
+    println!("cargo::rustc-link-arg=-Wl,-rpath,{}", rpath.display());
     // The rpath does not reach other crates' tests, but cargo shows them libraries in OUT_DIR.
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
     for library in libraries {
