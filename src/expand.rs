@@ -8,6 +8,7 @@ use crate::{Outcome, files, rule_files};
 #[derive(clap::Args)]
 pub struct Options {
     /// Rule files, or folders of them [default: the built-in library]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Only the rules with this name
     #[arg(long, value_name = "NAME")]

@@ -16,6 +16,9 @@ use std::process::ExitCode;
 use clap::Parser;
 
 /// A peephole optimiser for LLVM IR whose rules are proved.
+///
+/// Exit codes: 0 all is well; 1 a rule is refuted or a check found something; 2 bad input or usage;
+/// 3 a proof is unknown.
 #[derive(Parser)]
 #[command(version)]
 enum Command {
@@ -29,10 +32,8 @@ enum Command {
     Why(why::Options),
     /// Format rules
     Fmt(fmt::Options),
-    /// Prove rules
-    Verify(prover::Arguments),
-    /// Propose a precondition and flags for a rule, or a rule for an example
-    Infer(prover::Arguments),
+    #[command(flatten)]
+    Prover(verify_options::Command),
     /// Shrink a module while a test still passes
     Reduce(reduce::Options),
     #[command(hide = true)]
@@ -50,8 +51,7 @@ fn main() -> ExitCode {
         Command::Check(options) => check::run(&options),
         Command::Why(options) => why::run(&options),
         Command::Fmt(options) => fmt::run(&options),
-        Command::Verify(arguments) => prover::run("verify", &arguments),
-        Command::Infer(arguments) => prover::run("infer", &arguments),
+        Command::Prover(_) => prover::run(),
         Command::Reduce(options) => reduce::run(&options),
     };
     outcome.unwrap_or_else(|message| {

@@ -27,6 +27,7 @@ mod infer;
 mod meaning;
 #[cfg(test)]
 mod mutants;
+mod output;
 mod pair;
 mod prove;
 mod prover;

@@ -64,6 +64,32 @@ fn the_exit_code_is_the_lowest_that_is_not_zero() {
 }
 
 #[test]
+fn output_that_is_lost_is_an_error() {
+    let folder = Folder::with(&[("a.opt", GOOD)]);
+    for arguments in [&["verify", "--json"][..], &["verify", "--emit", "ll"], &["infer"]] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_peep-verify"));
+        command.args(arguments).arg("--no-cache").arg(folder.0.path());
+        let full = || fs::File::create("/dev/full").unwrap();
+        let status = command.stdout(full()).stderr(full()).status().unwrap();
+        assert_eq!(status.code(), Some(2), "{arguments:?}");
+    }
+}
+
+#[test]
+fn a_promise_of_the_target_is_refused_however_it_is_laid_out() {
+    let plain = pair("i8 %x", "%r = add i8 %x, 1", "%r = add i8 %x, 1");
+    let cases = [
+        ("define i8 @tgt", "define\tnoundef\ti8 @tgt"),
+        ("define i8 @tgt(i8 %x) {", "define noundef i8 @tgt(i8 %x) { ; we define it here"),
+        ("@tgt(i8 %x)", "@tgt(i8 returned %x)"),
+    ];
+    for (old, new) in cases {
+        let (code, text) = Folder::with(&[("A.LL", &plain.replace(old, new))]).verify("A.LL");
+        assert!(code == 2 && text.contains("outside what can be proved"), "{new}: {text}");
+    }
+}
+
+#[test]
 fn shards_divide_the_json_lines() {
     let folder = Folder::with(&[("a.opt", &[GOOD, INVALID, WRONG].concat())]);
     let lines = |shard| {

@@ -4,10 +4,10 @@ mod computed;
 mod llvm;
 
 use std::fmt::Write as _;
-use std::io::Write as _;
 
 use rules_dsl::rule::{Rule, Typing};
 use rules_dsl::{Diagnostic, Written};
+use verify_options::Form;
 
 use crate::encode::encode;
 use crate::files::File;
@@ -16,15 +16,7 @@ use crate::roles::Roles;
 use crate::solve::{Answer, Solver};
 use crate::term::Terms;
 use crate::term::smtlib::{self, Style};
-use crate::{Prover, Verdict, typings};
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Form {
-    /// Functions @src and @tgt at one typing, as Alive2 reads them
-    Ll,
-    /// Queries for each typing, which are all `unsat` if the rule holds
-    Smt2,
-}
+use crate::{Prover, Verdict, output, typings};
 
 /// Prints the rules. The result is `Invalid` if one cannot be written.
 pub fn print(form: Form, rules: &[(&File, &Written)], prover: &Prover) -> Verdict {
@@ -49,12 +41,12 @@ pub fn print(form: Form, rules: &[(&File, &Written)], prover: &Prover) -> Verdic
         if let Err(diagnostic) =
             members.and_then(|members| members.iter().try_for_each(&mut member))
         {
-            eprintln!("{}", diagnostic.render(&file.source));
+            output::report(diagnostic.render(&file.source));
             worst = Verdict::Invalid;
         }
     }
     module.declarations.iter().for_each(|line| text += line);
-    let _ = std::io::stdout().write_all(text.as_bytes());
+    output::print(text);
     worst
 }
 

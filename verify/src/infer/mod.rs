@@ -7,13 +7,11 @@ mod improve;
 mod learn;
 mod precondition;
 
-use std::io::Write;
-
 use rules_dsl::rule::Rule;
 use rules_dsl::{Source, Written, load};
 
 use crate::files::File;
-use crate::{Prover, Verdict};
+use crate::{Prover, Verdict, output};
 
 /// The text of one well-formed rule, and its members, whose spans are in that text.
 #[derive(Clone)]
@@ -46,7 +44,7 @@ impl Draft {
 pub fn print(rules: &[(&File, &Written)], prover: &Prover) -> Verdict {
     let propose = |&(file, written): &(&File, &Written)| {
         let report = prover.check_as(written, file.closed);
-        let draft = || Draft::new(file.source.text[written.span.clone()].replace('\r', ""));
+        let draft = || Draft::new(file.source.text[written.span.clone()].to_owned());
         let proposal = match (report.verdict, &written.members) {
             (Verdict::Proved, Ok(members)) if file.closed => generalise::rule(&written.name, &members[0], prover),
             (Verdict::Proved | Verdict::Bounded, _) => draft().map(|it| improve::rule(it, prover)),
@@ -62,7 +60,7 @@ pub fn print(rules: &[(&File, &Written)], prover: &Prover) -> Verdict {
         };
         let Some((notes, draft)) = proposal else {
             if let Some(diagnostic) = &report.diagnostic {
-                eprintln!("{}", diagnostic.render(&file.source));
+                output::report(diagnostic.render(&file.source));
             }
             let (what, verdict) = match report.verdict {
                 Verdict::Refuted if !file.closed => {
@@ -71,11 +69,11 @@ pub fn print(rules: &[(&File, &Written)], prover: &Prover) -> Verdict {
                 Verdict::Proved => ("rule", Verdict::Unknown),
                 verdict => return verdict,
             };
-            eprintln!("error: no {what} was found for `{}`\n", written.name);
+            output::report(format_args!("error: no {what} was found for `{}`\n", written.name));
             return verdict;
         };
         let notes: String = notes.iter().map(|note| format!("; {note}\n")).collect();
-        let _ = writeln!(std::io::stdout(), "{notes}{}\n", draft.text.trim_end());
+        output::print(format_args!("{notes}{}\n\n", draft.text.trim_end()));
         Verdict::Proved
     };
     rules.iter().map(propose).max().unwrap_or(Verdict::Proved)

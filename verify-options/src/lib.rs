@@ -1,0 +1,88 @@
+//! The commands that need a solver. `peep-verify` runs them, and `peep`, which links no solver,
+//! has their help, manual pages and completions from here.
+//!
+//! This crate is internal to peep, and any release may change it.
+//!
+//! ```
+//! use clap::Subcommand;
+//!
+//! assert!(verify_options::Command::has_subcommand("infer"));
+//! ```
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+/// A command.
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Prove rules
+    ///
+    /// Exits with 1 if a rule is refuted; or else 2 if one is invalid or cannot be read; or else 3
+    /// if one is unknown.
+    Verify(Options),
+    /// Propose a precondition and flags for a rule, or a rule for an example
+    ///
+    /// A wrong rule gets a precondition, a right one flags and fewer clauses, and functions @src
+    /// and @tgt a general rule. Each proposal is proved.
+    Infer(Selection),
+}
+
+/// Which rules to take, and how to prove them.
+#[derive(clap::Args)]
+pub struct Selection {
+    /// Rule files, folders of them, or .ll files with functions @src and @tgt
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Take only the rules with this name (repeatable)
+    #[arg(long, value_name = "NAME")]
+    pub rule: Vec<String>,
+    /// Check every typing of one or two free widths, and a sample for more
+    #[arg(long)]
+    pub all_widths: bool,
+    /// Neither read nor write the proof cache
+    #[arg(long)]
+    pub no_cache: bool,
+    /// Let Z3 alone decide each query, as a slow check on the other engines. Implies --no-cache
+    #[arg(long)]
+    pub z3_only: bool,
+}
+
+/// What `verify` takes.
+#[derive(clap::Args)]
+pub struct Options {
+    /// The rules
+    #[command(flatten)]
+    pub selection: Selection,
+    /// The number of threads [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Print one JSON object a line for each rule
+    #[arg(long)]
+    pub json: bool,
+    /// Print only the rules that are not proved, and the totals
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// Take every Nth rule, starting from the Kth
+    #[arg(long, value_name = "K/N", value_parser = shard, default_value = "1/1", hide_default_value = true)]
+    pub shard: (usize, usize),
+    /// Print each rule in this form instead of proving it
+    #[arg(long, value_name = "FORM", conflicts_with = "json")]
+    pub emit: Option<Form>,
+    /// Prove the rules again whenever a file is saved
+    #[arg(long, conflicts_with = "emit")]
+    pub watch: bool,
+}
+
+/// What `--emit` prints.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Form {
+    /// Functions @src and @tgt at one typing, as Alive2 reads them
+    Ll,
+    /// Queries for each typing, which are all `unsat` if the rule holds
+    Smt2,
+}
+
+fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+    let numbers = text.split_once('/').and_then(|(k, n)| Some((k.parse().ok()?, n.parse().ok()?)));
+    numbers.filter(|&(k, n)| (1..=n).contains(&k)).ok_or("expected K/N, with K from 1 to N")
+}
