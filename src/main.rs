@@ -1,4 +1,8 @@
-//! The `peep` command.
+//! The `peep` command. In a checkout:
+//!
+//! ```sh
+//! peep opt examples/demo.ll --trace
+//! ```
 
 mod check;
 mod expand;

@@ -3,6 +3,13 @@
 //! Cranelift's instructions do not mean what LLVM's do, and it keeps no use lists. So [`optimise`]
 //! lifts a function into a [`Graph`] that has both, combines that, and lowers it again. README.md
 //! says why each step is sound.
+//!
+//! ```
+//! let text = "function %f(i8) -> i8 {\nblock0(v0: i8):\nv1 = bnot v0\nv2 = bnot v1\nreturn v2\n}";
+//! let mut function = cranelift_reader::parse_functions(text).unwrap().remove(0);
+//! peep_cranelift::optimise(&mut combiner_runtime::Combiner::new(), &mut function);
+//! assert!(function.to_string().contains("return v0"));
+//! ```
 
 mod graph;
 mod lift;

@@ -1,4 +1,16 @@
 //! A toy IR of 32-bit arithmetic with no control flow, and all that peep needs to optimise it.
+//!
+//! ```
+//! use combiner_runtime::{Combiner, Host, ops::Lane, ops::Op};
+//! use toy::{Mine, Node, Program, WORD};
+//!
+//! let mut program = Program::default();
+//! let operands = vec![program.push(Node::Argument(0)), program.constant(WORD, &[Lane::Bits(9)])];
+//! let product = program.push(Node::Instruction(Op::Mul, operands));
+//! program.push(Node::Instruction(Op::Other, vec![product]));
+//! assert_eq!(Combiner::new().run(&mut program, &Mine).steps, 1);
+//! assert_eq!(program.run(&[5]), [45]);
+//! ```
 
 use combiner_runtime::ops::{Lane, Op, Operation, Type};
 use combiner_runtime::{Declared, Host};
