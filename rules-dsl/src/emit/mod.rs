@@ -55,10 +55,12 @@ pub fn emit(name: &Ident, files: &[(Source, Vec<Written>)]) -> TokenStream {
     quote! {
         #[allow(unused, clippy::all, clippy::pedantic)]
         const _: () = {
-            use ::combiner_runtime::generated::{Cx, Host, Keep, Op, RuleInfo, Rules};
+            // Importing a type here would hide a struct of the same name, such as `Rules`.
+            use ::combiner_runtime::generated as runtime;
 
-            impl<H: Host> Rules<H> for #name {
-                fn apply(&self, cx: &mut Cx<'_, H>, root: H::Value, keep: Keep<'_>) -> bool {
+            impl<H: runtime::Host> runtime::Rules<H> for #name {
+                fn apply(&self, cx: &mut runtime::Cx<'_, H>, root: H::Value, keep: runtime::Keep<'_>) -> bool {
+                    use runtime::Op;
                     match cx.op(root) {
                         #(#arms)*
                         _ => false,
@@ -70,7 +72,10 @@ pub fn emit(name: &Ident, files: &[(Source, Vec<Written>)]) -> TokenStream {
 
             impl #name {
                 /// The rules, in the order in which they are tried.
-                pub const RULES: &'static [RuleInfo<'static>] = &[#(#infos),*];
+                pub const RULES: &'static [runtime::RuleInfo<'static>] = {
+                    use runtime::RuleInfo;
+                    &[#(#infos),*]
+                };
             }
         };
     }
