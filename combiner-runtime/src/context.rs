@@ -67,6 +67,7 @@ const MAX_TRIES: u32 = 4096;
 
 impl<H: Host> Cx<'_, H> {
     /// Tries a rule at `root`, carries out its plan if it makes one, and says whether it did.
+    #[inline(never)]
     pub(crate) fn attempt(
         &mut self,
         info: &RuleInfo<'_>,

@@ -4,7 +4,6 @@
 //! on such a fact if its target reads the two values once in all: the source could then have read
 //! that value throughout, and a fitting one of the other, and the proof for fixed values applies.
 
-use ops::Fact;
 use smallvec::SmallVec;
 
 use crate::analysis::Operand;
@@ -12,17 +11,16 @@ use crate::plan::Term;
 use crate::{Cx, Host};
 
 impl<H: Host> Cx<'_, H> {
-    /// Whether a fact holds in this weaker sense. If so, the plan is held to it.
-    pub(crate) fn couples(&mut self, fact: Fact, args: &[Operand<H::Value>]) -> bool {
-        let &[Operand::Value(a), Operand::Value(b)] = args else { return false };
-        let holds = self.analyses.query(self.host).holds_of_like_reads(fact, a, b, self.at);
-        if holds {
+    /// Holds the plan to a fact that is true in this weaker sense.
+    #[cold]
+    pub(crate) fn couple(&mut self, args: &[Operand<H::Value>]) {
+        if let &[Operand::Value(a), Operand::Value(b)] = args {
             self.now.coupled.extend([a, b]);
         }
-        holds
     }
 
     /// Whether `result` reads the coupled values, and those matched under them, at most once in all.
+    #[cold]
     pub(crate) fn respects_coupling(&self, result: Term<H::Value>) -> bool {
         let mut coupled: SmallVec<[H::Value; 8]> = self.now.coupled.as_slice().into();
         let mut next = 0;

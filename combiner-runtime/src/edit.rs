@@ -44,6 +44,7 @@ impl<H: Host> Cx<'_, H> {
 
     /// Runs a step that no plan can describe, if it may fire. `change` makes it with the methods
     /// below, logs it with [`Cx::claim`], and gives the instruction to show in a trace.
+    #[inline(never)]
     pub(crate) fn edit(
         &mut self,
         info: &RuleInfo<'_>,

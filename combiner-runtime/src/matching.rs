@@ -4,7 +4,7 @@ use ops::reading::{Order, Take};
 use ops::{Analysis, Const, Fact, Flags, Kind, Lane, Lanes, Op, Operation, Pred, Type, TypeSet};
 use smallvec::SmallVec;
 
-use crate::analysis::Operand;
+use crate::analysis::{Operand, Truth};
 use crate::inspect::Inspect;
 use crate::log::Premise;
 use crate::{Cx, Host};
@@ -274,7 +274,7 @@ impl<H: Host> Cx<'_, H> {
     /// A bound on `value` where the root stands.
     #[inline(never)]
     pub fn bound(&mut self, analysis: Analysis, value: H::Value) -> Const {
-        let answer = self.analyses.bound(self.host, analysis, value, self.at);
+        let answer = self.analyses.query(self.host).bound(analysis, value, self.at);
         if self.watch.logs {
             self.now.premises.push(Premise::Bound(analysis, value, answer));
         }
@@ -284,7 +284,11 @@ impl<H: Host> Cx<'_, H> {
     /// Whether a fact is known where the root stands.
     #[inline(never)]
     pub fn fact(&mut self, fact: Fact, args: &[Operand<H::Value>]) -> bool {
-        let known = self.analyses.fact(self.host, fact, args, self.at) || self.couples(fact, args);
+        let truth = self.analyses.query(self.host).fact(fact, args, self.at);
+        if truth == Truth::OfLikeReads {
+            self.couple(args);
+        }
+        let known = truth != Truth::Unknown;
         if known && self.watch.logs {
             self.now.premises.push(Premise::Fact(fact, SmallVec::from_slice(args)));
         }

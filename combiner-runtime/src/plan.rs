@@ -40,7 +40,9 @@ impl<V: Copy> Term<V> {
 impl<V: Copy> Step<V> {
     /// The operands, given the values that the steps so far have made.
     pub fn resolved(&self, steps: &[V]) -> SmallVec<[V; 4]> {
-        self.operands.iter().map(|term| term.resolved(steps)).collect()
+        let mut values = SmallVec::new();
+        self.operands.iter().for_each(|term| values.push(term.resolved(steps)));
+        values
     }
 }
 
@@ -98,7 +100,7 @@ impl<H: Host> Cx<'_, H> {
     /// The constant of type `ty` with `value` in every lane.
     #[inline(never)]
     pub fn literal(&mut self, ty: Type, value: Const) -> Term<H::Value> {
-        self.vector(ty, &[Lane::Bits(value.bits())])
+        Term::Old(self.host.constant(ty, &[Lane::Bits(value.bits())]))
     }
 
     /// The constant with these lanes, or with this one lane throughout.
@@ -149,7 +151,9 @@ impl<H: Host> Cx<'_, H> {
             _ => {}
         }
         operation.flags &= operation.op.flags() - Flags::RANGE;
-        self.folded(operation, ty, &operands).or_else(|| self.step(operation, ty, operands))
+        let is_constant = matches!(operands[0], Term::Old(first) if self.is_constant(first));
+        let folded = is_constant.then(|| self.folded(operation, ty, &operands)).flatten();
+        folded.or_else(|| self.step(operation, ty, operands))
     }
 
     fn step(
@@ -166,6 +170,7 @@ impl<H: Host> Cx<'_, H> {
     }
 
     /// Hosts build an address with an index or with an offset, so one with both takes two steps.
+    #[inline(never)]
     fn build_address(
         &mut self,
         mut flags: Flags,
@@ -194,6 +199,7 @@ impl<H: Host> Cx<'_, H> {
     }
 
     /// The constant that an instruction on constants gives.
+    #[inline(never)]
     pub(crate) fn folded(
         &mut self,
         operation: Operation,

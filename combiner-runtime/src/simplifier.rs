@@ -33,7 +33,7 @@ impl<V: Copy + Eq + std::fmt::Debug> Simplifier<V> {
         let mut cx = self.0.lend(host, rules, instruction, Watch::new(None, FUEL));
         cx.building = true;
         if cx.host.block_count() > 0 {
-            cx.analyses.cfg_changed();
+            cx.analyses.reset();
         }
         let result = cx.settle(instruction);
         self.0.take_back(cx);

@@ -39,7 +39,6 @@ impl<W: Word> Bounds<W> {
 
     /// The same in other words, which must hold its width. It must be tight.
     #[inline(always)]
-    #[allow(dead_code)]
     pub fn resized<To: Word>(&self) -> Bounds<To> {
         let bits = |bits: W| To::wrapped(bits.into());
         let signed = |signed: W::Signed| To::wrapped(signed.into().cast_unsigned()).signed();

@@ -4,6 +4,8 @@
 //! followed once and then dropped, so forgetting costs no more than finding did.
 
 use super::bounds::Bounds;
+use super::word::Word;
+use crate::Block;
 
 /// One more than a position in a list, or 0 for none.
 type Place = u32;
@@ -14,6 +16,8 @@ struct Entry {
     readers: Place,
     tests: Place,
     is_current: bool,
+    /// Which list its bounds are in.
+    is_wide: bool,
     /// It is a test, and has not changed since it was filed.
     is_admitted: bool,
     /// Of a test, a hash of what it was filed under; 0 if it never was.
@@ -27,11 +31,11 @@ struct Link {
 }
 
 pub(super) struct Cache<V> {
-    tests: Vec<(V, Place)>,
+    /// Each with its block, and the one filed before it under the same value.
+    tests: Vec<(V, Block, Place)>,
     entries: Vec<Entry>,
-    bounds: Vec<Bounds>,
-    /// The value that each of `bounds` is of.
-    owners: Vec<V>,
+    narrow: Vec<(V, Bounds<u64>)>,
+    wide: Vec<(V, Bounds)>,
     /// Values whose bounds were dropped though they did not change themselves, with those bounds.
     pub stale: Vec<(V, Bounds)>,
     links: Vec<Link>,
@@ -40,8 +44,8 @@ pub(super) struct Cache<V> {
 
 impl<V> Default for Cache<V> {
     fn default() -> Self {
-        let (tests, entries, bounds, owners, stale, links, pending) = Default::default();
-        Cache { tests, entries, bounds, owners, stale, links, pending }
+        let (tests, entries, narrow, wide, stale, links, pending) = Default::default();
+        Cache { tests, entries, narrow, wide, stale, links, pending }
     }
 }
 
@@ -49,8 +53,8 @@ impl<V: Copy + Eq> Cache<V> {
     pub fn clear(&mut self) {
         self.tests.clear();
         self.entries.clear();
-        self.bounds.clear();
-        self.owners.clear();
+        self.narrow.clear();
+        self.wide.clear();
         self.stale.clear();
         self.links.clear();
     }
@@ -65,7 +69,7 @@ impl<V: Copy + Eq> Cache<V> {
 
     #[cold]
     fn grow(&mut self, index: usize) {
-        self.entries.resize(index + 256, Entry::default());
+        self.entries.resize(index + 64, Entry::default());
     }
 
     /// Says whether it was last filed with another `digest`.
@@ -81,42 +85,58 @@ impl<V: Copy + Eq> Cache<V> {
         self.entries[test].is_admitted
     }
 
-    pub fn file(&mut self, index: usize, test: V) {
-        if self.tests(index).take(4).all(|filed| filed != test) {
+    pub fn file(&mut self, index: usize, test: V, block: Block) {
+        if self.tests(index).take(4).all(|(filed, _)| filed != test) {
             let place = self.tests.len() as Place + 1;
             let next = std::mem::replace(&mut self.entry(index).tests, place);
-            self.tests.push((test, next));
+            self.tests.push((test, block, next));
         }
+    }
+
+    #[inline]
+    pub fn is_tested(&self, index: usize) -> bool {
+        self.entries.get(index).is_some_and(|entry| entry.tests != 0)
     }
 
     /// The tests filed under a value, from the latest.
     #[inline]
-    pub fn tests(&self, index: usize) -> impl Iterator<Item = V> {
+    pub fn tests(&self, index: usize) -> impl Iterator<Item = (V, Block)> {
         let mut place = self.entries.get(index).map_or(0, |entry| entry.tests);
         std::iter::from_fn(move || {
-            let test;
-            (test, place) = self.tests[(place as usize).checked_sub(1)?];
-            Some(test)
+            let (test, block);
+            (test, block, place) = *self.tests.get((place as usize).wrapping_sub(1))?;
+            Some((test, block))
         })
     }
 
     #[inline]
-    pub fn get(&self, index: usize) -> Option<&Bounds> {
-        let entry = self.entries.get(index).filter(|entry| entry.is_current)?;
-        Some(&self.bounds[entry.bounds as usize - 1])
+    pub fn has(&self, index: usize) -> bool {
+        self.entries.get(index).is_some_and(|entry| entry.is_current)
+    }
+
+    /// `W` must be the least word that holds the value.
+    #[inline]
+    pub fn get<W: Word>(&self, index: usize) -> Option<Bounds<W>> {
+        let place = self.entries.get(index).filter(|entry| entry.is_current)?.bounds as usize - 1;
+        Some(if W::IS_WIDE { self.wide[place].1.resized() } else { self.narrow[place].1.resized() })
     }
 
     #[inline]
-    pub fn set(&mut self, index: usize, value: V, bounds: Bounds) {
-        self.entry(index).is_current = true;
-        match self.entries[index].bounds {
-            0 => {
-                self.bounds.push(bounds);
-                self.owners.push(value);
-                self.entries[index].bounds = self.bounds.len() as Place;
+    pub fn set<W: Word>(&mut self, index: usize, value: V, bounds: &Bounds<W>) {
+        fn keep<T>(list: &mut Vec<T>, place: Place, item: T) -> Place {
+            match list.get_mut((place as usize).wrapping_sub(1)) {
+                Some(slot) => *slot = item,
+                None => list.push(item),
             }
-            place => self.bounds[place as usize - 1] = bounds,
+            if place == 0 { list.len() as Place } else { place }
         }
+        let place = self.entry(index).bounds;
+        let place = match W::IS_WIDE {
+            true => keep(&mut self.wide, place, (value, bounds.resized())),
+            false => keep(&mut self.narrow, place, (value, bounds.resized())),
+        };
+        let entry = &mut self.entries[index];
+        (entry.is_current, entry.is_wide, entry.bounds) = (true, W::IS_WIDE, place);
     }
 
     /// Notes that the bounds of `reader` rest on the value `index`.
@@ -143,7 +163,10 @@ impl<V: Copy + Eq> Cache<V> {
             let Some(entry) = self.entries.get_mut(index as usize) else { continue };
             if std::mem::take(&mut entry.is_current) {
                 let place = entry.bounds as usize - 1;
-                self.stale.push((self.owners[place], self.bounds[place]));
+                self.stale.push(match entry.is_wide {
+                    true => self.wide[place],
+                    false => (self.narrow[place].0, self.narrow[place].1.resized()),
+                });
             }
             let mut place = std::mem::take(&mut entry.readers);
             while place != 0 {

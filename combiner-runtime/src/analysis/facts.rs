@@ -1,8 +1,9 @@
 //! Answers the facts that a precondition asks for.
 
-use ops::{Const, Fact, Flags, Lane, Op, Pred};
+use ops::{Analysis, Const, Fact, Flags, Lane, Op, Pred};
 
 use super::bounds::Bounds;
+use super::word::Word;
 use super::{Operand, Query, transfer};
 use crate::Host;
 use crate::inspect::Inspect;
@@ -10,13 +11,37 @@ use crate::inspect::Inspect;
 /// How many definitions deep the form of a value is looked at.
 const DEPTH: u32 = 3;
 
+/// How far a fact is known.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Truth {
+    Unknown,
+    /// It follows from the forms of two values, provided that both read the same from each undef.
+    /// Each read of one then has a read of the other that it holds with.
+    OfLikeReads,
+    Known,
+}
+
+impl From<bool> for Truth {
+    #[inline]
+    fn from(known: bool) -> Truth {
+        if known { Truth::Known } else { Truth::Unknown }
+    }
+}
+
 impl<H: Host> Query<'_, H> {
-    pub(super) fn fact(
-        &mut self,
-        fact: Fact,
-        operands: &[Operand<H::Value>],
-        at: H::Value,
-    ) -> bool {
+    /// A bound on the integer `value` that holds just before `at`.
+    #[inline]
+    pub fn bound(&mut self, analysis: Analysis, value: H::Value, at: H::Value) -> Const {
+        let ty = self.host.ty(value);
+        match self.is_wide(value) {
+            true => self.bounds_at(value, at).answer(analysis, ty),
+            false => self.sized_at::<u64>(value, at).answer(analysis, ty),
+        }
+    }
+
+    /// Whether `fact` holds just before `at`.
+    #[inline]
+    pub fn fact(&mut self, fact: Fact, operands: &[Operand<H::Value>], at: H::Value) -> Truth {
         let constant = |operand: &Operand<H::Value>| match *operand {
             Operand::Const(constant) => Some(constant),
             Operand::Value(value) => self.host.splat(value),
@@ -25,36 +50,36 @@ impl<H: Host> Query<'_, H> {
             && let Some(first) = operands.first().and_then(constant)
             && let Some(last) = operands.last().and_then(constant)
         {
-            return fact.holds(&[first, last]);
+            return fact.holds(&[first, last]).into();
         }
-        match *operands {
-            [Operand::Value(value)] => self.of_one(fact, value, at),
-            [Operand::Const(_), _] if fact == Fact::ImpliesPoison => true,
-            [Operand::Value(a), b] if fact == Fact::ImpliesPoison => match b {
-                Operand::Value(b) => self.implies_poison(a, b, DEPTH),
-                Operand::Const(_) => self.is_not_poison(a),
+        match operands {
+            &[Operand::Value(value)] => self.of_one(fact, value, at).into(),
+            &[a, b] if fact == Fact::ImpliesPoison => self.passes_poison(a, b).into(),
+            [a, b] => match (a, b) {
+                (&Operand::Value(value), _) | (_, &Operand::Value(value))
+                    if self.host.is_numeric(value) =>
+                {
+                    match self.is_wide(value) {
+                        true => self.of_two::<u128>(fact, a, b, at),
+                        false => self.of_two::<u64>(fact, a, b, at),
+                    }
+                }
+                _ => Truth::Unknown,
             },
-            [a, b] => self.of_two(fact, a, b, at).unwrap_or(false),
-            _ => false,
+            _ => Truth::Unknown,
         }
     }
 
-    /// Whether `fact` follows from the forms of the two, provided that both read the same from each
-    /// undef. Each read of one then has a read of the other that it holds with.
-    pub fn holds_of_like_reads(
-        &mut self,
-        fact: Fact,
-        a: H::Value,
-        b: H::Value,
-        at: H::Value,
-    ) -> bool {
-        match fact {
-            Fact::NotEqual => self.host.is_numeric(a) && self.differ(a, b, at, DEPTH),
-            Fact::Implies(given, then) => self.implied(a, given, b) == Some(then),
-            _ => false,
+    #[inline(never)]
+    fn passes_poison(&mut self, from: Operand<H::Value>, to: Operand<H::Value>) -> bool {
+        match (from, to) {
+            (Operand::Const(_), _) => true,
+            (Operand::Value(from), Operand::Value(to)) => self.implies_poison(from, to, DEPTH),
+            (Operand::Value(from), Operand::Const(_)) => self.is_not_poison(from),
         }
     }
 
+    #[inline(never)]
     fn of_one(&mut self, fact: Fact, value: H::Value, at: H::Value) -> bool {
         match fact {
             Fact::NotPoison => self.is_not_poison(value),
@@ -130,45 +155,57 @@ impl<H: Host> Query<'_, H> {
             })
     }
 
-    fn of_operand_at(&mut self, operand: Operand<H::Value>, at: H::Value) -> Option<Bounds> {
-        match operand {
-            Operand::Const(constant) => Some(Bounds::exactly(constant.width(), constant.bits())),
-            Operand::Value(value) => self.host.is_numeric(value).then(|| self.bounds_at(value, at)),
+    #[inline]
+    fn of_operand_at<W: Word>(&mut self, operand: &Operand<H::Value>, at: H::Value) -> Bounds<W> {
+        match *operand {
+            Operand::Const(constant) => {
+                Bounds::exactly(constant.width(), W::wrapped(constant.bits()))
+            }
+            Operand::Value(value) => self.sized_at(value, at),
         }
     }
 
-    fn of_two(
+    /// A fact of two integers or pointers of one type.
+    #[inline(never)]
+    fn of_two<W: Word>(
         &mut self,
         fact: Fact,
-        a: Operand<H::Value>,
-        b: Operand<H::Value>,
+        a: &Operand<H::Value>,
+        b: &Operand<H::Value>,
         at: H::Value,
-    ) -> Option<bool> {
-        let (x, y) = (self.of_operand_at(a, at)?, self.of_operand_at(b, at)?);
+    ) -> Truth {
+        let (x, y) = (self.of_operand_at::<W>(a, at), self.of_operand_at::<W>(b, at));
         let by_bounds = match fact {
             Fact::NoWrap(op, flags) => transfer::no_wrap(op, flags, &x, &y),
-            Fact::NoCommonBits => x.possible() & y.possible() == 0,
+            Fact::NoCommonBits => x.possible() & y.possible() == W::ZERO,
             Fact::NotEqual => x.compare(Pred::NE, &y) == Some(true),
             Fact::Implies(given, then) => {
                 x.constant() == Some((!given).into()) || y.constant() == Some(then.into())
             }
             _ => false,
         };
-        let (false, Operand::Value(a), Operand::Value(b)) = (by_bounds, a, b) else {
-            return Some(by_bounds);
-        };
-        Some(match fact {
+        match (by_bounds, a, b) {
+            (false, &Operand::Value(a), &Operand::Value(b)) => self.by_form(fact, a, b, at),
+            _ => by_bounds.into(),
+        }
+    }
+
+    #[inline]
+    fn by_form(&mut self, fact: Fact, a: H::Value, b: H::Value, at: H::Value) -> Truth {
+        let of_like_reads = match fact {
             Fact::NoWrap(Op::Sub, Flags::NUW) => {
-                self.is_at_most(b, a) || self.is_guarded(a, Pred::UGE, b, at)
+                return (self.is_at_most(b, a) || self.is_guarded(a, Pred::UGE, b, at)).into();
             }
-            Fact::NoCommonBits => self.are_masked_apart(a, b),
-            Fact::NotEqual if self.is_guarded(a, Pred::NE, b, at) => true,
-            Fact::NotEqual | Fact::Implies(..) => {
-                self.holds_of_like_reads(fact, a, b, at)
-                    && self.is_not_undef(a)
-                    && self.is_not_undef(b)
-            }
+            Fact::NoCommonBits => return self.are_masked_apart(a, b).into(),
+            Fact::NotEqual if self.is_guarded(a, Pred::NE, b, at) => return Truth::Known,
+            Fact::NotEqual => a != b && self.differ_in_form(a, b, at, DEPTH),
+            Fact::Implies(given, then) => self.implied(a, given, b) == Some(then),
             _ => false,
-        })
+        };
+        match of_like_reads {
+            true if self.is_not_undef(a) && self.is_not_undef(b) => Truth::Known,
+            true => Truth::OfLikeReads,
+            false => Truth::Unknown,
+        }
     }
 }

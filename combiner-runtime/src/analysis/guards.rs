@@ -11,7 +11,8 @@ use super::Query;
 use super::bounds::Bounds;
 use super::dominators::Dominators;
 use super::span::Span;
-use super::values::GLANCE;
+use super::values::{DEPTH, GLANCE};
+use super::word::Word;
 use crate::inspect::Inspect;
 use crate::{Block, Host};
 
@@ -34,23 +35,28 @@ pub(super) enum Guard<V> {
 type Guards<V> = SmallVec<[Guard<V>; 4]>;
 
 impl<H: Host> Query<'_, H> {
+    #[inline]
     pub fn dominators(&mut self) -> &Dominators {
-        let host = &*self.host;
-        let build = || Dominators::new(host.block_count(), |block| host.successors(block));
-        self.tables.dominators.get_or_insert_with(build)
+        #[inline(never)]
+        fn build<H: Host>(host: &H) -> Dominators {
+            Dominators::new(host.block_count(), |block| host.successors(block))
+        }
+        self.tables.dominators.get_or_insert_with(|| build(&*self.host))
     }
 
     /// Files a branch, a switch or an assumption under the values that it tells something of.
     /// Says whether it was filed before, with other parts.
     #[inline]
     pub fn file(&mut self, test: H::Value) -> bool {
+        let Some(block) = self.host.block_of(test) else { return false };
+        self.tables.recent = [None; 2];
         let (host, cache, mut digest) = (&*self.host, &mut self.tables.cache, 0u16);
         each_subject(host, test, &mut |value| {
             let (index, is_filed) = (host.index(value), may_be_asked(host, value));
             digest =
                 digest.wrapping_mul(31).wrapping_add((2 * index + usize::from(is_filed)) as u16);
             if is_filed {
-                cache.file(index, test);
+                cache.file(index, test, block);
             }
         });
         cache.admit(host.index(test), digest)
@@ -74,42 +80,78 @@ impl<H: Host> Query<'_, H> {
     /// The bounds of an integer or a pointer just before `at`.
     #[inline]
     pub fn bounds_at(&mut self, value: H::Value, at: H::Value) -> Bounds {
-        if self.depth > 0 && self.is_tested(value) {
+        self.sized_at(value, at)
+    }
+
+    /// The same, in any word that holds them.
+    #[inline]
+    pub(super) fn sized_at<W: Word>(&mut self, value: H::Value, at: H::Value) -> Bounds<W> {
+        if self.is_tested(value) && self.depth > 0 {
             self.guarded(value, at)
         } else {
-            self.bounds(value)
+            self.sized(value)
         }
+    }
+
+    /// The result of comparing two integers or pointers just before `at`, if their bounds settle it.
+    #[inline]
+    pub fn compare_at(&mut self, pred: Pred, [a, b]: [H::Value; 2], at: H::Value) -> Option<bool> {
+        match self.is_wide(a) {
+            true => self.compare_in::<u128>(pred, [a, b], at),
+            false => self.compare_in::<u64>(pred, [a, b], at),
+        }
+    }
+
+    #[inline(never)]
+    fn compare_in<W: Word>(
+        &mut self,
+        pred: Pred,
+        [a, b]: [H::Value; 2],
+        at: H::Value,
+    ) -> Option<bool> {
+        self.sized_at::<W>(a, at).compare(pred, &self.sized_at(b, at))
     }
 
     #[inline]
     pub fn is_tested(&self, value: H::Value) -> bool {
-        self.tables.cache.tests(self.host.index(value)).next().is_some()
+        self.tables.cache.is_tested(self.host.index(value))
     }
 
     #[inline(never)]
-    fn guarded(&mut self, value: H::Value, at: H::Value) -> Bounds {
-        let mut bounds = self.bounds(value);
-        for guard in self.guards(value, at) {
+    fn guarded<W: Word>(&mut self, value: H::Value, at: H::Value) -> Bounds<W> {
+        if W::IS_WIDE && !self.is_wide(value) {
+            return self.guarded::<u64>(value, at).resized();
+        }
+        // Rule after rule asks of the same two operands.
+        let is_asked = !W::IS_WIDE && self.depth == DEPTH;
+        let mut recent = self.tables.recent.iter().flatten().filter(|_| is_asked);
+        if let Some((_, bounds)) = recent.find(|(place, _)| *place == [value, at]) {
+            return bounds.resized();
+        }
+        let mut bounds = self.sized(value);
+        for &guard in &self.guards(value, at) {
             bounds = match guard {
                 Guard::Condition(condition, truth) => self.given(value, bounds, condition, truth),
-                Guard::Case(tested, case) if tested == value => self.bounds(case),
+                Guard::Case(tested, case) if tested == value => self.sized(case),
                 Guard::Case(..) => bounds,
             };
+        }
+        if is_asked {
+            self.tables.recent = [Some(([value, at], bounds.resized())), self.tables.recent[0]];
         }
         bounds
     }
 
     /// The bounds of an incoming value of a phi, when it is the one taken.
-    pub(super) fn bounds_on_edge(&mut self, phi: H::Value, index: usize) -> Bounds {
+    pub(super) fn bounds_on_edge<W: Word>(&mut self, phi: H::Value, index: usize) -> Bounds<W> {
         let value = self.host.operand(phi, index);
         let from = self.host.incoming_block(phi, index);
         let Some((from, end)) = from.and_then(|from| Some((from, self.host.terminator(from)?)))
         else {
-            return self.bounds(value);
+            return self.sized(value);
         };
         let depth = self.depth;
-        let is_plain =
-            self.is_leaf(value) || self.tables.cache.get(self.host.index(value)).is_some();
+        let is_plain = self.is_leaf(value) || self.tables.cache.has(self.host.index(value));
         if !is_plain
             && !self
                 .host
@@ -118,21 +160,21 @@ impl<H: Host> Query<'_, H> {
         {
             self.depth = depth.min(GLANCE);
         }
-        let bounds = self.bounds_at(value, end);
+        let bounds = self.sized_at(value, end);
         self.depth = depth.min(GLANCE);
         let bounds = self.on_leaving(value, bounds, from, end, phi);
         self.depth = depth;
         bounds
     }
 
-    fn on_leaving(
+    fn on_leaving<W: Word>(
         &mut self,
         value: H::Value,
-        bounds: Bounds,
+        bounds: Bounds<W>,
         from: Block,
         end: H::Value,
         phi: H::Value,
-    ) -> Bounds {
+    ) -> Bounds<W> {
         match *self.host.successors(from) {
             [yes, no]
                 if yes != no
@@ -148,14 +190,18 @@ impl<H: Host> Query<'_, H> {
     }
 
     /// The guards of `at` that may speak of `value`.
+    #[inline(never)]
     pub(super) fn guards(&mut self, value: H::Value, at: H::Value) -> Guards<H::Value> {
         let mut guards = Guards::new();
         let Some(block) = self.host.block_of(at).filter(|_| self.is_tested(value)) else {
             return guards;
         };
         self.dominators();
-        for test in self.tables.cache.tests(self.host.index(value)).take(MAX_TESTS) {
-            if let Some(guard) = self.guard_of(test, at, block) {
+        let Some(tree) = &self.tables.dominators else { return guards };
+        for (test, from) in self.tables.cache.tests(self.host.index(value)).take(MAX_TESTS) {
+            if tree.dominates(from, block)
+                && let Some(guard) = self.guard_of(test, at, block)
+            {
                 guards.push(guard);
             }
         }
@@ -188,13 +234,13 @@ impl<H: Host> Query<'_, H> {
     }
 
     /// Narrows the bounds of `value` by `condition` being `truth` of the same read of it.
-    pub(super) fn given(
+    pub(super) fn given<W: Word>(
         &mut self,
         value: H::Value,
-        mut bounds: Bounds,
+        mut bounds: Bounds<W>,
         condition: H::Value,
         truth: bool,
-    ) -> Bounds {
+    ) -> Bounds<W> {
         if self.host.op(condition) == Op::ICmp {
             self.note(condition);
             return self.given_atom(value, bounds, condition, truth);
@@ -206,6 +252,7 @@ impl<H: Host> Query<'_, H> {
     }
 
     /// The conditions whose values follow from that of `condition`, itself included.
+    #[inline(never)]
     pub fn atoms(&mut self, condition: H::Value, truth: bool) -> SmallVec<[(H::Value, bool); 8]> {
         let mut atoms = SmallVec::<[_; 8]>::new();
         atoms.push((condition, truth));
@@ -226,20 +273,21 @@ impl<H: Host> Query<'_, H> {
         atoms
     }
 
-    pub(super) fn given_atom(
+    #[inline(never)]
+    pub(super) fn given_atom<W: Word>(
         &mut self,
         value: H::Value,
-        bounds: Bounds,
+        bounds: Bounds<W>,
         atom: H::Value,
         truth: bool,
-    ) -> Bounds {
+    ) -> Bounds<W> {
         let operation = self.host.operation(atom);
         if atom == value {
             return Bounds::exactly(1, truth.into());
         }
         if operation.op == Op::Trunc && self.host.operand(atom, 0) == value {
-            let known = if operation.flags.contains(Flags::NUW) { !0 } else { 1 };
-            return bounds.with_bits(known ^ u128::from(truth), truth.into()).tightened();
+            let known = if operation.flags.contains(Flags::NUW) { W::MAX } else { W::ONE };
+            return bounds.with_bits(known ^ W::from(truth), truth.into()).tightened();
         }
         if operation.op != Op::ICmp {
             return bounds;
@@ -248,15 +296,18 @@ impl<H: Host> Query<'_, H> {
         let [left, right] = self.host.operands(atom);
         for (side, pred, other) in [(left, pred, right), (right, pred.swapped(), left)] {
             if side == value {
-                let other = self.bounds(other);
+                let other = self.sized::<W>(other);
                 let mut bounds = bounds.where_compares(pred, &other);
                 if operation.flags.contains(Flags::SAMESIGN) {
-                    let sign = 1 << (bounds.width - 1);
+                    let sign = W::ONE << (bounds.width - 1);
                     bounds = bounds.with_bits(other.zero & sign, other.one & sign);
                 }
                 return bounds.tightened();
             }
-            if let Some(bounds) = self.given_part(value, bounds, side, pred, other) {
+            if is_part(self.host.op(side))
+                && self.host.operand(side, 0) == value
+                && let Some(bounds) = self.given_part(bounds, side, pred, other)
+            {
                 self.note(side);
                 return bounds.tightened();
             }
@@ -264,37 +315,42 @@ impl<H: Host> Query<'_, H> {
         bounds
     }
 
-    /// As `given_atom`, where what is compared is `part`, made of `value` and a constant.
-    fn given_part(
+    /// As `given_atom`, where what is compared is `part`, made of the value and a constant.
+    #[inline(never)]
+    fn given_part<W: Word>(
         &mut self,
-        value: H::Value,
-        bounds: Bounds,
+        bounds: Bounds<W>,
         part: H::Value,
         pred: Pred,
         limit: H::Value,
-    ) -> Option<Bounds> {
-        let op = self.host.op(part);
-        if !is_part(op) || self.host.operand(part, 0) != value {
-            return None;
-        }
-        let limit = self.host.splat(limit)?;
-        let span = Span::satisfying(pred, limit)?;
-        let seen = Bounds::unknown(limit.width()).with_span(span).tightened();
+    ) -> Option<Bounds<W>> {
+        let (op, limit) = (self.host.op(part), self.host.splat(limit)?);
         if op == Op::ZExt {
-            return Some(bounds.with_unsigned(seen.ulo, seen.uhi));
+            let span = Span::satisfying(pred, limit)?;
+            let seen = Bounds::unknown(limit.width()).with_span(span).tightened();
+            let [low, high] = [seen.ulo, seen.uhi].map(|end| W::wrapped(end.min(W::MAX.into())));
+            return Some(bounds.with_unsigned(low, high));
         }
-        let constant = self.host.splat(self.host.operand(part, 1))?.bits();
+        let constant = W::wrapped(self.host.splat(self.host.operand(part, 1))?.bits());
+        let span = Span::of_compare(pred, limit.width(), W::wrapped(limit.bits()))?;
+        if op == Op::Add {
+            return Some(bounds.with_span(span.minus(constant)));
+        }
+        let seen = Bounds::unknown(limit.width()).with_span(span).tightened();
         Some(match op {
-            Op::Add => bounds.with_span(span.minus(constant)),
             Op::And => {
-                let only = if constant.is_power_of_two() && seen.ulo != 0 { constant } else { 0 };
-                bounds.with_bits(seen.zero & constant, seen.one | only).with_unsigned(seen.ulo, !0)
+                let only =
+                    if constant.is_sparse() && seen.ulo.is_set() { constant } else { W::ZERO };
+                let bits = bounds.with_bits(seen.zero & constant, seen.one | only);
+                bits.with_unsigned(seen.ulo, W::MAX)
             }
-            Op::Or => bounds.with_bits(seen.zero, seen.one & !constant).with_unsigned(0, seen.uhi),
-            _ if constant >= bounds.width.into() => return None,
+            Op::Or => {
+                bounds.with_bits(seen.zero, seen.one & !constant).with_unsigned(W::ZERO, seen.uhi)
+            }
+            _ if constant >= W::from(bounds.width) => return None,
             _ => bounds
-                .with_bits(seen.zero << constant, seen.one << constant)
-                .with_non_zero(seen.ulo != 0),
+                .with_bits(seen.zero << constant.amount(), seen.one << constant.amount())
+                .with_non_zero(seen.ulo.is_set()),
         })
     }
 }

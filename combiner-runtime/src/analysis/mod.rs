@@ -19,12 +19,13 @@ mod transfer;
 mod values;
 mod word;
 
-use ops::{Analysis, Const, Fact, Op};
+use ops::{Const, Op};
 
 use crate::Host;
 pub(crate) use bounds::Bounds;
 use cache::Cache;
 use dominators::Dominators;
+pub(crate) use facts::Truth;
 pub(crate) use span::Span;
 
 /// What a fact is asked about.
@@ -39,6 +40,8 @@ pub enum Operand<V> {
 /// The analyses of one function at a time.
 pub struct Analyses<V> {
     cache: Cache<V>,
+    /// The last guarded bounds that were asked for, each with its value and its place.
+    recent: [Option<([V; 2], Bounds<u64>)>; 2],
     dominators: Option<Dominators>,
     /// By block, once a branch on a constant is met.
     liveness: Vec<liveness::Liveness>,
@@ -65,7 +68,12 @@ impl<H: Host> Query<'_, H> {
 
 impl<V> Default for Analyses<V> {
     fn default() -> Self {
-        Analyses { cache: Cache::default(), dominators: None, liveness: Vec::new() }
+        Analyses {
+            cache: Cache::default(),
+            recent: [const { None }; 2],
+            dominators: None,
+            liveness: Vec::new(),
+        }
     }
 }
 
@@ -78,6 +86,7 @@ impl<V: Copy + Eq> Analyses<V> {
     /// Moves on to another function.
     pub fn reset(&mut self) {
         self.cache.clear();
+        self.recent = [None; 2];
         self.dominators = None;
         self.liveness.clear();
     }
@@ -85,6 +94,7 @@ impl<V: Copy + Eq> Analyses<V> {
     /// Call before `value` is replaced, loses flags or has an operand changed.
     #[inline]
     pub fn changed<H: Host<Value = V>>(&mut self, host: &H, value: V) {
+        self.recent = [None; 2];
         self.cache.forget(host.index(value));
         if matches!(host.operation(value).op, Op::Load | Op::Other) {
             // No link leads from a value of which nothing was known, but more may be known now.
@@ -94,6 +104,7 @@ impl<V: Copy + Eq> Analyses<V> {
 
     /// Call when more may be known of `value`, which is unchanged.
     pub(crate) fn doubt<H: Host<Value = V>>(&mut self, host: &H, value: V) {
+        self.recent = [None; 2];
         self.cache.doubt(host.index(value));
     }
 
@@ -102,36 +113,8 @@ impl<V: Copy + Eq> Analyses<V> {
         std::mem::take(&mut self.cache.stale)
     }
 
-    /// Call when an edge of the control-flow graph comes or goes. Swapping successors is no change.
-    pub fn cfg_changed(&mut self) {
-        self.reset();
-    }
-
     #[inline]
     pub(crate) fn query<'a, H: Host<Value = V>>(&'a mut self, host: &'a mut H) -> Query<'a, H> {
         Query { host, tables: self, reader: None, depth: values::DEPTH }
-    }
-
-    /// A bound on the integer `value` that holds just before the instruction `at`.
-    pub fn bound<H: Host<Value = V>>(
-        &mut self,
-        host: &mut H,
-        analysis: Analysis,
-        value: V,
-        at: V,
-    ) -> Const {
-        let ty = host.ty(value);
-        self.query(host).bounds_at(value, at).answer(analysis, ty)
-    }
-
-    /// Whether `fact` is known to hold just before the instruction `at`.
-    pub fn fact<H: Host<Value = V>>(
-        &mut self,
-        host: &mut H,
-        fact: Fact,
-        operands: &[Operand<V>],
-        at: V,
-    ) -> bool {
-        self.query(host).fact(fact, operands, at)
     }
 }

@@ -5,6 +5,7 @@ use ops::{Flags, Op, Operation, Pred, PredFn};
 use super::Query;
 use super::guards::{Guard, LOGIC_DEPTH};
 use super::span::Span;
+use super::word::Word;
 use crate::Host;
 use crate::inspect::Inspect;
 
@@ -26,6 +27,7 @@ impl<H: Host> Query<'_, H> {
     }
 
     /// The value of `then` where `given` is `truth`, if both read the same from each undef.
+    #[inline(never)]
     pub fn implied(&mut self, given: H::Value, truth: bool, then: H::Value) -> Option<bool> {
         if self.host.ty(given) != self.host.ty(then) {
             return None;
@@ -84,7 +86,21 @@ impl<H: Host> Query<'_, H> {
                 [_, true] => (asked.pred.swapped(), y, x),
                 _ => return None,
             };
-        let (bounds, other) = (self.bounds(subject), self.bounds(other));
+        match self.is_wide(subject) {
+            true => self.compare_given::<u128>(pred, [subject, other], atom, truth),
+            false => self.compare_given::<u64>(pred, [subject, other], atom, truth),
+        }
+    }
+
+    #[inline(never)]
+    fn compare_given<W: Word>(
+        &mut self,
+        pred: Pred,
+        [subject, other]: [H::Value; 2],
+        atom: H::Value,
+        truth: bool,
+    ) -> Option<bool> {
+        let (bounds, other) = (self.sized::<W>(subject), self.sized(other));
         self.given_atom(subject, bounds, atom, truth).compare(pred, &other)
     }
 
@@ -97,6 +113,7 @@ impl<H: Host> Query<'_, H> {
     }
 
     /// Whether the guards of `at` compare the two, and so show that `a pred b`.
+    #[inline]
     pub(super) fn is_guarded(
         &mut self,
         a: H::Value,
@@ -104,6 +121,11 @@ impl<H: Host> Query<'_, H> {
         b: H::Value,
         at: H::Value,
     ) -> bool {
+        self.is_tested(a) && self.guards_show(a, pred, b, at)
+    }
+
+    #[inline(never)]
+    fn guards_show(&mut self, a: H::Value, pred: Pred, b: H::Value, at: H::Value) -> bool {
         self.guards(a, at).into_iter().any(|guard| {
             let Guard::Condition(condition, truth) = guard else { return false };
             self.atoms(condition, truth).into_iter().any(|(atom, truth)| {
@@ -119,15 +141,23 @@ impl<H: Host> Query<'_, H> {
         })
     }
 
-    /// Whether the two differ by their form, if both read the same from each undef.
+    /// Whether the two differ, if both read the same from each undef.
     pub(super) fn differ(&mut self, a: H::Value, b: H::Value, at: H::Value, depth: u32) -> bool {
-        if a == b {
-            return false;
-        }
-        if self.bounds_at(a, at).compare(Pred::NE, &self.bounds_at(b, at)) == Some(true)
-            || self.is_moved(a, b, at)
-            || self.is_moved(b, a, at)
-        {
+        a != b
+            && (self.compare_at(Pred::NE, [a, b], at) == Some(true)
+                || self.differ_in_form(a, b, at, depth))
+    }
+
+    /// The same, for two values whose bounds overlap.
+    #[inline(never)]
+    pub(super) fn differ_in_form(
+        &mut self,
+        a: H::Value,
+        b: H::Value,
+        at: H::Value,
+        depth: u32,
+    ) -> bool {
+        if self.is_moved(a, b, at) || self.is_moved(b, a, at) {
             return true;
         }
         let Some(depth) = depth.checked_sub(1) else { return false };
@@ -183,7 +213,14 @@ impl<H: Host> Query<'_, H> {
     }
 
     /// Whether one has only bits of a mask, and the other only bits of its inverse.
+    #[inline]
     pub(super) fn are_masked_apart(&mut self, a: H::Value, b: H::Value) -> bool {
+        let may_invert = |value| matches!(self.host.op(value), Op::And | Op::Xor);
+        (may_invert(a) || may_invert(b)) && self.have_opposite_masks(a, b)
+    }
+
+    #[inline(never)]
+    fn have_opposite_masks(&mut self, a: H::Value, b: H::Value) -> bool {
         let factors = |value| match self.host.op(value) {
             Op::And => [value, self.host.operand(value, 0), self.host.operand(value, 1)],
             _ => [value; 3],
@@ -198,6 +235,7 @@ impl<H: Host> Query<'_, H> {
     }
 
     /// Whether `small` is made from `large` in a way that cannot increase it, unsigned.
+    #[inline(never)]
     pub(super) fn is_at_most(&mut self, small: H::Value, large: H::Value) -> bool {
         let (lower, upper) = (self.host.operation(small), self.host.operation(large));
         let shrinks = match lower.op {

@@ -4,6 +4,7 @@ use ops::{Flags, Kind, Lane, Op, Operation};
 
 use super::bounds::Bounds;
 use super::span::Span;
+use super::word::{Integer, Word};
 use super::{Query, transfer};
 use crate::Host;
 use crate::inspect::Inspect;
@@ -18,28 +19,52 @@ const MAX_INCOMING: usize = 32;
 
 impl<H: Host> Query<'_, H> {
     /// The bounds of an integer or a pointer, wherever it is used.
+    #[inline]
     pub fn bounds(&mut self, value: H::Value) -> Bounds {
-        let operation = self.host.operation(value);
-        match operation.op {
-            Op::Const => return self.of_constant(value),
-            // Most values are these, and what rests on knowing nothing cannot become false.
-            Op::Load | Op::Other if !self.is_stated(value) => {
-                return Bounds::unknown(self.host.ty(value).width());
-            }
-            _ => self.note(value),
+        self.sized(value)
+    }
+
+    /// Whether `value` needs more than 64 bits.
+    #[inline]
+    pub(super) fn is_wide(&self, value: H::Value) -> bool {
+        self.host.ty(value).width() > u64::BITS
+    }
+
+    /// Whether only one number is within the bounds of `value`.
+    #[inline]
+    pub fn is_pinned(&mut self, value: H::Value) -> bool {
+        match self.is_wide(value) {
+            true => self.bounds(value).constant().is_some(),
+            false => self.sized::<u64>(value).constant().is_some(),
         }
-        match self.tables.cache.get(self.host.index(value)) {
-            Some(bounds) => *bounds,
-            None => self.find(value, operation),
+    }
+
+    /// The same bounds, in any word that holds them.
+    #[inline(never)]
+    pub(super) fn sized<W: Word>(&mut self, value: H::Value) -> Bounds<W> {
+        if W::IS_WIDE && !self.is_wide(value) {
+            return self.sized::<u64>(value).resized();
         }
+        let (operation, ty) = (self.host.operation(value), self.host.ty(value));
+        debug_assert!(ty.width() <= W::BITS);
+        if operation.op == Op::Const {
+            return self.of_constant(value);
+        }
+        let kept = self.tables.cache.get(self.host.index(value));
+        let is_plain = matches!(operation.op, Op::Load | Op::Other)
+            || operation.op == Op::Opaque && ty.is_int();
+        // Most values are these, and what rests on knowing nothing cannot become false.
+        if is_plain && kept.is_none() && !self.is_stated(value) {
+            return Bounds::unknown(ty.width());
+        }
+        self.note(value);
+        kept.unwrap_or_else(|| self.find(value, operation))
     }
 
     #[inline]
     fn is_stated(&self, value: H::Value) -> bool {
-        self.tables.cache.get(self.host.index(value)).is_some() || {
-            let declared = self.host.declared(value);
-            declared.non_null || declared.range.is_some()
-        }
+        let declared = self.host.declared(value);
+        declared.non_null || declared.range.is_some()
     }
 
     /// Whether its bounds do not come from operands.
@@ -50,9 +75,9 @@ impl<H: Host> Query<'_, H> {
     }
 
     #[inline(never)]
-    fn find(&mut self, value: H::Value, operation: Operation) -> Bounds {
+    fn find<W: Word>(&mut self, value: H::Value, operation: Operation) -> Bounds<W> {
         let (depth, reader, index) = (self.depth, self.reader, self.host.index(value));
-        let any = Bounds::unknown(self.host.ty(value).width());
+        let any = Bounds::<W>::unknown(self.host.ty(value).width());
         let mut bounds = any;
         if depth > GLANCE {
             self.reader = Some(index as u32);
@@ -63,76 +88,87 @@ impl<H: Host> Query<'_, H> {
         }
         (self.depth, self.reader) = (depth, reader);
         if !operation.op.is_computed() || operation.flags.contains(Flags::RANGE) {
-            let declared = self.host.declared(value);
-            bounds = bounds.with_non_zero(declared.non_null);
-            if let Some((low, high)) = declared.range {
-                bounds = bounds.with_span(Span::new(any.width, low, high));
-            }
+            self.add_stated(value, &mut bounds);
         }
         if !bounds.is_unknown() {
-            bounds = bounds.tightened();
+            bounds.tighten();
         }
         if depth > GLANCE {
-            self.tables.cache.set(index, value, bounds);
+            self.tables.cache.set(index, value, &bounds);
         }
         bounds
     }
 
+    #[inline(never)]
+    fn add_stated<W: Word>(&self, value: H::Value, bounds: &mut Bounds<W>) {
+        let declared = self.host.declared(value);
+        *bounds = bounds.with_non_zero(declared.non_null);
+        if let Some((low, high)) = declared.range {
+            *bounds = bounds.with_span(Span::new(bounds.width, W::wrapped(low), W::wrapped(high)));
+        }
+    }
+
     #[inline]
-    fn of_constant(&self, constant: H::Value) -> Bounds {
+    fn of_constant<W: Word>(&self, constant: H::Value) -> Bounds<W> {
         let width = self.host.ty(constant).width();
-        let of_lane = |lane| match self.host.lane(constant, lane) {
+        match self.host.only_lane(constant) {
+            Some(Lane::Bits(bits)) => Bounds::exactly(width, W::wrapped(bits)),
+            _ => self.of_lanes(constant, width).resized(),
+        }
+    }
+
+    #[cold]
+    fn of_lanes(&self, constant: H::Value, width: u32) -> Bounds {
+        let of_lane = |lane| match lane {
             Lane::Bits(bits) => Some(Bounds::exactly(width, bits)),
             Lane::Undef => Some(Bounds::unknown(width)),
             Lane::Poison => None,
         };
-        if let Some(Lane::Bits(bits)) = self.host.only_lane(constant) {
-            return Bounds::exactly(width, bits);
-        }
-        let lanes = (0..self.host.lane_count(constant)).filter_map(of_lane);
+        let lanes = self.host.lanes(constant).filter_map(of_lane);
         lanes.reduce(|all, lane| all.join(&lane)).unwrap_or_else(|| Bounds::unknown(width))
     }
 
     /// The bounds of an operand, where its user reads it.
     #[inline]
-    fn of_operand(&mut self, user: H::Value, index: usize) -> Bounds {
-        self.bounds_at(self.host.operand(user, index), user)
+    fn of_operand<W: Word>(&mut self, user: H::Value, index: usize) -> Bounds<W> {
+        self.sized_at::<W>(self.host.operand(user, index), user)
     }
 
-    fn of_definition(&mut self, value: H::Value, operation: Operation, any: Bounds) -> Bounds {
+    #[inline]
+    fn of_definition<W: Word>(
+        &mut self,
+        value: H::Value,
+        operation: Operation,
+        any: Bounds<W>,
+    ) -> Bounds<W> {
         use Op::*;
         let width = any.width;
         match operation.op {
+            Trunc | IntToPtr | ICmp | SCmp | UCmp | ExtractValue
+                if !W::IS_WIDE && self.is_wide(self.host.operand(value, 0)) =>
+            {
+                self.of_wide_operand(value, operation, width).resized()
+            }
             Trunc | ZExt | SExt | PtrToInt | IntToPtr | Ctpop | BSwap | BitReverse => {
-                transfer::unary(operation, width, &self.of_operand(value, 0))
+                transfer::unary(operation, width, &self.of_operand::<W>(value, 0))
             }
             Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor
             | ICmp | Abs | SMin | SMax | UMin | UMax | SCmp | UCmp | Ctlz | Cttz | UAddSat
             | SAddSat | USubSat | SSubSat | UShlSat
                 if self.host.is_numeric(self.host.operand(value, 0)) =>
             {
-                let (a, b) = (self.of_operand(value, 0), self.of_operand(value, 1));
+                let (a, b) = (self.of_operand::<W>(value, 0), self.of_operand::<W>(value, 1));
                 let bounds = transfer::binary(operation, width, &a, &b);
                 bounds.with_sparse(operation.op == And && self.is_lowest_bit(value))
             }
-            FShl | FShr => {
-                let [high, low, amount] = [0, 1, 2].map(|index| self.of_operand(value, index));
-                let (bounds, [x, y]) = (
-                    transfer::funnel(operation.op, &high, &low, &amount),
-                    self.host.operands(value),
-                );
-                let rotates = x == y && (high.sparse || high.ulo != 0) && self.is_not_undef(x);
-                bounds.with_sparse(rotates && high.sparse).with_non_zero(rotates && high.ulo != 0)
-            }
+            FShl | FShr => self.of_funnel(value, operation.op),
             Select => self.of_select(value).unwrap_or(any),
             Phi => self.of_phi(value).unwrap_or(any),
             Freeze if self.is_well_defined(self.host.operand(value, 0)) => {
-                self.of_operand(value, 0)
+                self.of_operand::<W>(value, 0)
             }
             ExtractElement | Reverse | InsertElement | ShuffleVector => {
-                let sources = self.host.lane_sources(value);
-                let each = sources.into_iter().map(|source| self.bounds(source));
-                each.reduce(|all, next| all.join(&next)).unwrap_or(any)
+                self.of_moves(value).unwrap_or(any)
             }
             ExtractValue => self.of_field(value, any).unwrap_or(any),
             BitCast => self.of_float_bits(self.host.operand(value, 0), any),
@@ -141,6 +177,26 @@ impl<H: Host> Query<'_, H> {
             }
             _ => any,
         }
+    }
+
+    #[cold]
+    fn of_wide_operand(&mut self, value: H::Value, operation: Operation, width: u32) -> Bounds {
+        self.of_definition(value, operation, Bounds::unknown(width)).tightened()
+    }
+
+    #[inline(never)]
+    fn of_funnel<W: Word>(&mut self, value: H::Value, op: Op) -> Bounds<W> {
+        let [high, low, amount] = [0, 1, 2].map(|index| self.of_operand::<W>(value, index));
+        let (bounds, [x, y]) =
+            (transfer::funnel(op, &high, &low, &amount), self.host.operands(value));
+        let rotates = x == y && (high.sparse || high.ulo.is_set()) && self.is_not_undef(x);
+        bounds.with_sparse(rotates && high.sparse).with_non_zero(rotates && high.ulo.is_set())
+    }
+
+    #[inline(never)]
+    fn of_moves<W: Word>(&mut self, value: H::Value) -> Option<Bounds<W>> {
+        let each = self.host.lane_sources(value).into_iter().map(|source| self.sized::<W>(source));
+        each.reduce(|all, next| all.join(&next))
     }
 
     /// The bounds of an instruction that follow from those of its operands alone.
@@ -155,6 +211,7 @@ impl<H: Host> Query<'_, H> {
     }
 
     /// Whether an `and` is `x & -x`.
+    #[inline(never)]
     fn is_lowest_bit(&mut self, and: H::Value) -> bool {
         let [a, b] = self.host.operands(and);
         [(a, b), (b, a)]
@@ -162,13 +219,14 @@ impl<H: Host> Query<'_, H> {
             .any(|(x, minus)| self.host.negated(minus) == Some(x) && self.is_not_undef(x))
     }
 
-    fn of_select(&mut self, select: H::Value) -> Option<Bounds> {
+    #[inline(never)]
+    fn of_select<W: Word>(&mut self, select: H::Value) -> Option<Bounds<W>> {
         let [condition, yes, no] = self.host.operands(select);
         let arms = [(yes, true), (no, false)].map(|(arm, truth)| {
             if self.host.is_poison(arm) {
                 return None;
             }
-            let bounds = self.bounds_at(arm, select);
+            let bounds = self.sized_at::<W>(arm, select);
             if bounds.constant().is_some() {
                 return Some(bounds);
             }
@@ -178,13 +236,14 @@ impl<H: Host> Query<'_, H> {
         arms.into_iter().flatten().reduce(|yes, no| yes.join(&no))
     }
 
-    fn of_phi(&mut self, phi: H::Value) -> Option<Bounds> {
+    #[inline(never)]
+    fn of_phi<W: Word>(&mut self, phi: H::Value) -> Option<Bounds<W>> {
         let count = self.host.operand_count(phi);
         if count > MAX_INCOMING {
             return None;
         }
-        let mut all: Option<Bounds> = None;
-        let any = Bounds::unknown(self.host.ty(phi).width());
+        let mut all: Option<Bounds<W>> = None;
+        let any = Bounds::<W>::unknown(self.host.ty(phi).width());
         for index in 0..count {
             let incoming = self.host.operand(phi, index);
             if incoming != phi && !self.host.is_poison(incoming) {
@@ -199,7 +258,7 @@ impl<H: Host> Query<'_, H> {
         Some(all?.meet(&stepped.unwrap_or(any)))
     }
 
-    fn of_recurrence(&mut self, phi: H::Value) -> Option<Bounds> {
+    fn of_recurrence<W: Word>(&mut self, phi: H::Value) -> Option<Bounds<W>> {
         (0..2).find_map(|index| {
             let next = self.host.operand(phi, index);
             let operation = self.host.operation(next);
@@ -212,44 +271,54 @@ impl<H: Host> Query<'_, H> {
                 _ => return None,
             };
             self.note(next);
-            let start = self.bounds_on_edge(phi, 1 - index);
+            let start = self.bounds_on_edge::<W>(phi, 1 - index);
             self.depth = self.depth.min(GLANCE);
-            let step = self.bounds(step);
+            let step = self.sized::<W>(step);
             Some(transfer::recurrence(operation, &start, &step))
         })
     }
 
-    fn of_field(&mut self, extract: H::Value, any: Bounds) -> Option<Bounds> {
+    #[inline(never)]
+    fn of_field<W: Word>(&mut self, extract: H::Value, any: Bounds<W>) -> Option<Bounds<W>> {
         let [pair, field] = self.host.operands(extract);
         let (op, flag) = self.host.operation(pair).op.checked_arithmetic()?;
         self.note(pair);
-        let (a, b) = (self.of_operand(pair, 0), self.of_operand(pair, 1));
+        let (a, b) = (self.of_operand::<W>(pair, 0), self.of_operand::<W>(pair, 1));
         if self.host.splat(field)?.is_true() {
-            transfer::no_wrap(op, flag, &a, &b).then(|| Bounds::exactly(1, 0))
+            transfer::no_wrap(op, flag, &a, &b).then(|| Bounds::exactly(1, W::ZERO))
         } else {
             Some(transfer::binary(op.into(), any.width, &a, &b))
         }
     }
 
-    fn of_float_bits(&mut self, source: H::Value, any: Bounds) -> Bounds {
+    #[inline(never)]
+    fn of_float_bits<W: Word>(&mut self, source: H::Value, any: Bounds<W>) -> Bounds<W> {
         let ty = self.host.ty(source);
         let is_clear = ty.kind() == Kind::Float
             && ty.width() == any.width
             && self.classes(source).has_clear_sign();
-        if is_clear { any.with_signed(0, any.shi) } else { any }
+        if is_clear { any.with_signed(Integer::ZERO, any.shi) } else { any }
     }
 
-    fn of_address(&mut self, pointer: H::Value, operation: Operation, any: Bounds) -> Bounds {
+    #[inline(never)]
+    fn of_address<W: Word>(
+        &mut self,
+        pointer: H::Value,
+        operation: Operation,
+        any: Bounds<W>,
+    ) -> Bounds<W> {
         if operation.op != Op::Gep
             && let Some(object) = self.host.object(pointer)
         {
             let exists = object.distinct || operation.op == Op::Alloca;
             let non_null = exists && !self.host.null_is_valid(self.host.ty(pointer));
-            return any.with_bits(object.align.saturating_sub(1).into(), 0).with_non_zero(non_null);
+            return any
+                .with_bits(W::wrapped(object.align.saturating_sub(1).into()), W::ZERO)
+                .with_non_zero(non_null);
         }
         if operation.op != Op::Gep || !operation.flags.intersects(Flags::INBOUNDS | Flags::NUW) {
             return any;
         }
-        any.with_non_zero(self.of_operand(pointer, 0).ulo != 0)
+        any.with_non_zero(self.of_operand::<W>(pointer, 0).ulo.is_set())
     }
 }

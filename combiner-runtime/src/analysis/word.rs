@@ -67,6 +67,7 @@ primitive! {
 /// An unsigned word.
 pub(crate) trait Word: Integer + Into<u128> {
     type Signed: Integer + Neg<Output = Self::Signed> + Into<i128>;
+    const IS_WIDE: bool = Self::BITS > u64::BITS;
 
     /// The low `width` bits; all of them for a larger width.
     fn mask(width: u32) -> Self;

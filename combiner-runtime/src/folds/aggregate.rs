@@ -14,6 +14,7 @@ const CHOICE: RuleInfo<'static> = RuleInfo::fold("opaque_choice");
 /// How many insertions are looked through.
 const DEPTH: usize = 16;
 
+#[inline(never)]
 pub(super) fn fold_extract<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     cx.attempt(&EXTRACT, root, &|cx, root| {
         let ([first, field], ty) = (cx.host.operands(root), cx.ty(root));
@@ -38,6 +39,7 @@ pub(super) fn fold_extract<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool 
     })
 }
 
+#[inline(never)]
 pub(super) fn fold_insert<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     cx.attempt(&INSERT, root, &|cx, root| {
         let [rest, member, field] = cx.host.operands(root);
@@ -104,6 +106,7 @@ fn rebuilt<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<H::Value> {
 }
 
 /// A `select` or a `freeze` that has no choice to make, in a type that no rule is proved for.
+#[inline(never)]
 pub(super) fn fold_choice<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {
     let first = cx.host.operand(root, 0);
     let result = if cx.op(root) == Op::Freeze {

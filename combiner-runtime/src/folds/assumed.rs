@@ -24,7 +24,7 @@ struct Assumption<V> {
     needs_guard: bool,
 }
 
-#[inline]
+#[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     (cx.op(root) == Op::Select || cx.is_bool(root))
         && [false, true]

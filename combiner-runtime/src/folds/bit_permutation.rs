@@ -22,6 +22,7 @@ struct Moved<V> {
     places: [u8; MAX_WIDTH],
 }
 
+#[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     let moves_bits = |at| is_move(cx.op(cx.host.operand(root, at)));
     moves_bits(0) && moves_bits(1) && cx.attempt(&INFO, root, &plan)

@@ -38,6 +38,7 @@ pub(super) fn fold_branch<H: Host>(cx: &mut Cx<'_, H>, branch: H::Value) -> Opti
             return redirect(cx, branch, way, &uses, known);
         }
     }
+    require(cx.op(cx.peek(condition, 0)) == Op::Select)?;
     fold_guarded_select(cx, branch, block, [yes, no])
 }
 
@@ -73,6 +74,7 @@ fn goes_to<H: Host>(
 }
 
 /// Past a compare that one arm of a select would have failed, the select is its other arm.
+#[inline(never)]
 fn fold_guarded_select<H: Host>(
     cx: &mut Cx<'_, H>,
     branch: H::Value,
@@ -95,6 +97,7 @@ fn fold_guarded_select<H: Host>(
 }
 
 /// The uses of `value` that are reached only over one edge.
+#[inline(never)]
 fn uses_beyond<H: Host>(
     cx: &mut Cx<'_, H>,
     value: H::Value,
@@ -129,6 +132,7 @@ fn uses_beyond<H: Host>(
 }
 
 /// Makes `uses` of one value, all beyond the successor number `way`, into uses of `value`.
+#[inline(never)]
 fn redirect<H: Host>(
     cx: &mut Cx<'_, H>,
     branch: H::Value,
@@ -153,6 +157,7 @@ fn redirect<H: Host>(
 }
 
 /// A switch on an injective function of a value is a switch on the value.
+#[inline(never)]
 pub(super) fn fold_switch<H: Host>(cx: &mut Cx<'_, H>, switch: H::Value) -> Option<()> {
     let tested = cx.host.operand(switch, 0);
     let (operation, first) = (cx.host.operation(tested), cx.host.first_operand(tested)?);

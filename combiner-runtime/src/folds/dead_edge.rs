@@ -12,6 +12,7 @@ const INFO: RuleInfo<'static> = RuleInfo::fold("dead_edge");
 /// A longer phi is left alone, since each dead edge to it would mean reading it all again.
 const MAX_INCOMING: usize = 256;
 
+#[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, end: H::Value) -> Option<()> {
     let (tested, block) = (cx.host.splat(cx.host.operand(end, 0))?, cx.host.block_of(end)?);
     let way = match cx.op(end) {

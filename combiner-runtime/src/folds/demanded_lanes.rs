@@ -13,6 +13,7 @@ use crate::{Cx, Host, RuleInfo};
 const INFO: RuleInfo<'static> = RuleInfo::fold("demanded_lanes");
 const DEPTH: u32 = 10;
 
+#[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     cx.attempt(&INFO, root, &|cx, root| {
         let result = rework(cx, root, mask(length(cx.ty(root)).unwrap_or(1) as u32), DEPTH)?;

@@ -20,6 +20,7 @@ struct Equality<V> {
     constant: V,
 }
 
+#[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     cx.op(cx.host.operand(root, 0)) == Op::ICmp && cx.attempt(&INFO, root, &plan)
 }

@@ -9,7 +9,7 @@ use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("cmpxchg_success");
 
-#[inline]
+#[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {
     let [a, b] = cx.host.operands(root);
     let (loaded, exchange) = [(a, b), (b, a)].into_iter().find_map(|(loaded, expected)| {

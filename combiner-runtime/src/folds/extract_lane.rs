@@ -12,6 +12,7 @@ use crate::{Cx, Host, RuleInfo};
 const INFO: RuleInfo<'static> = RuleInfo::fold("extract_lane");
 const DEPTH: u32 = 3;
 
+#[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     cx.attempt(&INFO, root, &|cx, root| {
         let vector = cx.host.operand(root, 0);

@@ -21,6 +21,7 @@ enum Incoming<V> {
     Built(V, Values<V>),
 }
 
+#[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, phi: H::Value) -> bool {
     let Some(ways) = plan(cx, root, phi) else { return false };
     cx.edit(&INFO, root, |cx| {
@@ -159,15 +160,12 @@ fn reduce_on_edge<H: Host>(
     end: H::Value,
 ) -> Option<H::Value> {
     let (operation, ty) = (cx.host.operation(root), cx.ty(root));
-    if operation.op == Op::ICmp && cx.host.is_numeric(arguments[0]) {
-        let [a, b] = [0, 1].map(|at| cx.query().bounds_at(arguments[at], end));
-        if let Some(truth) = a.compare(operation.pred, &b) {
-            if cx.watch.logs {
-                cx.rest_on(arguments[0], &a);
-                cx.rest_on(arguments[1], &b);
-            }
-            return Some(cx.number_value(ty, truth.into()));
-        }
+    if operation.op == Op::ICmp
+        && cx.host.is_numeric(arguments[0])
+        && let Some(truth) =
+            cx.query().compare_at(operation.pred, [arguments[0], arguments[1]], end)
+    {
+        return Some(cx.number_value(ty, truth.into()));
     }
     require(
         arguments.iter().any(|&value| cx.op(value).is_computed())

@@ -10,6 +10,7 @@ use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("into_select");
 
+#[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, select: H::Value) -> bool {
     cx.attempt(&INFO, root, &|cx, root| plan(cx, root, select))
 }

@@ -14,7 +14,7 @@ const SHARED: RuleInfo<'static> = RuleInfo::fold("invert_shared_compare");
 const DEPTH: u32 = 6;
 const MAX_USES: usize = 8;
 
-#[inline]
+#[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     let Some(inner) = cx.host.inverted(root) else { return false };
     cx.attempt(&SINK, root, &|cx, _| {

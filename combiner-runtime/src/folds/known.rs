@@ -23,10 +23,13 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     {
         return false;
     }
-    let bounds = cx.query().bounds(root);
-    bounds.constant().is_some() && replace(cx, root, &bounds)
+    cx.query().is_pinned(root) && {
+        let bounds = cx.query().bounds(root);
+        replace(cx, root, &bounds)
+    }
 }
 
+#[cold]
 fn replace<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, bounds: &Bounds) -> bool {
     cx.attempt(&KNOWN, root, &|cx, root| {
         if cx.watch.logs {
@@ -49,12 +52,19 @@ pub(super) fn fold_compare<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool 
     let [a, b] = cx.host.operands(root);
     // Of two addresses, the bounds say something only if one is a number.
     let has_number = || cx.ty(a).is_int() || matches!(cx.op(b), Op::Const | Op::IntToPtr);
-    if cx.op(root) == Op::ICmp && cx.host.is_numeric(a) && has_number() {
-        let (x, y) = (cx.query().bounds_at(a, root), cx.query().bounds_at(b, root));
-        if let Some(truth) = x.compare(cx.host.operation(root).pred, &y) {
-            return replace(cx, root, &Bounds::exactly(1, truth.into()));
-        }
+    if cx.op(root) == Op::ICmp
+        && cx.host.is_numeric(a)
+        && has_number()
+        && let pred = cx.host.operation(root).pred
+        && let Some(truth) = cx.query().compare_at(pred, [a, b], root)
+    {
+        return replace(cx, root, &Bounds::exactly(1, truth.into()));
     }
+    (cx.query().is_tested(a) || matches!(cx.op(a), Op::Add | Op::Const)) && fold_guarded(cx, root)
+}
+
+#[inline(never)]
+fn fold_guarded<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     cx.query().decide(root, root).is_some_and(|(answer, (condition, truth))| {
         let constant = cx.number_value(cx.ty(root), answer.into());
         cx.edit(&GUARDED, root, |cx| {

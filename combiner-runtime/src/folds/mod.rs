@@ -94,13 +94,7 @@ fn by_operation<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
         Op::Shl | Op::LShr | Op::AShr | Op::FShl | Op::FShr => demanded_bits::fold(cx, root),
         Op::Trunc => resize::fold(cx, root) || demanded_bits::fold(cx, root),
         Op::ZExt | Op::SExt => resize::fold(cx, root),
-        Op::ICmp => {
-            objects::fold(cx, root)
-                || table::fold_compare(cx, root).is_some()
-                || exchange::fold(cx, root).is_some()
-                || wide_product::fold(cx, root).is_some()
-                || demanded_bits::fold(cx, root)
-        }
+        Op::ICmp => by_compared(cx, root) || demanded_bits::fold(cx, root),
         Op::FCmp => table::fold_compare(cx, root).is_some(),
         Op::Select | Op::Freeze if cx.ty(root).kind() >= Kind::Pair => {
             aggregate::fold_choice(cx, root).is_some()
@@ -119,6 +113,19 @@ fn by_operation<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
         }
         _ => false,
     }
+}
+
+/// The folds of an `icmp` that each look for one kind of operand.
+#[inline]
+fn by_compared<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
+    let [a, b] = cx.host.operands(root).map(|operand| cx.op(operand));
+    let fired = match a {
+        Op::Gep | Op::Opaque | Op::Alloca | Op::PtrToInt => objects::fold(cx, root),
+        Op::Load | Op::And => table::fold_compare(cx, root).is_some(),
+        Op::Mul => wide_product::fold(cx, root).is_some(),
+        _ => false,
+    };
+    fired || [a, b].contains(&Op::ExtractValue) && exchange::fold(cx, root).is_some()
 }
 
 /// Pushes an operation through a select or a phi among its operands.

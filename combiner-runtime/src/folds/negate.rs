@@ -11,7 +11,7 @@ use crate::{Cx, Host, RuleInfo};
 const INFO: RuleInfo<'static> = RuleInfo::fold("sink_negation");
 const DEPTH: u32 = 6;
 
-#[inline]
+#[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     cx.op(cx.host.operand(root, 1)).is_computed()
         && cx.ty(root).is_int()

@@ -31,7 +31,7 @@ pub(super) fn place<H: Host>(cx: &mut Cx<'_, H>, pointer: H::Value) -> Place<H::
     place
 }
 
-#[inline]
+#[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     decide(cx, root).is_some_and(|truth| {
         let constant = cx.number_value(Type::BOOL, truth.into());

@@ -20,6 +20,7 @@ struct Sunk<V> {
     varying: Option<(usize, Values<V>)>,
 }
 
+#[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> bool {
     let Some(Sunk { operation, mut operands, varying }) = plan(cx, phi) else { return false };
     let Some(before) = cx.insertion_point(phi) else { return false };

@@ -17,6 +17,7 @@ const ECHO: RuleInfo<'static> = RuleInfo::fold("phi_of_condition");
 /// How many phis are looked at together, and how many incoming values each may have.
 const LIMIT: usize = 16;
 
+#[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> bool {
     if let Some(value) = only_value(cx, phi) {
         return cx.substitute(&TRIVIAL, phi, value);
@@ -128,6 +129,7 @@ fn twin<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> Option<H::Value> {
 }
 
 /// A phi of constants that only say which way the dominating branch or switch went.
+#[inline(never)]
 fn fold_echo<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<()> {
     let (count, ty) = (cx.host.operand_count(phi), cx.ty(phi));
     require(ty.is_int() && (0..count).all(|at| cx.host.splat(cx.host.operand(phi, at)).is_some()))?;

@@ -12,7 +12,7 @@ use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("merge_ranges");
 
-#[inline]
+#[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     cx.is_bool(root) && cx.attempt(&INFO, root, &plan)
 }

@@ -13,6 +13,7 @@ const INFO: RuleInfo<'static> = RuleInfo::fold("merge_shuffles");
 
 /// It must save an instruction, except that a shuffle on its own loses the operands that it does
 /// not read and reads its first operand first, and a select by a constant becomes a shuffle.
+#[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     let ty = cx.ty(root);
     length(ty).is_some()

@@ -19,6 +19,11 @@ const MAX_ENTRIES: i128 = 1024;
 pub(super) fn fold_load<H: Host>(cx: &mut Cx<'_, H>, load: H::Value) -> Option<()> {
     let pointer = cx.host.operand(load, 0);
     require(may_be_global(cx, pointer))?;
+    fold_entry(cx, load, pointer)
+}
+
+#[inline(never)]
+fn fold_entry<H: Host>(cx: &mut Cx<'_, H>, load: H::Value, pointer: H::Value) -> Option<()> {
     let place = place(cx, pointer);
     let entry = cx.host.load_constant(place.base, place.offset.bits() as u64, cx.ty(load))?;
     require(cx.host.use_count(load) > 0 && cx.substitute(&ENTRY, load, entry))
@@ -39,10 +44,21 @@ fn may_be_global<H: Host>(cx: &Cx<'_, H>, mut pointer: H::Value) -> bool {
 
 #[inline]
 pub(super) fn fold_compare<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {
-    let [tested, limit] = cx.host.operands(root);
+    let tested = cx.host.operand(root, 0);
     let masked = cx.host.with_constant(tested, Op::And);
     let load = masked.map_or(tested, |(load, _)| load);
     require(cx.op(load) == Op::Load && may_be_global(cx, cx.host.operand(load, 0)))?;
+    fold_entries(cx, root, load, masked.map(|(_, mask)| mask))
+}
+
+#[inline(never)]
+fn fold_entries<H: Host>(
+    cx: &mut Cx<'_, H>,
+    root: H::Value,
+    load: H::Value,
+    mask: Option<Const>,
+) -> Option<()> {
+    let [tested, limit] = cx.host.operands(root);
     let limit = cx.host.splat(limit)?;
     let (operation, ty) = (cx.host.operation(root), cx.ty(load));
     require(!ty.lanes().is_vector())?;
@@ -69,7 +85,7 @@ pub(super) fn fold_compare<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Optio
     for entry in first..=last {
         let value = cx.host.load_constant(table.base, (start + entry * step) as u64, ty)?;
         let value = cx.host.splat(value)?;
-        let value = masked.map_or(value, |(_, mask)| value & mask);
+        let value = mask.map_or(value, |mask| value & mask);
         let plain = Operation { flags: Flags::NONE, ..operation };
         let outcome = Const::fold(plain, Type::BOOL, &[value, limit])?.is_true();
         changes += usize::from(outcomes.last() == Some(&!outcome));

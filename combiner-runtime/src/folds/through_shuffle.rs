@@ -16,6 +16,7 @@ const HOIST: RuleInfo<'static> = RuleInfo::fold("hoist_shuffle");
 const DEPTH: u32 = 3;
 
 /// The operations under a shuffle are done on shuffled operands.
+#[inline(never)]
 pub(super) fn fold_sink<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     cx.attempt(&SINK, root, &|cx, root| {
         let lanes = 0..length(cx.ty(root))?;
@@ -28,6 +29,7 @@ pub(super) fn fold_sink<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
 }
 
 /// An operation on operands that are shuffled alike is done before the shuffle.
+#[inline(never)]
 pub(super) fn fold_hoist<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     let operands = cx.all_operands(root);
     let mut shuffles =

@@ -10,7 +10,7 @@ use crate::{Cx, Host, RuleInfo};
 const INFO: RuleInfo<'static> = RuleInfo::fold("shared_wide_product");
 const MAX_USES: usize = 8;
 
-#[inline]
+#[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {
     let (product, limit) = cx.host.with_constant(root, Op::ICmp)?;
     require(cx.op(product) == Op::Mul && (2..=MAX_USES).contains(&cx.host.use_count(product)))?;
