@@ -17,6 +17,8 @@ pub struct Combiner<V> {
     analyses: Analyses<V>,
     worklist: Worklist<V>,
     attempt: Attempt<V>,
+    /// Empty, and kept for their memory.
+    lists: [Vec<V>; 2],
 }
 
 /// How a run went.
@@ -44,6 +46,7 @@ impl<V: Copy + Eq + std::fmt::Debug> Combiner<V> {
             analyses: Analyses::new(),
             worklist: Worklist::default(),
             attempt: Attempt::default(),
+            lists: Default::default(),
         }
     }
 
@@ -82,15 +85,19 @@ impl<V: Copy + Eq + std::fmt::Debug> Combiner<V> {
         observer: Option<&'a mut dyn Observer>,
     ) -> Outcome {
         self.analyses.reset();
-        self.worklist.fill(host);
-        let Some(&at) = self.worklist.sweep().first() else { return Outcome::default() };
-        let fuel = self.fuel.unwrap_or(16 * self.worklist.sweep().len() + 256);
+        let mut dead = Vec::new();
+        let count = self.worklist.fill(host, &mut dead);
+        let Some(at) = self.worklist.first().or(dead.first().copied()) else {
+            return Outcome::default();
+        };
+        let fuel = self.fuel.unwrap_or(16 * count + 256);
         let mut cx = self.lend(host, rules, at, Watch::new(observer, fuel));
-        if self.folds {
-            // Dead uses would hold back the rules that need an instruction to die.
-            for index in (0..cx.worklist.sweep().len()).rev() {
-                cx.erase_if_dead(cx.worklist.sweep()[index]);
-            }
+        // Dead uses would hold back the rules that need an instruction to die.
+        for &value in dead.iter().rev().filter(|_| self.folds) {
+            cx.edit(&folds::DEAD_CODE, value, |cx| {
+                cx.released.push(value);
+                value
+            });
         }
         let mut cycle = None;
         while let Some(root) = cx.next_root() {
@@ -124,13 +131,15 @@ impl<V: Copy + Eq + std::fmt::Debug> Combiner<V> {
             at,
             speculating: 0,
             building: false,
-            built: Vec::new(),
-            released: Vec::new(),
+            built: take(&mut self.lists[0]),
+            released: take(&mut self.lists[1]),
         }
     }
 
     pub(crate) fn take_back<H: Host<Value = V>>(&mut self, cx: Cx<'_, H>) {
         (self.analyses, self.worklist, self.attempt) = (cx.analyses, cx.worklist, cx.now);
+        self.lists = [cx.built, cx.released];
+        self.lists.iter_mut().for_each(Vec::clear);
     }
 }
 
@@ -145,25 +154,20 @@ impl<H: Host> Cx<'_, H> {
 
     #[inline]
     pub(crate) fn visit(&mut self, root: H::Value, with_folds: bool) -> bool {
-        let (rules, computed) = (self.rules, self.op(root).is_computed());
-        if matches!(self.op(root), Op::Branch | Op::Switch | Op::Assume) {
-            self.file_test(root);
-        }
-        with_folds && folds::before_rules(self, root)
-            || computed && rules.apply(self, root, &|_| true)
-            || with_folds && folds::after_rules(self, root)
-    }
-
-    #[inline]
-    fn erase_if_dead(&mut self, value: H::Value) {
-        if self.worklist.contains(self.host, value)
-            && self.host.use_count(value) == 0
-            && self.host.is_removable(value)
-        {
-            self.edit(&folds::DEAD_CODE, value, |cx| {
-                cx.released.push(value);
-                value
-            });
+        let (rules, op) = (self.rules, self.op(root));
+        match op {
+            Op::Gep => rules.apply(self, root, &|_| true),
+            _ if op.is_computed() => {
+                with_folds && folds::before_rules(self, root, op)
+                    || rules.apply(self, root, &|_| true)
+                    || with_folds && folds::after_rules(self, root, op)
+            }
+            _ => {
+                if matches!(op, Op::Branch | Op::Switch | Op::Assume) {
+                    self.file_test(root);
+                }
+                with_folds && folds::without_rules(self, root, op)
+            }
         }
     }
 }

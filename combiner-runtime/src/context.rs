@@ -62,6 +62,27 @@ impl<V> Default for Attempt<V> {
     }
 }
 
+impl<V> Attempt<V> {
+    #[inline(always)]
+    fn begin(&mut self, root: V) {
+        (self.asked, self.uneven) = (0, 0);
+        self.matched.clear();
+        self.matched.push(root);
+        // Most tries fail before they add to any of these.
+        let Plan { steps, edits, .. } = &self.plan;
+        if steps.len() | edits.len() | self.premises.len() | self.coupled.len() != 0 {
+            self.clear();
+        }
+    }
+
+    #[inline(never)]
+    fn clear(&mut self) {
+        self.premises.clear();
+        self.coupled.clear();
+        self.plan.clear();
+    }
+}
+
 /// The most ways in which one rule is tried at one instruction.
 const MAX_TRIES: u32 = 4096;
 
@@ -96,22 +117,26 @@ impl<H: Host> Cx<'_, H> {
         lane: usize,
         rule: &(impl Fn(&mut Self, H::Value) -> Option<()> + ?Sized),
     ) -> bool {
-        self.now.ways = 0;
-        self.now.lane = lane;
-        for _ in 0..MAX_TRIES {
-            let now = &mut self.now;
-            (now.asked, now.uneven) = (0, 0);
-            now.matched.clear();
-            now.matched.push(root);
-            now.premises.clear();
-            now.coupled.clear();
-            now.plan.clear();
-            if rule(self, root).is_some() {
-                return true;
-            }
+        (self.now.ways, self.now.lane) = (0, lane);
+        self.now.begin(root);
+        rule(self, root).is_some()
+            || self.now.asked != 0 && self.search_on(root, &|cx, root| rule(cx, root))
+    }
+
+    #[inline(never)]
+    fn search_on(
+        &mut self,
+        root: H::Value,
+        rule: &dyn Fn(&mut Self, H::Value) -> Option<()>,
+    ) -> bool {
+        for _ in 1..MAX_TRIES {
             let untried = !self.now.ways & ((1 << self.now.asked) - 1);
             let Some(last) = untried.checked_ilog2() else { break };
             self.now.ways = self.now.ways & ((1 << last) - 1) | 1 << last;
+            self.now.begin(root);
+            if rule(self, root).is_some() {
+                return true;
+            }
         }
         false
     }

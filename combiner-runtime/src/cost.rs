@@ -55,14 +55,14 @@ impl<H: Host> Cx<'_, H> {
         {
             return false;
         }
-        let operands: SmallVec<[H::Value; 4]> = match found.op {
-            Op::Gep => self.host.address(value).into_iter().flatten().collect(),
-            _ => (0..count).map(|at| self.peek(value, at)).collect(),
+        let operands = match found.op {
+            Op::Gep => self.host.address(value).filter(|_| count == 4),
+            _ => Some(std::array::from_fn(|at| self.peek(value, at))),
         };
-        operands.len() == count
-            && operands.iter().enumerate().all(|(at, &operand)| {
-                self.rebuilds(self.now.plan.steps[index as usize].operands[at], operand)
-            })
+        let Some(operands) = operands else { return false };
+        operands.iter().take(count).enumerate().all(|(at, &operand)| {
+            self.rebuilds(self.now.plan.steps[index as usize].operands[at], operand)
+        })
     }
 
     fn operands_of(&self, value: H::Value) -> impl Iterator<Item = H::Value> {
@@ -83,6 +83,7 @@ impl<H: Host> Cx<'_, H> {
     }
 
     /// How many matched instructions the plan leaves unused, if each has as many uses as `uses` says.
+    #[inline(never)]
     fn dying(&self, uses: impl Fn(H::Value) -> usize) -> usize {
         let (matched, plan) = (&self.now.matched, &self.now.plan);
         let mut lost: SmallVec<[usize; 16]> = smallvec![0; matched.len()];

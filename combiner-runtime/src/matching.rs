@@ -149,6 +149,41 @@ impl<H: Host> Cx<'_, H> {
         Some((if inverted { pred.inverse() } else { pred }, operands))
     }
 
+    /// The operands of the root, whose operation the match tree has tested.
+    #[inline(always)]
+    pub fn root_operands<const N: usize>(&mut self, root: H::Value, order: Order) -> [H::Value; N] {
+        self.root_compare(root, order).1
+    }
+
+    /// The same, and its predicate. Most tries get no further, so each order has code of its own.
+    #[inline(always)]
+    pub fn root_compare<const N: usize>(
+        &mut self,
+        root: H::Value,
+        order: Order,
+    ) -> (Pred, [H::Value; N]) {
+        match order {
+            Order::Written => self.arranged(root, |_| false),
+            Order::Either => self.arranged(root, Self::either),
+            Order::ConstantLast => self.arranged(root, move |cx| cx.has_constant_first(root)),
+            Order::ConstantFirst => self.arranged(root, move |cx| !cx.has_constant_first(root)),
+        }
+    }
+
+    #[inline(never)]
+    fn arranged<const N: usize>(
+        &mut self,
+        value: H::Value,
+        swaps: impl FnOnce(&mut Self) -> bool,
+    ) -> (Pred, [H::Value; N]) {
+        let (pred, mut operands) = (self.host.operation(value).pred, self.host.operands(value));
+        if let (true, [a, b, ..]) = (swaps(self), &mut operands[..]) {
+            std::mem::swap(a, b);
+            return (pred.swapped(), operands);
+        }
+        (pred, operands)
+    }
+
     /// The operands of a select, and whether its arms are swapped, for a compare to be read inverted.
     #[inline(never)]
     pub fn select(&mut self, value: H::Value, wanted: Operation) -> Option<(bool, [H::Value; 3])> {
@@ -180,6 +215,12 @@ impl<H: Host> Cx<'_, H> {
     #[inline(never)]
     pub fn scalar(&self, value: H::Value, set: &TypeSet) -> Option<Type> {
         Some(self.host.ty(value).scalar()).filter(|&ty| set.contains(ty))
+    }
+
+    /// The same for [`TypeSet::INT`], which most rules want.
+    #[inline(never)]
+    pub fn integer(&self, value: H::Value) -> Option<Type> {
+        Some(self.host.ty(value).scalar()).filter(|&ty| ty.is_int() && TypeSet::INT.contains(ty))
     }
 
     /// The type of a lane of the first field of a pair, if it is in `set`.
@@ -217,6 +258,7 @@ impl<H: Host> Cx<'_, H> {
 
     /// The bits of the first lane that is not poison.
     #[cold]
+    #[inline(never)]
     fn first_bits(&self, constant: H::Value) -> Option<u128> {
         self.host.lanes(constant).find(|&lane| lane != Lane::Poison)?.bits()
     }
@@ -249,34 +291,42 @@ impl<H: Host> Cx<'_, H> {
     #[inline(always)]
     fn read_constant(&mut self, value: H::Value, take: Take) -> Option<Const> {
         require(self.is_constant(value))?;
-        let bits = match self.host.lane_count(value) {
-            1 => self.host.lane(value, 0).bits(),
-            count => self.uneven_bits(value, take, count),
-        };
-        Some(Const::new(self.host.ty(value), bits?))
+        if self.host.lane_count(value) != 1 {
+            return self.uneven_lane(value, take);
+        }
+        Some(Const::new(self.host.ty(value), self.host.lane(value, 0).bits()?))
     }
 
     #[cold]
-    fn uneven_bits(&mut self, value: H::Value, take: Take, count: usize) -> Option<u128> {
+    #[inline(never)]
+    fn uneven_lane(&mut self, value: H::Value, take: Take) -> Option<Const> {
+        let count = self.host.lane_count(value);
         require(
             take != Take::Splat && self.ty(value).kind() != Kind::Pair && self.now.lane < count,
         )?;
         self.now.uneven = count;
-        match self.host.lane(value, self.now.lane) {
+        let bits = match self.host.lane(value, self.now.lane) {
             Lane::Poison if take == Take::Lane => self.first_bits(value),
             lane => lane.bits(),
-        }
+        };
+        Some(Const::new(self.ty(value), bits?))
     }
 }
 
 /// What preconditions ask.
 impl<H: Host> Cx<'_, H> {
+    #[cold]
+    #[inline(never)]
+    fn presume(&mut self, premise: impl FnOnce() -> Premise<H::Value>) {
+        self.now.premises.push(premise());
+    }
+
     /// A bound on `value` where the root stands.
     #[inline(never)]
     pub fn bound(&mut self, analysis: Analysis, value: H::Value) -> Const {
         let answer = self.analyses.query(self.host).bound(analysis, value, self.at);
         if self.watch.logs {
-            self.now.premises.push(Premise::Bound(analysis, value, answer));
+            self.presume(|| Premise::Bound(analysis, value, answer));
         }
         answer
     }
@@ -290,7 +340,7 @@ impl<H: Host> Cx<'_, H> {
         }
         let known = truth != Truth::Unknown;
         if known && self.watch.logs {
-            self.now.premises.push(Premise::Fact(fact, SmallVec::from_slice(args)));
+            self.presume(|| Premise::Fact(fact, SmallVec::from_slice(args)));
         }
         known
     }
@@ -301,7 +351,7 @@ impl<H: Host> Cx<'_, H> {
         let alone =
             !self.op(value).is_instruction() || !self.building && self.host.use_count(value) == 1;
         if alone && self.watch.logs {
-            self.now.premises.push(Premise::OneUse(value));
+            self.presume(|| Premise::OneUse(value));
         }
         alone
     }

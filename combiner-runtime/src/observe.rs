@@ -67,6 +67,7 @@ impl<'a> Watch<'a> {
         }
     }
 
+    #[inline]
     pub fn allows(&mut self, info: &RuleInfo<'_>) -> bool {
         self.observer.as_mut().is_none_or(|observer| observer.allows(info))
     }
@@ -77,6 +78,7 @@ impl<'a> Watch<'a> {
         self.pending.as_rules.extend(rule);
     }
 
+    #[inline]
     fn wants_text(&self) -> bool {
         self.observer.as_ref().is_some_and(|observer| observer.wants_text())
     }

@@ -39,10 +39,11 @@ impl<V: Copy> Term<V> {
 
 impl<V: Copy> Step<V> {
     /// The operands, given the values that the steps so far have made.
+    #[inline]
     pub fn resolved(&self, steps: &[V]) -> SmallVec<[V; 4]> {
-        let mut values = SmallVec::new();
-        self.operands.iter().for_each(|term| values.push(term.resolved(steps)));
-        values
+        let count = self.operands.len();
+        let value = |index: usize| self.operands[index.min(count - 1)].resolved(steps);
+        SmallVec::from_buf_and_len(std::array::from_fn(value), count)
     }
 }
 
@@ -65,9 +66,7 @@ impl<V> Default for Plan<V> {
 impl<V> Plan<V> {
     #[inline]
     pub fn clear(&mut self) {
-        if !self.steps.is_empty() {
-            self.steps.clear();
-        }
+        self.steps.clear();
         self.edits.clear();
     }
 
@@ -110,6 +109,7 @@ impl<H: Host> Cx<'_, H> {
         Term::Old(self.host.constant(ty, if uniform { &lanes[..1] } else { lanes }))
     }
 
+    #[inline]
     pub(crate) fn type_of(&self, term: Term<H::Value>) -> Type {
         match term {
             Term::Old(value) => self.host.ty(value),
@@ -156,6 +156,7 @@ impl<H: Host> Cx<'_, H> {
         folded.or_else(|| self.step(operation, ty, operands))
     }
 
+    #[inline]
     fn step(
         &mut self,
         mut operation: Operation,

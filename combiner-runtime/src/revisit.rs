@@ -35,19 +35,22 @@ impl<H: Host> Cx<'_, H> {
     }
 
     /// Some folds read all the uses of a condition, or of a select that one compares.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn uses_changed(&mut self, value: H::Value) {
         match self.op(value) {
             Op::Const => {}
             _ if self.is_bool(value) => self.worklist.push_choosers(self.host, value, FEW_USES),
-            Op::Select => {
-                for user in self.host.users(value).take(FEW_USES) {
-                    if self.op(user) == Op::ICmp {
-                        self.worklist.push_choosers(self.host, user, FEW_USES);
-                    }
-                }
-            }
+            Op::Select => self.select_uses_changed(value),
             _ => {}
+        }
+    }
+
+    #[inline(never)]
+    fn select_uses_changed(&mut self, select: H::Value) {
+        for user in self.host.users(select).take(FEW_USES) {
+            if self.op(user) == Op::ICmp {
+                self.worklist.push_choosers(self.host, user, FEW_USES);
+            }
         }
     }
 
@@ -61,6 +64,7 @@ impl<H: Host> Cx<'_, H> {
     }
 
     #[cold]
+    #[inline(never)]
     fn revisit_guarded(&mut self, test: H::Value) {
         let subjects = self.analyses.query(self.host).subjects(test);
         let users = subjects.into_iter().flat_map(|value| self.host.users(value).take(MAX_USES));
@@ -76,6 +80,7 @@ impl<H: Host> Cx<'_, H> {
 
     /// Finds again the bounds that changes have dropped, and queues the readers of those that differ.
     /// This waits until nothing else is queued, as each change in a loop may drop all the loop's bounds.
+    #[inline(never)]
     pub(crate) fn revisit_stale(&mut self) {
         for (value, old) in self.analyses.take_stale() {
             if self.worklist.contains(self.host, value)

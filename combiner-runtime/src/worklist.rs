@@ -8,6 +8,8 @@ use crate::Host;
 enum Mark {
     /// Erased, unreachable, or no instruction. Unreachable code may refer to itself, so it is never visited.
     Absent,
+    /// No rule or fold starts from it.
+    Inert,
     /// The sweep has yet to reach it.
     Waiting,
     /// To be visited again.
@@ -35,15 +37,32 @@ const FAN_OUT: usize = 8;
 const CHAIN: u32 = 5;
 
 impl<V: Copy> Worklist<V> {
-    /// Queues every reachable instruction.
-    pub fn fill<H: Host<Value = V>>(&mut self, host: &mut H) {
+    /// Queues every reachable instruction, and says how many there are. Those that nothing uses and
+    /// that may be erased are added to `dead`.
+    pub fn fill<H: Host<Value = V>>(&mut self, host: &mut H, dead: &mut Vec<V>) -> usize {
         self.clear();
         host.instructions(&mut self.sweep);
-        let size = self.sweep.iter().map(|&value| host.index(value) + 1).max().unwrap_or(0);
-        self.marks.resize(size, Mark::Absent);
-        for &value in &self.sweep {
-            self.marks[host.index(value)] = Mark::Waiting;
+        let (count, mut kept) = (self.sweep.len(), 0);
+        for place in 0..count {
+            let value = self.sweep[place];
+            let (index, is_inert) = (host.index(value), host.operation(value).op == Op::Other);
+            self.mark(index, if is_inert { Mark::Inert } else { Mark::Waiting });
+            self.sweep[kept] = value;
+            kept += usize::from(!is_inert);
+            if (host.use_count(value) == 0) & host.is_removable(value) {
+                dead.push(value);
+            }
         }
+        self.sweep.truncate(kept);
+        count
+    }
+
+    #[inline]
+    fn mark(&mut self, index: usize, mark: Mark) {
+        if self.marks.len() <= index {
+            self.marks.resize(index + 256, Mark::Absent);
+        }
+        self.marks[index] = mark;
     }
 
     pub fn clear(&mut self) {
@@ -53,9 +72,9 @@ impl<V: Copy> Worklist<V> {
         self.marks.clear();
     }
 
-    /// The instructions that the function started with.
-    pub fn sweep(&self) -> &[V] {
-        &self.sweep
+    /// Where the sweep starts.
+    pub fn first(&self) -> Option<V> {
+        self.sweep.first().copied()
     }
 
     #[inline]
@@ -85,14 +104,12 @@ impl<V: Copy> Worklist<V> {
     }
 
     /// Takes in a new instruction, without queuing it.
+    #[inline]
     pub fn adopt<H: Host<Value = V>>(&mut self, host: &H, value: V) {
-        let index = host.index(value);
-        if self.marks.len() <= index {
-            self.marks.resize(index + 1, Mark::Absent);
-        }
-        self.marks[index] = Mark::Visited;
+        self.mark(host.index(value), Mark::Visited);
     }
 
+    #[inline]
     pub fn forget<H: Host<Value = V>>(&mut self, host: &H, value: V) {
         if let Some(mark) = self.marks.get_mut(host.index(value)) {
             *mark = Mark::Absent;
@@ -110,20 +127,25 @@ impl<V: Copy> Worklist<V> {
 
     /// Queues the visited users of `value`, and theirs to `depth`, since patterns look that far down.
     /// With `far`, it goes on up chains.
+    #[inline]
     pub fn push_users<H: Host<Value = V>>(&mut self, host: &H, value: V, depth: u32, far: bool) {
         for user in host.users(value) {
-            if !self.was_visited(host, user) {
-                continue;
+            if self.was_visited(host, user) {
+                self.push_user(host, user, depth, far);
             }
-            if depth > 1 {
-                if host.use_count(user) <= FAN_OUT {
-                    self.push_users(host, user, depth - 1, far);
-                }
-            } else if far {
-                self.push_chain(host, user, CHAIN);
-            }
-            self.push(host, user);
         }
+    }
+
+    #[inline(never)]
+    fn push_user<H: Host<Value = V>>(&mut self, host: &H, user: V, depth: u32, far: bool) {
+        if depth > 1 {
+            if host.use_count(user) <= FAN_OUT {
+                self.push_users(host, user, depth - 1, far);
+            }
+        } else if far {
+            self.push_chain(host, user, CHAIN);
+        }
+        self.push(host, user);
     }
 
     fn push_chain<H: Host<Value = V>>(&mut self, host: &H, value: V, length: u32) {
@@ -139,6 +161,7 @@ impl<V: Copy> Worklist<V> {
     }
 
     /// Queues the branches on a condition and its inversions, among its first `limit` users.
+    #[inline(never)]
     pub fn push_choosers<H: Host<Value = V>>(&mut self, host: &H, condition: V, limit: usize) {
         for user in host.users(condition).take(limit) {
             if matches!(host.operation(user).op, Op::Branch | Op::Xor) {

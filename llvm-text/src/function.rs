@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::ops::{Index, IndexMut, Range};
 
 use combiner_runtime::{Block, Object};
-use ops::{Flags, Lane, Op, Operation, Type};
+use ops::{Lane, Op, Operation, Type};
 use rustc_hash::FxHashMap;
 
 use crate::Module;
@@ -52,6 +52,10 @@ bitflags::bitflags! {
         const SWAPPED = 1 << 15;
         /// It is erased, and a built instruction has its name.
         const NAME_TAKEN = 1 << 16;
+        /// A constant that lists one number, of up to 64 bits, which is in `near` too.
+        const WORD = 1 << 17;
+        /// A constant expression whose place in `geps` is `detail`.
+        const SUMMED = 1 << 18;
     }
 }
 
@@ -110,6 +114,12 @@ impl Node {
     #[inline]
     pub fn operands(&self) -> Range<usize> {
         self.first as usize..(self.first + self.count) as usize
+    }
+
+    #[inline(always)]
+    pub fn word(&self) -> Option<u64> {
+        let [low, high] = self.near.map(|half| u64::from(half.0));
+        self.state.contains(State::WORD).then_some(low | high << 32)
     }
 
     #[inline]
@@ -365,6 +375,14 @@ impl<'m> Function<'m> {
 
     #[inline]
     pub(crate) fn intern(&mut self, ty: Type, lanes: &[Lane]) -> Value {
+        match lanes {
+            &[Lane::Bits(bits)] => self.splat(ty, bits),
+            _ => self.intern_lanes(ty, lanes),
+        }
+    }
+
+    #[inline(never)]
+    fn intern_lanes(&mut self, ty: Type, lanes: &[Lane]) -> Value {
         let is_splat = lanes[1..].iter().all(|&lane| lane == lanes[0]);
         match if is_splat { &lanes[..1] } else { lanes } {
             &[Lane::Bits(bits)] => self.splat(ty, bits),
@@ -386,7 +404,11 @@ impl<'m> Function<'m> {
     /// The bits of a scalar constant or a splat.
     #[inline]
     pub(crate) fn bits(&self, value: Value) -> Option<u128> {
-        if let &[Lane::Bits(bits)] = self.lanes_of(value) { Some(bits) } else { None }
+        match self.nodes[value].word() {
+            Some(word) => Some(word.into()),
+            None if let &[Lane::Bits(bits)] = self.lanes_of(value) => Some(bits),
+            None => None,
+        }
     }
 
     /// Adds an operand that is not yet on its value's list.
@@ -501,5 +523,11 @@ impl<'m> Function<'m> {
 fn add_constant(nodes: &mut Nodes, all: &mut Vec<Lane>, ty: Type, lanes: &[Lane]) -> Value {
     let (first, detail) = (all.len() as u32, lanes.len() as u32);
     all.extend_from_slice(lanes);
-    nodes.add(Node { first, detail, ..Node::new(Op::Const.with(Flags::NONE), ty, State::empty()) })
+    let mut node = Node { first, detail, ..Node::new(Op::Const.into(), ty, State::empty()) };
+    if let &[Lane::Bits(bits)] = lanes
+        && let Ok(word) = u64::try_from(bits)
+    {
+        (node.state, node.near) = (State::WORD, [Value(word as u32), Value((word >> 32) as u32)]);
+    }
+    nodes.add(node)
 }

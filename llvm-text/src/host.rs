@@ -89,7 +89,9 @@ impl Host for Function<'_> {
     #[inline]
     fn lane(&self, constant: Value, index: usize) -> Lane {
         debug_assert!(index < self.lanes_of(constant).len());
-        self.lanes[self.nodes[constant].first as usize + index]
+        let node = &self.nodes[constant];
+        node.word()
+            .map_or_else(|| self.lanes[node.first as usize + index], |word| Lane::Bits(word.into()))
     }
 
     #[inline]
@@ -185,7 +187,7 @@ impl Host for Function<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_removable(&self, instruction: Value) -> bool {
         let node = &self.nodes[instruction];
         node.state.contains(State::REMOVABLE)

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::cursor::Cursor;
 use crate::error::Parsed;
-use crate::function::{Function, Node, State, Use, Value};
+use crate::function::{Function, Gep, Node, State, Use, Value};
 use crate::module::GlobalKind;
 use crate::read::{Reader, flags};
 use crate::types::{Shape, starts_type};
@@ -53,14 +53,15 @@ impl Function<'_> {
     #[inline]
     pub(crate) fn flat_address(&mut self, gep: Value) -> Option<[Value; 4]> {
         let node = &self.nodes[gep];
-        if node.operation.op == Op::Gep
-            && !node.state.contains(State::FLAT)
-            && let Some(sum) = self.geps[node.detail as usize].sum
-        {
-            return sum;
+        let is_listed = match node.operation.op {
+            Op::Gep => !node.state.contains(State::FLAT),
+            _ if node.state.is_empty() => false,
+            _ => node.state.contains(State::SUMMED).then_some(true)?,
+        };
+        match is_listed.then(|| self.geps[node.detail as usize].sum) {
+            Some(Some(sum)) => sum,
+            _ => self.find_address(gep),
         }
-        let may_be_sum = node.operation.op == Op::Gep || node.state.is_empty();
-        if may_be_sum { self.find_address(gep) } else { None }
     }
 
     #[inline(never)]
@@ -81,15 +82,22 @@ impl Function<'_> {
                 self.geps[place].sum = Some(sum);
                 sum
             }
-            Op::Opaque if node.state.is_empty() && node.ty.kind() == Kind::Ptr => {
-                let start = node.start as usize;
-                let (flags, element, operands) =
-                    constant_gep(&mut Reader::new(self, start)).ok()??;
-                self.flatten(flags, element, &operands)
-                    .filter(|it| self.nodes[it[0]].ty == self.nodes[gep].ty)
-            }
+            Op::Opaque if node.ty.kind() == Kind::Ptr => self.constant_address(gep),
             _ => None,
         }
+    }
+
+    #[inline(never)]
+    fn constant_address(&mut self, constant: Value) -> Option<[Value; 4]> {
+        let Node { start, ty, .. } = self.nodes[constant];
+        let read = constant_gep(&mut Reader::new(self, start as usize)).ok().flatten();
+        let sum =
+            read.and_then(|(flags, element, operands)| self.flatten(flags, element, &operands));
+        let sum = sum.filter(|&[base, ..]| self.nodes[base].ty == ty);
+        let node = &mut self.nodes[constant];
+        (node.state, node.detail) = (State::SUMMED, self.geps.len() as u32);
+        self.geps.push(Gep { element: ty, sum: Some(sum) });
+        sum
     }
 
     /// What [`Function::flatten`] gives for a struct's field, or for one index that is not negative.

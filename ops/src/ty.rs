@@ -266,12 +266,14 @@ impl TypeSet {
     /// Whether the type of `ty`'s lanes is a member. No pair is.
     #[inline]
     pub const fn contains(self, ty: Type) -> bool {
-        let widths = match ty.kind() {
-            Kind::Int if ty.width() <= 64 => self.ints as u64,
-            Kind::Int => (self.ints >> 64) as u64,
-            Kind::Float => self.floats,
-            Kind::Ptr => self.ptrs,
-            Kind::Pair | Kind::Opaque => return false,
+        let widths = if ty.is_int() {
+            if ty.width() <= 64 { self.ints as u64 } else { (self.ints >> 64) as u64 }
+        } else {
+            match ty.kind() {
+                Kind::Float => self.floats,
+                Kind::Ptr => self.ptrs,
+                _ => return false,
+            }
         };
         widths.wrapping_shr(ty.width() - 1) & 1 != 0
     }

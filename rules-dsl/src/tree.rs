@@ -106,6 +106,17 @@ fn test(path: &Path, question: Question, answer: Answer) -> Trait {
     )
 }
 
+/// Whether a trait of the operand of a `gep` at `path` is worth a test. The scale and the offset are
+/// always constants, and an index that is one is 0, with a scale of 0.
+fn tells_of_address(item: &Trait, path: &Path) -> bool {
+    let Trait::Passes(test, _) = item else { return true };
+    test.path != *path
+        || !matches!(
+            (&test.question, &path[..]),
+            (Question::Op, [2 | 3]) | (Question::Int, [1 | 2])
+        )
+}
+
 impl Forms<'_> {
     /// The tests that a form passes, in order.
     fn tests(&self, form: &Form) -> Vec<(Test, Answer)> {
@@ -215,7 +226,12 @@ impl Forms<'_> {
                 vec![own.iter().cloned().chain(self.pred(inst, path, swap, inverted)).collect()];
             for (index, &operand) in operands.iter().enumerate() {
                 let below = [&path[..], &[index]].concat();
-                let inner = self.of(operand, &below, is_select && swap && index == 0);
+                let mut inner = self.of(operand, &below, is_select && swap && index == 0);
+                if inst.op == Op::Gep {
+                    inner
+                        .iter_mut()
+                        .for_each(|form| form.retain(|it| tells_of_address(it, &below)));
+                }
                 let joined = |form: &Form| {
                     inner.iter().map(|more| [&form[..], more].concat()).collect::<Vec<_>>()
                 };

@@ -68,8 +68,9 @@ impl<V: Copy + Eq> Cache<V> {
     }
 
     #[cold]
+    #[inline(never)]
     fn grow(&mut self, index: usize) {
-        self.entries.resize(index + 64, Entry::default());
+        self.entries.resize(index + index / 4 + 128, Entry::default());
     }
 
     /// Says whether it was last filed with another `digest`.
@@ -85,6 +86,7 @@ impl<V: Copy + Eq> Cache<V> {
         self.entries[test].is_admitted
     }
 
+    #[inline(never)]
     pub fn file(&mut self, index: usize, test: V, block: Block) {
         if self.tests(index).take(4).all(|(filed, _)| filed != test) {
             let place = self.tests.len() as Place + 1;
@@ -114,11 +116,11 @@ impl<V: Copy + Eq> Cache<V> {
         self.entries.get(index).is_some_and(|entry| entry.is_current)
     }
 
-    /// `W` must be the least word that holds the value.
+    /// The bounds that it has. `W` must be the least word that holds the value.
     #[inline]
-    pub fn get<W: Word>(&self, index: usize) -> Option<Bounds<W>> {
-        let place = self.entries.get(index).filter(|entry| entry.is_current)?.bounds as usize - 1;
-        Some(if W::IS_WIDE { self.wide[place].1.resized() } else { self.narrow[place].1.resized() })
+    pub fn get<W: Word>(&self, index: usize) -> Bounds<W> {
+        let place = self.entries[index].bounds as usize - 1;
+        if W::IS_WIDE { self.wide[place].1.resized() } else { self.narrow[place].1.resized() }
     }
 
     #[inline]
@@ -157,6 +159,7 @@ impl<V: Copy + Eq> Cache<V> {
     }
 
     /// Drops the bounds of a value and those found from them, and lists them as stale.
+    #[inline(never)]
     pub fn doubt(&mut self, index: usize) {
         self.pending.push(index as u32);
         while let Some(index) = self.pending.pop() {

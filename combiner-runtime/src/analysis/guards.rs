@@ -371,6 +371,7 @@ fn each_subject<H: Host>(host: &H, test: H::Value, found: &mut impl FnMut(H::Val
     }
 }
 
+#[inline(always)]
 fn each_part<H: Host>(host: &H, tested: H::Value, depth: u32, found: &mut impl FnMut(H::Value)) {
     found(tested);
     match host.op(tested) {
@@ -384,11 +385,21 @@ fn each_part<H: Host>(host: &H, tested: H::Value, depth: u32, found: &mut impl F
         }
         Op::Trunc => found(host.operand(tested, 0)),
         Op::And | Op::Or | Op::Xor | Op::Select if depth > 0 => {
-            for index in 0..host.operand_count(tested) {
-                each_part(host, host.operand(tested, index), depth - 1, found);
-            }
+            each_part_under(host, tested, depth - 1, found);
         }
         _ => {}
+    }
+}
+
+#[inline(never)]
+fn each_part_under<H: Host>(
+    host: &H,
+    logic: H::Value,
+    depth: u32,
+    found: &mut impl FnMut(H::Value),
+) {
+    for index in 0..host.operand_count(logic) {
+        each_part(host, host.operand(logic, index), depth, found);
     }
 }
 

@@ -50,15 +50,18 @@ impl<H: Host> Query<'_, H> {
         if operation.op == Op::Const {
             return self.of_constant(value);
         }
-        let kept = self.tables.cache.get(self.host.index(value));
+        let index = self.host.index(value);
+        if self.tables.cache.has(index) {
+            self.note(value);
+            return self.tables.cache.get(index);
+        }
         let is_plain = matches!(operation.op, Op::Load | Op::Other)
             || operation.op == Op::Opaque && ty.is_int();
         // Most values are these, and what rests on knowing nothing cannot become false.
-        if is_plain && kept.is_none() && !self.is_stated(value) {
+        if is_plain && !self.is_stated(value) {
             return Bounds::unknown(ty.width());
         }
-        self.note(value);
-        kept.unwrap_or_else(|| self.find(value, operation))
+        self.find(value, operation)
     }
 
     #[inline]
@@ -76,6 +79,7 @@ impl<H: Host> Query<'_, H> {
 
     #[inline(never)]
     fn find<W: Word>(&mut self, value: H::Value, operation: Operation) -> Bounds<W> {
+        self.note(value);
         let (depth, reader, index) = (self.depth, self.reader, self.host.index(value));
         let any = Bounds::<W>::unknown(self.host.ty(value).width());
         let mut bounds = any;
@@ -118,6 +122,7 @@ impl<H: Host> Query<'_, H> {
     }
 
     #[cold]
+    #[inline(never)]
     fn of_lanes(&self, constant: H::Value, width: u32) -> Bounds {
         let of_lane = |lane| match lane {
             Lane::Bits(bits) => Some(Bounds::exactly(width, bits)),
@@ -180,6 +185,7 @@ impl<H: Host> Query<'_, H> {
     }
 
     #[cold]
+    #[inline(never)]
     fn of_wide_operand(&mut self, value: H::Value, operation: Operation, width: u32) -> Bounds {
         self.of_definition(value, operation, Bounds::unknown(width)).tightened()
     }

@@ -13,7 +13,19 @@ const SWITCH: RuleInfo<'static> = RuleInfo::fold("switch_condition");
 const GUARDED: RuleInfo<'static> = RuleInfo::fold("guarded_use");
 const MAX_USES: usize = 32;
 
+#[inline]
 pub(super) fn fold_branch<H: Host>(cx: &mut Cx<'_, H>, branch: H::Value) -> Option<()> {
+    let condition = cx.host.operand(branch, 0);
+    // Most branches are the one use of a compare, and have two ways to go.
+    let is_plain = cx.op(condition) == Op::ICmp
+        && cx.host.use_count(condition) == 1
+        && cx.op(cx.host.operand(condition, 0)) != Op::Select
+        && matches!(cx.host.successors(cx.host.block_of(branch)?), [yes, no] if yes != no);
+    if is_plain { None } else { fold_condition(cx, branch) }
+}
+
+#[inline(never)]
+fn fold_condition<H: Host>(cx: &mut Cx<'_, H>, branch: H::Value) -> Option<()> {
     let (condition, block) = (cx.host.operand(branch, 0), cx.host.block_of(branch)?);
     require(!cx.is_constant(condition))?;
     let &[yes, no] = cx.host.successors(block) else { return None };
@@ -38,7 +50,6 @@ pub(super) fn fold_branch<H: Host>(cx: &mut Cx<'_, H>, branch: H::Value) -> Opti
             return redirect(cx, branch, way, &uses, known);
         }
     }
-    require(cx.op(cx.peek(condition, 0)) == Op::Select)?;
     fold_guarded_select(cx, branch, block, [yes, no])
 }
 

@@ -1,6 +1,5 @@
 //! An instruction on constants is a constant.
 
-use ops::Op;
 use smallvec::SmallVec;
 
 use crate::plan::Term;
@@ -10,7 +9,8 @@ const INFO: RuleInfo<'static> = RuleInfo::fold("constant_folding");
 
 #[inline]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    cx.is_constant(cx.peek(root, 0)) && cx.op(root) != Op::Gep && cx.attempt(&INFO, root, &plan)
+    (0..cx.host.operand_count(root)).all(|at| cx.is_constant(cx.host.operand(root, at)))
+        && cx.attempt(&INFO, root, &plan)
 }
 
 fn plan<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {

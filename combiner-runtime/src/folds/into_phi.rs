@@ -21,6 +21,7 @@ enum Incoming<V> {
     Built(V, Values<V>),
 }
 
+/// `root` must be the one use of `phi`.
 #[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, phi: H::Value) -> bool {
     let Some(ways) = plan(cx, root, phi) else { return false };
@@ -51,7 +52,7 @@ fn plan<H: Host>(
     phi: H::Value,
 ) -> Option<SmallVec<[Incoming<H::Value>; 4]>> {
     let (op, count) = (cx.op(root), cx.host.operand_count(phi));
-    require(cx.host.use_count(phi) == 1 && count <= MAX_INCOMING && op != Op::Select)?;
+    require(count <= MAX_INCOMING && op != Op::Select)?;
     require(
         !matches!(op, Op::Trunc | Op::ZExt | Op::SExt) || cx.may_retype(cx.ty(phi), cx.ty(root)),
     )?;

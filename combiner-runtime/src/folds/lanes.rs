@@ -133,6 +133,16 @@ pub(super) fn trace_all<H: Host>(
         .collect()
 }
 
+/// Whether an insertion only passes a plain scalar on to the next. The last one reads the whole chain.
+pub(super) fn is_inner_insertion<H: Host>(cx: &Cx<'_, H>, insertion: H::Value) -> bool {
+    let has_index = |value| cx.host.splat(cx.host.operand(value, 2)).is_some();
+    let is_next = |user| cx.op(user) == Op::InsertElement && has_index(user);
+    !matches!(cx.op(cx.host.operand(insertion, 1)), Op::Const | Op::ExtractElement)
+        && has_index(insertion)
+        && cx.host.use_count(insertion) == 1
+        && cx.host.users(insertion).any(is_next)
+}
+
 /// Whether each lane of an instruction is computed from that lane of its operands, and from nothing else.
 pub(super) fn is_lane_wise<H: Host>(cx: &Cx<'_, H>, value: H::Value) -> bool {
     let op = cx.op(value);

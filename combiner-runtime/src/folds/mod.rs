@@ -48,19 +48,24 @@ pub(crate) const DEAD_CODE: RuleInfo<'static> = RuleInfo::fold("dead_code");
 
 /// The folds that put an instruction in the form that rules expect. Says whether one fired.
 #[inline]
-pub(crate) fn before_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    let op = cx.op(root);
-    op.is_computed()
-        && (constant::fold(cx, root)
-            || order::fold(cx, root)
-            || op.is_compare() && known::fold_compare(cx, root))
+pub(crate) fn before_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
+    cx.is_constant(cx.host.operand(root, 0)) && (constant::fold(cx, root) || order::fold(cx, root))
+        || op.is_compare() && known::fold_compare(cx, root)
 }
 
-/// The folds for an instruction that no rule applies to. Says whether one fired.
+/// The folds for a computed instruction that no rule applies to. Says whether one fired.
 #[inline]
-pub(crate) fn after_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    match cx.op(root) {
-        Op::Gep => false,
+pub(crate) fn after_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
+    known::fold(cx, root)
+        || by_operation(cx, root, op)
+        || into_choice(cx, root)
+        || cx.lanes(root).is_vector() && through_shuffle::fold_hoist(cx, root)
+}
+
+/// The folds for an instruction that is not computed. Says whether one fired.
+#[inline]
+pub(crate) fn without_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
+    match op {
         Op::Phi => phi::fold(cx, root) || out_of_phi::fold(cx, root),
         Op::Branch | Op::Switch if cx.is_constant(cx.host.operand(root, 0)) => {
             dead_edge::fold(cx, root).is_some()
@@ -73,12 +78,6 @@ pub(crate) fn after_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
             root
         }),
         Op::Load => table::fold_load(cx, root).is_some(),
-        op if op.is_computed() => {
-            known::fold(cx, root)
-                || by_operation(cx, root, op)
-                || into_choice(cx, root)
-                || cx.lanes(root).is_vector() && through_shuffle::fold_hoist(cx, root)
-        }
         _ => false,
     }
 }
@@ -106,6 +105,7 @@ fn by_operation<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
         Op::ExtractValue => aggregate::fold_extract(cx, root),
         Op::InsertValue => aggregate::fold_insert(cx, root),
         Op::ExtractElement => extract_lane::fold(cx, root) || demanded_lanes::fold(cx, root),
+        Op::InsertElement if lanes::is_inner_insertion(cx, root) => false,
         Op::InsertElement | Op::ShuffleVector | Op::Reverse => {
             shuffle::fold(cx, root)
                 || through_shuffle::fold_sink(cx, root)
@@ -135,7 +135,7 @@ fn into_choice<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
         let operand = cx.host.operand(root, index);
         match cx.op(operand) {
             Op::Select => into_select::fold(cx, root, operand),
-            Op::Phi => into_phi::fold(cx, root, operand),
+            Op::Phi if cx.host.use_count(operand) == 1 => into_phi::fold(cx, root, operand),
             _ => false,
         }
     })

@@ -58,6 +58,7 @@ fn only_value<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<H::Value> {
 
 /// The one value that enters a set of phis that otherwise only pass each other on.
 fn only_value_of_web<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<H::Value> {
+    require((0..cx.host.operand_count(phi)).any(|at| cx.op(cx.host.operand(phi, at)) == Op::Phi))?;
     let (mut web, mut only): (SmallVec<[_; LIMIT]>, _) = (smallvec![phi], None);
     let mut next = 0;
     while let Some(&member) = web.get(next) {
@@ -80,6 +81,13 @@ fn only_value_of_web<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<H::Va
 
 /// Whether all that uses the phi leads only back to it.
 fn is_dead<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> bool {
+    let passes_on = |user| {
+        let op = cx.op(user);
+        op == Op::Phi || cx.is_alone(user) && !op.may_trap() && cx.host.is_removable(user)
+    };
+    if !cx.host.users(phi).take(LIMIT).all(passes_on) {
+        return false;
+    }
     let (mut web, mut next): (SmallVec<[_; LIMIT]>, _) = (smallvec![phi], 0);
     while let Some(&member) = web.get(next) {
         next += 1;
@@ -87,9 +95,7 @@ fn is_dead<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> bool {
             return false;
         }
         for user in cx.host.users(member) {
-            let op = cx.op(user);
-            if !(op == Op::Phi || cx.is_alone(user) && !op.may_trap() && cx.host.is_removable(user))
-            {
+            if !passes_on(user) {
                 return false;
             }
             if !web.contains(&user) {
@@ -121,6 +127,7 @@ fn twin<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> Option<H::Value> {
     };
     match (0..count).map(|at| cx.host.operand(phi, at)).find(|&value| cx.op(value).is_instruction())
     {
+        Some(shared) if cx.host.use_count(shared) == 1 => None,
         Some(shared) => cx.host.users(shared).take(LIMIT).find(is_twin),
         None => {
             std::iter::successors(Some(phi), |&at| cx.host.previous(at)).take(LIMIT).find(is_twin)

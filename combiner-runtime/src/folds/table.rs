@@ -87,7 +87,10 @@ fn fold_entries<H: Host>(
         let value = cx.host.splat(value)?;
         let value = mask.map_or(value, |mask| value & mask);
         let plain = Operation { flags: Flags::NONE, ..operation };
-        let outcome = Const::fold(plain, Type::BOOL, &[value, limit])?.is_true();
+        let outcome = match plain.op {
+            Op::ICmp => value.is(plain.pred, limit),
+            _ => Const::fold(plain, Type::BOOL, &[value, limit])?.is_true(),
+        };
         changes += usize::from(outcomes.last() == Some(&!outcome));
         // Past two runs, only a table that fits in a mask can be tested.
         require(changes <= 4 || last < index_ty.width().into())?;

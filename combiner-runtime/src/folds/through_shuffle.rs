@@ -3,7 +3,7 @@
 use ops::{Flags, Kind, Lane, Lanes, Op, Operation, Type, mask};
 use smallvec::{SmallVec, smallvec};
 
-use super::lanes::{MAX_MOVES, Origin, Origins, is_lane_wise, length, trace};
+use super::lanes::{MAX_MOVES, Origin, Origins, is_lane_wise, length, trace, trace_all};
 use super::shuffle::assemble;
 use super::support::{Planned, Values};
 use crate::inspect::Inspect;
@@ -19,9 +19,8 @@ const DEPTH: u32 = 3;
 #[inline(never)]
 pub(super) fn fold_sink<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     cx.attempt(&SINK, root, &|cx, root| {
-        let lanes = 0..length(cx.ty(root))?;
-        let origins: Origins<_> =
-            lanes.map(|lane| trace(cx, Origin::Of(root, lane), MAX_MOVES)).collect();
+        length(cx.ty(root))?;
+        let origins = trace_all(cx, root, MAX_MOVES);
         let result = distribute(cx, cx.ty(root), &origins, DEPTH)?;
         cx.require_unshared_floats()?;
         cx.replace_if_smaller(result)

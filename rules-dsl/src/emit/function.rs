@@ -2,7 +2,7 @@
 //!
 //! Where operands may be read either way, the combiner runs the function again for the other way.
 
-use ops::{Flags, Lanes, Op, PredSet, Relation, Slot};
+use ops::{Flags, Lanes, Op, PredSet, Relation, Slot, TypeSet};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
@@ -143,7 +143,16 @@ impl<'a> Function<'a> {
         }
         let wanted = tokens::operation(inst.op, None, Some(tokens::flags(inst.flags)));
         let (order, operands) = (tokens::path("Order", reading.order), quote!([#(#operands),*]));
+        let is_root = id == self.vars.rule.root;
+        let has_flags = (inst.flags != Flags::NONE).then(|| {
+            let flags = tokens::flags(inst.flags);
+            quote!(require(cx.flags(#value).contains(#flags))?;)
+        });
         let read = match (&inst.pred, inst.op) {
+            (Some(pred), _) if is_root => {
+                let pred = self.read_pred(pred, &mut repeats);
+                quote!(#has_flags let (#pred, #operands) = cx.root_compare(#value, #order);)
+            }
             (Some(pred), _) => {
                 let inverted =
                     self.inverted[id.0].as_ref().map_or(quote!(false), |name| quote!(#name));
@@ -156,6 +165,7 @@ impl<'a> Function<'a> {
                 quote!(let (#inverted, #operands) = cx.select(#value, #wanted)?;)
             }
             (_, Op::Gep) => quote!(let #operands = cx.address(#value, #wanted)?;),
+            _ if is_root => quote!(#has_flags let #operands = cx.root_operands(#value, #order);),
             _ => quote!(let #operands = cx.operands(#value, #wanted, #order)?;),
         };
         self.code.extend([read, repeats]);
@@ -188,8 +198,11 @@ impl<'a> Function<'a> {
             let is_compare = matches!(&node.kind, NodeKind::Inst(inst) if inst.op.is_compare());
             let (name, set) = (self.vars.scalar(scalar), tokens::type_set(types.scalars[scalar.0]));
             if !std::mem::replace(&mut known[scalar.0], true) {
-                let reader = format_ident!("{}", if pair { "field" } else { "scalar" });
-                self.code.extend(quote!(let #name = cx.#reader(#value, &#set)?;));
+                self.code.extend(match types.scalars[scalar.0] {
+                    _ if pair => quote!(let #name = cx.field(#value, &#set)?;),
+                    TypeSet::INT => quote!(let #name = cx.integer(#value)?;),
+                    _ => quote!(let #name = cx.scalar(#value, &#set)?;),
+                });
             } else if !self.implied[id.0].0 && !is_compare {
                 let pair = pair.then(|| quote!(.pair()));
                 self.require(quote!(cx.ty(#value).scalar() == #name #pair));
