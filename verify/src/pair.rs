@@ -18,7 +18,8 @@ const MAX_INSTRUCTIONS: usize = 512;
 const MAX_LANES: usize = 64;
 
 /// Attributes that change a function's meaning in ways that a rule cannot say.
-const UNSUPPORTED: [&str; 8] = [
+const UNSUPPORTED: [&str; 9] = [
+    "captures",
     "returned",
     "noreturn",
     "nofpclass",
@@ -212,8 +213,10 @@ impl Builder<'_> {
                 .map(|it| (0..it.operands.len()).map(|at| function.operand(value, at)).collect()),
         };
         let words = words(&self.text[self.span.clone()])
-            .filter(|it| UNSUPPORTED.contains(it) || ["range", "noundef", "!range"].contains(it));
+            .filter(|it| UNSUPPORTED.contains(it) || ["range", "noundef"].contains(it));
+        // Metadata may list several ranges, of which only the hull is declared.
         let is_restricted = words.count() > usize::from(declared.range.is_some())
+            || self.text[self.span.clone()].contains("!range")
             || operation.flags.contains(Flags::RANGE) && declared.range.is_none();
         let Some(operands) = operands.filter(|_| !is_restricted) else {
             return refuse(&self.span, "this instruction is outside what can be proved");
@@ -251,6 +254,10 @@ impl Builder<'_> {
     fn within(&mut self, id: NodeId, range: Option<(u128, u128)>) -> Result<NodeId> {
         let (Some((low, high)), ty) = (range, self.types[id.0]) else { return Ok(id) };
         let room = mask(ty.width()) - (high.wrapping_sub(low) & mask(ty.width()));
+        if room == 0 {
+            // An empty range is declared as a full one, which is all that an analysis needs.
+            return refuse(&self.span, "an empty `range` is outside what can be proved");
+        }
         let steps = [
             (Flags::NONE, low.wrapping_neg()),
             (Flags::NUW, room),
