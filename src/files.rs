@@ -2,9 +2,11 @@
 
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::ops::Deref;
 use std::path::Path;
+
+use rustix::fs::{FallocateFlags, fallocate};
 
 /// From this many bytes on, a file is mapped. Copying it would take a tenth of a whole run.
 const WORTH_MAPPING: u64 = 1 << 20;
@@ -61,8 +63,17 @@ pub fn write(
     path: Option<&Path>,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), String> {
+    write_about(0, path, fill)
+}
+
+/// The same, for about `size` bytes.
+pub fn write_about(
+    size: usize,
+    path: Option<&Path>,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), String> {
     let written = match named(path) {
-        Some(path) => replace(path, fill),
+        Some(path) => replace(path, size as u64, fill),
         None => fill(&mut io::stdout().lock()),
     };
     match written {
@@ -74,7 +85,11 @@ pub fn write(
     }
 }
 
-fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+fn replace(
+    path: &Path,
+    size: u64,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         // A device or a pipe must stay what it is.
@@ -87,7 +102,11 @@ fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> 
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;
     }
+    // Only a hint. Finding blocks in one go halves the time that a large file takes on ext4.
+    let _ = fallocate(draft.as_file(), FallocateFlags::empty(), 0, size + size / 16);
     fill(draft.as_file_mut())?;
+    let length = draft.stream_position()?;
+    draft.as_file().set_len(length)?;
     draft.persist(&path)?;
     Ok(())
 }

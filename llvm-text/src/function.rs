@@ -145,7 +145,7 @@ pub(crate) struct Use {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Gep {
     pub element: Type,
-    /// Its address as one sum, kept from when it is first asked for until it is edited.
+    /// Its address as one sum, once that has been worked out and until it is edited.
     pub sum: Option<Option<[Value; 4]>>,
 }
 
@@ -465,12 +465,20 @@ impl<'m> Function<'m> {
         self.uses[index].value = value;
         self.link(index, user);
         let node = &mut self.nodes[user];
-        if let Some(near) = node.near.get_mut(index - node.first as usize) {
+        let place = index - node.first as usize;
+        if let Some(near) = node.near.get_mut(place) {
             *near = value;
+        }
+        if node.operation.op == Op::Gep && !node.state.contains(State::FLAT) {
+            match (&mut self.geps[node.detail as usize].sum, place) {
+                (Some(Some([base, ..])), 0) => *base = value,
+                (sum, _) => *sum = None,
+            }
         }
     }
 
     /// Gives `user` a fresh list of operands.
+    #[inline]
     pub(crate) fn attach(&mut self, user: Value, operands: &[Value]) {
         let node = &mut self.nodes[user];
         (node.first, node.count) = (self.uses.len() as u32, operands.len() as u32);
@@ -488,9 +496,6 @@ impl<'m> Function<'m> {
         node.state |= change;
         if !node.state.contains(State::BUILT) {
             self.edited = true;
-            if node.operation.op == Op::Gep {
-                self.geps[node.detail as usize].sum = None;
-            }
         }
     }
 

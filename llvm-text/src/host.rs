@@ -6,6 +6,7 @@ use ops::{Flags, Lane, Op, Operation, Spelling, Type};
 use crate::function::{Function, NIL, Node, State, Value};
 
 impl Function<'_> {
+    #[inline]
     fn insert(
         &mut self,
         before: Value,
@@ -42,6 +43,9 @@ impl Function<'_> {
             } else {
                 flags = if flags.contains(Flags::RANGE) { flags & old } else { Flags::NONE };
             }
+        }
+        if !self.nodes[gep].state.contains(State::FLAT) {
+            self.geps[node.detail as usize].sum = None;
         }
         self.nodes[gep].operation.flags = flags;
         self.mark(gep, State::NEW_FLAGS);
@@ -178,6 +182,7 @@ impl Host for Function<'_> {
         }
     }
 
+    #[inline]
     fn erase(&mut self, instruction: Value) {
         let node = &self.nodes[instruction];
         debug_assert_eq!(node.use_count, 0, "{} is still used", self.describe(instruction));

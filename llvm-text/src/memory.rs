@@ -1,6 +1,4 @@
-//! Addresses, objects and constant tables, all worked out only when asked for.
-
-use std::ops::Range;
+//! Addresses, objects and constant tables.
 
 use combiner_runtime::Object;
 use ops::{Const, Flags, Kind, Lane, Op, Type, mask};
@@ -73,12 +71,9 @@ impl Function<'_> {
             }
             Op::Gep => {
                 let (flags, place) = (node.operation.flags, node.detail as usize);
-                let (element, range) = (self.geps[place].element, node.operands());
-                let sum = self.usual_address(element, range.clone()).or_else(|| {
-                    let operands: SmallVec<[Value; 4]> =
-                        self.uses[range].iter().map(|operand| operand.value).collect();
-                    self.flatten(flags, element, &operands)
-                });
+                let operands: SmallVec<[Value; 4]> =
+                    self.uses[node.operands()].iter().map(|operand| operand.value).collect();
+                let sum = self.flatten(flags, self.geps[place].element, &operands);
                 self.geps[place].sum = Some(sum);
                 sum
             }
@@ -101,13 +96,14 @@ impl Function<'_> {
     }
 
     /// What [`Function::flatten`] gives for a struct's field, or for one index that is not negative.
-    #[inline]
-    fn usual_address(&mut self, element: Type, operands: Range<usize>) -> Option<[Value; 4]> {
+    /// The operands are those from `first` on.
+    #[inline(never)]
+    pub(crate) fn usual_address(&mut self, element: Type, first: usize) -> Option<[Value; 4]> {
         let small = |operand: &Use| {
             let is_wide = self.nodes[operand.value].ty.width() >= 32;
             self.bits(operand.value).filter(|&bits| bits < 1 << 31 && is_wide).map(|it| it as u64)
         };
-        let (base, index, scale, offset) = match &self.uses[operands] {
+        let (base, index, scale, offset) = match &self.uses[first..] {
             [base, zero, field] if self.bits(zero.value) == Some(0) => {
                 let field = small(field)?;
                 (base.value, None, 0, self.types.get_mut().field(element, field)?.0)

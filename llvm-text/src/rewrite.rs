@@ -1,5 +1,6 @@
 //! Editing every function of a module, on several threads with one result.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::io::{self, BufWriter, Write};
 use std::ops::Range;
@@ -9,11 +10,14 @@ use std::time::{Duration, Instant};
 
 use crate::attributes::Traits;
 use crate::error::Fault;
+use crate::module::Definition;
 use crate::write::Patch;
 use crate::{Error, Function, Module};
 
 /// As much stack as a main thread usually has.
 const STACK: usize = 8 << 20;
+/// Functions of fewer bytes than this are taken in the order of the text.
+const LONG: usize = 1 << 16;
 
 /// Where [`Module::rewrite`] spent its time, as the mean over its threads.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,6 +42,21 @@ pub struct Output<'m, S> {
     patches: Vec<Patch>,
 }
 
+/// The functions that no thread has taken yet.
+struct Queue {
+    ordinals: Vec<usize>,
+    next: AtomicUsize,
+    /// Those after this one need not be read.
+    first_fault: AtomicUsize,
+}
+
+impl Queue {
+    fn take(&self) -> Option<usize> {
+        let mut rest = std::iter::from_fn(|| self.ordinals.get(self.next.fetch_add(1, Relaxed)));
+        rest.find(|&&ordinal| ordinal < self.first_fault.load(Relaxed)).copied()
+    }
+}
+
 /// What one thread did.
 struct Share<S> {
     state: S,
@@ -59,8 +78,16 @@ impl<'m> Module<'m> {
         make_state: impl Fn() -> S + Sync,
         edit: impl Fn(&mut S, &mut Function<'m>) + Sync,
     ) -> Result<Output<'m, S>, Error> {
-        let next = AtomicUsize::new(0);
-        let work = || self.share(&next, make_state(), &edit);
+        let mut ordinals: Vec<usize> = (0..self.definitions.len()).collect();
+        if jobs > 1 {
+            // A long function that came last would keep one thread busy after the others.
+            ordinals.sort_by_cached_key(|&ordinal| {
+                let Definition { global, start, .. } = self.definitions[ordinal];
+                Reverse((self.globals[global as usize].end - start) / LONG)
+            });
+        }
+        let queue = Queue { ordinals, next: 0.into(), first_fault: usize::MAX.into() };
+        let work = || self.share(&queue, make_state(), &edit);
         let mut shares = thread::scope(|scope| {
             // A thread that cannot be had only makes the others' shares larger.
             let spawn = |_| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work).ok();
@@ -101,7 +128,7 @@ impl<'m> Module<'m> {
 
     fn share<S>(
         &'m self,
-        next: &AtomicUsize,
+        queue: &Queue,
         state: S,
         edit: impl Fn(&mut S, &mut Function<'m>),
     ) -> Share<S> {
@@ -112,14 +139,11 @@ impl<'m> Module<'m> {
             let start = std::mem::replace(&mut clock, Instant::now());
             *total += clock - start;
         };
-        let count = self.definitions.len();
-        while let ordinal = next.fetch_add(1, Relaxed)
-            && ordinal < count
-        {
+        while let Some(ordinal) = queue.take() {
             if let Err(fault) = function.read(ordinal) {
-                next.store(count, Relaxed);
+                queue.first_fault.fetch_min(ordinal, Relaxed);
                 share.fault = Some((ordinal, fault));
-                break;
+                continue;
             }
             lap(&mut share.times.read);
             if !function.traits.contains(Traits::OPTNONE) {

@@ -83,13 +83,16 @@ pub fn run(options: &Options) -> Outcome {
     check(options, &output.states)?;
 
     let start = Instant::now();
-    files::write(options.output.as_deref(), |out| output.write_to(out))?;
+    files::write_about(input.bytes.len(), options.output.as_deref(), |out| output.write_to(out))?;
     if options.time {
         report_times(indexing, output.times, start.elapsed());
     }
     if let Some(inspector) = &output.states[0].inspector {
         inspector.finish(&all_rules(&loaded, !options.no_builtin).collect::<Vec<_>>())?;
     }
+    // The process is about to end, which frees all this at once.
+    std::mem::forget(output);
+    std::mem::forget(module);
     Ok(ExitCode::SUCCESS)
 }
 

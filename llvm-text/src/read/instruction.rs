@@ -258,7 +258,7 @@ impl Reader<'_, '_> {
     }
 
     fn gep(&mut self, start: usize) -> Parsed<Head> {
-        let flags = flags(&mut self.cursor);
+        let (flags, first) = (flags(&mut self.cursor), self.function.uses.len());
         let element = self.ty()?;
         self.cursor.expect(b',')?;
         let base = self.typed_operand()?;
@@ -279,7 +279,7 @@ impl Reader<'_, '_> {
             return fault(start, "`getelementptr` takes its own flags, a pointer and integers");
         }
         self.state |= State::REMOVABLE;
-        Ok(self.gep_of(flags, element, base, ty, steps))
+        Ok(self.gep_of(flags, element, base, ty, first, steps))
     }
 
     /// Whether the index just read may move the address.
@@ -295,6 +295,7 @@ impl Reader<'_, '_> {
         element: Type,
         base: Type,
         ty: Type,
+        first: usize,
         steps: usize,
     ) -> Head {
         if !self.function.is_standard(Op::Gep, ty, base) {
@@ -308,7 +309,8 @@ impl Reader<'_, '_> {
             flags = (flags - Flags::INBOUNDS) | Flags::RANGE;
         }
         self.detail = self.function.geps.len() as u32;
-        self.function.geps.push(Gep { element, sum: None });
+        let sum = self.function.usual_address(element, first).map(Some);
+        self.function.geps.push(Gep { element, sum });
         (Op::Gep.with(flags), ty)
     }
 

@@ -273,13 +273,14 @@ impl Reader<'_, '_> {
             }
             _ => self.quick_type(at)?,
         };
+        let first = self.function.uses.len();
         let ((base, mut at), mut steps) = (self.quick_pointer(at)?, 0);
         while self.past(at, b", i").is_some() {
             let is_zero = self.past(at, b", i32 0,").or(self.past(at, b", i64 0,")).is_some();
             at = self.quick_typed(at + 2)?.1;
             steps += usize::from(!is_zero && self.last_is_step());
         }
-        Some((self.gep_of(flags, element, base, base, steps), at))
+        Some((self.gep_of(flags, element, base, base, first, steps), at))
     }
 
     #[inline(never)]
