@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use memchr::{memchr, memmem};
-use smallvec::SmallVec;
 
 use crate::error::{Parsed, fault};
 use crate::names::Name;
@@ -264,13 +263,19 @@ impl<'a> Cursor<'a> {
         Ok(value)
     }
 
+    /// Where the string that opens at `quote` ends.
+    #[inline]
+    fn string_end(&self, quote: usize) -> Parsed<usize> {
+        match memchr(b'"', &self.text[quote + 1..]) {
+            Some(length) => Ok(quote + length + 2),
+            None => fault(quote, "the input is cut short: this string never ends"),
+        }
+    }
+
     /// What stands between the quotes that open at `quote`.
     fn quoted(&mut self, quote: usize) -> Parsed<&'a [u8]> {
-        let Some(length) = memchr(b'"', &self.text[quote + 1..]) else {
-            return fault(quote, "the input is cut short: this string never ends");
-        };
-        self.advance(quote + length + 2);
-        Ok(&self.text[quote + 1..][..length])
+        self.advance(self.string_end(quote)?);
+        Ok(&self.text[quote + 1..self.end - 1])
     }
 
     pub fn string(&mut self) -> Parsed<Cow<'a, [u8]>> {
@@ -340,44 +345,54 @@ impl<'a> Cursor<'a> {
 
     /// Passes a token, or all up to the matching bracket, and shows `visit` each `@` and `!` token.
     pub fn skip_tree_with(&mut self, mut visit: impl FnMut(&Self) -> Parsed<()>) -> Parsed<()> {
-        let mut closers = SmallVec::<[u8; 16]>::new();
-        loop {
-            if !closers.is_empty() {
-                self.skip_plain();
-            }
-            match self.byte {
-                b'(' | b'[' | b'{' | b'<' if closers.len() == MAX_NESTING => {
-                    return self.too_deep();
-                }
-                b'(' => closers.push(b')'),
-                b'[' | b'{' | b'<' => closers.push(self.byte + 2),
-                0 | b')' | b']' | b'}' | b'>' => match closers.pop() {
-                    Some(closer) if closer == self.byte => {}
-                    Some(closer) => return self.expected_byte(closer),
-                    None => return self.expected("a value"),
-                },
-                b'@' | b'!' if !closers.is_empty() => {
-                    visit(self)?;
-                    self.bump();
-                    continue;
-                }
-                b'@' | b'!' => visit(self)?,
-                0x80.. | ..=0x1f | b'/' => return self.expected("LLVM IR"),
-                _ => {}
-            }
-            self.skip_token()?;
-            if closers.is_empty() {
-                return Ok(());
-            }
+        match self.byte {
+            b'(' | b'[' | b'{' | b'<' => return self.skip_brackets(visit),
+            0 | b')' | b']' | b'}' | b'>' => return self.expected("a value"),
+            b'@' | b'!' => visit(self)?,
+            0x80.. | ..=0x1f | b'/' => return self.expected("LLVM IR"),
+            _ => {}
         }
+        self.skip_token()
     }
 
-    #[inline]
-    fn skip_plain(&mut self) {
-        while IS_PLAIN[usize::from(self.byte)] {
-            let rest = &self.text[self.at..];
-            let length = rest.iter().position(|&byte| !IS_PLAIN[usize::from(byte)]);
-            self.advance(self.at + length.unwrap_or(rest.len()));
+    /// Goes by bytes instead of tokens, as most of the top level of a module is passed this way.
+    fn skip_brackets(&mut self, mut visit: impl FnMut(&Self) -> Parsed<()>) -> Parsed<()> {
+        let (text, mut at) = (self.text, self.at);
+        let (mut closers, mut depth) = ([0; MAX_NESTING], 0);
+        loop {
+            while text.get(at).is_some_and(|&byte| IS_PLAIN[usize::from(byte)]) {
+                at += 1;
+            }
+            let token = Cursor { text, at, end: at, byte: self.byte_at(at) };
+            at += 1;
+            match token.byte {
+                b'(' | b'[' | b'{' | b'<' => {
+                    let Some(closer) = closers.get_mut(depth) else { return token.too_deep() };
+                    (*closer, depth) =
+                        (token.byte + if token.byte == b'(' { 1 } else { 2 }, depth + 1);
+                }
+                b'@' | b'!' => visit(&token)?,
+                b'"' => at = token.string_end(token.at)?,
+                0 if token.at >= text.len() => return token.expected_byte(closers[depth - 1]),
+                b')' | b']' | b'}' | b'>' => {
+                    depth -= 1;
+                    if token.byte != closers[depth] {
+                        return token.expected_byte(closers[depth]);
+                    }
+                    if depth == 0 {
+                        self.advance(at);
+                        return Ok(());
+                    }
+                }
+                _ => {
+                    let next = Cursor::new(text, token.at);
+                    match next.byte {
+                        _ if next.at == token.at => return token.expected("LLVM IR"),
+                        0 => return next.expected_byte(closers[depth - 1]),
+                        _ => at = next.at,
+                    }
+                }
+            }
         }
     }
 
@@ -421,6 +436,10 @@ impl<'a> Cursor<'a> {
             return self.expected("metadata");
         }
         let after = self.byte_at(self.at + 1);
+        if after == b'{' {
+            self.bump();
+            return self.skip_brackets(visit);
+        }
         visit(self)?;
         self.skip_token()?;
         match (after, self.byte) {
@@ -440,7 +459,7 @@ pub(crate) fn is_literal(word: &[u8]) -> bool {
 }
 
 fn unescape(mut text: &[u8]) -> Cow<'_, [u8]> {
-    if !text.contains(&b'\\') {
+    if memchr(b'\\', text).is_none() {
         return Cow::Borrowed(text);
     }
     let hex = |digit: u8| char::from(digit).to_digit(16).unwrap_or(0) as u8;

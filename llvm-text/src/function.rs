@@ -111,6 +111,13 @@ impl Node {
         }
     }
 
+    /// A value whose first use, at `start`, comes before its definition.
+    #[inline(always)]
+    pub fn forward(ty: Type, start: usize) -> Node {
+        let node = Node::new(Op::Opaque.into(), ty, State::LOCAL | State::FORWARD);
+        Node { start: start as u32, ..node }
+    }
+
     #[inline]
     pub fn operands(&self) -> Range<usize> {
         self.first as usize..(self.first + self.count) as usize

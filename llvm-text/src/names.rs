@@ -1,6 +1,7 @@
 //! Names, and tables keyed by them.
 
 use std::borrow::Cow;
+use std::collections::hash_map::Entry;
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
@@ -21,25 +22,28 @@ pub(crate) struct Names<'a> {
     /// Numbers below this are in `dense`, whose cost is thus bounded by the size of the text.
     dense_limit: u32,
     sparse: FxHashMap<u32, u32>,
-    short: FxHashMap<u128, u32>,
+    short: FxHashMap<Short, u32>,
     long: FxHashMap<Cow<'a, [u8]>, u32>,
 }
 
-/// A text of under 16 bytes as a number, which is compared without a call.
-#[inline(always)]
-fn packed(text: &[u8]) -> Option<u128> {
-    let length = text.len();
-    let (low, high) = match (text.first_chunk(), text.last_chunk(), text) {
-        _ if length >= 16 => return None,
-        (Some(first), Some(last), _) => (u64::from_le_bytes(*first), u64::from_le_bytes(*last)),
-        (.., &[a, b, c, d, ..]) => {
-            let last = text.last_chunk().map_or(0, |last| u32::from_le_bytes(*last));
-            (u64::from(u32::from_le_bytes([a, b, c, d])) | u64::from(last) << 32, 0)
-        }
-        _ => (text.iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte)), 0),
-    };
-    // The two halves overlap, so the length can take the place of a byte.
-    Some(u128::from(low) | u128::from(high & !0xff | length as u64) << 64)
+/// A text of under 16 bytes, with its length in the last byte. It is compared without a call.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Short(u128);
+
+impl Short {
+    /// The first `length` of some bytes, if that is under 16.
+    #[inline(always)]
+    pub fn new(bytes: &[u8; 16], length: usize) -> Option<Short> {
+        let text = u128::from_le_bytes(*bytes) & ops::mask(8 * length as u32);
+        (length < 16).then_some(Short(text | (length as u128) << 120))
+    }
+
+    #[inline]
+    fn of(text: &[u8]) -> Option<Short> {
+        let mut bytes = [0; 16];
+        bytes.get_mut(..text.len())?.copy_from_slice(text);
+        Short::new(&bytes, text.len())
+    }
 }
 
 impl<'a> Names<'a> {
@@ -75,7 +79,7 @@ impl<'a> Names<'a> {
 
     #[inline]
     pub fn text(&self, text: &[u8]) -> Option<u32> {
-        match packed(text) {
+        match Short::of(text) {
             Some(key) => self.short.get(&key).copied(),
             None => self.long.get(text).copied(),
         }
@@ -99,8 +103,13 @@ impl<'a> Names<'a> {
         slot.map(|slot| *slot = index).is_some()
     }
 
+    #[inline(always)]
+    pub fn short(&mut self, name: Short) -> Entry<'_, Short, u32> {
+        self.short.entry(name)
+    }
+
     fn insert_text(&mut self, text: Cow<'a, [u8]>, index: u32) {
-        match packed(&text) {
+        match Short::of(&text) {
             Some(key) => self.short.insert(key, index),
             None => self.long.insert(text, index),
         };

@@ -70,6 +70,15 @@ pub(crate) fn name_end(text: &[u8], mut at: usize) -> usize {
     }
 }
 
+/// The same for a name of under 16 bytes with no `$`, without a branch on its length.
+#[inline(always)]
+pub(crate) fn short_name_end(text: &[u8], at: usize) -> Option<usize> {
+    let bytes = u128::from_le_bytes(*chunk(text, at)?);
+    let (first, second) = (name_length(bytes as u64), name_length((bytes >> 64) as u64));
+    let length = first + second * (first / 8);
+    (*bytes.to_le_bytes().get(length)? != b'$').then_some(at + length)
+}
+
 /// Where the line that `at` is in ends.
 #[inline(always)]
 pub(crate) fn line_end(text: &[u8], mut at: usize) -> usize {

@@ -118,6 +118,7 @@ impl<'a> Module<'a> {
         self.defines_global(*token)
     }
 
+    #[inline(never)]
     fn defines_global(&self, mut token: Cursor) -> Parsed<bool> {
         let name = token.name()?;
         // Intrinsics need no declaration.

@@ -86,6 +86,7 @@ pub(super) fn scan(text: &[u8], mut visit: impl FnMut(Range<usize>)) -> Parsed<M
 /// A visitor that notes the references that cannot be checked yet.
 macro_rules! noting {
     ($scanner:ident) => {
+        #[inline(always)]
         |token: &Cursor| {
             if !$scanner.module.defines(token)? {
                 $scanner.forward.push(token.at as u32);
@@ -199,9 +200,12 @@ impl<'a> Scanner<'a> {
                 [] if self.cursor.byte != b'(' => {
                     return self.cursor.expected("`global` or `constant`");
                 }
-                word => is_external |= matches!(word, b"external" | b"extern_weak"),
+                [] => self.cursor.skip_tree()?,
+                word => {
+                    is_external |= matches!(word, b"external" | b"extern_weak");
+                    self.cursor.pass(word);
+                }
             }
-            self.cursor.skip_tree()?;
         };
         self.cursor.skip_token()?;
         self.cursor.skip_type()?;
@@ -270,6 +274,10 @@ impl<'a> Scanner<'a> {
     /// Passes everything up to the next entity.
     fn rest(&mut self) -> Parsed<()> {
         loop {
+            if self.cursor.sees(", align ") {
+                self.cursor.advance(self.cursor.at + ", align".len());
+                self.cursor.number()?;
+            }
             let mut after = self.cursor;
             let is_next = match self.cursor.byte {
                 0 => true,

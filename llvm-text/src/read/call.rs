@@ -4,7 +4,7 @@ use ops::{Const, Flags, Kind, Op, Rounding, Type};
 
 use super::Reader;
 use super::instruction::Head;
-use super::keyword::{Form, flags};
+use super::keyword::{self, Form};
 use crate::attributes::{Attributes, Traits, starts_value};
 use crate::cursor::Cursor;
 use crate::error::Parsed;
@@ -17,10 +17,13 @@ impl<'m> Reader<'_, 'm> {
     /// Reads a `call`, an `invoke` or a `callbr`. One that is not `ordinary` must stay as it is.
     pub(super) fn call(&mut self, form: Form, mut ordinary: bool) -> Parsed<Head> {
         let module = self.function.module;
-        let flags = flags(&mut self.cursor);
-        let is_type_or_space = |word: &[u8]| starts_type(word) || word == b"addrspace";
-        let result = Attributes::read(&mut self.cursor, is_type_or_space)?;
-        let space = self.function.types.get_mut().address_space(&mut self.cursor)?;
+        let (mut flags, mut result, mut space) = Default::default();
+        if !["void ", "ptr ", "i32 ", "i64 "].iter().any(|ty| self.cursor.sees(ty)) {
+            flags = keyword::flags(&mut self.cursor);
+            let is_type_or_space = |word: &[u8]| starts_type(word) || word == b"addrspace";
+            result = Attributes::read(&mut self.cursor, is_type_or_space)?;
+            space = self.function.types.get_mut().address_space(&mut self.cursor)?;
+        }
         let mut ty = self.ty()?;
         if let Some(&Shape::Function { result, .. }) = self.function.types.get_mut().shape(ty) {
             ty = result;
@@ -71,7 +74,7 @@ impl<'m> Reader<'_, 'm> {
         match meaning {
             _ if !ordinary => {}
             Meaning::Computed(op) if self.is_intrinsic(op, ty, first, traits) => {
-                let mut flags = flags & op.flags();
+                let mut flags: Flags = op.flags() & flags;
                 flags.set(Flags::RANGE, restricts.contains(Traits::RESTRICTS));
                 return Ok((op.with(flags), ty));
             }
@@ -112,6 +115,15 @@ impl<'m> Reader<'_, 'm> {
     /// Reads a typed operand with attributes, or metadata.
     #[inline]
     pub(super) fn argument(&mut self) -> Parsed<Traits> {
+        let start = self.cursor.at;
+        self.quick_argument().map_or_else(|| self.full_argument(start), Ok)
+    }
+
+    #[inline(never)]
+    fn full_argument(&mut self, start: usize) -> Parsed<Traits> {
+        if self.cursor.at != start {
+            self.cursor.advance(start);
+        }
         let ty = self.ty()?;
         if ty == METADATA {
             return self.metadata_operand(true).map(|()| Traits::empty());

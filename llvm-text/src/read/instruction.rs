@@ -21,10 +21,13 @@ impl Reader<'_, '_> {
     pub(super) fn instruction(&mut self) -> Parsed<(Value, bool)> {
         let start = self.cursor.at;
         let number = self.quick_name();
-        let mut name = number.map(Name::Number);
-        if number.is_none() && self.cursor.byte == b'%' {
-            name = Some(self.cursor.name()?);
-            self.cursor.expect(b'=')?;
+        let (mut short, mut name) = (None, number.map(Name::Number));
+        if self.cursor.byte == b'%' {
+            short = self.quick_short_name();
+            if short.is_none() {
+                name = Some(self.cursor.name()?);
+                self.cursor.expect(b'=')?;
+            }
         }
         let (keyword, first) = (self.cursor.at, self.function.uses.len());
         let edges = self.function.edges.len();
@@ -51,10 +54,11 @@ impl Reader<'_, '_> {
             end: self.cursor.end as u32,
             ..Node::new(operation, ty, State::LOCAL | self.state)
         };
-        let value = match name {
-            None if ty == VOID => self.function.nodes.add(node),
-            Some(_) if ty == VOID => return fault(start, "this instruction has no result to name"),
-            name => self.define(name, node)?,
+        let value = match (short, name) {
+            (None, None) if ty == VOID => self.function.nodes.add(node),
+            _ if ty == VOID => return fault(start, "this instruction has no result to name"),
+            (Some(name), _) => self.define_short(name, node)?,
+            (None, name) => self.define(name, node)?,
         };
         for index in first..self.function.uses.len() {
             let Node { block, state, .. } = *self.function.link(index, value);

@@ -9,6 +9,7 @@ mod typing;
 mod value;
 
 use std::cell::Cell;
+use std::collections::hash_map::Entry;
 
 use combiner_runtime::Block;
 use ops::{Op, Type};
@@ -18,7 +19,7 @@ use crate::cursor::{Cursor, is_name_byte};
 use crate::error::{Parsed, fault};
 use crate::function::{BlockData, Function, NIL, Node, State, Value};
 use crate::module::undefined;
-use crate::names::Name;
+use crate::names::{Name, Short};
 use crate::types::{LABEL, VOID, starts_type};
 
 pub(crate) use keyword::flags;
@@ -106,6 +107,7 @@ impl<'f, 'm> Reader<'f, 'm> {
     }
 
     /// Notes what attributes say of the value being read.
+    #[inline]
     fn declare(&mut self, ty: Type, Attributes { traits, range }: Attributes) {
         let is_dereferenceable = traits.contains(Traits::DEREFERENCEABLE);
         if traits.contains(Traits::NON_NULL) || is_dereferenceable && !self.function.allows_null(ty)
@@ -231,6 +233,18 @@ impl<'f, 'm> Reader<'f, 'm> {
     }
 
     #[inline(never)]
+    fn define_short(&mut self, name: Short, node: Node) -> Parsed<Value> {
+        let Function { locals, nodes, .. } = &mut *self.function;
+        match locals.short(name) {
+            Entry::Vacant(entry) => Ok(Value(*entry.insert(nodes.add(node).0))),
+            Entry::Occupied(entry) => {
+                let value = Value(*entry.get());
+                self.resolve(value, node)
+            }
+        }
+    }
+
+    #[inline(never)]
     fn define_in_full(&mut self, name: Option<Name<'m>>, mut node: Node) -> Parsed<Value> {
         let start = node.start as usize;
         node.state.set(State::IMPLICIT, name.is_none());
@@ -297,8 +311,7 @@ impl<'f, 'm> Reader<'f, 'm> {
         if ty == VOID {
             return fault(start, "no value has type void");
         }
-        let node = Node::new(Op::Opaque.into(), ty, State::LOCAL | State::FORWARD);
-        let value = self.function.nodes.add(Node { start: start as u32, ..node });
+        let value = self.function.nodes.add(Node::forward(ty, start));
         self.function.locals.insert(name, value.0);
         self.pending += 1;
         Ok(value)

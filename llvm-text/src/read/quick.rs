@@ -8,9 +8,10 @@ use ops::{Flags, Kind, Op, Operation, Pred, Type, mask};
 use super::Reader;
 use super::instruction::{EFFECT, Head};
 use super::keyword::Form;
+use crate::attributes::Traits;
 use crate::cursor::is_name_byte;
-use crate::function::{State, Value};
-use crate::names::Name;
+use crate::function::{Function, Node, State, Value};
+use crate::names::{Name, Short};
 use crate::swar;
 use crate::types::{LABEL, VOID};
 use crate::words::Words;
@@ -71,6 +72,21 @@ static ATTACHMENTS: Words<State> = Words::new(
     ],
 );
 
+/// With whether each makes some values poison or undefined, and what follows the number that it takes.
+static ATTRIBUTES: Words<(bool, Option<u8>)> = Words::new(
+    !0,
+    &[
+        ("noundef ", (true, None)),
+        ("nonnull ", (true, None)),
+        ("align ", (true, Some(b' '))),
+        ("dereferenceable(", (true, Some(b')'))),
+        ("noalias ", (false, None)),
+        ("readonly ", (false, None)),
+        ("signext ", (false, None)),
+        ("zeroext ", (false, None)),
+    ],
+);
+
 /// What has been read, and where it ends.
 type Passed<T> = Option<(T, usize)>;
 
@@ -107,11 +123,16 @@ impl Reader<'_, '_> {
     pub(super) fn quick_name(&mut self) -> Option<u32> {
         (self.cursor.byte == b'%').then_some(())?;
         let (number, end) = self.quick_number(self.cursor.at + 1)?;
+        self.pass_equals(end).map(|()| number)
+    }
+
+    #[inline(always)]
+    fn pass_equals(&mut self, end: usize) -> Option<()> {
         let &[b' ', b'=', b' ', letter @ b'a'..=b'z'] = swar::chunk(self.cursor.text, end)? else {
             return None;
         };
         (self.cursor.end, self.cursor.at, self.cursor.byte) = (end + 2, end + 3, letter);
-        Some(number)
+        Some(())
     }
 
     /// Passes `5:`, and the comment that LLVM puts after it.
@@ -175,7 +196,8 @@ impl Reader<'_, '_> {
     /// The value whose `%` is at `at`.
     #[inline(always)]
     fn quick_local(&mut self, at: usize, ty: Type) -> Passed<Value> {
-        let Some((number, end)) = self.quick_number(at + 1) else {
+        let is_numbered = self.cursor.byte_at(at + 1).is_ascii_digit();
+        let Some((number, end)) = is_numbered.then(|| self.quick_number(at + 1)).flatten() else {
             return self.other_local(at, ty);
         };
         match self.function.locals.number(number).map(Value) {
@@ -184,8 +206,31 @@ impl Reader<'_, '_> {
         }
     }
 
+    /// A short name that starts with no digit, and needs no quotes.
+    #[inline(always)]
+    fn quick_short(&self, at: usize) -> Passed<Short> {
+        let (bytes, end) =
+            (swar::chunk(self.cursor.text, at)?, swar::short_name_end(self.cursor.text, at)?);
+        (end > at && !bytes[0].is_ascii_digit()).then_some((Short::new(bytes, end - at)?, end))
+    }
+
+    /// The same, for a definition before ` = ` and a keyword.
+    #[inline(never)]
+    pub(super) fn quick_short_name(&mut self) -> Option<Short> {
+        let (name, end) = self.quick_short(self.cursor.at + 1)?;
+        self.pass_equals(end).map(|()| name)
+    }
+
     #[inline(never)]
     fn other_local(&mut self, at: usize, ty: Type) -> Passed<Value> {
+        if let Some((name, end)) = self.quick_short(at + 1) {
+            let Function { locals, nodes, .. } = &mut *self.function;
+            let value = *locals.short(name).or_insert_with(|| {
+                self.pending += 1;
+                nodes.add(Node::forward(ty, at)).0
+            });
+            return (nodes[Value(value)].ty == ty).then_some((Value(value), end));
+        }
         (self.cursor.at, self.cursor.byte) = (at, b'%');
         Some((self.local(ty).ok()?, self.cursor.end))
     }
@@ -225,6 +270,29 @@ impl Reader<'_, '_> {
     #[inline(never)]
     fn quick_untyped(&mut self, at: usize, ty: Type) -> Option<usize> {
         self.quick_operand(at, ty)
+    }
+
+    /// Reads a call's argument, and gives what its attributes restrict.
+    #[inline(always)]
+    pub(super) fn quick_argument(&mut self) -> Option<Traits> {
+        let (ty, at) = self.quick_type(self.cursor.at)?;
+        let (mut at, mut traits) = (self.past(at, b" ")?, Traits::empty());
+        while self.cursor.byte_at(at) != b'%'
+            && let Some(((restricts, close), end)) = ATTRIBUTES.find(self.cursor.text, at)
+        {
+            traits.set(Traits::RESTRICTS, restricts || !traits.is_empty());
+            at = match close {
+                None => end,
+                Some(b' ') => self.past(self.quick_number(end)?.1, b" ")?,
+                Some(_) => self.past(self.quick_number(end)?.1, b") ")?,
+            };
+        }
+        // A constant that starts with another letter may be another attribute.
+        let is_word = self.cursor.byte_at(at).is_ascii_lowercase();
+        let is_literal = || self.past(at, b"null").or(self.past(at, b"fals")).is_some();
+        let end = (!is_word || is_literal()).then(|| self.quick_untyped(at, ty))??;
+        self.cursor.advance(end);
+        Some(traits)
     }
 
     /// `, ptr a`.
