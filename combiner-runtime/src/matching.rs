@@ -2,7 +2,6 @@
 
 use ops::reading::{Order, Take};
 use ops::{Analysis, Const, Fact, Flags, Kind, Lane, Lanes, Op, Operation, Pred, Type, TypeSet};
-use smallvec::SmallVec;
 
 use crate::analysis::{Operand, Truth};
 use crate::inspect::Inspect;
@@ -340,7 +339,7 @@ impl<H: Host> Cx<'_, H> {
         }
         let known = truth != Truth::Unknown;
         if known && self.watch.logs {
-            self.presume(|| Premise::Fact(fact, SmallVec::from_slice(args)));
+            self.rest_on_fact(fact, args);
         }
         known
     }

@@ -5,7 +5,7 @@ use rules_dsl::Diagnostic;
 use rules_dsl::rule::{NodeId, Typing};
 
 use crate::Prover;
-use crate::encode::encode;
+use crate::encode::{Encoding, encode};
 use crate::replay::{self, Case, Failure, Judgement};
 use crate::roles::Roles;
 use crate::solve::{self, Answer, Solver};
@@ -124,11 +124,26 @@ impl Proof<'_> {
         Ok(())
     }
 
+    fn holds_by_parts(&mut self, encoding: &Encoding<'_>) -> bool {
+        let parts = if self.solver.only_tests { Vec::new() } else { encoding.parts() };
+        !parts.is_empty()
+            && parts.iter().all(|part| {
+                let answer = solve::counterexample(
+                    encoding.applies,
+                    part.wrong,
+                    &part.own,
+                    &mut self.solver,
+                );
+                matches!(answer, Answer::Unsat)
+            })
+    }
+
     /// Whether the rule is proved at this typing.
     fn check(&mut self, typing: &Typing, undef: &[NodeId]) -> Result<bool, Stop> {
         let terms = Terms::default();
         let doubt = match encode(&terms, self.roles, typing, undef) {
             None => Doubt::TooLarge,
+            Some(encoding) if self.holds_by_parts(&encoding) => return Ok(true),
             Some(encoding) => match solve::counterexample(
                 encoding.applies,
                 encoding.wrong,

@@ -48,6 +48,19 @@ impl<H: Host> Cx<'_, H> {
         }
     }
 
+    /// No precondition can name a constant whose lanes differ, so a fact about one and a value is
+    /// logged as the bounds of the value, which are what it followed from.
+    #[cold]
+    pub(crate) fn rest_on_fact(&mut self, fact: Fact, args: &[Operand<H::Value>]) {
+        let is_uneven = |value| self.is_constant(value) && self.uniform(value).is_none();
+        match *args {
+            [Operand::Value(a), Operand::Value(b)] if is_uneven(a) || is_uneven(b) => {
+                _ = [a, b].map(|value| self.known(value));
+            }
+            _ => self.now.premises.push(Premise::Fact(fact, args.into())),
+        }
+    }
+
     /// Whether `value` is a computed instruction that dies with its one user.
     #[inline]
     pub(super) fn is_alone(&self, value: H::Value) -> bool {

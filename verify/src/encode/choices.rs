@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::meaning::Chooser;
 use crate::roles::Side;
-use crate::term::{Term, Terms};
+use crate::term::{Kind, Term, Terms};
 
 /// What a variable chooses.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,6 +24,8 @@ pub struct OwnChoice<'t> {
     pub var: Term<'t>,
     /// Terms that may well be what it should choose, the likeliest first. There is at least one.
     pub hints: Vec<Term<'t>>,
+    /// The target's choice of the same thing, or else the first hint.
+    pub twin: Term<'t>,
 }
 
 impl<'t> OwnChoice<'t> {
@@ -32,6 +34,7 @@ impl<'t> OwnChoice<'t> {
         OwnChoice {
             var: self.var,
             hints: self.hints.iter().map(|it| it.replace(pairs.clone())).collect(),
+            twin: self.twin.replace(pairs),
         }
     }
 }
@@ -42,11 +45,16 @@ pub struct Choices<'t> {
     /// An instruction chooses once, however often it is read.
     by_instruction: FxHashMap<(NodeId, Side, usize), Term<'t>>,
     offered: Vec<Term<'t>>,
+    /// Where each of a float operation's choices arises.
+    occasions: FxHashMap<Term<'t>, Term<'t>>,
+    /// The values that would make some variables give the wanted result.
+    wished: FxHashMap<Term<'t>, Term<'t>>,
 }
 
 impl<'t> Choices<'t> {
     pub fn new(terms: &'t Terms) -> Choices<'t> {
-        Choices { terms, made: vec![], by_instruction: FxHashMap::default(), offered: vec![] }
+        let (made, by_instruction, offered, occasions, wished) = Default::default();
+        Choices { terms, made, by_instruction, offered, occasions, wished }
     }
 
     pub fn fresh(&mut self, side: Side, origin: Origin, width: u32) -> Term<'t> {
@@ -60,6 +68,24 @@ impl<'t> Choices<'t> {
         self.offered.extend(values);
     }
 
+    /// Notes that `result` should be `wanted`, which says what to choose where it only moves bits.
+    pub fn wish(&mut self, result: Term<'t>, wanted: Term<'t>) {
+        let (var, low) = match result.kind() {
+            Kind::Concat => {
+                let seam = result.arg(1).width();
+                self.wish(result.arg(0), wanted.extract(seam, result.width() - seam));
+                return self.wish(result.arg(1), wanted.extract(0, seam));
+            }
+            Kind::Not => return self.wish(result.arg(0), !wanted),
+            Kind::Extract(low) => (result.arg(0), low),
+            _ => (result, 0),
+        };
+        if var.variable().is_some() {
+            let piece = wanted.resize(var.width()) << var.like(low.into());
+            *self.wished.entry(var).or_insert(var.like(0)) |= piece;
+        }
+    }
+
     /// The chooser for one run of an instruction.
     pub fn of(&mut self, id: NodeId, side: Side) -> OfInstruction<'_, 't> {
         OfInstruction { choices: self, id, side, count: 0 }
@@ -71,6 +97,7 @@ impl<'t> Choices<'t> {
             let alike = self.made.iter().filter(move |it| (it.0, it.1) == (Side::Target, origin));
             alike.map(|it| it.2)
         };
+        let mut twins = Vec::new();
         let own = self.made.iter().filter(|it| it.0 == Side::Source).map(|&(_, origin, var)| {
             let offered = self.offered.iter().rev().copied().filter(|_| origin == Origin::Any);
             // To give a wanted result, the source may have to undo a step with another operand.
@@ -82,12 +109,33 @@ impl<'t> Choices<'t> {
             let undone =
                 pairs.flat_map(|(a, b)| [a ^ b, a - b, a + b]).filter(|it| it.value().is_none());
             let plain = matches!(origin, Origin::Float(_)).then(|| var.like(0));
-            let hints = plain.into_iter().chain(offered).chain(others(origin)).chain(undone);
+            let wished = self.wished.get(&var).copied().filter(|_| origin == Origin::Any);
+            let hints =
+                plain.into_iter().chain(wished).chain(offered).chain(others(origin)).chain(undone);
             let constants = [0, u128::MAX, 1].map(|bits| var.like(bits));
             let hints = hints.filter(|hint| hint.width() == var.width()).chain(constants);
-            OwnChoice { var, hints: hints.collect() }
+            let hints: Vec<_> = hints.collect();
+            let twin = self.twin(var, origin, &twins).unwrap_or(hints[0]);
+            twins.push((var, twin));
+            OwnChoice { var, hints, twin }
         });
         (own.collect(), others(Origin::Any).collect())
+    }
+
+    /// The target's choice that arises where `var` does, given the `earlier` twins; if it can, one
+    /// that is not among them.
+    fn twin(
+        &self,
+        var: Term<'t>,
+        origin: Origin,
+        earlier: &[(Term<'t>, Term<'t>)],
+    ) -> Option<Term<'t>> {
+        let occasion = self.occasions.get(&var).map(|it| it.replace(earlier.iter().copied()));
+        let theirs =
+            self.made.iter().filter(|it| (it.0, it.1) == (Side::Target, origin)).map(|it| it.2);
+        theirs
+            .filter(|it| it.width() == var.width() && self.occasions.get(it) == occasion.as_ref())
+            .min_by_key(|&it| earlier.iter().any(|&(_, taken)| taken == it))
     }
 }
 
@@ -109,6 +157,7 @@ impl<'t> Chooser<'t> for OfInstruction<'_, 't> {
             self.choices.fresh(self.side, Origin::Float(choice), (options.len() - 1).ilog2() + 1)
         });
         self.choices.by_instruction.insert(key, index);
+        self.choices.occasions.entry(index).or_insert(arises);
         index.pick(options)
     }
 

@@ -6,6 +6,7 @@
 
 mod choices;
 mod constant;
+mod parts;
 
 use ops::{Flags, Op, Type};
 use rules_dsl::rule::{Inst, NodeId, NodeKind, Typing};
@@ -34,6 +35,10 @@ pub struct Encoding<'t> {
     pub defined: Term<'t>,
     /// `wrong` in three parts: the target has undefined behaviour, is poison, has another value.
     pub faults: [Term<'t>; 3],
+    /// The source is assumed, and has no undefined behaviour.
+    runs: Term<'t>,
+    /// By lane, the target is poison or has another value where the source is not poison.
+    lane_faults: Vec<Term<'t>>,
     pub own: Vec<OwnChoice<'t>>,
     pub unknowns: Unknowns<'t>,
 }
@@ -69,6 +74,7 @@ struct Encoder<'a, 't> {
     traps: [Term<'t>; 2],
     /// What the source's root should come to, if it has the choice.
     wish: Option<Value<'t>>,
+    lane_faults: Vec<Term<'t>>,
     reads: usize,
 }
 
@@ -91,6 +97,7 @@ pub fn encode<'t>(
         applies: terms.bool(true),
         traps: [terms.bool(false); 2],
         wish: None,
+        lane_faults: Vec::new(),
         reads: 0,
     };
     encoder.declare();
@@ -105,14 +112,20 @@ pub fn encode<'t>(
         }
     }
     let assumed = encoder.assumptions()?;
-    let Encoder { applies, traps: [source_traps, target_traps], choices, mut unknowns, .. } =
-        encoder;
+    let Encoder {
+        applies,
+        traps: [source_traps, target_traps],
+        choices,
+        mut unknowns,
+        lane_faults,
+        ..
+    } = encoder;
     let own;
     (own, unknowns.arbitrary) = choices.finish();
     let runs = assumed & !source_traps;
     let (wrong, defined) = (runs & (target_traps | has_fault), runs & has_value);
     let faults = [target_traps, is_poison, differs].map(|fault| runs & fault);
-    Some(Encoding { applies, wrong, assumed, defined, faults, own, unknowns })
+    Some(Encoding { applies, wrong, assumed, defined, faults, runs, lane_faults, own, unknowns })
 }
 
 impl<'t> Encoder<'_, 't> {
@@ -180,6 +193,8 @@ impl<'t> Encoder<'_, 't> {
                 let differs = !old.bits.equals(new.bits);
                 let tests = [!old.poison, new.poison, differs, new.poison | differs];
                 found.iter_mut().zip(tests).for_each(|(any, test)| *any |= !old.poison & test);
+                self.lane_faults.push(!old.poison & (new.poison | differs));
+                self.choices.wish(old.bits, new.bits);
             }
         }
         Some(found)

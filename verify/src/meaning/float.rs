@@ -25,6 +25,11 @@ impl<'t> Term<'t> {
         sign.concat(self.magnitude())
     }
 
+    /// How many bits a whole number may have for this float's type to hold it exactly.
+    pub fn precision(self) -> u32 {
+        fraction_bits(self.width()) + 1
+    }
+
     pub fn negated(self) -> Self {
         self.with_sign(!self.sign())
     }
@@ -118,7 +123,7 @@ fn scaled<'t>(op: Op, a: Term<'t>, b: Term<'t>) -> Number<'t> {
 
 fn fused<'t>(a: Term<'t>, b: Term<'t>, c: Term<'t>) -> Number<'t> {
     // The factors' signs matter only together, so the lesser factor takes both.
-    let (x, y) = (a.absolute(), b.absolute());
+    let [x, y] = a.absolute().in_order_with(b.absolute());
     let (lesser, greater) = (x.ult(y).ite(x, y), x.ult(y).ite(y, x));
     Number::of(rounded(Op::Fma, a.width(), &[lesser.with_sign(a.sign() ^ b.sign()), greater, c]))
 }

@@ -16,6 +16,7 @@ pub fn strengthen(query: Term<'_>) -> Term<'_> {
     let costly: Vec<_> = query.parts().into_iter().filter(|&part| is_costly(part)).collect();
     let mut lemmas: Vec<_> =
         costly.iter().copied().filter_map(|it| of_product(it).or(of_rounding(it))).collect();
+    lemmas.extend(costly.iter().copied().filter_map(of_whole_numbers));
     for (place, &first) in costly.iter().enumerate().filter(|_| costly.len() <= MAX_RELATED) {
         lemmas.extend(costly[..place].iter().filter_map(|&second| of_pair(first, second)));
     }
@@ -87,6 +88,32 @@ fn of_rounding<'t>(term: Term<'t>) -> Option<Term<'t>> {
     };
     let nan = a.is_nan() | b.is_nan() | invalid;
     Some(term.is_nan().equals(nan) & (nan | exact))
+}
+
+/// A sum or a product is the exact one, rounded once. Of whole numbers, that is a conversion.
+fn of_whole_numbers<'t>(term: Term<'t>) -> Option<Term<'t>> {
+    let Kind::Float(op @ (Op::FAdd | Op::FMul)) = term.kind() else { return None };
+    let conversion = |operand: Term<'t>| {
+        let converts =
+            |part: &Term<'t>| matches!(part.kind(), Kind::Float(Op::UiToFp | Op::SiToFp));
+        operand.parts().into_iter().rfind(converts).filter(|it| it.width() == term.width())
+    };
+    let (a, b) = (conversion(term.arg(0))?, conversion(term.arg(1))?);
+    let (x, y) = Some((a.arg(0), b.arg(0))).filter(|(x, y)| x.width() == y.width())?;
+    let is_exact = |float: Term<'t>| {
+        let is_negative =
+            float.arg(0).sign() & term.terms.bool(float.kind() == Kind::Float(Op::SiToFp));
+        !is_negative & float.arg(0).below(1 << term.precision())
+    };
+    let is_plain = |float: Term<'t>| !float.sign() & !float.is_nan() & !float.is_infinite();
+    let (whole, wraps) = match op {
+        Op::FAdd => (x + y, (x + y).ult(x)),
+        _ => (x * y, x.test(Kind::MulOverflows { signed: false }, y)),
+    };
+    let rounded = Term::apply(Kind::Float(Op::UiToFp), term.width(), &[whole]);
+    let applies = term.arg(0).equals(a) & term.arg(1).equals(b) & !wraps;
+    let law = is_plain(a) & is_plain(b) & !rounded.sign() & applies.implies(term.equals(rounded));
+    Some((is_exact(a) & is_exact(b)).implies(law))
 }
 
 /// Equal operands give equal results, opposite addends opposite sums, and an odd factor loses nothing.

@@ -72,6 +72,17 @@ impl<'c> Solver<'c> {
         })
     }
 
+    /// Whether a short try with the diagrams shows that `query` has no model.
+    pub fn is_plainly_false(&self, query: Term<'_>) -> bool {
+        let short = |query| {
+            search::sample(query, 40)
+                .map_or_else(|| diagram::decide(query, 2_000_000, 12), Answer::Sat)
+        };
+        !self.only_tests
+            && !self.prover.z3_only
+            && matches!(with_units(query, short), Answer::Unsat)
+    }
+
     pub fn check_for_all(&mut self, query: Term<'_>, forall: &[Term<'_>]) -> Answer {
         let text = smtlib::write(query, Style { forall, opaque: false });
         self.cached(&text, |_| Engine::Default.run(query, forall, 1_000_000, 0))

@@ -20,6 +20,11 @@ pub fn counterexample<'t>(
     solver: &mut Solver<'_>,
 ) -> Answer {
     let vars: Vec<_> = own.iter().map(|choice| choice.var).collect();
+    // A source that does as the target does needs no reasoning about what their choices change.
+    let twins = own.iter().map(|choice| (choice.var, choice.twin));
+    if !own.is_empty() && solver.is_plainly_false(applies & wrong.replace(twins)) {
+        return Answer::Unsat;
+    }
     let mut way: Vec<_> = own.iter().map(|choice| choice.hints[0]).collect();
     let mut query = applies;
     for round in 0..MAX_ROUNDS {

@@ -171,3 +171,19 @@ fn the_laws_of_rounding_are_true() {
         }
     }
 }
+
+#[test]
+fn the_law_of_whole_numbers_is_true() {
+    use ops::Op::{FAdd, FMul, SiToFp, UiToFp};
+    for (width, from) in [(16, 1), (16, 8), (16, 12), (16, 32), (32, 25), (32, 64), (64, 128)] {
+        for (op, first) in [(FAdd, SiToFp), (FAdd, UiToFp), (FMul, SiToFp), (FMul, UiToFp)] {
+            let terms = Terms::default();
+            let args =
+                [first, UiToFp].map(|it| Term::apply(Kind::Float(it), width, &[terms.var(from)]));
+            let query =
+                terms.var(width).ult(Term::apply(Kind::Float(op), width, &args) | args[0].like(1));
+            let found = super::search::sample(query & !lemmas::strengthen(query), 5000);
+            assert!(found.is_none(), "{op:?} of i{from} at {width} bits: {found:x?}");
+        }
+    }
+}

@@ -182,6 +182,11 @@ impl<'t> Term<'t> {
         if let Kind::Var(index) = self.kind() { Some(index) } else { None }
     }
 
+    /// The two terms, in an order that does not depend on which is given first.
+    pub fn in_order_with(self, other: Self) -> [Self; 2] {
+        if self.id <= other.id { [self, other] } else { [other, self] }
+    }
+
     pub fn is_false(self) -> bool {
         self.value() == Some(0)
     }
