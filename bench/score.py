@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Compare an optimiser's output with InstCombine's, function by function.
 
-    score.py [--run 'CMD {}'] [--list] [--keep DIR] PATH...
+    score.py [--run 'CMD {}'] [--list] [--families] [--keep DIR] PATH...
 
 PATH is a .ll file or a folder of them. CMD (default: peep opt {}) prints the optimised module.
 Every output must pass LLVM's verifier and keep every function. The last line holds three figures:
@@ -14,6 +14,8 @@ Every output must pass LLVM's verifier and keep every function. The last line ho
 A value instruction computes from its operands alone: arithmetic, casts, compares, select, vector and
 aggregate operations, and value intrinsics; not memory, getelementptr, phi, other calls or control flow.
 --list names the functions that fall short; --keep saves CMD's output and InstCombine's.
+--families first prints reach by the family that a file's name suggests, and apart for the held-out
+fifth of the functions: those whose name has a CRC-32 that 5 divides.
 Needs opt 22 (Debian: llvm-22); LLVM_BIN names another folder. Exits 1 if any file fails.
 """
 
@@ -23,6 +25,7 @@ import re
 import shlex
 import subprocess
 import sys
+import zlib
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -40,6 +43,31 @@ VALUE_CALL = re.compile(
 FUNCTION = re.compile(r'^define [^@]*@("[^"]*"|[-\w$.]+)\(.*\n((?:.*\n)*?)}$', re.MULTILINE)
 INSTRUCTION = re.compile(r'^  (?:%(?:"[^"]*"|\S+) = )?(?:tail |musttail |notail )?([a-z_]+)(.*)', re.MULTILINE)
 OUTSIDE_USE = re.compile(r"@(use|extra_use|call_use|keep|side_?effect|escape)")
+
+# A file is of the first family with a pattern that starts a word of its name.
+FAMILIES = {
+    "Floats": r"f(add|sub|mul|div|rem|neg|abs|ma|cmp|minmax|p|loat)|fast|copysign|(min|max)(num|imum)|[su]itofp|"
+    r"round|ceil|rint|pow|sqrt|cos|exp|log\b|double|amdgcn",
+    "Vectors and aggregates": r"vec|shuffle|extract|insert|inselt|vscale|scala|broadcast|aggregate|reduction",
+    "Addresses": r"gep|getelementptr|ptr|intptr",
+    "Overflow and saturation": r"overflow|saturat|sat\b|[su](add|sub|mul)|addoverflow",
+    "Bit counts, swaps and rotations": r"ct[lt]z|ctpop|bitcount|bswap|bitreverse|fsh|funnel|rotate|ispow",
+    "Minima, maxima and absolute values": r"[su]?(min|max)|abs|clamp",
+    "Selects": r"select",
+    "Logic of compares": r"(and|or|xor) .*icmp|icmp logical|logical|bit checks|merge icmp|onehot|range check|implies",
+    "Integer compares": r"icmp|cmp|compare|set\b|setcc|.*check",
+    "Shifts": r"shift|shl|[la]?shr",
+    "Casts": r"(bit)?cast|trunc|[sz]ext|narrow",
+    "Products, quotients and remainders": r"mul\b|[su]?div|[su]?rem|modulo|exact",
+    "Sums and differences": r"add|sub|neg",
+    "And, or and xor": r"and|or\b|xor|not\b|demorgan|logic|bitwise|masked merge",
+}
+OTHER = "Others"
+
+
+def family(path: Path) -> str:
+    words = re.sub(r"[^a-z]+", " ", path.stem.lower())
+    return next((name for name, pattern in FAMILIES.items() if re.search(rf"\b({pattern})", words)), OTHER)
 
 
 def kind(opcode: str, rest: str) -> str:
@@ -87,6 +115,9 @@ def compare(path: Path, options: argparse.Namespace) -> tuple[Counter[str], list
         if not counts[0]["other"] and goal < start:
             total["shrinkable"] += 1
             total["reached"] += got <= goal
+            if zlib.crc32(name.encode()) % 5 == 0:
+                total["held_shrinkable"] += 1
+                total["held_reached"] += got <= goal
         if llvm[name] != before[name]:
             matched = ours[name] != before[name] and len(ours[name]) <= len(llvm[name])
             total["changed"] += 1
@@ -100,10 +131,19 @@ def share(part: int, whole: int) -> str:
     return f"{100 * part / whole:.1f}% ({part}/{whole})" if whole else "n/a"
 
 
+def print_families(families: dict[str, Counter[str]]) -> None:
+    print("| Family | Reach | Held out |\n|---|---|---|")
+    for name, counts in families.items():
+        cells = [share(counts[f"{part}reached"], counts[f"{part}shrinkable"]) for part in ("", "held_")]
+        print(f"| {name} | {' | '.join(cells)} |")
+    print()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--run", default="peep opt {}")
     parser.add_argument("--list", action="store_true")
+    parser.add_argument("--families", action="store_true")
     parser.add_argument("--keep", type=Path)
     parser.add_argument("paths", nargs="+", type=Path)
     options = parser.parse_args()
@@ -111,10 +151,14 @@ def main() -> None:
     if options.keep:
         options.keep.mkdir(parents=True, exist_ok=True)
     total: Counter[str] = Counter()
+    families: dict[str, Counter[str]] = {name: Counter() for name in [*FAMILIES, OTHER]}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for counts, notes in pool.map(lambda f: compare(f, options), files):
+        for file, (counts, notes) in zip(files, pool.map(lambda f: compare(f, options), files), strict=True):
+            families[family(file)].update(counts)
             total.update(counts)
             sys.stdout.writelines(note + "\n" for note in notes)
+    if options.families:
+        print_families(families | {"All": total})
     print(
         f"matched {share(total['matched'], total['changed'])}, "
         f"reach {share(total['reached'], total['shrinkable'])}, removed {share(total['removed'], total['llvm_removed'])}, "
