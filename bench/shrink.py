@@ -6,6 +6,7 @@ from pathlib import Path
 from measure import INSTCOMBINE, LLVM, Command, heading, instruction_count, measure, row
 
 COMBINED = f"{LLVM}/opt -S '{INSTCOMBINE}' \"$1\""
+LOOPS = f"{LLVM}/opt -disable-output '-passes=print<loops>' \"$1\" 2>&1"
 
 
 def introduces(intrinsic: str) -> str:
@@ -15,7 +16,7 @@ def introduces(intrinsic: str) -> str:
 CASES = [
     ("lua.ll", "InstCombine makes `umin`", introduces("umin")),
     ("lua.g.ll", "InstCombine makes `smax`", introduces("smax")),
-    ("zstd.ll", "InstCombine makes `umax`", introduces("umax")),
+    ("zstd.ll", "LLVM finds loops three deep", f"{LOOPS} | grep -q 'Loop at depth 3'"),
     ("lua.ll", "has `fptosi` and `urem`", 'grep -q " = fptosi " "$1" && grep -q " = urem " "$1"'),
     ("regex-syntax.ll", "InstCombine keeps an `invoke`", f"{COMBINED} | grep -q ' invoke '"),
 ]

@@ -1,5 +1,6 @@
 //! Bisecting a pass's targets, with every verdict remembered.
 
+use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::thread;
@@ -30,11 +31,11 @@ fn key(text: &str) -> (usize, u64) {
 }
 
 /// Queues the halves of a range that cannot go whole. Later targets tend to use earlier ones, so
-/// they are tried first.
-fn split(stack: &mut Vec<Range<usize>>, range: Range<usize>) {
+/// they are tried first. Large ranges go before small ones, since a test is quicker on less text.
+fn split(queue: &mut VecDeque<Range<usize>>, range: Range<usize>) {
     if range.len() > 1 {
         let middle = range.start + range.len() / 2;
-        stack.extend([range.start..middle, middle..range.end]);
+        queue.extend([middle..range.end, range.start..middle]);
     }
 }
 
@@ -78,10 +79,10 @@ impl<'a> Search<'a> {
 
     fn bisect(&mut self, targets: &Targets) -> Result<(), Error> {
         let mut chosen = vec![false; targets.count];
-        let mut stack = Vec::from_iter((targets.count > 0).then_some(0..targets.count));
-        while let Some(range) = stack.pop() {
+        let mut queue = VecDeque::from_iter((targets.count > 0).then_some(0..targets.count));
+        while let Some(range) = queue.pop_front() {
             let Some(candidate) = self.candidate(targets, &chosen, &range) else {
-                split(&mut stack, range);
+                split(&mut queue, range);
                 continue;
             };
             if candidate == self.best.text {
@@ -91,10 +92,10 @@ impl<'a> Search<'a> {
             if !self.verdicts.contains_key(&key(&candidate)) {
                 // Spare jobs test what would come next if this failed. The search itself stays
                 // sequential, and only finds more verdicts remembered.
-                let (mut batch, mut ahead) = (vec![candidate.clone()], stack.clone());
+                let (mut batch, mut ahead) = (vec![candidate.clone()], queue.clone());
                 split(&mut ahead, range.clone());
                 while batch.len() < self.reducer.jobs
-                    && let Some(next) = ahead.pop()
+                    && let Some(next) = ahead.pop_front()
                 {
                     let is_new =
                         |it: &String| !self.verdicts.contains_key(&key(it)) && !batch.contains(it);
@@ -107,7 +108,7 @@ impl<'a> Search<'a> {
             if self.consider(candidate)? {
                 chosen[range].fill(true);
             } else {
-                split(&mut stack, range);
+                split(&mut queue, range);
             }
         }
         Ok(())
