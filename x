@@ -34,17 +34,37 @@ setup() {
     [ $# = 0 ] || install "$@"
 }
 
-# Fuzzes each parser for $1 seconds. Further arguments go to `cargo fuzz run`.
-fuzz_parsers() {
-    seconds=$1
-    shift
+# Each rule is a seed of its own, since small inputs run faster.
+seed_fuzzers() {
+    mkdir -p fuzz/corpus/ir fuzz/corpus/rules
+    cp fuzz/seeds/*.ll reducer/tests/data/*.ll fuzz/corpus/ir
+    cat "$@" rules-dsl/tests/data/*.opt | (cd fuzz/corpus/rules && split_rules)
+}
+
+split_rules() { awk '/^Name:/ { close(file); file = "seed" NR } file { print > file }'; }
+
+FUZZ_OPTIONS="-timeout=20 -verbosity=0 -print_final_stats=1"
+
+fuzz_long() {
     has cargo-fuzz || cargo install cargo-fuzz --locked --debug
-    for target in ir:reducer/tests/data rules:patterns/rules; do
-        name=${target%:*}
-        mkdir -p "fuzz/corpus/$name"
+    seed_fuzzers patterns/rules/*.opt
+    for target in ir:4096 rules:768; do
         # Safe code needs no sanitiser, and without one a stable compiler will do.
-        cargo fuzz run "$@" --sanitizer none --codegen-units 16 "$name" "fuzz/corpus/$name" "${target#*:}" \
-            -- -max_total_time="$seconds" -max_len=4096 -timeout=20 -verbosity=0 -print_final_stats=1
+        cargo fuzz run --sanitizer none --codegen-units 16 "${target%:*}" \
+            -- -max_total_time="$1" -max_len="${target#*:}" $FUZZ_OPTIONS
+    done
+}
+
+# Plain cargo builds the same targets, which saves installing cargo-fuzz. Naming the platform keeps
+# the coverage flags from build scripts.
+fuzz_quick() {
+    seed_fuzzers
+    coverage="-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=3"
+    coverage="$coverage -Cllvm-args=-sanitizer-coverage-inline-8bit-counters"
+    for target in ir rules; do
+        RUSTFLAGS=$coverage cargo run --locked --manifest-path fuzz/Cargo.toml --target-dir target \
+            --target host-tuple --bin $target \
+            -- fuzz/corpus/$target -artifact_prefix=target/ -seed=1 -max_total_time=5 -max_len=4096 $FUZZ_OPTIONS
     done
 }
 
@@ -62,9 +82,9 @@ dist)
     ;;
 fuzz)
     if [ "${1:-}" = --quick ]; then
-        fuzz_parsers 5 --dev
+        fuzz_quick
     else
-        fuzz_parsers "${1:-1200}"
+        fuzz_long "${1:-1200}"
         cargo run --profile hunt -p probe --example hunt -- --count 1000000
     fi
     ;;
