@@ -173,6 +173,20 @@ fn the_laws_of_rounding_are_true() {
 }
 
 #[test]
+fn a_conversion_of_an_extension_keeps_its_value() {
+    for (width, from, to) in [(16, 1, 2), (16, 12, 13), (32, 26, 64), (64, 55, 128)] {
+        for kind in [ops::Op::UiToFp, ops::Op::SiToFp].map(Kind::Float) {
+            let terms = Terms::default();
+            let (x, y) = (terms.var(from), terms.var(from));
+            for wide in [x.resize(to), x.resize_signed(to), y.bit(0).concat(x)] {
+                let written = values(terms.unsimplified(kind, width, &[wide]), [x, y]);
+                assert!(values(Term::apply(kind, width, &[wide]), [x, y]) == written, "{kind:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn the_law_of_whole_numbers_is_true() {
     use ops::Op::{FAdd, FMul, SiToFp, UiToFp};
     for (width, from) in [(16, 1), (16, 8), (16, 12), (16, 32), (32, 25), (32, 64), (64, 128)] {

@@ -1,6 +1,6 @@
 //! The rewrites made as a term is built. Each keeps its value for all values of the variables.
 
-use ops::mask;
+use ops::{Op, mask};
 
 use super::eval::compute;
 use super::{Kind, Term};
@@ -24,6 +24,7 @@ impl<'t> Term<'t> {
             Kind::Extract(low) => part(a, low, width),
             Kind::Concat => joined(a, b),
             Kind::SignExtend => (a.kind() == kind).then(|| a.arg(0).resize_signed(width)),
+            Kind::Float(op @ (Op::UiToFp | Op::SiToFp)) => converted(op, a, width),
             Kind::Float(_) => None,
             _ if a == b => with_itself(kind, a),
             _ if a.width() == 1 && kind == Kind::Eq => Some(!(a ^ b)),
@@ -78,6 +79,16 @@ fn part(whole: Term<'_>, low: u32, width: u32) -> Option<Term<'_>> {
         }
         _ => return None,
     })
+}
+
+/// An extension keeps the number that is converted.
+fn converted(op: Op, number: Term<'_>, width: u32) -> Option<Term<'_>> {
+    let (op, narrow) = match number.kind() {
+        Kind::Concat if number.arg(0).value() == Some(0) => (Op::UiToFp, number.arg(1)),
+        Kind::SignExtend if op == Op::SiToFp => (op, number.arg(0)),
+        _ => return None,
+    };
+    Some(Term::apply(Kind::Float(op), width, &[narrow]))
 }
 
 fn is_divisible(term: Term<'_>) -> bool {
