@@ -1,7 +1,7 @@
 //! Each transfer function against the evaluator.
 //!
 //! To 3 bits, every pair of sets of known bits and ranges is tried on every pair of members. Wider
-//! sets are random, and lean to the edges.
+//! sets are random, and lean to the edges. Bounds are tried in both sizes of word.
 
 use fastrand::Rng;
 use ops::{
@@ -13,19 +13,44 @@ use super::bounds::Bounds;
 use super::classes::Classes;
 use super::span::Span;
 use super::transfer;
+use super::word::Word;
+
+macro_rules! in_each_word {
+    ($($test:ident),*) => {$(
+        mod $test {
+            #[test]
+            fn in_64_bits() {
+                super::$test::<u64>();
+            }
+
+            #[test]
+            fn in_128_bits() {
+                super::$test::<u128>();
+            }
+        }
+    )*};
+}
+
+in_each_word!(
+    operations_of_two_integers,
+    operations_of_one_integer,
+    funnel_shifts,
+    recurrences,
+    wrapping_and_narrowing_by_a_compare
+);
 
 /// Some integers, and bounds that hold them.
-struct Set(Bounds, Vec<Const>);
+struct Set<W: Word>(Bounds<W>, Vec<Const>);
 
-fn set_of(width: u32, members: impl Iterator<Item = u128>) -> Option<Set> {
+fn set_of<W: Word>(width: u32, members: impl Iterator<Item = u128>) -> Option<Set<W>> {
     let members: Vec<_> = members.map(|bits| Const::new(Type::int(width), bits)).collect();
-    let each = members.iter().map(|member| Bounds::exactly(width, member.bits()));
+    let each = members.iter().map(|member| Bounds::exactly(width, W::wrapped(member.bits())));
     Some(Set(each.reduce(|all, next| all.join(&next))?.tightened(), members))
 }
 
 /// Each pattern of known bits, each span, and each set of single bits.
-fn all_sets(width: u32) -> Vec<Set> {
-    let mut sets: Vec<Set> = Vec::new();
+fn all_sets<W: Word>(width: u32) -> Vec<Set<W>> {
+    let mut sets: Vec<Set<W>> = Vec::new();
     let all = || 0..=mask(width);
     for (a, b) in all().flat_map(|a| all().map(move |b| (a, b))) {
         let found = [
@@ -42,7 +67,7 @@ fn all_sets(width: u32) -> Vec<Set> {
     sets
 }
 
-fn random_set(width: u32, rng: &mut Rng) -> Set {
+fn random_set<W: Word>(width: u32, rng: &mut Rng) -> Set<W> {
     let number = |rng: &mut Rng| {
         let near = [0, 1 << (width - 1), 1 << rng.u32(..width), rng.u128(..) >> rng.u32(..128)];
         near[rng.usize(..4)].wrapping_add(rng.i128(-2..3) as u128 * u128::from(rng.bool()))
@@ -53,23 +78,23 @@ fn random_set(width: u32, rng: &mut Rng) -> Set {
 }
 
 /// Runs `check` on pairs of sets.
-fn for_pairs(mut check: impl FnMut(&Set, &Set)) {
+fn for_pairs<W: Word>(mut check: impl FnMut(&Set<W>, &Set<W>)) {
     for width in 1..=3 {
         let sets = all_sets(width);
         sets.iter().for_each(|a| sets.iter().for_each(|b| check(a, b)));
     }
     let rng = &mut Rng::with_seed(7);
-    for width in [4, 5, 8, 16, 33, 64, 127, 128] {
+    for width in [4, 5, 8, 16, 33, 64, W::BITS - 1, W::BITS] {
         (0..1000).for_each(|_| check(&random_set(width, rng), &random_set(width, rng)));
     }
 }
 
-fn pairs<'a>(a: &'a Set, b: &'a Set) -> impl Iterator<Item = (Const, Const)> + 'a {
+fn pairs<W: Word>(a: &Set<W>, b: &Set<W>) -> impl Iterator<Item = (Const, Const)> {
     a.1.iter().flat_map(|&x| b.1.iter().map(move |&y| (x, y)))
 }
 
-fn holds(bounds: &Bounds, value: Const) -> bool {
-    let bits = value.bits();
+fn holds<W: Word>(bounds: &Bounds<W>, value: Const) -> bool {
+    let (bounds, bits) = (bounds.resized::<u128>(), value.bits());
     bits & bounds.zero == 0
         && bits & bounds.one == bounds.one
         && (bounds.ulo..=bounds.uhi).contains(&bits)
@@ -89,15 +114,14 @@ fn integer_operations(ops: impl Fn(Op) -> bool) -> Vec<Operation> {
     chosen.flat_map(|&op| with_each_flag(op, !Flags::RANGE)).collect()
 }
 
-#[test]
-fn operations_of_two_integers() {
+fn operations_of_two_integers<W: Word>() {
     let mut operations = integer_operations(|op| {
         op <= Op::Xor
             || (Op::SMin..=Op::UCmp).contains(&op)
             || (Op::UAddSat..=Op::SShlSat).contains(&op)
     });
     operations.extend(PredSet::INT.iter().map(|pred| Operation::compare(pred, Flags::NONE)));
-    for_pairs(|a, b| {
+    for_pairs::<W>(|a, b| {
         for &operation in &operations {
             let width = match operation.op {
                 Op::ICmp => 1,
@@ -116,18 +140,17 @@ fn operations_of_two_integers() {
     });
 }
 
-#[test]
-fn operations_of_one_integer() {
+fn operations_of_one_integer<W: Word>() {
     let operations = integer_operations(|op| {
         matches!(op, Op::Trunc | Op::ZExt | Op::SExt | Op::Abs)
             || (Op::Ctlz..=Op::BitReverse).contains(&op)
     });
     let rng = &mut Rng::with_seed(3);
-    let wide = [16, 33, 64, 128].repeat(500).into_iter().map(|width| random_set(width, rng));
-    for set in (1..=5).flat_map(all_sets).chain(wide) {
+    let wide = [16, 33, 64, W::BITS].repeat(500).into_iter().map(|width| random_set(width, rng));
+    for set in (1..=5).flat_map(all_sets::<W>).chain(wide) {
         let from = set.0.width;
         for (&operation, to) in
-            operations.iter().flat_map(|o| [1, 2, 3, 6, 64, 128].map(|to| (o, to)))
+            operations.iter().flat_map(|o| [1, 2, 3, 6, 64, W::BITS].map(|to| (o, to)))
         {
             let flag = Const::bool(to == 1);
             let (width, arity) = match operation.op {
@@ -140,7 +163,12 @@ fn operations_of_one_integer() {
             };
             let bounds = match arity {
                 1 => transfer::unary(operation, width, &set.0),
-                _ => transfer::binary(operation, width, &set.0, &Bounds::exactly(1, flag.bits())),
+                _ => transfer::binary(
+                    operation,
+                    width,
+                    &set.0,
+                    &Bounds::exactly(1, W::wrapped(flag.bits())),
+                ),
             };
             let bounds = bounds.tightened();
             for &x in &set.1 {
@@ -160,14 +188,14 @@ fn operations_of_one_integer() {
     }
 }
 
-#[test]
-fn funnel_shifts() {
-    for_pairs(|a, b| {
+fn funnel_shifts<W: Word>() {
+    for_pairs::<W>(|a, b| {
         for (op, by) in
             [Op::FShl, Op::FShr].into_iter().flat_map(|op| (0..4).map(move |by| (op, by)))
         {
             let bounds =
-                transfer::funnel(op, &a.0, &b.0, &Bounds::exactly(a.0.width, by)).tightened();
+                transfer::funnel(op, &a.0, &b.0, &Bounds::exactly(a.0.width, W::wrapped(by)))
+                    .tightened();
             for (x, y) in pairs(a, b) {
                 let result = Const::fold(op.into(), x.ty(), &[x, y, Const::new(x.ty(), by)]);
                 assert!(holds(&bounds, result.unwrap()), "{op:?} {x:?}, {y:?}, {by}");
@@ -176,10 +204,9 @@ fn funnel_shifts() {
     });
 }
 
-#[test]
-fn recurrences() {
+fn recurrences<W: Word>() {
     let operations = integer_operations(|op| op <= Op::Or);
-    for_pairs(|start, step| {
+    for_pairs::<W>(|start, step| {
         for &operation in &operations {
             let bounds = transfer::recurrence(operation, &start.0, &step.0).tightened();
             let (mut reached, mut next) = (start.1.clone(), 0);
@@ -196,9 +223,8 @@ fn recurrences() {
     });
 }
 
-#[test]
-fn wrapping_and_narrowing_by_a_compare() {
-    for_pairs(|a, b| {
+fn wrapping_and_narrowing_by_a_compare<W: Word>() {
+    for_pairs::<W>(|a, b| {
         for (_, fact) in Fact::ALL {
             if let Fact::NoWrap(op, flags) = fact
                 && transfer::no_wrap(op, flags, &a.0, &b.0)
