@@ -166,6 +166,12 @@ fn reduce_on_edge<H: Host>(
         && let Some(truth) =
             cx.query().compare_at(operation.pred, [arguments[0], arguments[1]], end)
     {
+        if cx.watch.logs {
+            for &argument in arguments {
+                let bounds = cx.query().bounds_at(argument, end);
+                cx.rest_on(argument, &bounds);
+            }
+        }
         return Some(cx.number_value(ty, truth.into()));
     }
     require(
