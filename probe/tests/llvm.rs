@@ -117,8 +117,9 @@ fn lli_gives_the_evaluators_results_before_and_after() {
             "{}declare i32 @puts(ptr)\ndefine i32 @main() {{\n{main}ret i32 0\n}}\n",
             merged.text()
         );
+        // LLVM 22's back end aborts on some `<1 x i1>` values in AVX-512's mask registers.
         assert_eq!(
-            tool("lli-22", &["-O0", "--jit-kind=orc"], &program),
+            tool("lli-22", &["-O0", "--jit-kind=orc", "-mattr=-avx512f"], &program),
             "",
             "these calls gave other results"
         );
