@@ -50,7 +50,11 @@ fn of_product(term: Term<'_>) -> Option<Term<'_>> {
             & factor.is(1).implies(term.equals(other))
             & (factor.bit(0) & term.is(0)).implies(other.is(0))
     });
-    Some(by_factor[0] & by_factor[1] & term.bit(0).equals(a.bit(0) & b.bit(0)))
+    let low_bits = match a.both_unextended(b) {
+        Some((x, y)) => term.resize(x.width()).equals(x * y),
+        None => term.bit(0).equals(a.bit(0) & b.bit(0)),
+    };
+    Some(by_factor[0] & by_factor[1] & low_bits)
 }
 
 /// The results that need no rounding.

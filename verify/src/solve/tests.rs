@@ -187,6 +187,22 @@ fn a_conversion_of_an_extension_keeps_its_value() {
 }
 
 #[test]
+fn products_and_quotients_of_extensions_keep_their_values() {
+    for (from, to) in [(1, 2), (3, 4), (4, 9), (64, 128)] {
+        for kind in [Kind::Mul, Kind::UDiv, Kind::URem] {
+            let terms = Terms::default();
+            let vars = [terms.var(from), terms.var(from)];
+            let wide = vars.map(|var| var.resize(to));
+            let (written, built) =
+                (terms.unsimplified(kind, to, &wide), wide[0].binary(kind, wide[1]));
+            assert!(values(built, vars) == values(written, vars), "{kind:?} at i{to}");
+            let query = built.bit(0);
+            assert!(values(lemmas::strengthen(query), vars) == values(query, vars), "{kind:?}");
+        }
+    }
+}
+
+#[test]
 fn the_law_of_whole_numbers_is_true() {
     use ops::Op::{FAdd, FMul, SiToFp, UiToFp};
     for (width, from) in [(16, 1), (16, 8), (16, 12), (16, 32), (32, 25), (32, 64), (64, 128)] {

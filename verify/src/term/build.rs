@@ -138,6 +138,16 @@ impl<'t> Term<'t> {
         }
     }
 
+    /// The term that this one zero-extends.
+    pub fn unextended(self) -> Option<Self> {
+        (self.kind() == Kind::Concat && self.arg(0).value() == Some(0)).then(|| self.arg(1))
+    }
+
+    /// The terms of one width that this one and `other` zero-extend.
+    pub fn both_unextended(self, other: Self) -> Option<(Self, Self)> {
+        self.unextended().zip(other.unextended()).filter(|(x, y)| x.width() == y.width())
+    }
+
     /// Sign-extends or truncates.
     pub fn resize_signed(self, width: u32) -> Self {
         if width > self.width() {

@@ -84,9 +84,8 @@ fn part(whole: Term<'_>, low: u32, width: u32) -> Option<Term<'_>> {
 /// An extension keeps the number that is converted.
 fn converted(op: Op, number: Term<'_>, width: u32) -> Option<Term<'_>> {
     let (op, narrow) = match number.kind() {
-        Kind::Concat if number.arg(0).value() == Some(0) => (Op::UiToFp, number.arg(1)),
         Kind::SignExtend if op == Op::SiToFp => (op, number.arg(0)),
-        _ => return None,
+        _ => (Op::UiToFp, number.unextended()?),
     };
     Some(Term::apply(Kind::Float(op), width, &[narrow]))
 }
@@ -172,6 +171,11 @@ fn two<'t>(kind: Kind, a: Term<'t>, b: Term<'t>) -> Option<Term<'t>> {
         Kind::And if opposite => a.like(0),
         Kind::Or | Kind::Xor if opposite => a.like(u128::MAX),
         Kind::Shl | Kind::LShr | Kind::AShr if a.is_false() => a,
+        Kind::UDiv | Kind::URem => {
+            let (x, y) = a.both_unextended(b)?;
+            let narrow = x.binary(kind, y).resize(a.width());
+            if kind == Kind::UDiv { y.is(0).ite(a.like(u128::MAX), narrow) } else { narrow }
+        }
         _ => return None,
     })
 }
