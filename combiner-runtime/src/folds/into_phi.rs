@@ -19,6 +19,8 @@ enum Incoming<V> {
     Value(V),
     /// It is built before this terminator, on these operands.
     Built(V, Values<V>),
+    /// Control never comes this way.
+    Dead,
 }
 
 /// `root` must be the one use of `phi`.
@@ -37,6 +39,7 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, phi: H::Value) -
             .map(|way| match way {
                 Incoming::Value(value) => value,
                 Incoming::Built(end, operands) => cx.insert(end, operation, ty, &operands),
+                Incoming::Dead => cx.poison(ty),
             })
             .collect();
         let Some(merged) = cx.host.build_phi(phi, ty, &values) else { return root };
@@ -84,7 +87,8 @@ fn plan<H: Host>(
         let way = match twin.map(|twin| &ways[twin]) {
             Some(&Incoming::Value(value)) => Incoming::Value(value),
             Some(Incoming::Built(..)) => return None,
-            None => match reduce_on_edge(cx, root, &arguments, end) {
+            _ if cx.query().is_dead_edge(from, block) => Incoming::Dead,
+            _ => match reduce_on_edge(cx, root, &arguments, end) {
                 Some(value) => Incoming::Value(value),
                 None => {
                     if !merges(cx, root, arguments[0]) {

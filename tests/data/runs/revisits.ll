@@ -69,3 +69,18 @@ yes:
 no:
   ret i8 1
 }
+
+; What is pushed into a phi leaves poison on a dead edge, whatever it makes of poison.
+define i8 @frozen_dead_edge(i8 %x, i8 %y, i1 %c) {
+entry:
+  br i1 false, label %dead, label %live
+dead:
+  br label %join
+live:
+  %s = select i1 %c, i8 %x, i8 %y
+  br label %join
+join:
+  %p = phi i8 [ %x, %dead ], [ %s, %live ]
+  %r = freeze i8 %p
+  ret i8 %r
+}
