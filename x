@@ -43,7 +43,7 @@ seed_fuzzers() {
 
 split_rules() { awk '/^Name:/ { close(file); file = "seed" NR } file { print > file }'; }
 
-FUZZ_OPTIONS="-timeout=20 -verbosity=0 -print_final_stats=1"
+FUZZ_OPTIONS="-timeout=20 -verbosity=0 -print_funcs=0 -print_final_stats=1"
 
 fuzz_long() {
     has cargo-fuzz || cargo install cargo-fuzz --locked --debug

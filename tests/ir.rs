@@ -75,12 +75,13 @@ fn broken_input_is_refused_with_its_place_and_cause() {
     let body =
         |line: &str| format!("define i8 @f(i8 %x) {{\n  {line}\n  ret i8 %x\n}}\n").into_bytes();
     let brackets = |open: &str| open.repeat(100_000);
-    let cases: [(Vec<u8>, &str); 16] = [
+    let cases: [(Vec<u8>, &str); 17] = [
         (FOLDABLE[..40].into(), "2:19: the input is cut short: expected `}`"),
         (
             b"@g = global [2 x i8] c\"a".into(),
             "1:23: the input is cut short: this string never ends",
         ),
+        (b"@g = global i8 0,\talign x".into(), "1:25: expected a number, found `x`"),
         (b"@g = global i8".into(), "1:15: the input is cut short: expected a value"),
         (
             b"BC\xc0\xde\x35\x14".into(),

@@ -275,8 +275,11 @@ impl<'a> Scanner<'a> {
     fn rest(&mut self) -> Parsed<()> {
         loop {
             if self.cursor.sees(", align ") {
-                self.cursor.advance(self.cursor.at + ", align".len());
+                self.cursor.advance(self.cursor.at + ", ".len());
+            }
+            if self.cursor.eat_word("align") {
                 self.cursor.number()?;
+                continue;
             }
             let mut after = self.cursor;
             let is_next = match self.cursor.byte {
