@@ -170,6 +170,11 @@ pub trait Host {
         true
     }
 
+    /// A field of a constant aggregate that is no [`Op::Const`], since lanes cannot say it.
+    fn constant_field(&mut self, _aggregate: Self::Value, _index: usize) -> Option<Self::Value> {
+        None
+    }
+
     /// Whether an object may lie at address 0 for pointers of this type. If so, the host must not
     /// report [`Flags::INBOUNDS`] for them, since proofs take it to exclude null.
     fn null_is_valid(&self, _pointer: Type) -> bool {

@@ -34,19 +34,23 @@ impl<H: Host> Cx<'_, H> {
         self.uses_changed(value);
     }
 
-    /// Some folds read all the uses of a condition, or of a select that one compares.
+    /// Some folds read all the uses of a branch's condition, or of a select that it steers or compares.
     #[inline(always)]
     pub(crate) fn uses_changed(&mut self, value: H::Value) {
         match self.op(value) {
             Op::Const => {}
-            _ if self.is_bool(value) => self.worklist.push_choosers(self.host, value, FEW_USES),
             Op::Select => self.select_uses_changed(value),
+            _ if self.is_bool(value) => self.worklist.push_choosers(self.host, value, FEW_USES),
             _ => {}
         }
     }
 
     #[inline(never)]
     fn select_uses_changed(&mut self, select: H::Value) {
+        self.worklist.push_choosers(self.host, self.host.operand(select, 0), FEW_USES);
+        if self.is_bool(select) {
+            return self.worklist.push_choosers(self.host, select, FEW_USES);
+        }
         for user in self.host.users(select).take(FEW_USES) {
             if self.op(user) == Op::ICmp {
                 self.worklist.push_choosers(self.host, user, FEW_USES);

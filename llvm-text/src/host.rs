@@ -264,6 +264,10 @@ impl Host for Function<'_> {
         !matches!(self.types.borrow_mut().member(aggregate, index as u64), Ok(None))
     }
 
+    fn constant_field(&mut self, aggregate: Value, index: usize) -> Option<Value> {
+        self.written_field(aggregate, index)
+    }
+
     #[inline]
     fn null_is_valid(&self, pointer: Type) -> bool {
         self.allows_null(pointer)

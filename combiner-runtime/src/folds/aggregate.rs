@@ -32,11 +32,22 @@ pub(super) fn fold_extract<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool 
         }
         let result = match cx.host.only_lane(aggregate) {
             Some(lane) if cx.ty(aggregate).kind() == Kind::Opaque => cx.vector(ty, &[lane]),
+            _ if let Some(member) = constant_field(cx, aggregate, field) => Old(member),
             _ if aggregate == first => return None,
             _ => cx.build(Op::ExtractValue.into(), ty, &[Old(aggregate), Old(field)])?,
         };
         cx.replace_if_no_larger(result)
     })
+}
+
+/// A field of a constant whose fields differ.
+pub(super) fn constant_field<H: Host>(
+    cx: &mut Cx<'_, H>,
+    aggregate: H::Value,
+    field: H::Value,
+) -> Option<H::Value> {
+    let index = cx.host.splat(field).filter(|_| cx.op(aggregate) == Op::Opaque)?;
+    cx.host.constant_field(aggregate, index.bits().try_into().ok()?)
 }
 
 #[inline(never)]

@@ -50,7 +50,33 @@ fn fold_condition<H: Host>(cx: &mut Cx<'_, H>, branch: H::Value) -> Option<()> {
             return redirect(cx, branch, way, &uses, known);
         }
     }
-    fold_guarded_select(cx, branch, block, [yes, no])
+    fold_selects(cx, branch, block, [yes, no])
+        .or_else(|| fold_guarded_select(cx, branch, block, [yes, no]))
+}
+
+/// Past a branch, a select on the same condition is the arm for the way taken.
+#[inline(never)]
+fn fold_selects<H: Host>(
+    cx: &mut Cx<'_, H>,
+    branch: H::Value,
+    block: Block,
+    ways: [Block; 2],
+) -> Option<()> {
+    let condition = cx.host.operand(branch, 0);
+    // With `nsz` a select chooses the sign of a zero, and all its uses must see one choice.
+    let is_echo = |&user: &H::Value| {
+        cx.host.operation(user) == Op::Select.into() && cx.host.operand(user, 0) == condition
+    };
+    let selects: Values<_> = cx.host.users(condition).take(MAX_USES).filter(is_echo).collect();
+    for select in selects {
+        for (way, to) in ways.into_iter().enumerate() {
+            let uses = uses_beyond(cx, select, block, to);
+            if !uses.is_empty() {
+                return redirect(cx, branch, way, &uses, cx.host.operand(select, 1 + way));
+            }
+        }
+    }
+    None
 }
 
 /// Makes a branch test `opposite` and go the other way. `spelt` gives `opposite` as the log shows it.
@@ -116,9 +142,6 @@ fn uses_beyond<H: Host>(
     to: Block,
 ) -> Values<(H::Value, usize)> {
     let mut uses = Values::new();
-    if cx.op(value).is_instruction() && cx.host.use_count(value) == 1 {
-        return uses;
-    }
     for user in cx.host.users(value).take(MAX_USES).collect::<Values<_>>() {
         for index in 0..cx.host.operand_count(user).min(MAX_USES) {
             if cx.host.operand(user, index) != value || uses.contains(&(user, index)) {
@@ -156,7 +179,9 @@ fn redirect<H: Host>(
             let (condition, old) =
                 (cx.host.operand(branch, 0), cx.host.operand(uses[0].0, uses[0].1));
             if old != condition {
-                cx.note(condition);
+                if cx.host.first_operand(condition) == Some(old) {
+                    cx.note(condition);
+                }
                 cx.note(old);
             }
             Some([cx.suppose_beyond(branch, way, old), Old(value)])

@@ -3,6 +3,7 @@
 use ops::{Flags, Op, Operation};
 use smallvec::SmallVec;
 
+use super::aggregate::constant_field;
 use super::into_select::may_speculate;
 use super::support::Values;
 use crate::claim::Claim;
@@ -55,7 +56,7 @@ fn plan<H: Host>(
     phi: H::Value,
 ) -> Option<SmallVec<[Incoming<H::Value>; 4]>> {
     let (op, count) = (cx.op(root), cx.host.operand_count(phi));
-    require(count <= MAX_INCOMING && op != Op::Select)?;
+    require(count <= MAX_INCOMING)?;
     require(
         !matches!(op, Op::Trunc | Op::ZExt | Op::SExt) || cx.may_retype(cx.ty(phi), cx.ty(root)),
     )?;
@@ -66,7 +67,7 @@ fn plan<H: Host>(
             Op::Const | Op::ZExt | Op::SExt | Op::Xor | Op::InsertValue
         )
     };
-    require((0..count).any(is_promising))?;
+    require(op == Op::ExtractValue || (0..count).any(is_promising))?;
     let (block, operands) = (cx.host.block_of(phi)?, cx.all_operands(root));
     let is_sibling =
         |cx: &Cx<'_, H>, value| cx.op(value) == Op::Phi && cx.host.block_of(value) == Some(block);
@@ -177,6 +178,11 @@ fn reduce_on_edge<H: Host>(
             }
         }
         return Some(cx.number_value(ty, truth.into()));
+    }
+    if operation.op == Op::ExtractValue
+        && let Some(member) = constant_field(cx, arguments[0], arguments[1])
+    {
+        return Some(member);
     }
     require(
         arguments.iter().any(|&value| cx.op(value).is_computed())

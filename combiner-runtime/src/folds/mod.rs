@@ -19,6 +19,7 @@ mod extract_lane;
 mod into_phi;
 mod into_select;
 mod invert;
+mod join;
 mod known;
 mod lanes;
 mod masks;
@@ -135,6 +136,9 @@ fn into_choice<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
         let operand = cx.host.operand(root, index);
         match cx.op(operand) {
             Op::Select => into_select::fold(cx, root, operand),
+            Op::Phi if cx.op(root) == Op::Select => {
+                index > 0 && join::fold_select(cx, root, operand).is_some()
+            }
             Op::Phi if cx.host.use_count(operand) == 1 => into_phi::fold(cx, root, operand),
             _ => false,
         }

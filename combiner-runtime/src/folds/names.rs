@@ -40,6 +40,7 @@ pub const FOLDS: &[RuleInfo<'static>] = listed![
     "operand_order",
     "out_of_phi",
     "phi_of_condition",
+    "select_to_phi",
     "shared_wide_product",
     "sink_inversion",
     "sink_negation",

@@ -1,18 +1,17 @@
-//! Phis that need not be: of one value, equal to another, dead in a cycle, or echoing a branch.
+//! Phis that need not be: of one value, equal to another, or dead in a cycle.
 
-use ops::{Lane, Op, Type};
+use ops::{Lane, Op};
 use smallvec::{SmallVec, smallvec};
 
 use super::into_phi::incoming_from;
+use super::join;
 use crate::inspect::Inspect;
 use crate::matching::require;
-use crate::plan::Term::Old;
 use crate::{Cx, Host, RuleInfo};
 
 const TRIVIAL: RuleInfo<'static> = RuleInfo::fold("trivial_phi");
 const DUPLICATE: RuleInfo<'static> = RuleInfo::fold("duplicate_phi");
 const DEAD: RuleInfo<'static> = RuleInfo::fold("dead_phi_cycle");
-const ECHO: RuleInfo<'static> = RuleInfo::fold("phi_of_condition");
 
 /// How many phis are looked at together, and how many incoming values each may have.
 const LIMIT: usize = 16;
@@ -29,7 +28,7 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> bool {
     cx.host.operand_count(phi) <= LIMIT
         && (only_value_of_web(cx, phi).is_some_and(|value| cx.substitute(&TRIVIAL, phi, value))
             || twin(cx, phi).is_some_and(|twin| cx.substitute(&DUPLICATE, phi, twin))
-            || fold_echo(cx, phi).is_some())
+            || join::fold_phi(cx, phi).is_some())
 }
 
 fn only_value<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<H::Value> {
@@ -133,55 +132,4 @@ fn twin<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> Option<H::Value> {
             std::iter::successors(Some(phi), |&at| cx.host.previous(at)).take(LIMIT).find(is_twin)
         }
     }
-}
-
-/// A phi of constants that only say which way the dominating branch or switch went.
-#[inline(never)]
-fn fold_echo<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<()> {
-    let (count, ty) = (cx.host.operand_count(phi), cx.ty(phi));
-    require(ty.is_int() && (0..count).all(|at| cx.host.splat(cx.host.operand(phi, at)).is_some()))?;
-    let block = cx.host.block_of(phi)?;
-    let fork = cx.query().dominators().parent(block)?;
-    let end =
-        cx.host.terminator(fork).filter(|&end| matches!(cx.op(end), Op::Branch | Op::Switch))?;
-    let tested = cx.host.operand(end, 0);
-    require(cx.ty(tested) == ty && cx.host.successors(fork).len() <= 2 * LIMIT)?;
-    let successors: SmallVec<[_; 4]> = cx.host.successors(fork).into();
-    let (mut same, mut opposite) = (true, ty == Type::BOOL);
-    let mut ways = SmallVec::<[usize; LIMIT]>::new();
-    for at in 0..count {
-        let (from, value) =
-            (cx.host.incoming_block(phi, at)?, cx.host.splat(cx.host.operand(phi, at))?);
-        let is_direct = |to| {
-            from == fork && to == block && successors.iter().filter(|&&s| s == to).count() == 1
-        };
-        let way = successors.iter().position(|&to| {
-            is_direct(to) || to != block && cx.query().dominators().edge_dominates(fork, to, from)
-        })?;
-        let known = match (cx.op(end), way) {
-            (Op::Branch, _) => (way == 0).into(),
-            (_, 0) => return None,
-            _ => cx.host.splat(cx.host.operand(end, way))?.bits(),
-        };
-        ways.push(way);
-        same &= known == value.bits();
-        opposite &= known != value.bits();
-    }
-    require(same || opposite && cx.host.supports(Op::Xor, ty, ty))?;
-    let before = if same { None } else { Some(cx.insertion_point(phi)?) };
-    require(cx.edit(&ECHO, phi, |cx| {
-        let result = before.map_or(tested, |before| {
-            let truth = cx.number_value(ty, 1);
-            cx.insert(before, Op::Xor.into(), ty, &[tested, truth])
-        });
-        for (at, way) in ways.into_iter().enumerate() {
-            cx.claim(|cx| {
-                let source = cx.suppose_beyond(end, way, cx.host.operand(phi, at));
-                let built = before.map(|_| cx.suppose_on(result, &cx.all_operands(result)));
-                Some([source, built.unwrap_or(Old(result))])
-            });
-        }
-        cx.replace_value(phi, result);
-        result
-    }))
 }

@@ -262,6 +262,9 @@ impl<'a> Scanner<'a> {
             body::skip(&mut self.cursor)?;
         }
         let global = &mut self.module.globals[index];
+        // LLVM puts an intrinsic's own attributes in place of those written, and they follow from what it computes.
+        let is_computed = matches!(global.meaning, Meaning::Computed(_));
+        let result = if is_computed { Attributes::default() } else { result };
         *global = Global { keywords, end: self.cursor.end, traits, result, ..*global };
         Ok(())
     }

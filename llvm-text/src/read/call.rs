@@ -214,8 +214,6 @@ impl<'m> Reader<'_, 'm> {
 
 fn meaning(global: Option<&Global>, mut callee: Cursor) -> Meaning {
     match global {
-        // What a declaration says of its result cannot be dropped from one call.
-        Some(global) if global.result.traits.contains(Traits::RESTRICTS) => Meaning::Unknown,
         Some(global) => global.meaning,
         None if callee.byte != b'@' => Meaning::Unknown,
         None => callee.name().ok().and_then(|name| intrinsic(&name)).unwrap_or(Meaning::Unknown),

@@ -6,10 +6,35 @@ use smallvec::SmallVec;
 use super::Reader;
 use crate::attributes::starts_value;
 use crate::error::{Parsed, fault};
-use crate::function::{Node, State, Value};
+use crate::function::{Function, Node, State, Value};
 use crate::module::{GlobalKind, intrinsic, undefined};
 
 type LaneList = SmallVec<[Lane; 4]>;
+
+/// How many fields of a constant aggregate are passed to find one.
+const MAX_FIELDS: usize = 64;
+
+impl Function<'_> {
+    /// Reads one field from the text of a constant structure or array.
+    pub(crate) fn written_field(&mut self, aggregate: Value, index: usize) -> Option<Value> {
+        let Node { operation, state, start, ty, .. } = self.nodes[aggregate];
+        if operation.op != Op::Opaque || state.contains(State::LOCAL) || index >= MAX_FIELDS {
+            return None;
+        }
+        let member = self.types.get_mut().member(ty, index as u64).ok()??;
+        let mut reader = Reader::new(self, start as usize);
+        let cursor = &mut reader.cursor;
+        cursor.eat(b'<');
+        (cursor.eat(b'{') || cursor.eat(b'[')).then_some(())?;
+        for _ in 0..index {
+            cursor.skip_type().ok()?;
+            cursor.skip_constant(|_| Ok(())).ok()?;
+            cursor.expect(b',').ok()?;
+        }
+        reader.expect_type(member).ok()?;
+        reader.constant(member).ok()
+    }
+}
 
 impl Reader<'_, '_> {
     /// Reads a value as the next operand.

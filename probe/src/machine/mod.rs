@@ -75,7 +75,7 @@ struct Loader<'m, 'w> {
     /// By the host's index.
     registers: Vec<Option<Register>>,
     start: Vec<Datum>,
-    /// Computes the constant expressions that are addresses.
+    /// Computes the constant expressions that are addresses, and the constant aggregates.
     prologue: Vec<Step>,
     globals: Vec<(u64, Value)>,
 }
@@ -152,6 +152,9 @@ impl Loader<'_, '_> {
                 self.prologue.push(Step { operation: Op::Gep.into(), ..step });
                 return self.register(value);
             }
+            (Op::Opaque, _) if function.constant_field(value, 0).is_some() => {
+                return self.aggregate(value);
+            }
             (Op::Opaque | Op::Alloca, _) => {
                 let rng = &mut Rng::with_seed(hash(function.describe(value)));
                 World::default().value(ty, function.declared(value), rng)
@@ -159,6 +162,18 @@ impl Loader<'_, '_> {
             _ => Datum::Token(0),
         };
         Some(self.assign(value, first))
+    }
+
+    /// A constant structure or array, which the prologue fills field by field.
+    fn aggregate(&mut self, whole: Value) -> Option<Register> {
+        let register = self.assign(whole, Datum::Token(hash(self.function.describe(whole))));
+        for index in 0.. {
+            let Some(field) = self.function.constant_field(whole, index) else { break };
+            let place = self.function.constant(Type::int(32), &[ops::Lane::Bits(index as u128)]);
+            let step = self.step(whole, Action::Known, &[whole, field, place], None)?;
+            self.prologue.push(Step { operation: Op::InsertValue.into(), ..step });
+        }
+        Some(register)
     }
 
     fn step(

@@ -48,6 +48,12 @@ impl Author<'_> {
             }
         }
         let (phi_type, incoming) = self.plan_phi(ty);
+        let has_selects = !is_switch && self.draft.rng.one_in(4);
+        if has_selects {
+            let arm = self.operand(phi_type, 0);
+            let select = self.select_on(&condition, arm);
+            self.loose.push(select);
+        }
         // One way may lead straight to the join, or two to the same block.
         let join = self.draft.number();
         let mut targets: Vec<u32> = cases.iter().map(|_| self.draft.number()).collect();
@@ -96,7 +102,15 @@ impl Author<'_> {
         if join.is_multiple_of(8) {
             self.loose.push(phi());
         }
-        first
+        if has_selects { self.select_on(&condition, first) } else { first }
+    }
+
+    /// A select that has `arm` on either side.
+    fn select_on(&mut self, condition: &Val, arm: Val) -> Val {
+        let (ty, other) = (arm.ty, self.operand(arm.ty, 0));
+        let [yes, no] = if self.draft.rng.bool() { [arm, other] } else { [other, arm] };
+        let flags = self.draft.rng.flags(Op::Select, ty);
+        self.draft.instruction(Op::Select.with(flags), ty, &[condition.clone(), yes, no])
     }
 
     fn plan_phi(&mut self, condition: Type) -> (Type, Incoming) {

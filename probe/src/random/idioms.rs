@@ -183,7 +183,9 @@ impl Author<'_> {
         self.draft
             .declare(format!("declare {shape} @make{name}()\ndeclare void @take{name}({shape})"));
         let made = self.draft.define(opaque, format_args!("call {shape} @make{name}()")).text;
+        let fields = members.map(|member| self.constant(member));
         let mut whole = self.draft.rng.among(&[
+            format!("{{ {} }}", List(&fields)).into(),
             "poison".into(),
             "undef".into(),
             "zeroinitializer".into(),
