@@ -31,7 +31,9 @@ pub fn format(source: &Source) -> std::result::Result<String, Diagnostic> {
         let code = layout::without_comment(written);
         let laid_out = if line.head == Head::Name {
             set_apart(&mut out);
-            format!("Name: {}", &text[line.body.clone()])
+            // After a space, a name that starts with `;` would be a comment.
+            let name = &text[line.body.clone()];
+            format!("Name:{}{name}", if name.starts_with(';') { "" } else { " " })
         } else {
             respace(code, start, &spacing)
         };

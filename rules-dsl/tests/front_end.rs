@@ -239,6 +239,12 @@ fn formatting_spaces_operators_and_keeps_comments() {
     assert_eq!(format(&Source::new("test.opt", untidy)).as_deref(), Ok(tidy));
 }
 
+#[test]
+fn formatting_makes_no_comment_of_a_name() {
+    let text = "Name:;a ; b\n%r = not %x\n=>\n%r = -1\n";
+    assert_eq!(format(&Source::new("test.opt", text)).as_deref(), Ok(text));
+}
+
 fn workspace() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
 }
