@@ -62,6 +62,7 @@ rules_macro::rules! {
         "rules/address.opt",
         "rules/index.opt",
         "rules/cast.opt",
+        "rules/bitcast.opt",
         "rules/saturate.opt",
         "rules/select_minmax.opt",
         "rules/minmax.opt",

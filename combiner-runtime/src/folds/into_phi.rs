@@ -61,13 +61,13 @@ fn plan<H: Host>(
         !matches!(op, Op::Trunc | Op::ZExt | Op::SExt) || cx.may_retype(cx.ty(phi), cx.ty(root)),
     )?;
     // Asking the rules is dear, and without a constant it seldom pays.
-    let is_promising = |at| {
-        matches!(
-            cx.op(cx.host.operand(phi, at)),
-            Op::Const | Op::ZExt | Op::SExt | Op::Xor | Op::InsertValue
-        )
+    let is_promising = |at| match cx.op(cx.host.operand(phi, at)) {
+        Op::Const | Op::ZExt | Op::SExt | Op::Xor | Op::InsertValue | Op::SCmp | Op::UCmp => true,
+        Op::BitCast => op == Op::BitCast,
+        Op::Opaque => op == Op::ExtractValue,
+        _ => false,
     };
-    require(op == Op::ExtractValue || (0..count).any(is_promising))?;
+    require((0..count).any(is_promising))?;
     let (block, operands) = (cx.host.block_of(phi)?, cx.all_operands(root));
     let is_sibling =
         |cx: &Cx<'_, H>, value| cx.op(value) == Op::Phi && cx.host.block_of(value) == Some(block);
@@ -94,8 +94,10 @@ fn plan<H: Host>(
                 None => {
                     if !merges(cx, root, arguments[0]) {
                         require(!std::mem::replace(&mut has_cost, true))?;
+                        require(cx.host.successors(from).len() == 1)?;
                     }
-                    require(cx.host.successors(from).len() == 1 && may_speculate(cx, root))?;
+                    require(may_speculate(cx, root))?;
+                    cx.host.first_insertion_point(from)?;
                     // Pushed over a back edge, it would go round the loop for ever.
                     require(cx.query().dominators().is_forward(from, block))?;
                     Incoming::Built(end, arguments)
