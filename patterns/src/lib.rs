@@ -71,6 +71,7 @@ rules_macro::rules! {
         "rules/select.opt",
         "rules/fcmp.opt",
         "rules/float.opt",
+        "rules/select_whole.opt",
         "rules/vector.opt",
         "rules/freeze.opt",
         "rules/flags.opt",

@@ -129,7 +129,11 @@ fn twin<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> Option<H::Value> {
         Some(shared) if cx.host.use_count(shared) == 1 => None,
         Some(shared) => cx.host.users(shared).take(LIMIT).find(is_twin),
         None => {
-            std::iter::successors(Some(phi), |&at| cx.host.previous(at)).take(LIMIT).find(is_twin)
+            // A phi that was just built may stand before its twin.
+            let last = cx.host.first_insertion_point(block?);
+            let before =
+                |start| std::iter::successors(start, |&at| cx.host.previous(at)).take(LIMIT);
+            before(Some(phi)).chain(before(last).take_while(|&at| at != phi)).find(is_twin)
         }
     }
 }

@@ -84,3 +84,18 @@ join:
   %r = freeze i8 %p
   ret i8 %r
 }
+
+define i1 @new_phi_before_its_twin(i1 %c, i1 %d) {
+entry:
+  br i1 %c, label %next, label %join
+next:
+  br i1 %d, label %last, label %join
+last:
+  br label %join
+join:
+  %tag = phi i64 [ 0, %entry ], [ 0, %next ], [ 1, %last ]
+  %flag = phi i1 [ false, %entry ], [ false, %next ], [ true, %last ]
+  %bit = trunc i64 %tag to i1
+  call void (...) @use(i1 %flag)
+  ret i1 %bit
+}
