@@ -240,8 +240,8 @@ fn formatting_spaces_operators_and_keeps_comments() {
 }
 
 #[test]
-fn formatting_makes_no_comment_of_a_name() {
-    let text = "Name:;a ; b\n%r = not %x\n=>\n%r = -1\n";
+fn formatting_makes_no_comment_of_a_name_and_no_opcode_of_a_word() {
+    let text = "Name:;a ; b\n%r = not %x\n=>\n%r = -1\nFires: not %a => all-ones\n";
     assert_eq!(format(&Source::new("test.opt", text)).as_deref(), Ok(text));
 }
 

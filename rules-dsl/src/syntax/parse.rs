@@ -83,7 +83,15 @@ impl Expanded {
             Head::Fires | Head::Keeps => Rule::example,
             _ => return Ok(Vec::new()),
         };
+        // With a space before the `-`, a mistaken word would be read as an opcode, so that stays as it is.
+        let follows_word = |minus: &Pair<Rule>| {
+            let before = &self.text[..minus.as_span().start()];
+            let stem = before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+            !stem.ends_with(['%', '.'])
+                && Grammar::parse(Rule::bare_word, &before[stem.len()..]).is_ok()
+        };
         let operator = |pair: Pair<Rule>| match pair.as_rule() {
+            Rule::sum if pair.as_str() == "-" && follows_word(&pair) => None,
             Rule::not | Rule::complement | Rule::negate => Some((self.span(&pair), false)),
             Rule::equals
             | Rule::edit
