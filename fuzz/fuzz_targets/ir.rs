@@ -26,7 +26,9 @@ fn with_tabs(text: &[u8]) -> Vec<u8> {
         let length = match rest {
             [b'"', inside @ ..] => inside.iter().position(|&byte| byte == b'"').map(|n| n + 2),
             [b';', ..] => rest.iter().position(|byte| b"\r\n".contains(byte)),
-            [b'/', b'*', inside @ ..] => inside.windows(2).position(|it| it == b"*/").map(|n| n + 4),
+            [b'/', b'*', inside @ ..] => {
+                inside.windows(2).position(|it| it == b"*/").map(|n| n + 4)
+            }
             [b' ', ..] => {
                 tabbed[at] = b'\t';
                 Some(1)
