@@ -1,8 +1,8 @@
 """`peep opt` beside `opt -passes=instcombine`, turn and turn about, on real programs."""
 
 import argparse
+import filecmp
 import statistics
-import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
@@ -37,12 +37,14 @@ def race(peep: Path, module: Path, out: Path, runs: int) -> tuple[Ratios, str]:
 
 def check(peep: Path, module: Path, work: Path) -> None:
     """Stops unless the output is the same at any -j, is valid, and prints what the input printed."""
-    one, many = (subprocess.check_output([peep, "opt", module, "-j", jobs]) for jobs in ("1", "4"))
-    out = work / "out.ll"
-    out.write_bytes(one)
-    measure([LLVM / "llvm-as", "--disable-output", out])
+    # The outputs stay on disk: held here, they would count toward the peak memory of every later child.
+    one, many = work / "out.ll", work / "many.ll"
+    for jobs, out in ("1", one), ("4", many):
+        measure([peep, "opt", module, "-j", jobs, "-o", out])
+    measure([LLVM / "llvm-as", "--disable-output", one])
+    same = filecmp.cmp(one, many, shallow=False)
     expected = module.with_name(module.name.split(".")[0] + ".expected")
-    if one != many or expected.exists() and real_ir.execute(out) != expected.read_bytes():
+    if not same or expected.exists() and real_ir.execute(one) != expected.read_bytes():
         sys.exit(f"{module}: the output depends on -j, or prints something else")
 
 
