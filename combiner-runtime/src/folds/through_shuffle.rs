@@ -214,8 +214,8 @@ fn regroup<H: Host>(
     let (from, to) = (cx.ty(source).width() as usize, ty.width() as usize);
     require(from.max(to).is_multiple_of(from.min(to)) && ty.size().is_multiple_of(from))?;
     let (split, join) = (from.div_ceil(to), to.div_ceil(from));
-    let mut moved = Origins::new();
-    for group in origins.chunks(split) {
+    let (mut moved, mut starts) = (Origins::new(), SmallVec::<[usize; 16]>::new());
+    for (index, group) in origins.chunks(split).enumerate() {
         let mut start = None;
         for (place, &origin) in group.iter().enumerate() {
             match origin {
@@ -226,6 +226,14 @@ fn regroup<H: Host>(
                 _ => return None,
             }
         }
+        // Each copy of a lane reads undef anew, so parts that came from one read could disagree.
+        if start.is_some_and(|start| starts.contains(&start)) {
+            let is_new = |origin: &Origin<_>| {
+                matches!(origin, Origin::Of(..)) && !origins[..index * split].contains(origin)
+            };
+            require(join == 1 && !group.iter().any(is_new) || cx.query().is_not_undef(source))?;
+        }
+        starts.extend(start);
         moved.extend((0..join).map(|part| match start {
             None => Origin::Constant(Lane::Poison),
             Some(start) if cx.lanes(source).is_vector() => Origin::Of(source, start * join + part),
