@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use patterns::Library;
-use rules_dsl::{Source, Written, ledger};
+use rules_dsl::{Source, Written};
 
 use crate::files;
 
@@ -37,28 +37,6 @@ pub fn load(paths: &[PathBuf]) -> Result<Vec<RuleFile>, String> {
         0 => Ok(loaded),
         1 => Err("1 rule is invalid".into()),
         bad => Err(format!("{bad} rules are invalid")),
-    }
-}
-
-/// Names the rules that `peep verify` has not proved as they now stand.
-pub fn warn_of_unproved(loaded: &[RuleFile]) {
-    const SHOWN: usize = 5;
-    let proved = std::cell::LazyCell::new(ledger::proved);
-    for (source, rules) in loaded {
-        let unproved = rules.iter().filter(|written| {
-            written.members.iter().flatten().any(|it| !proved.contains(&ledger::fingerprint(it)))
-        });
-        let mut names: Vec<_> = unproved.map(|written| format!("`{}`", written.name)).collect();
-        if names.len() > SHOWN {
-            names[SHOWN] = format!("and {} more", names.len() - SHOWN);
-            names.truncate(SHOWN + 1);
-        }
-        if !names.is_empty() {
-            let (file, names) = (&source.name, names.join(", "));
-            files::report(format_args!(
-                "warning: not proved as written in {file}: {names}\n  help: run `peep verify {file}`"
-            ));
-        }
     }
 }
 

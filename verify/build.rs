@@ -1,21 +1,13 @@
-//! Lets the programs find Z3, and fingerprints the prover for the proof cache.
+//! Lets the programs find Z3.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
-
-use xxhash_rust::xxh3::Xxh3;
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-env-changed=Z3_LIBRARY_PATH_OVERRIDE");
     if let Some(folder) = env::var_os("Z3_LIBRARY_PATH_OVERRIDE") {
         link_z3(Path::new(&folder))?;
     }
-    let mut hash = Xxh3::new();
-    for folder in ["src", "../ops/src"] {
-        println!("cargo::rerun-if-changed={folder}");
-        fingerprint(Path::new(folder), &mut hash)?;
-    }
-    println!("cargo::rustc-env=PROVER_FINGERPRINT={:032x}", hash.digest128());
     Ok(())
 }
 
@@ -41,15 +33,4 @@ fn link_z3(folder: &Path) -> io::Result<()> {
     }
     println!("cargo::rustc-link-search=native={}", out.display());
     Ok(())
-}
-
-fn fingerprint(path: &Path, hash: &mut Xxh3) -> io::Result<()> {
-    if path.is_file() {
-        hash.update(&fs::read(path)?);
-        return Ok(());
-    }
-    let entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path()));
-    let mut paths = entries.collect::<io::Result<Vec<_>>>()?;
-    paths.sort();
-    paths.iter().try_for_each(|path| fingerprint(path, hash))
 }

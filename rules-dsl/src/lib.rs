@@ -10,11 +10,12 @@
 //! ```
 
 mod diagnostic;
+mod domain;
 mod emit;
 mod evaluate;
 pub mod files;
+mod fingerprint;
 mod format;
-pub mod ledger;
 mod load;
 mod lower;
 pub mod reading;
@@ -22,11 +23,12 @@ pub mod rule;
 mod source;
 mod syntax;
 mod tree;
-mod typing;
 
 pub use diagnostic::Diagnostic;
+pub use domain::Listing;
 pub use emit::{emit, expand};
 pub use evaluate::{Env, FactArg};
+pub use fingerprint::digest;
 pub use format::format;
 pub use load::{Example, Written, faults, load};
 pub use source::Source;

@@ -37,10 +37,10 @@ pub struct Rule {
     pub edits: Vec<FlagEdit>,
     /// The predicate variables.
     pub preds: Vec<PredVar>,
-    /// The type variables and what relates them.
+    /// The domain: the type variables, what each may be, and what relates them.
     pub types: Types,
-    /// The width from `Bound:`, above which the rule is tested instead of proved.
-    pub bound: Option<u32>,
+    /// What the rule's text admits, if that is more than its domain. Nothing fires by it.
+    pub admitted: Option<Box<Types>>,
 }
 
 impl Index<NodeId> for Rule {
@@ -59,6 +59,24 @@ impl Rule {
     /// The nodes that only the target has. The result reaches them all.
     pub fn target(&self) -> impl DoubleEndedIterator<Item = (NodeId, &Node)> {
         self.nodes.iter().enumerate().skip(self.root.0 + 1).map(|(id, node)| (NodeId(id), node))
+    }
+
+    /// Shows `see` every expression and subexpression of the rule.
+    pub fn visit(&self, mut see: impl FnMut(&Expr)) {
+        let constants = self.nodes.iter().filter_map(|node| match &node.kind {
+            NodeKind::Const(expr) => Some(expr),
+            _ => None,
+        });
+        let widths = self.types.constraints.iter().filter_map(|constraint| match constraint {
+            Constraint::Width(_, expr) => Some(expr),
+            _ => None,
+        });
+        for expr in constants.chain(self.pre.iter().map(|clause| &clause.expr)).chain(widths) {
+            expr.any(&mut |expr| {
+                see(expr);
+                false
+            });
+        }
     }
 }
 
@@ -252,8 +270,8 @@ pub struct Ty {
     pub pair: bool,
 }
 
-/// The result of type inference, from which both the matcher's guard and the prover's typings come.
-#[derive(Clone, Debug)]
+/// A set of typings. Both the matcher's guard and the prover's typings come from it.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Types {
     /// What each scalar variable may be. One that no source node has is either a single type or
     /// the subject of a [`Constraint::Width`]. Distinct variables may be the same type.
@@ -285,6 +303,13 @@ pub enum Shape {
     Any,
     /// A scalar or any vector that is not scalable.
     Sized,
+    /// A vector that is not scalable and has one of some lengths, or perhaps a scalar.
+    Among {
+        /// Whether it may be a scalar.
+        scalar: bool,
+        /// Bit `n - 1` stands for `n` lanes.
+        counts: u128,
+    },
 }
 
 impl Shape {
@@ -296,6 +321,10 @@ impl Shape {
             Shape::Vector => lanes.is_vector(),
             Shape::Any => true,
             Shape::Sized => !lanes.is_scalable(),
+            Shape::Among { scalar, .. } if !lanes.is_vector() => scalar,
+            Shape::Among { counts, .. } => {
+                !lanes.is_scalable() && counts.unbounded_shr(lanes.count() as u32 - 1) & 1 != 0
+            }
         }
     }
 }

@@ -11,9 +11,9 @@ use combiner_runtime::{Combiner, FOLDS, Interpreter, RuleInfo};
 use llvm_text::{Function, Module, Times, Value};
 use patterns::Library;
 
-use crate::Outcome;
 use crate::files::{self, Input};
 use crate::rule_files::{self, RuleFile};
+use crate::{Outcome, prover};
 use inspector::Inspector;
 
 #[derive(clap::Args)]
@@ -23,9 +23,12 @@ pub struct Options {
     /// Where to write the result [default: standard output]
     #[arg(short, value_name = "OUT")]
     output: Option<PathBuf>,
-    /// More rules, tried ahead of the built-in ones (repeatable)
+    /// More rules, proved first and tried ahead of the built-in ones (repeatable)
     #[arg(long, value_name = "F.opt")]
     rules: Vec<PathBuf>,
+    /// Run the rules of --rules without a proof. A wrong one then changes what the program computes
+    #[arg(long)]
+    unproved: bool,
     /// Turn off every built-in rule and fold
     #[arg(long)]
     no_builtin: bool,
@@ -57,7 +60,11 @@ struct Worker<'a> {
 
 pub fn run(options: &Options) -> Outcome {
     let loaded = rule_files::load(&options.rules)?;
-    rule_files::warn_of_unproved(&loaded);
+    if !options.unproved
+        && let Some(refusal) = prover::admit(&loaded)?
+    {
+        return Ok(refusal);
+    }
     let mut extra = Interpreter::default();
     loaded.iter().for_each(|(source, rules)| extra.add_all(&source.name, rules));
     let is_known = |name: &String| all_rules(&loaded, true).any(|rule| rule.name == name);

@@ -15,7 +15,7 @@ use std::path::PathBuf;
 /// A command.
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Prove rules
+    /// Prove rules, at every type at which they fire
     ///
     /// Exits with 1 if a rule is refuted; or else 2 if one is invalid or cannot be read; or else 3
     /// if one is unknown.
@@ -25,6 +25,14 @@ pub enum Command {
     /// A wrong rule gets a precondition, a right one flags and fewer clauses, and functions @src
     /// and @tgt a general rule. Each proposal is proved.
     Infer(Selection),
+    /// Prove the rules on standard input, for a program that is about to run them
+    #[command(hide = true)]
+    Admit {
+        /// What messages call the file
+        name: String,
+        /// The hash of the rules, as that program has them
+        digest: String,
+    },
 }
 
 /// Which rules to take, and how to prove them.
@@ -36,10 +44,10 @@ pub struct Selection {
     /// Take only the rules with this name (repeatable)
     #[arg(long, value_name = "NAME")]
     pub rule: Vec<String>,
-    /// Check every typing of one or two free widths, and a sample for more
+    /// Also try each proved rule outside its domain, to say whether that could be wider
     #[arg(long)]
     pub all_widths: bool,
-    /// Neither read nor write the proof cache
+    /// Prove each rule anew, and record no proof
     #[arg(long)]
     pub no_cache: bool,
     /// Let Z3 alone decide each query, as a slow check on the other engines. Implies --no-cache

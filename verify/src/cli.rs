@@ -7,13 +7,14 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
+use ledger::Ledger;
 use rayon::prelude::*;
+use rules_dsl::Written;
 use rules_dsl::files::find;
-use rules_dsl::{Written, ledger};
 use verify_options::{Command, Options, Selection};
 
 use crate::files::{self, File};
-use crate::{Prover, Report, Verdict, emit, infer, output};
+use crate::{Prover, Report, Verdict, admit, emit, infer, output};
 
 /// Proves rewrite rules. With no command, it is `verify`.
 #[derive(Parser)]
@@ -39,6 +40,10 @@ pub fn main() -> ExitCode {
             crate::start_threads(None);
             return rayon::scope(|_| run()).exit_code().into();
         }
+        Some(Command::Admit { name, digest }) => {
+            crate::start_threads(None);
+            return admit::run(name, &digest).exit_code().into();
+        }
         Some(Command::Verify(options)) => options,
         None => program.options,
     };
@@ -51,9 +56,9 @@ pub fn main() -> ExitCode {
 }
 
 fn prover(selection: &Selection) -> Prover {
-    let folders = ledger::folders();
-    let folder = folders.first().filter(|_| !selection.no_cache && !selection.z3_only);
-    let mut prover = Prover::new(folder.map(AsRef::as_ref)).all_widths(selection.all_widths);
+    let mut prover = Prover::with_ledger(Ledger::usual());
+    prover.afresh = selection.no_cache || selection.z3_only;
+    prover.all_widths = selection.all_widths;
     prover.z3_only = selection.z3_only;
     prover
 }
@@ -156,7 +161,14 @@ fn show(
         Some(diagnostic) => {
             Some(format!("{verdict:7} {name}\n{}\n", diagnostic.render(&file.source)))
         }
-        None if options.quiet && verdict == Verdict::Proved => None,
-        None => Some(format!("{verdict:7} {name}: {}{slow}", report.checked)),
+        None if options.quiet => None,
+        None => {
+            let outside = report.outside.as_ref().map(|it| format!("\n  outside its domain: {it}"));
+            Some(format!(
+                "{verdict:7} {name}: {}{slow}{}",
+                report.checked,
+                outside.unwrap_or_default()
+            ))
+        }
     }
 }

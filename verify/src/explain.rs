@@ -8,7 +8,7 @@ use crate::meaning::lane_types;
 use crate::prove::Doubt;
 use crate::replay::{Case, Failure, Fault, Query};
 use crate::roles::Roles;
-use crate::typings;
+use crate::typings::{self, Gap};
 
 /// The message for a counterexample. Its title lacks the rule's name. `holds` proves a changed
 /// rule, since a repair is offered only if it works.
@@ -42,6 +42,15 @@ pub fn refuted(
 
 pub fn unknown(doubt: Doubt, at: &str, bound: Option<u32>) -> Diagnostic {
     let cause = match doubt {
+        Doubt::Gap(Gap::TooMany) => {
+            let help = "write some of its types, or narrow them with `Pre:` or `Bound:`";
+            return Diagnostic::new("has too many typings to prove").note("help", help);
+        }
+        Doubt::Gap(Gap::Vscale) => {
+            let title = "is not settled: it mixes the lanes of scalable vectors";
+            let note = "it holds where `vscale` is small, which says nothing of the other values";
+            return Diagnostic::new(title).note("note", note);
+        }
         Doubt::Stalled => "the solver reached its limit",
         Doubt::StalledOnUndef => "the solver reached its limit on undef inputs",
         Doubt::TooLarge => "it reads too many values",
@@ -53,11 +62,14 @@ pub fn unknown(doubt: Doubt, at: &str, bound: Option<u32>) -> Diagnostic {
     match (doubt, bound) {
         (Doubt::Stalled, Some(bound)) => message.note(
             "help",
-            format!("simplify the rule, or write `Bound: {bound}` to prove it to that width and test it above"),
+            format!(
+                "simplify the rule, or write `Bound: {bound}` to have it fire only up to that width"
+            ),
         ),
-        (Doubt::StalledOnUndef, _) => {
-            message.note("help", "`freeze` an input that the target reads twice, or require `isNotUndef` of it")
-        }
+        (Doubt::StalledOnUndef, _) => message.note(
+            "help",
+            "`freeze` an input that the target reads twice, or require `isNotUndef` of it",
+        ),
         _ => message,
     }
 }

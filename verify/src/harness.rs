@@ -4,8 +4,9 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use ledger::Ledger;
 use libtest_mimic::{Arguments, Failed, Trial};
-use rules_dsl::{Written, ledger};
+use rules_dsl::Written;
 
 use crate::Prover;
 use crate::files::{self, File};
@@ -14,7 +15,7 @@ use crate::files::{self, File};
 /// a test that has `harness = false`.
 pub fn test_rules(path: impl AsRef<Path>) -> ExitCode {
     crate::start_threads(None);
-    let prover = Arc::new(Prover::new(ledger::folders().first().map(AsRef::as_ref)));
+    let prover = Arc::new(Prover::with_ledger(Ledger::usual()));
     let (files, errors) = files::read_all(&[path.as_ref().into()]);
     let unread = errors.into_iter().map(|error| Trial::test("read", || Err(error.into())));
     let mut trials: Vec<_> = unread.collect();
@@ -22,11 +23,9 @@ pub fn test_rules(path: impl AsRef<Path>) -> ExitCode {
         let stem = Path::new(&file.source.name).file_stem().unwrap_or_default().to_string_lossy();
         for (index, written) in file.rules.iter().enumerate() {
             let (prover, shared) = (prover.clone(), file.clone());
-            let is_bounded = written.members.as_ref().is_ok_and(|it| it[0].bound.is_some());
-            let trial = Trial::test(format!("{stem}::{}", written.name), move || {
+            trials.push(Trial::test(format!("{stem}::{}", written.name), move || {
                 prove(&prover, &shared, &shared.rules[index])
-            });
-            trials.push(trial.with_kind(if is_bounded { "bounded" } else { "" }));
+            }));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

@@ -7,7 +7,7 @@
 //! use verify::{Prover, Verdict};
 //!
 //! let source = Source::new("double.opt", "%r = add %x, %x\n=>\n%r = shl nsw %x, 1");
-//! assert_eq!(Prover::new(None).check(&load(&source)[0]).verdict, Verdict::Refuted);
+//! assert_eq!(Prover::default().check(&load(&source)[0]).verdict, Verdict::Refuted);
 //! ```
 //!
 //! For each of a rule's `typings`, `encode` builds a formula from the `meaning` of its operations,
@@ -16,7 +16,7 @@
 
 #![expect(clippy::mutable_key_type, reason = "a term's hash is of its id, not of its store")]
 
-mod cache;
+mod admit;
 mod cli;
 mod emit;
 mod encode;

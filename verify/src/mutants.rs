@@ -152,7 +152,7 @@ fn is_wrong(roles: &Roles<'_>, typing: &Typing, undef: bool) -> Option<bool> {
 
 /// Compares the two at each small typing, and counts the sound ones and the wrong ones.
 fn compare(name: &str, rule: &Rule, counts: &mut [usize; 2]) {
-    let (roles, mut prover) = (Roles::new(rule, false), Prover::new(None));
+    let (roles, mut prover) = (Roles::new(rule, false), Prover::default());
     let is_plain = |typing: &Typing| {
         let leaves =
             rule.source().filter(|(_, it)| matches!(it.kind, NodeKind::Input | NodeKind::Symbol));
@@ -160,7 +160,7 @@ fn compare(name: &str, rule: &Rule, counts: &mut [usize; 2]) {
             && rule.nodes.iter().all(|node| typing.scalars[node.ty.scalar.0].is_int())
             && typings::widest(rule, typing) <= 4
     };
-    for typing in typings::quick(&roles).into_iter().filter(is_plain) {
+    for typing in typings::narrow(rule, 4, 10).into_iter().filter(is_plain) {
         for undef in [false, true] {
             let Some(expected) = is_wrong(&roles, &typing, undef) else { continue };
             let (terms, inputs): (_, Vec<NodeId>) =

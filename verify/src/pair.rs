@@ -75,7 +75,7 @@ fn rule(text: &str) -> Result<Rule> {
         edits: vec![],
         preds: vec![],
         types,
-        bound: None,
+        admitted: None,
     };
     let starts = module.entities().iter().map(|entity| entity.span.start).collect();
     let mut builder =

@@ -1,8 +1,12 @@
-//! The proof of one member of a rule's family.
+//! The proof of one member of a rule's family, at every typing of its domain.
 
-use ops::Flags;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use ops::{Fact, Flags};
+use rayon::prelude::*;
 use rules_dsl::Diagnostic;
-use rules_dsl::rule::{NodeId, Typing};
+use rules_dsl::rule::{Arg, ExprKind, NodeId, Typing};
 
 use crate::Prover;
 use crate::encode::{Encoding, encode};
@@ -10,18 +14,13 @@ use crate::replay::{self, Case, Failure, Judgement};
 use crate::roles::Roles;
 use crate::solve::{self, Answer, Solver};
 use crate::term::Terms;
-use crate::typings;
+use crate::typings::{self, Gap};
 
-/// At most this many of the smallest typings are checked again with undef inputs.
-const UNDEF_TYPINGS: usize = 4;
-
-/// The typings at which a rule held.
-#[derive(Default)]
-pub struct Coverage {
-    pub proved: Vec<Typing>,
-    /// Those above the rule's bound.
-    pub tested: Vec<Typing>,
-}
+/// One solver takes this many typings in turn, and learns which engine suits them. It is enough
+/// for a rule with one type variable.
+const BATCH: usize = 72;
+/// Once a rule cannot be proved, about this many more typings are tested, in case that refutes it.
+const TESTED: usize = 200;
 
 /// Why a rule is not proved.
 pub enum Stop {
@@ -36,138 +35,113 @@ pub enum Doubt {
     StalledOnUndef,
     TooLarge,
     NotReplayed,
+    Gap(Gap),
 }
 
-struct Proof<'a> {
-    roles: &'a Roles<'a>,
-    solver: Solver<'a>,
-    coverage: Coverage,
-    /// The first typings at which the rule applies, which are the smallest.
-    smallest: Vec<Typing>,
-    /// Once the solver has stalled, wider typings are only tested, in case that refutes the rule.
-    doubt: Option<Stop>,
-}
-
-pub fn prove(roles: &Roles<'_>, prover: &Prover) -> Result<Coverage, Stop> {
+/// The typings at which the rule holds, which are its whole domain.
+pub fn prove(roles: &Roles<'_>, prover: &Prover) -> Result<Vec<Typing>, Stop> {
     check_licences(roles).map_err(Stop::Invalid)?;
-    let (solver, all_widths) = (Solver::new(prover), prover.all_widths);
-    let mut proof =
-        Proof { roles, solver, coverage: Coverage::default(), smallest: vec![], doubt: None };
-    let quick = typings::quick(roles);
-    quick.iter().try_for_each(|typing| proof.at(typing))?;
-    if all_widths || proof.smallest.is_empty() {
-        for typing in typings::others(roles, &quick) {
-            if all_widths || proof.smallest.is_empty() && proof.applies(&typing) {
-                proof.at(&typing)?;
+    let (mut typings, gap) = typings::inside(roles.rule);
+    if let Some(gap) = gap {
+        typings.truncate(TESTED);
+        holds_at(roles, prover, &typings)?;
+        let first =
+            typings.into_iter().next().ok_or_else(|| Stop::Invalid(never_applies(roles)))?;
+        return Err(Stop::Unknown(first, Doubt::Gap(gap)));
+    }
+    holds_at(roles, prover, &typings)?;
+    applies_at_one(roles, prover, &typings)?;
+    Ok(typings)
+}
+
+/// Fails at the first typing at which the rule is wrong, or else the first that is not settled.
+pub fn holds_at(roles: &Roles<'_>, prover: &Prover, typings: &[Typing]) -> Result<(), Stop> {
+    // A counterexample with no undef in it is the easier to read, so those are sought first.
+    let mut undef = roles.read_twice();
+    let is_fixed = |id| ExprKind::Fact(Fact::NotUndef, vec![Arg::Value(id)]);
+    undef.retain(|&id| roles.rule.pre.iter().all(|clause| clause.expr.kind != is_fixed(id)));
+    let passes = if undef.is_empty() { vec![&[][..]] } else { vec![&[][..], &undef] };
+    let stop = passes.iter().find_map(|undef| first_stop(roles, prover, typings, undef));
+    let Some(stop) = stop else { return Ok(()) };
+    if matches!(stop, Stop::Unknown(..)) {
+        let mut solver = Solver::new(prover);
+        solver.only_tests = true;
+        let some = typings.iter().rev().step_by(typings.len().div_ceil(TESTED)).rev();
+        for (undef, typing) in passes.iter().flat_map(|it| some.clone().map(move |at| (it, at))) {
+            if let Err(found @ Stop::Refuted(..)) = check(roles, typing, undef, &mut solver) {
+                return Err(found);
             }
         }
     }
-    proof.with_undef()?;
-    match proof.doubt {
-        Some(doubt) => Err(doubt),
-        None if proof.smallest.is_empty() => Err(Stop::Invalid(never_applies(roles))),
-        None if !proof.coverage.proved.contains(&proof.smallest[0]) => {
-            let least = typings::widest(roles.rule, &proof.smallest[0]);
-            let title =
-                format!("has a `Bound:` below {least}, the least width at which it applies");
-            Err(Stop::Invalid(Diagnostic::new(title)))
+    Err(stop)
+}
+
+fn first_stop(
+    roles: &Roles<'_>,
+    prover: &Prover,
+    typings: &[Typing],
+    undef: &[NodeId],
+) -> Option<Stop> {
+    let first_failed = AtomicUsize::new(usize::MAX);
+    let run = |(index, batch): (usize, &[Typing])| {
+        let mut solver = Solver::new(prover);
+        let mut wanted = batch.iter().take_while(|_| index < first_failed.load(Relaxed));
+        let stop = wanted.find_map(|typing| check(roles, typing, undef, &mut solver).err())?;
+        first_failed.fetch_min(index, Relaxed);
+        Some((index, stop))
+    };
+    // Most wrong rules fail in the first batch, and would leave a second thread at a wide typing.
+    let mut batches = typings.chunks(BATCH).enumerate();
+    let first = batches.next().and_then(run);
+    Some(first.or_else(|| batches.par_bridge().filter_map(run).min_by_key(|it| it.0))?.1)
+}
+
+fn check(
+    roles: &Roles<'_>,
+    typing: &Typing,
+    undef: &[NodeId],
+    solver: &mut Solver<'_>,
+) -> Result<(), Stop> {
+    let (terms, unknown) = (Terms::default(), |doubt| Stop::Unknown(typing.clone(), doubt));
+    let encoding = encode(&terms, roles, typing, undef).ok_or_else(|| unknown(Doubt::TooLarge))?;
+    if !solver.only_tests && holds_by_parts(&encoding, solver) {
+        return Ok(());
+    }
+    match solve::counterexample(encoding.applies, encoding.wrong, &encoding.own, solver) {
+        Answer::Unsat => Ok(()),
+        Answer::Unknown if undef.is_empty() => Err(unknown(Doubt::Stalled)),
+        Answer::Unknown => Err(unknown(Doubt::StalledOnUndef)),
+        Answer::Sat(model) => {
+            let case = Case::of(roles.rule, typing, &encoding.unknowns, &model);
+            match replay::judge(roles, &case) {
+                Judgement::Broken(failure) => Err(Stop::Refuted(case.into(), failure)),
+                _ => Err(unknown(Doubt::NotReplayed)),
+            }
         }
-        None => Ok(proof.coverage),
     }
 }
 
-impl Proof<'_> {
-    fn at(&mut self, typing: &Typing) -> Result<(), Stop> {
-        let width = typings::widest(self.roles.rule, typing);
-        let is_small = self.smallest.first().is_none_or(|first| {
-            self.smallest.len() < UNDEF_TYPINGS
-                && width <= typings::widest(self.roles.rule, first) + 3
-        });
-        if is_small && self.applies(typing) {
-            self.smallest.push(typing.clone());
-        } else if is_small && self.doubt.is_none() {
-            return Ok(());
-        }
-        let bounded = self.roles.rule.bound.is_some_and(|bound| width > bound);
-        self.solver.only_tests = bounded || self.doubt.is_some();
-        let holds = self.check(typing, &[])?;
-        if bounded {
-            self.coverage.tested.push(typing.clone());
-        } else if holds {
-            self.coverage.proved.push(typing.clone());
-        }
-        Ok(())
-    }
+fn holds_by_parts(encoding: &Encoding<'_>, solver: &mut Solver<'_>) -> bool {
+    let parts = encoding.parts();
+    !parts.is_empty()
+        && parts.iter().all(|part| {
+            let answer = solve::counterexample(encoding.applies, part.wrong, &part.own, solver);
+            matches!(answer, Answer::Unsat)
+        })
+}
 
-    /// Whether some match at this typing is known to meet the precondition.
-    fn applies(&mut self, typing: &Typing) -> bool {
+/// Fails unless some match is known to meet the precondition.
+fn applies_at_one(roles: &Roles<'_>, prover: &Prover, typings: &[Typing]) -> Result<(), Stop> {
+    let (mut solver, mut doubt) = (Solver::new(prover), None);
+    for typing in typings {
         let terms = Terms::default();
-        let doubt = match encode(&terms, self.roles, typing, &[])
-            .map(|it| self.solver.decide(it.applies))
-        {
-            Some(Answer::Sat(_)) => return true,
-            Some(Answer::Unsat) => return false,
-            Some(Answer::Unknown) => Doubt::Stalled,
-            None => Doubt::TooLarge,
-        };
-        self.doubt.get_or_insert(Stop::Unknown(typing.clone(), doubt));
-        false
-    }
-
-    fn with_undef(&mut self) -> Result<(), Stop> {
-        let (undef, rule) = (self.roles.read_twice(), self.roles.rule);
-        for typing in self.smallest.clone().iter().filter(|_| !undef.is_empty()) {
-            let bounded = rule.bound.is_some_and(|bound| typings::widest(rule, typing) > bound);
-            self.solver.only_tests = bounded || self.doubt.is_some();
-            self.check(typing, &undef)?;
+        match encode(&terms, roles, typing, &[]).map(|it| solver.decide(it.applies)) {
+            Some(Answer::Sat(_)) => return Ok(()),
+            Some(Answer::Unsat) => {}
+            _ => doubt = doubt.or(Some(Stop::Unknown(typing.clone(), Doubt::Stalled))),
         }
-        Ok(())
     }
-
-    fn holds_by_parts(&mut self, encoding: &Encoding<'_>) -> bool {
-        let parts = if self.solver.only_tests { Vec::new() } else { encoding.parts() };
-        !parts.is_empty()
-            && parts.iter().all(|part| {
-                let answer = solve::counterexample(
-                    encoding.applies,
-                    part.wrong,
-                    &part.own,
-                    &mut self.solver,
-                );
-                matches!(answer, Answer::Unsat)
-            })
-    }
-
-    /// Whether the rule is proved at this typing.
-    fn check(&mut self, typing: &Typing, undef: &[NodeId]) -> Result<bool, Stop> {
-        let terms = Terms::default();
-        let doubt = match encode(&terms, self.roles, typing, undef) {
-            None => Doubt::TooLarge,
-            Some(encoding) if self.holds_by_parts(&encoding) => return Ok(true),
-            Some(encoding) => match solve::counterexample(
-                encoding.applies,
-                encoding.wrong,
-                &encoding.own,
-                &mut self.solver,
-            ) {
-                Answer::Unsat => return Ok(true),
-                Answer::Unknown if self.solver.only_tests => return Ok(false),
-                Answer::Unknown if undef.is_empty() => Doubt::Stalled,
-                Answer::Unknown => Doubt::StalledOnUndef,
-                Answer::Sat(model) => {
-                    let case = Case::of(self.roles.rule, typing, &encoding.unknowns, &model);
-                    match replay::judge(self.roles, &case) {
-                        Judgement::Broken(failure) => {
-                            return Err(Stop::Refuted(case.into(), failure));
-                        }
-                        _ => Doubt::NotReplayed,
-                    }
-                }
-            },
-        };
-        self.doubt.get_or_insert(Stop::Unknown(typing.clone(), doubt));
-        Ok(false)
-    }
+    Err(doubt.unwrap_or_else(|| Stop::Invalid(never_applies(roles))))
 }
 
 /// A target may pass a licence on, but not grant one.
@@ -192,8 +166,7 @@ fn never_applies(roles: &Roles<'_>) -> Diagnostic {
         (Some(first), Some(last)) => {
             diagnostic.at(first.span.start..last.span.end, "false or undefined at every typing")
         }
-        _ => {
-            diagnostic.note("help", "no typing in scope fits it with all of its constants defined")
-        }
+        _ => diagnostic
+            .note("help", "no typing of its domain fits it with all of its constants defined"),
     }
 }

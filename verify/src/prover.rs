@@ -1,43 +1,37 @@
 //! From a rule as written to its report.
 
-use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use ledger::Ledger;
 use ops::Flags;
 use rayon::prelude::*;
 use rules_dsl::rule::Rule;
-use rules_dsl::{Diagnostic, Written, ledger};
+use rules_dsl::{Diagnostic, Written};
 
-use crate::cache::{self, Cache};
-use crate::prove::{Stop, prove};
+use crate::prove::{Stop, holds_at, prove};
 use crate::report::{Report, Verdict, summarise};
 use crate::roles::Roles;
+use crate::solve::Forms;
 use crate::{explain, typings};
 
-/// Proves rules. It may be shared between threads.
+/// Proves rules over their whole domains. It may be shared between threads. By default it keeps
+/// no record.
+#[derive(Default)]
 pub struct Prover {
-    pub(crate) cache: Cache,
-    folder: Option<PathBuf>,
+    ledger: Ledger,
+    /// Whether to prove each rule anew and record nothing. A refutation still revokes a record.
+    pub(crate) afresh: bool,
+    /// Whether to try a proved rule outside its domain too.
     pub(crate) all_widths: bool,
     pub(crate) z3_only: bool,
+    pub(crate) forms: Forms,
 }
 
 impl Prover {
-    /// A prover for the quick typings, which keeps its cache in this folder if one is given.
-    pub fn new(cache: Option<&Path>) -> Prover {
-        Prover {
-            cache: Cache::new(cache),
-            folder: cache.map(Into::into),
-            all_widths: false,
-            z3_only: false,
-        }
-    }
-
-    /// Whether to check every typing of one or two free widths, and a sample for more.
-    #[must_use]
-    pub fn all_widths(self, all_widths: bool) -> Prover {
-        Prover { all_widths, ..self }
+    /// A prover that believes this record, and adds to it.
+    pub fn with_ledger(ledger: Ledger) -> Prover {
+        Prover { ledger, ..Prover::default() }
     }
 
     /// Proves each member of a rule's family.
@@ -76,39 +70,59 @@ impl Prover {
         } else if members.len() > 1 {
             report.checked += &format!(", and likewise for all {} members", members.len());
         }
+        if self.all_widths && report.verdict == Verdict::Proved {
+            report.outside = Some(self.outside(members));
+        }
         report
     }
 
-    /// Whether one member is proved, or bounded.
+    /// Whether one member is proved.
     pub(crate) fn holds(&self, rule: &Rule, closed: bool) -> bool {
         prove(&Roles::new(rule, closed), self).is_ok()
     }
 
     fn member(&self, rule: &Rule, closed: bool) -> Report {
-        let fingerprint = ledger::fingerprint(rule);
-        let key = cache::key(&format!("{fingerprint} {} {closed}", self.all_widths));
-        let passed =
-            |verdict, checked: &str| Report { verdict, checked: checked.into(), diagnostic: None };
-        match self.cache.rules.get(key).as_ref().and_then(|line| line.split_once(' ')) {
-            Some(("proved", checked)) => return passed(Verdict::Proved, checked),
-            Some(("bounded", checked)) => return passed(Verdict::Bounded, checked),
-            _ => {}
+        // A whole function is proved of less than a rule is, so it has a record of its own.
+        let key = rule.fingerprint() ^ u128::from(closed);
+        if let Some(domain) = self.ledger.proof(key).filter(|_| !self.afresh) {
+            return Report::proved(domain);
         }
         let roles = Roles::new(rule, closed);
-        let coverage = match prove(&roles, self) {
-            Ok(coverage) => coverage,
-            Err(stop) => return self.failure(&roles, stop),
-        };
-        let (mut verdict, mut checked) = (Verdict::Proved, summarise(rule, &coverage.proved));
-        if !coverage.tested.is_empty() {
-            verdict = Verdict::Bounded;
-            checked += &format!("; only tested at {}", summarise(rule, &coverage.tested));
+        match prove(&roles, self) {
+            Ok(typings) => {
+                let domain = summarise(rule, &typings);
+                if !self.afresh {
+                    self.ledger.record(key, &domain);
+                }
+                Report::proved(domain)
+            }
+            Err(stop) => {
+                if matches!(stop, Stop::Refuted(..)) {
+                    self.ledger.revoke(key);
+                }
+                self.failure(&roles, stop)
+            }
         }
-        self.cache.rules.put(key, &format!("{verdict} {checked}"));
-        if let Some(folder) = self.folder.as_ref().filter(|_| !closed) {
-            let _ = ledger::record(folder, &fingerprint);
+    }
+
+    /// Whether a proved rule's domain could be wider, in words.
+    fn outside(&self, members: &[Rule]) -> String {
+        let (mut tried, mut are_all) = (0, true);
+        for rule in members {
+            let (typings, is_whole) = typings::outside(rule);
+            (tried, are_all) = (tried + typings.len(), are_all && is_whole);
+            let at = |typing| typings::describe(rule, typing);
+            match holds_at(&Roles::new(rule, false), self, &typings) {
+                Err(Stop::Refuted(case, _)) => return format!("wrong at {}", at(&case.typing)),
+                Err(Stop::Unknown(typing, _)) => return format!("not settled at {}", at(&typing)),
+                _ => {}
+            }
         }
-        passed(verdict, &checked)
+        match (tried, are_all) {
+            (0, true) => "nothing, since it is all that the rule's text admits".into(),
+            (_, true) => format!("right at all {tried} typings, so the domain could be wider"),
+            (_, false) => format!("right at the {tried} typings tried"),
+        }
     }
 
     fn failure(&self, roles: &Roles<'_>, stop: Stop) -> Report {
@@ -117,7 +131,9 @@ impl Prover {
             Stop::Invalid(diagnostic) => Report::failed(Verdict::Invalid, diagnostic),
             Stop::Unknown(typing, doubt) => {
                 let width = typings::widest(rule, &typing);
-                let bound = [64, 32, 16, 8].into_iter().find(|&bound| bound < width);
+                let least = typings::inside(rule).0.first().map(|it| typings::widest(rule, it));
+                let fits = |&bound: &u32| bound < width && least.is_some_and(|it| it <= bound);
+                let bound = [64, 32, 16, 8].into_iter().find(fits);
                 let at = typings::describe(rule, &typing);
                 Report::failed(Verdict::Unknown, explain::unknown(doubt, &at, bound))
             }

@@ -1,20 +1,18 @@
 //! Verdicts, and how they are shown.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use ops::Kind;
-use rules_dsl::rule::{NodeKind, Rule, Typing};
+use ops::{Kind, Type};
+use rules_dsl::rule::{Node, NodeKind, Rule, Shape, Typing};
 use rules_dsl::{Diagnostic, Source, Written};
 use serde_json::json;
 
 /// What is known of a rule, from the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
-    /// It is right at every typing checked.
+    /// It is right at every typing at which it fires.
     Proved,
-    /// It is proved to the width of its `Bound:`, and tested above it.
-    Bounded,
     /// The solver did not finish.
     Unknown,
     /// It is ill-formed, never applies, or is outside what can be proved.
@@ -27,7 +25,7 @@ impl Verdict {
     /// The exit code of a run whose worst verdict this is.
     pub fn exit_code(self) -> u8 {
         match self {
-            Verdict::Proved | Verdict::Bounded => 0,
+            Verdict::Proved => 0,
             Verdict::Refuted => 1,
             Verdict::Invalid => 2,
             Verdict::Unknown => 3,
@@ -46,15 +44,21 @@ impl fmt::Display for Verdict {
 pub struct Report {
     /// For a family, the verdict on its first member that fails, or else the worst.
     pub verdict: Verdict,
-    /// The types at which a rule that holds was checked.
+    /// The domain of a rule that holds.
     pub checked: String,
+    /// What `--all-widths` found outside it.
+    pub outside: Option<String>,
     /// What is wrong with a rule that does not.
     pub diagnostic: Option<Diagnostic>,
 }
 
 impl Report {
+    pub(crate) fn proved(checked: String) -> Report {
+        Report { verdict: Verdict::Proved, checked, outside: None, diagnostic: None }
+    }
+
     pub(crate) fn failed(verdict: Verdict, diagnostic: Diagnostic) -> Report {
-        Report { verdict, checked: String::new(), diagnostic: Some(diagnostic) }
+        Report { verdict, checked: String::new(), outside: None, diagnostic: Some(diagnostic) }
     }
 
     pub(crate) fn json(&self, source: &Source, written: &Written) -> serde_json::Value {
@@ -66,6 +70,9 @@ impl Report {
         });
         let Some(diagnostic) = &self.diagnostic else {
             object["checked"] = json!(self.checked);
+            if let Some(outside) = &self.outside {
+                object["outside"] = json!(outside);
+            }
             return object;
         };
         object["reason"] = json!(diagnostic.title);
@@ -82,34 +89,66 @@ impl Report {
     }
 }
 
-/// The types that a rule's values had in these typings: `i1-i9, i16, half`.
+/// A domain, given its typings: `i1-i64, i128, half (66 typings)`. With several type variables, it
+/// names a value of each.
 pub(crate) fn summarise(rule: &Rule, typings: &[Typing]) -> String {
-    let values = rule
-        .nodes
-        .iter()
-        .filter(|it| matches!(it.kind, NodeKind::Input | NodeKind::Symbol | NodeKind::Inst(_)));
-    let mut values: Vec<_> =
-        values.map(|node| rules_dsl::rule::Ty { pair: false, ..node.ty }).collect();
-    let lanes = typings.iter().flat_map(|it| values.iter().map(|&ty| it.of(ty).lanes()));
-    let lanes: BTreeSet<_> = lanes.filter(|it| it.is_vector()).map(|it| it.count()).collect();
-    let is_number = |ty: &rules_dsl::rule::Ty| {
-        rule.types.scalars[ty.scalar.0].single() != Some(ops::Type::BOOL)
-    };
-    if values.iter().any(is_number) {
+    let is_value =
+        |it: &&Node| matches!(it.kind, NodeKind::Input | NodeKind::Symbol | NodeKind::Inst(_));
+    let mut values: Vec<_> = rule.nodes.iter().filter(is_value).collect();
+    let shapes: BTreeSet<_> = values.iter().map(|node| node.ty.shape).collect();
+    let varies = |it: &&Node| rule.types.scalars[it.ty.scalar.0].iter().nth(1).is_some();
+    let is_number = |it: &&Node| rule.types.scalars[it.ty.scalar.0].single() != Some(Type::BOOL);
+    if values.iter().any(varies) {
+        values.retain(varies);
+    } else if values.iter().any(is_number) {
         values.retain(is_number);
     }
-    let types = typings.iter().flat_map(|it| values.iter().map(|&ty| it.of(ty).scalar()));
-    let types: BTreeSet<_> = types.map(|ty| (ty.kind(), ty.width(), ty)).collect();
-    let types: Vec<_> = types.into_iter().collect();
-    let runs = types.chunk_by(|a, b| a.0 == b.0 && a.1 + 1 == b.1).map(|run| match run {
-        [(Kind::Ptr, width, _)] => format!("{width}-bit ptr"),
-        [first, _, .., last] => format!("{}-{}", first.2, last.2),
-        _ => run.iter().map(|it| it.2.to_string()).collect::<Vec<_>>().join(", "),
-    });
-    let mut text = runs.collect::<Vec<_>>().join(", ");
-    if !lanes.is_empty() {
-        let counts: Vec<_> = lanes.iter().map(usize::to_string).collect();
-        text += &format!(" in {} lanes", counts.join(", "));
+    values.sort_by_key(|node| (node.ty.scalar, node.name.is_empty()));
+    values.dedup_by_key(|node| node.ty.scalar);
+    let types = |nodes: &[&Node]| {
+        let all =
+            nodes.iter().flat_map(|node| typings.iter().map(|it| it.scalars[node.ty.scalar.0]));
+        runs(all.map(|ty| ((ty.kind(), ty.width()), name(ty))))
+    };
+    let mut text = match &values[..] {
+        [_, _, ..] if values.iter().all(varies) => {
+            let each = values.iter().map(|&node| match (&node.kind, node.name.as_str()) {
+                (NodeKind::Inst(inst), "") => format!("({} …): {}", inst.op.name(), types(&[node])),
+                (_, name) => format!("{name}: {}", types(&[node])),
+            });
+            each.collect::<Vec<_>>().join("; ")
+        }
+        _ => types(&values),
+    };
+    let lanes = typings.iter().flat_map(|it| shapes.iter().map(|shape| it.shapes[shape.0]));
+    let lanes: BTreeSet<_> = lanes.filter(|it| it.is_vector()).collect();
+    let is_open = |it: &Shape| !matches!(it, Shape::Exactly(_) | Shape::Among { .. });
+    if lanes.iter().any(|it| it.is_scalable()) {
+        text += " at every vscale";
+    } else if !lanes.is_empty() && rule.types.shapes.iter().any(is_open) {
+        text += " in any lanes";
+    } else if !lanes.is_empty() {
+        let counts = lanes.iter().map(|it| ((Kind::Int, it.count() as u32), it.count()));
+        text += &format!(" in {} lanes", runs(counts));
     }
     format!("{text} ({} typing{})", typings.len(), if typings.len() == 1 { "" } else { "s" })
+}
+
+fn name(ty: Type) -> impl fmt::Display {
+    fmt::from_fn(move |f| match ty.kind() {
+        Kind::Ptr => write!(f, "{}-bit ptr", ty.width()),
+        _ => write!(f, "{ty}"),
+    })
+}
+
+/// The distinct names in order, with a dash for three or more whose numbers follow one another.
+fn runs(items: impl Iterator<Item = ((Kind, u32), impl fmt::Display)>) -> String {
+    let mut sorted = BTreeMap::new();
+    sorted.extend(items);
+    let sorted: Vec<_> = sorted.into_iter().collect();
+    let runs = sorted.chunk_by(|(a, _), (b, _)| (a.0, a.1 + 1) == *b).map(|run| match run {
+        [first, _, .., last] => format!("{}-{}", first.1, last.1),
+        _ => run.iter().map(|it| it.1.to_string()).collect::<Vec<_>>().join(", "),
+    });
+    runs.collect::<Vec<_>>().join(", ")
 }

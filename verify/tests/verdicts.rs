@@ -7,7 +7,7 @@ use rules_dsl::{Source, load};
 use verify::{Prover, Verdict};
 
 fn assert_folder(folder: &str, expected: Verdict) {
-    let (prover, mut count) = (Prover::new(None), 0);
+    let (prover, mut count) = (Prover::default(), 0);
     for entry in fs::read_dir(Path::new("tests/data").join(folder)).unwrap() {
         let path = entry.unwrap().path();
         let source = Source::new(path.display().to_string(), fs::read_to_string(&path).unwrap());
@@ -42,7 +42,7 @@ fn each_folder_gets_its_verdict() {
 fn division_is_proved_at_every_width() {
     let source = Source::new("", include_str!("data/prover/proved/division.opt"));
     for written in load(&source) {
-        let report = Prover::new(None).all_widths(true).check(&written);
+        let report = Prover::default().all_widths(true).check(&written);
         assert_eq!(
             (report.verdict, report.checked.as_str()),
             (Verdict::Proved, "i1-i64, i128 (65 typings)")
@@ -54,7 +54,7 @@ fn division_is_proved_at_every_width() {
 fn messages() {
     let source = Source::new("messages.opt", include_str!("data/messages.opt"));
     let message = |written| {
-        let report = Prover::new(None).check(&written);
+        let report = Prover::default().check(&written);
         let evidence = report.diagnostic.map_or(report.checked, |it| it.render(&source));
         format!("{} {}\n{evidence}\n", report.verdict, written.name)
     };

@@ -217,6 +217,12 @@ impl<'a> Function<'a> {
                 Shape::Fixed if holds_shape => {
                     self.require(quote!(#found.is_vector() && !#found.is_scalable()));
                 }
+                Shape::Among { scalar, counts } if holds_shape => {
+                    let is_vector = (!scalar).then(|| quote!(#found.is_vector() &&));
+                    let counts = (1..=128).filter(|n| counts >> (n - 1) & 1 != 0).map(tokens::int);
+                    let is_among = quote!([#(#counts),*].contains(&#found.count()));
+                    self.require(quote!(#is_vector !#found.is_scalable() && #is_among));
+                }
                 _ => self.require(quote!(#found == #wanted)),
             }
         }

@@ -72,10 +72,11 @@ impl Lowerer {
         pre.iter_mut().for_each(|clause| numbering.expr(&mut clause.expr));
         edits.iter_mut().for_each(|edit| edit.node = numbering.nodes[edit.node.0]);
         let (result, types) = (numbering.nodes[result.0], numbering.types);
-        let (member, bound) = (syntax.member.clone(), syntax.bound);
-        let mut rule = Rule { member, nodes, root, result, pre, edits, preds, types, bound };
+        let (member, admitted) = (syntax.member.clone(), None);
+        let mut rule = Rule { member, nodes, root, result, pre, edits, preds, types, admitted };
         settle_zeros(&mut rule);
         check_it_has_a_typing(&rule)?;
+        crate::domain::limit(&mut rule, syntax.bound)?;
         Ok(rule)
     }
 

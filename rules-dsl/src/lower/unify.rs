@@ -248,7 +248,7 @@ fn describe_shape(shape: Shape) -> String {
         Shape::Exactly(Lanes::SCALAR) => "a scalar".into(),
         Shape::Exactly(lanes) if lanes.is_scalable() => "a scalable vector".into(),
         Shape::Exactly(lanes) => format!("a vector of {} lanes", lanes.count()),
-        Shape::Fixed | Shape::Sized => "a vector of fixed length".into(),
+        Shape::Fixed | Shape::Sized | Shape::Among { .. } => "a vector of fixed length".into(),
         Shape::Vector | Shape::Any => "a vector".into(),
     }
 }

@@ -28,7 +28,7 @@ pub fn print(form: Form, rules: &[(&File, &Written)], prover: &Prover) -> Verdic
             let roles = Roles::new(rule, file.closed);
             let title = format!("; {:?} {}", written.name, rule.member.escape_debug());
             let emitted = match form {
-                Form::Smt2 => queries(&roles, title.trim_end(), prover.all_widths),
+                Form::Smt2 => queries(&roles, title.trim_end()),
                 Form::Ll => pair(&roles, prover, &mut module, count > 1)
                     .map(|it| format!("{}\n{it}", title.trim_end())),
             };
@@ -50,13 +50,10 @@ pub fn print(form: Form, rules: &[(&File, &Written)], prover: &Prover) -> Verdic
     worst
 }
 
-fn queries(roles: &Roles<'_>, title: &str, all_widths: bool) -> Option<String> {
-    let (mut all, undef, mut text) = (typings::quick(roles), roles.read_twice(), String::new());
-    if all_widths {
-        all.extend(typings::others(roles, &all));
-    }
-    let small = all.iter().take(if undef.is_empty() { 0 } else { 4 }).map(|it| (it, &undef[..]));
-    for (typing, undef) in all.iter().map(|typing| (typing, &[][..])).chain(small) {
+fn queries(roles: &Roles<'_>, title: &str) -> Option<String> {
+    let (all, undef, mut text) = (typings::inside(roles.rule).0, roles.read_twice(), String::new());
+    let again = all.iter().filter(|_| !undef.is_empty()).map(|typing| (typing, &undef[..]));
+    for (typing, undef) in all.iter().map(|typing| (typing, &[][..])).chain(again) {
         let terms = Terms::default();
         let encoding = encode(&terms, roles, typing, undef)?;
         let forall: Vec<_> = encoding.own.iter().map(|choice| choice.var).collect();
@@ -86,7 +83,7 @@ fn pair(
 ) -> Option<String> {
     let rule = roles.rule;
     let (mut typings, case) = match prove(roles, prover) {
-        Ok(coverage) => (coverage.proved, None),
+        Ok(typings) => (typings, None),
         Err(Stop::Refuted(case, _)) => (vec![case.typing.clone()], Some(case)),
         Err(Stop::Unknown(typing, _)) => (vec![typing], None),
         Err(Stop::Invalid(_)) => return None,

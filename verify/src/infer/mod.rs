@@ -47,7 +47,7 @@ pub fn print(rules: &[(&File, &Written)], prover: &Prover) -> Verdict {
         let draft = || Draft::new(file.source.text[written.span.clone()].to_owned());
         let proposal = match (report.verdict, &written.members) {
             (Verdict::Proved, Ok(members)) if file.closed => generalise::rule(&written.name, &members[0], prover),
-            (Verdict::Proved | Verdict::Bounded, _) => draft().map(|it| improve::rule(it, prover)),
+            (Verdict::Proved, _) => draft().map(|it| improve::rule(it, prover)),
             (Verdict::Refuted, _) if !file.closed => draft().and_then(|draft| {
                 let found = precondition::find(&draft, None, prover)?;
                 let note = match found.is_weakest {

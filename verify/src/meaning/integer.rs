@@ -95,6 +95,9 @@ impl<'t> Run<'_, 't> {
                 (low, Some(lost))
             }
             Op::SExt | Op::SExtOrTrunc => (a.resize_signed(width), None),
+            Op::Ctpop if a.kind() == Kind::Not => {
+                (a.like(width.into()) - population(!a).resize(width), None)
+            }
             Op::Ctpop => (population(a).resize(width), None),
             Op::BSwap => (reversed(a, 8), None),
             Op::BitReverse => (reversed(a, 1), None),

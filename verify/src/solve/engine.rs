@@ -3,8 +3,6 @@
 use super::{Answer, diagram, lemmas};
 use crate::term::Term;
 
-pub use super::z3::version;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Engine {
     /// Decision diagrams.
@@ -29,7 +27,13 @@ impl Engine {
     pub fn run(self, query: Term<'_>, forall: &[Term<'_>], effort: u32, seed: u32) -> Answer {
         let answer = match self {
             Engine::Diagrams => {
-                diagram::decide(query, effort.into(), if effort > 20_000_000 { 28 } else { 22 })
+                let bits = match effort {
+                    ..1_000_000 => 12,
+                    1_000_000..10_000_000 => 17,
+                    10_000_000..20_000_000 => 22,
+                    _ => 28,
+                };
+                diagram::decide(query, effort.into(), bits)
             }
             Engine::Lemmas => diagram::decide(lemmas::strengthen(query), effort.into(), 0),
             Engine::Opaque => super::z3::run(self, lemmas::strengthen(query), forall, effort, seed),

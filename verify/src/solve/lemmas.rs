@@ -2,6 +2,7 @@
 
 use ops::{Const, Op, Type};
 
+use super::conversions;
 use crate::term::smtlib::is_costly;
 use crate::term::{Kind, Term};
 
@@ -11,16 +12,40 @@ const MAX_RELATED: usize = 8;
 /// A formula with the same models, which says more when its costly terms are hidden.
 pub fn strengthen(query: Term<'_>) -> Term<'_> {
     let query = query.rebuild(|term| through_magnitudes(term).unwrap_or(term));
+    // The law of whole numbers knows conversions as they are written.
+    let rounds = |it: &Term<'_>| matches!(it.kind(), Kind::Float(Op::FAdd | Op::FMul));
+    let query = match query.parts().iter().any(rounds) {
+        true => query,
+        false => query.rebuild(|term| conversions::through_magnitudes(term).unwrap_or(term)),
+    };
     let query = query & query.terms.all(query.parts().into_iter().filter_map(of_division));
     let query = query.with_products_expanded();
     let costly: Vec<_> = query.parts().into_iter().filter(|&part| is_costly(part)).collect();
-    let mut lemmas: Vec<_> =
+    query & query.terms.all(laws(&costly))
+}
+
+/// What is known of these costly terms.
+pub fn laws<'t>(costly: &[Term<'t>]) -> Vec<Term<'t>> {
+    let mut laws: Vec<_> =
         costly.iter().copied().filter_map(|it| of_product(it).or(of_rounding(it))).collect();
-    lemmas.extend(costly.iter().copied().filter_map(of_whole_numbers));
+    laws.extend(costly.iter().copied().filter_map(of_whole_numbers));
+    laws.extend(conversions::laws(&costly[..costly.len().min(MAX_RELATED)]));
     for (place, &first) in costly.iter().enumerate().filter(|_| costly.len() <= MAX_RELATED) {
-        lemmas.extend(costly[..place].iter().filter_map(|&second| of_pair(first, second)));
+        laws.extend(costly[..place].iter().filter_map(|&second| of_pair(first, second)));
     }
-    query & query.terms.all(lemmas)
+    laws
+}
+
+/// A float sum in which only operands that are not zero are rounded. The sign that `nsz` chooses
+/// for a zero then has no bearing on the rounding.
+pub fn zeros_apart<'t>(term: Term<'t>) -> Option<Term<'t>> {
+    let (a, b) = (term.kind() == Kind::Float(Op::FAdd)).then(|| (term.arg(0), term.arg(1)))?;
+    let not_zero = |it: Term<'t>| it.replace([(it.is_zero(), term.terms.bool(false))]);
+    let rounded = Term::apply(term.kind(), term.width(), &[not_zero(a), not_zero(b)]);
+    let nan = term.like(Const::nan(Type::float(term.width())).bits());
+    let alone = |it: Term<'t>| it.is_nan().ite(nan, it);
+    let with_zero = b.is_zero().ite(a.is_zero().ite(a & b, alone(a)), alone(b));
+    Some((a.is_zero() | b.is_zero()).ite(with_zero, rounded))
 }
 
 fn through_magnitudes(term: Term<'_>) -> Option<Term<'_>> {

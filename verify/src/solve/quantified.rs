@@ -4,9 +4,9 @@
 //! has no way out of that case either, it is a counterexample. Otherwise the way out joins the
 //! others, put in terms of the target's choices where it can be, so that it serves for many cases.
 
-use super::{Answer, Solver, search};
+use super::{Answer, Engine, Solver, lemmas, search};
 use crate::encode::OwnChoice;
-use crate::term::{Model, Program, Term};
+use crate::term::{Kind, Model, Program, Term};
 
 const MAX_ROUNDS: usize = 100;
 /// After this many rounds, the solver's own handling of quantifiers gets a try.
@@ -25,6 +25,9 @@ pub fn counterexample<'t>(
     if !own.is_empty() && solver.is_plainly_false(applies & wrong.replace(twins)) {
         return Answer::Unsat;
     }
+    if holds_however_it_rounds(applies, wrong, own, solver) {
+        return Answer::Unsat;
+    }
     let mut way: Vec<_> = own.iter().map(|choice| choice.hints[0]).collect();
     let mut query = applies;
     for round in 0..MAX_ROUNDS {
@@ -40,13 +43,50 @@ pub fn counterexample<'t>(
             Err(_) => return Answer::Unknown,
         };
         if round == PATIENCE && vars.iter().any(|var| var.width() > 3) {
-            match solver.check_for_all(applies & wrong, &vars) {
+            match Engine::Default.run(applies & wrong, &vars, 1_000_000, 0) {
                 Answer::Unknown => {}
                 answer => return answer,
             }
         }
     }
     Answer::Unknown
+}
+
+/// Whether the rule is right with each rounded result as an unknown that obeys the laws. The search
+/// for ways out needs models, and those of real roundings are dear to find.
+fn holds_however_it_rounds<'t>(
+    applies: Term<'t>,
+    wrong: Term<'t>,
+    own: &[OwnChoice<'t>],
+    solver: &mut Solver<'_>,
+) -> bool {
+    let rounds = |part: &Term<'t>| matches!(part.kind(), Kind::Float(_));
+    if own.is_empty() || !solver.uses_laws() || !wrong.parts().iter().any(rounds) {
+        return false;
+    }
+    let apart = |term: Term<'t>| term.rebuild(|it| lemmas::zeros_apart(it).unwrap_or(it));
+    let (applies, wrong) = (apart(applies), apart(wrong));
+    let rounded: Vec<_> = (applies & wrong).parts().into_iter().filter(rounds).collect();
+    let is_chosen = |var: &Term<'t>| own.iter().any(|choice| choice.var == *var);
+    if rounded.iter().any(|term| term.variables().iter().any(is_chosen)) {
+        return false;
+    }
+    let unknowns: Vec<_> = rounded.iter().map(|&it| (it, it.terms.var(it.width()))).collect();
+    let hidden = |term: Term<'t>| term.replace(unknowns.iter().copied());
+    // Whatever the source's choices are tried as is a sound guess, so any other rounding may be 0.
+    let guess = |term: Term<'t>| {
+        hidden(apart(term)).rebuild(|it| if rounds(&it) { it.like(0) } else { it })
+    };
+    let own = own.iter().map(|choice| OwnChoice {
+        var: choice.var,
+        hints: choice.hints.iter().copied().map(guess).collect(),
+        twin: guess(choice.twin),
+    });
+    let laws = lemmas::laws(&rounded).into_iter().map(hidden);
+    let laws = applies.terms.all(laws.filter(|law| !law.parts().iter().any(rounds)));
+    let answer =
+        counterexample(hidden(applies) & laws, hidden(wrong), &own.collect::<Vec<_>>(), solver);
+    matches!(answer, Answer::Unsat)
 }
 
 /// Choices with which the source allows what the target does in `model`.

@@ -10,12 +10,10 @@ use crate::term::{Kind, Model, Term, integers};
 /// A few of Z3's procedures do not count their work. This ends those, in milliseconds.
 const TIMEOUT: u32 = 300_000;
 
-/// The first seed that is run in a new context.
-const FRESH_FROM: u32 = 8;
+const ON_INTEGERS: [&str; 3] = ["propagate-values", "solve-eqs", "smt"];
 
-pub fn version() -> &'static str {
-    z3::full_version()
-}
+/// The first seed that is run in a new context.
+const FRESH_FROM: u32 = 15;
 
 /// The solver's answer. A model may be one of a weaker formula.
 pub fn run(engine: Engine, query: Term<'_>, forall: &[Term<'_>], effort: u32, seed: u32) -> Answer {
@@ -40,16 +38,10 @@ pub fn run(engine: Engine, query: Term<'_>, forall: &[Term<'_>], effort: u32, se
             Engine::Functions | Engine::Opaque => {
                 chain(&["solve-eqs", "ackermannize_bv", "simplify", "bit-blast", "sat"])
             }
-            Engine::Integers => chain(&["propagate-values", "solve-eqs", "smt"]),
+            Engine::Integers => chain(&ON_INTEGERS),
             _ => Solver::new(),
         };
-        let mut params = Params::new();
-        params.set_u32("rlimit", effort);
-        params.set_u32("timeout", timeout);
-        params.set_u32("random_seed", seed);
-        solver.set_params(&params);
-        solver.from_string(text);
-        let result = solver.check();
+        let result = check(&solver, &text, effort, timeout, seed);
         let values =
             (result == SatResult::Sat).then(|| solver.get_model()).flatten().and_then(|model| {
                 names
@@ -69,6 +61,23 @@ pub fn run(engine: Engine, query: Term<'_>, forall: &[Term<'_>], effort: u32, se
     let mut model = Model::default();
     vars.into_iter().zip(values).for_each(|(var, bits)| model.set(var, bits));
     Answer::Sat(model)
+}
+
+/// Whether a formula over the integers is shown to have no model. Its context is new, so the answer
+/// depends on the arguments alone.
+pub fn has_no_model(text: &str, effort: u32, seed: u32) -> bool {
+    let solve = || check(&chain(&ON_INTEGERS), text, effort, TIMEOUT, seed) == SatResult::Unsat;
+    z3::with_z3_config(&z3::Config::new(), solve)
+}
+
+fn check(solver: &Solver, text: &str, effort: u32, timeout: u32, seed: u32) -> SatResult {
+    let mut params = Params::new();
+    params.set_u32("rlimit", effort);
+    params.set_u32("timeout", timeout);
+    params.set_u32("random_seed", seed);
+    solver.set_params(&params);
+    solver.from_string(text);
+    solver.check()
 }
 
 fn chain(names: &[&str]) -> Solver {

@@ -3,15 +3,30 @@
 //! What has no short form there, such as `and`, is a new variable of which only bounds are known.
 //! So `unsat` holds of the query, but a model may not be one of the query's.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use ops::mask;
 use rustc_hash::FxHashMap;
 
+use super::numerals::{self, number, power};
 use super::{Kind, Term};
+
+/// Only so many products are related to one another.
+const MAX_RELATED: usize = 4;
 
 /// Declarations and one assertion. Variable `n` is called `vn`; it is signed if `signed` is.
 pub fn write(query: Term<'_>, signed: bool) -> String {
+    numerals::exact(&marked(query, signed))
+}
+
+/// The same, with unknowns for the widths. Queries that differ only in those give the same text.
+pub fn write_for_any_width(query: Term<'_>, signed: bool) -> String {
+    let widths: BTreeSet<_> = query.parts().iter().map(|part| part.width()).collect();
+    numerals::general(&marked(query, signed), &widths)
+}
+
+fn marked(query: Term<'_>, signed: bool) -> String {
     let mut writer = Writer { signed, ..Writer::default() };
     for part in query.parts() {
         let value = writer.operation(part);
@@ -22,28 +37,47 @@ pub fn write(query: Term<'_>, signed: bool) -> String {
         };
         writer.names.insert(part, name);
     }
+    writer.relate_products();
     format!("{}(assert (and {}{}))\n", writer.head, writer.names[&query], writer.known)
 }
 
-/// Whether the query's products and quotients are mostly signed.
+/// Whether the query's products, quotients and shifts are mostly signed.
 pub fn is_signed(query: Term<'_>) -> bool {
     let sign = |part: &Term<'_>| match part.kind() {
-        Kind::SDiv | Kind::SRem => 2,
-        Kind::UDiv | Kind::URem => -2,
-        Kind::MulOverflows { signed } => 2 * i32::from(signed) - 1,
+        Kind::SDiv | Kind::SRem => 4,
+        Kind::UDiv | Kind::URem => -4,
+        Kind::MulOverflows { signed } => 4 * i32::from(signed) - 2,
+        Kind::AShr | Kind::SignExtend => 1,
+        Kind::LShr => -1,
         _ => 0,
     };
     query.parts().iter().map(sign).sum::<i32>() > 0
 }
 
-fn power(exponent: u32) -> String {
-    1u128.checked_shl(exponent).map_or(format!("(+ {} 1)", u128::MAX), |it| it.to_string())
+fn ones(width: u32) -> String {
+    format!("(- {} 1)", power(width))
+}
+
+/// A constant, in terms of the power of two that it is next to, if there is one.
+fn constant(bits: u128, width: u32, signed: bool) -> String {
+    let size = |bits: u128| match (0..3).find(|&gap| bits.wrapping_add(gap) == 1 << (width - 1)) {
+        Some(gap) if width > 3 => format!("(- {} {gap})", power(width - 1)),
+        _ if bits > 128 && bits.is_power_of_two() => power(bits.ilog2()),
+        _ if bits > 128 && (bits + 1).is_power_of_two() => ones(bits.ilog2() + 1),
+        _ => number(bits),
+    };
+    let negated = || size(bits.wrapping_neg() & mask(width));
+    match bits >> (width - 1) {
+        0 => size(bits),
+        _ if signed => format!("(- {})", negated()),
+        _ => format!("(- {} {})", power(width), negated()),
+    }
 }
 
 fn range(width: u32, signed: bool) -> [String; 2] {
     match signed {
-        true => [format!("(- {})", power(width - 1)), mask(width - 1).to_string()],
-        false => ["0".into(), mask(width).to_string()],
+        true => [format!("(- {})", power(width - 1)), ones(width - 1)],
+        false => ["0".into(), ones(width)],
     }
 }
 
@@ -69,6 +103,8 @@ struct Writer<'t> {
     names: FxHashMap<Term<'t>, String>,
     powers: FxHashMap<Term<'t>, String>,
     divisions: FxHashMap<(String, String, bool), [String; 2]>,
+    /// The factors of each product of unknowns.
+    products: Vec<[String; 2]>,
 }
 
 impl<'t> Writer<'t> {
@@ -93,6 +129,25 @@ impl<'t> Writer<'t> {
         let _ = write!(self.known, "\n{fact}");
     }
 
+    /// Products with a common factor are ordered as their other factors are, and at least it apart.
+    fn relate_products(&mut self) {
+        let products = std::mem::take(&mut self.products);
+        let ways = |[a, b]: &[String; 2]| [[a.clone(), b.clone()], [b.clone(), a.clone()]];
+        for (place, first) in products.iter().enumerate().take(MAX_RELATED) {
+            for [k, x] in ways(first) {
+                for [_, y] in
+                    products[..place].iter().flat_map(ways).filter(|it| it[0] == k && it[1] != x)
+                {
+                    let gap = format!("(- (* {k} {x}) (* {k} {y}))");
+                    self.know(format!(
+                        "(let ((gap (ite (< {k} 0) (- {gap}) {gap}))) (ite (> {x} {y}) (>= gap (abs {k})) \
+                         (ite (< {x} {y}) (>= (- gap) (abs {k})) (= gap 0))))"
+                    ));
+                }
+            }
+        }
+    }
+
     fn any(&mut self, width: u32, signed: bool) -> String {
         let name = self.fresh();
         self.know(fits(&name, width, signed));
@@ -111,8 +166,9 @@ impl<'t> Writer<'t> {
 
     fn wrapped(&mut self, value: &str, width: u32) -> String {
         let (result, wraps) = (self.any(width, self.signed), self.fresh());
-        self.know(format!("(= {value} (+ {result} (* {} {wraps})))", power(width)));
-        format!("(ite {} {value} {result})", fits(value, width, self.signed))
+        let fits = fits(value, width, self.signed);
+        self.know(format!("(or {fits} (= {value} (+ {result} (* {} {wraps}))))", power(width)));
+        format!("(ite {fits} {value} {result})")
     }
 
     /// 2 to a shift amount, which counts as the width if it is more.
@@ -124,10 +180,10 @@ impl<'t> Writer<'t> {
         if !self.powers.contains_key(&amount) {
             let (name, n) = (self.fresh(), self.view(amount, false));
             let (top, half) = (power(width), power(width - 1));
+            let width = number(width.into());
             self.know(format!(
-                "(ite (>= {n} {width}) (= {name} {top}) (ite (= {n} {}) (= {name} {half}) \
-                 (and (< {n} {name}) (<= (* 2 {name}) {half}) (= (= {n} 0) (= {name} 1)))))",
-                width - 1
+                "(ite (>= {n} {width}) (= {name} {top}) (ite (= (+ {n} 1) {width}) (= {name} {half}) \
+                 (and (< {n} {name}) (<= (* 2 {name}) {half}) (= (= {n} 0) (= {name} 1)))))"
             ));
             self.powers.insert(amount, name);
         }
@@ -150,6 +206,8 @@ impl<'t> Writer<'t> {
             self.know(format!(
                 "(or (= {b} 0) (and (= {a} (+ (* {q} {b}) {r})) (<= (abs {q}) (abs {a})) {bounds}))"
             ));
+            // A product with a numeral needs no help.
+            self.products.extend((!b.starts_with('`')).then(|| [q.clone(), b]));
             self.divisions.insert(key.clone(), [q, r]);
         }
         self.divisions[&key].clone()
@@ -160,10 +218,7 @@ impl<'t> Writer<'t> {
         let name = |index| self.names[&term.arg(index)].clone();
         match kind {
             Kind::Const(bits) if width == 1 => (bits != 0).to_string(),
-            Kind::Const(bits) if self.signed && bits >> (width - 1) != 0 => {
-                format!("(- {})", bits.wrapping_neg() & mask(width))
-            }
-            Kind::Const(bits) => bits.to_string(),
+            Kind::Const(bits) => constant(bits, width, self.signed),
             Kind::Var(index) => {
                 let _ = writeln!(
                     self.head,
@@ -221,7 +276,7 @@ impl<'t> Writer<'t> {
         let value = match kind {
             Kind::Not => format!(
                 "(- {} {})",
-                if signed { "(- 1)".into() } else { mask(width).to_string() },
+                if signed { "(- 1)".into() } else { ones(width) },
                 own(self, 0)
             ),
             Kind::Add => nudged(&format!("(+ {} {})", own(self, 0), own(self, 1)), width, signed),
@@ -229,6 +284,9 @@ impl<'t> Writer<'t> {
             Kind::Mul | Kind::Shl => {
                 let factor =
                     if kind == Kind::Mul { own(self, 1) } else { self.factor(term.arg(1)) };
+                if kind == Kind::Mul {
+                    self.products.push([own(self, 0), factor.clone()]);
+                }
                 self.wrapped(&format!("(* {} {factor})", own(self, 0)), width)
             }
             Kind::UDiv | Kind::URem | Kind::SDiv | Kind::SRem => {
@@ -292,7 +350,7 @@ impl<'t> Writer<'t> {
             "(<= {both} {x}) (<= {both} {y}) (<= (- (+ {x} {y}) {both}) {}) \
              (= (>= {both} {half}) (and (>= {x} {half}) (>= {y} {half}))) \
              (= (>= (- (+ {x} {y}) {both}) {half}) (or (>= {x} {half}) (>= {y} {half})))",
-            mask(width)
+            ones(width)
         ));
         both
     }

@@ -6,6 +6,7 @@
 mod build;
 mod eval;
 pub mod integers;
+mod numerals;
 mod polynomial;
 mod simplify;
 pub mod smtlib;

@@ -31,7 +31,10 @@ fn expand<'t>(term: Term<'t>, known: &FxHashMap<Term<'t>, Polynomial>) -> Option
             known.get(&term).map_or(vec![(vec![term.id], 1)], |it| it.clone().into_iter().collect())
         }
     };
-    let negated = |term| of(term).into_iter().map(|(factors, it)| (factors, it.wrapping_neg()));
+    let negated_all = |products: Vec<(Vec<u32>, u128)>| {
+        products.into_iter().map(|(factors, it)| (factors, it.wrapping_neg()))
+    };
+    let negated = |term| negated_all(of(term));
     let product = |a, b| {
         let times = |(x, m): (Vec<u32>, u128)| {
             of(b).into_iter().map(move |(y, n)| ([&x[..], &y].concat(), m.wrapping_mul(n)))
@@ -46,6 +49,27 @@ fn expand<'t>(term: Term<'t>, known: &FxHashMap<Term<'t>, Polynomial>) -> Option
         Kind::Not => negated(a).chain([(vec![], u128::MAX)]).collect(),
         Kind::Mul => product(a, b),
         Kind::Shl if a.value() != Some(1) => product(a, a.like(1) << b),
+        Kind::URem => {
+            of(a).into_iter().chain(negated_all(product(a.binary(Kind::UDiv, b), b))).collect()
+        }
+        Kind::SRem => {
+            of(a).into_iter().chain(negated_all(product(a.binary(Kind::SDiv, b), b))).collect()
+        }
+        // The low bits are what the high ones leave.
+        Kind::And => {
+            let ones = b.value().filter(|ones| ones & ones.wrapping_add(1) == 0)?;
+            let high = a.lshr(a.like(ones.count_ones().into()));
+            of(a)
+                .into_iter()
+                .chain(negated_all(product(high, a.like(ones.wrapping_add(1)))))
+                .collect()
+        }
+        // The low bits of a sum or a product depend only on those of its operands.
+        Kind::Extract(0) => {
+            let low = |&id: &u32| Term { id, ..term }.resize(term.width()).id;
+            let products = known.get(&a)?.iter();
+            products.map(|(factors, &times)| (factors.iter().map(low).collect(), times)).collect()
+        }
         _ => return None,
     };
     let is_small =
@@ -57,7 +81,7 @@ impl<'t> Term<'t> {
     /// The same formula, with one term for all those that expand to the same polynomial.
     pub fn with_equal_polynomials_merged(self) -> Term<'t> {
         let mut first = FxHashMap::default();
-        self.by_polynomial(|term, polynomial| {
+        self.by_polynomial(true, |term, polynomial| {
             let is_plain = |(factors, &times): (&Vec<u32>, &u128)| {
                 factors.is_empty() || factors.len() == 1 && times == 1
             };
@@ -70,15 +94,26 @@ impl<'t> Term<'t> {
 
     /// The same formula, with each product multiplied out, so that `x * -y` shows its `x * y`.
     pub fn with_products_expanded(self) -> Term<'t> {
-        self.by_polynomial(
-            |term, polynomial| if term.kind() == Kind::Mul { term.sum(polynomial) } else { term },
-        )
+        self.by_polynomial(false, |term, polynomial| match term.kind() {
+            Kind::Mul => term.sum(polynomial),
+            _ => term,
+        })
     }
 
-    fn by_polynomial(self, mut change: impl FnMut(Term<'t>, &Polynomial) -> Term<'t>) -> Term<'t> {
+    /// Only with `deep` are remainders, masks and truncations seen through.
+    fn by_polynomial(
+        self,
+        deep: bool,
+        mut change: impl FnMut(Term<'t>, &Polynomial) -> Term<'t>,
+    ) -> Term<'t> {
         let mut known = FxHashMap::default();
         self.rebuild(|term| {
-            let Some(polynomial) = expand(term, &known) else { return term };
+            let is_deep =
+                matches!(term.kind(), Kind::URem | Kind::SRem | Kind::And | Kind::Extract(_));
+            let Some(polynomial) = (deep || !is_deep).then(|| expand(term, &known)).flatten()
+            else {
+                return term;
+            };
             let term = change(term, &polynomial);
             known.insert(term, polynomial);
             term

@@ -132,6 +132,7 @@ fn with_constant(kind: Kind, a: Term<'_>, bits: u128) -> Option<Term<'_>> {
         Or if ones => a.like(bits),
         Xor if ones => !a,
         Mul | SDiv if ones => -a,
+        URem if a.kind() == URem && a.arg(1).value() == Some(bits) => a,
         SRem if ones || bits == 1 => a.like(0),
         Sub => a + a.like(bits.wrapping_neg()),
         UDiv if bits.is_power_of_two() => a.lshr(a.like(bits.ilog2().into())),
@@ -171,6 +172,12 @@ fn two<'t>(kind: Kind, a: Term<'t>, b: Term<'t>) -> Option<Term<'t>> {
         Kind::And if opposite => a.like(0),
         Kind::Or | Kind::Xor if opposite => a.like(u128::MAX),
         Kind::Shl | Kind::LShr | Kind::AShr if a.is_false() => a,
+        Kind::SDiv | Kind::SRem if b.kind() == Kind::Sub && b.arg(0).is_false() => {
+            let plain = a.binary(kind, b.arg(1));
+            // 0 and the least number are their own negations.
+            let keeps_sign = b.arg(1).is(0) | b.arg(1).equals(b.least());
+            if kind == Kind::SRem { plain } else { keeps_sign.ite(plain, -plain) }
+        }
         Kind::UDiv | Kind::URem => {
             let (x, y) = a.both_unextended(b)?;
             let narrow = x.binary(kind, y).resize(a.width());

@@ -52,6 +52,9 @@ fn is_hard(term: Term<'_>) -> bool {
 impl Splitter {
     fn solve(&mut self, query: Term<'_>) -> Answer {
         with_units(query, |query| {
+            if let Some(cases) = listed_values(query) {
+                return self.any(cases);
+            }
             let parts = query.parts();
             let hard: Vec<_> = parts.iter().copied().filter(|&part| is_hard(part)).collect();
             // Going through the terms costs time even where the diagrams cost none.
@@ -69,7 +72,13 @@ impl Splitter {
     }
 
     fn any<'t>(&mut self, cases: impl IntoIterator<Item = Term<'t>>) -> Answer {
-        let mut answers = cases.into_iter().map(|case| self.solve(case));
+        // A case has more constants, with which sums and products may turn out equal.
+        let mut answers = cases.into_iter().map(|case| {
+            with_units(case, |case| {
+                let multiplies = case.parts().iter().any(|&it| is_hard(it));
+                self.solve(if multiplies { case.with_equal_polynomials_merged() } else { case })
+            })
+        });
         answers.find(|answer| !matches!(answer, Answer::Unsat)).unwrap_or(Answer::Unsat)
     }
 
@@ -213,16 +222,42 @@ impl Splitter {
     }
 }
 
+/// The cases of a clause that lists a few values for a wide variable.
+fn listed_values(query: Term<'_>) -> Option<Vec<Term<'_>>> {
+    let fixes = |it: &Term<'_>| {
+        it.kind() == Kind::Eq
+            && it.arg(0).variable().is_some()
+            && it.arg(1).value().is_some()
+            && it.arg(0).width() > 8
+    };
+    let conjuncts = query.conjuncts();
+    let (list, cases) = conjuncts.iter().map(|&it| (it, it.disjuncts())).find(|(_, cases)| {
+        (2..=4).contains(&cases.len()) && cases.iter().all(|it| it.conjuncts().iter().any(fixes))
+    })?;
+    let others = query.terms.all(conjuncts.into_iter().filter(|&it| it != list));
+    Some(cases.into_iter().map(|case| others & case).collect())
+}
+
 fn conjunction<'t>(circuit: &mut Circuit<'_, 't>, conjuncts: Vec<Term<'t>>) -> Bit {
-    // One that is false alone is common, and cheaper to find than by multiplying out the others.
-    let mut bits = Vec::new();
-    for conjunct in conjuncts.into_iter().rev() {
-        bits.push(circuit.bits(conjunct)[0]);
+    // A remainder is dear to build, and what a split on a rotation leaves of one is seldom needed.
+    let divides = |it: &Term<'t>| it.kind() == Kind::Eq && it.arg(0).kind() == Kind::URem;
+    let (dear, cheap): (Vec<_>, Vec<_>) = conjuncts.into_iter().partition(divides);
+    let mut all = Bit::TRUE;
+    for conjuncts in [cheap, dear] {
+        // One that is false alone is common, and cheaper to find than by multiplying out the others.
+        let mut bits = Vec::new();
+        for conjunct in conjuncts.into_iter().rev() {
+            if all == Bit::FALSE || bits.last() == Some(&Bit::FALSE) {
+                return Bit::FALSE;
+            }
+            bits.push(circuit.bits(conjunct)[0]);
+        }
         if bits.last() == Some(&Bit::FALSE) {
             return Bit::FALSE;
         }
+        all = bits.into_iter().rev().fold(all, |all, bit| circuit.bdd.and(all, bit));
     }
-    bits.into_iter().rev().fold(Bit::TRUE, |all, bit| circuit.bdd.and(all, bit))
+    all
 }
 
 /// The values that `known` allows a variable, if they are few for its width.

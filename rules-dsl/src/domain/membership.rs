@@ -1,13 +1,34 @@
-//! Finding and checking typings.
+//! Whether a typing is in a domain, and a few that are.
 
 use std::collections::HashSet;
 
 use ops::{Lanes, Type};
 
-use crate::rule::{Constraint, Shape, Types, Typing};
+use crate::rule::{Constraint, Expr, Shape, Types, Typing};
 
 /// The widths that read best in an example, best first.
 const FAMILIAR: [u32; 7] = [8, 32, 16, 64, 4, 1, 128];
+
+fn int_of_width(width: &Expr, typing: &mut Typing) -> Option<Type> {
+    let width = width.eval(typing)?.bits();
+    (1..=128).contains(&width).then(|| Type::int(width as u32))
+}
+
+impl Constraint {
+    /// Whether it is met, given all the variables that it names.
+    pub(super) fn holds(&self, typing: &mut Typing) -> bool {
+        match self {
+            Constraint::Narrower(a, b) => typing.scalars[a.0].width() < typing.scalars[b.0].width(),
+            Constraint::SameSize(a, b) => {
+                let (a, b) = (typing.of(*a), typing.of(*b));
+                a.size() == b.size() && a.lanes().is_scalable() == b.lanes().is_scalable()
+            }
+            Constraint::Width(subject, width) => {
+                int_of_width(width, typing) == Some(typing.scalars[subject.0])
+            }
+        }
+    }
+}
 
 impl Types {
     /// Given the variables that source nodes have, which come first, fills in the others, and says
@@ -28,22 +49,18 @@ impl Types {
         if !self.shapes.iter().zip(&typing.shapes).all(|(shape, &lanes)| shape.admits(lanes)) {
             return false;
         }
-        self.constraints.iter().all(|constraint| match constraint {
-            Constraint::Narrower(a, b) => typing.scalars[a.0].width() < typing.scalars[b.0].width(),
-            Constraint::SameSize(a, b) => {
-                let (a, b) = (typing.of(*a), typing.of(*b));
-                a.size() == b.size() && a.lanes().is_scalable() == b.lanes().is_scalable()
-            }
-            Constraint::Width(subject, width) => {
-                let Some(width @ 1..=128) = width.eval(typing).map(|width| width.bits()) else {
+        self.constraints.iter().all(|constraint| {
+            if let Constraint::Width(subject, width) = constraint
+                && typing.scalars[subject.0] == unknown
+            {
+                let ty = int_of_width(width, typing);
+                let Some(ty) = ty.filter(|&ty| self.scalars[subject.0].contains(ty)) else {
                     return false;
                 };
-                let (ty, slot) = (Type::int(width as u32), &mut typing.scalars[subject.0]);
-                if *slot == unknown {
-                    *slot = ty;
-                }
-                *slot == ty && self.scalars[subject.0].contains(ty)
+                typing.scalars[subject.0] = ty;
+                return true;
             }
+            constraint.holds(typing)
         })
     }
 

@@ -1,0 +1,33 @@
+//! Proving rules for a program that is about to run them.
+
+use ledger::Ledger;
+use rayon::prelude::*;
+use rules_dsl::{Source, digest, load};
+
+use crate::{Prover, Verdict, output};
+
+/// Proves the rules on standard input, and reports those that fail. The caller has loaded the same
+/// text, and `expected` is its digest of the rules.
+pub fn run(name: String, expected: &str) -> Verdict {
+    let source = match std::io::read_to_string(std::io::stdin()) {
+        Ok(text) => Source::new(name, text),
+        Err(error) => {
+            output::report(format_args!("error: cannot read {name}: {error}"));
+            return Verdict::Invalid;
+        }
+    };
+    let rules = load(&source);
+    if digest(&rules) != expected {
+        output::report(format_args!(
+            "error: this `peep-verify` reads {} otherwise than the program that would run it\n  \
+             help: take both from one release of peep",
+            source.name
+        ));
+        return Verdict::Invalid;
+    }
+    let prover = Prover::with_ledger(Ledger::usual());
+    let reports: Vec<_> = rules.par_iter().map(|written| prover.check(written)).collect();
+    let faults = reports.iter().filter_map(|report| report.diagnostic.as_ref());
+    faults.for_each(|fault| output::report(format_args!("{}\n", fault.render(&source))));
+    reports.iter().map(|report| report.verdict).max().unwrap_or(Verdict::Proved)
+}

@@ -1,0 +1,156 @@
+//! Which engines are tried on a query, in which order, and how hard.
+
+use rustc_hash::FxHashSet;
+
+use super::{Answer, Engine, any_width, diagram, search};
+use crate::Prover;
+use crate::term::{Kind, Term, smtlib};
+
+/// The tries that may fail in one batch of typings. It bounds the time that a rule can take.
+const PATIENCE: usize = 400;
+/// Once this many tries at general forms have failed, new forms are not tried.
+const MAX_FAILED_FORMS: usize = 30;
+/// The steps of a first try with the diagrams, which settles most queries.
+const GLANCE: u64 = 30_000;
+/// The rungs before this one cost less than a long search for a model by testing.
+const FIRST_DEAR: usize = 2;
+
+#[derive(Clone, Copy, Debug)]
+enum Rung {
+    /// The query's integer form, for all widths at once.
+    AnyWidth,
+    At(Engine),
+}
+
+use Rung::{AnyWidth, At};
+
+/// The tries at a query, with their efforts. Each has another random seed, since Z3's luck with
+/// integers varies so much that several short tries beat one long one.
+const RUNGS: [(Rung, u32); 31] = [
+    (AnyWidth, 40_000),
+    (At(Engine::Diagrams), 400_000),
+    (AnyWidth, 100_000),
+    (AnyWidth, 100_000),
+    (At(Engine::Lemmas), 2_000_000),
+    (At(Engine::Functions), 300_000),
+    (At(Engine::Opaque), 300_000),
+    (At(Engine::Bits), 300_000),
+    (AnyWidth, 300_000),
+    (AnyWidth, 300_000),
+    (AnyWidth, 300_000),
+    (At(Engine::Integers), 30_000),
+    (At(Engine::Diagrams), 3_000_000),
+    (At(Engine::Integers), 100_000),
+    (At(Engine::Integers), 100_000),
+    (At(Engine::Functions), 3_000_000),
+    (At(Engine::Opaque), 3_000_000),
+    (At(Engine::Bits), 3_000_000),
+    (AnyWidth, 1_000_000),
+    (AnyWidth, 1_000_000),
+    (AnyWidth, 1_000_000),
+    (At(Engine::Diagrams), 16_000_000),
+    (At(Engine::Integers), 300_000),
+    (At(Engine::Integers), 300_000),
+    (At(Engine::Integers), 300_000),
+    (At(Engine::Integers), 300_000),
+    (At(Engine::Bits), 30_000_000),
+    (At(Engine::Integers), 1_000_000),
+    (At(Engine::Integers), 1_000_000),
+    (At(Engine::Integers), 1_000_000),
+    (At(Engine::Diagrams), 60_000_000),
+];
+
+/// What has been learnt of the engines from earlier queries of the same rule.
+pub struct Ladder<'p> {
+    prover: &'p Prover,
+    patience: usize,
+    failed_forms: FxHashSet<u64>,
+    /// The rung that settled the last hard query, which is likely to settle the next.
+    favourite: Option<usize>,
+}
+
+impl<'p> Ladder<'p> {
+    pub fn new(prover: &'p Prover) -> Ladder<'p> {
+        Ladder { prover, patience: PATIENCE, failed_forms: FxHashSet::default(), favourite: None }
+    }
+
+    pub fn climb(&mut self, query: Term<'_>) -> Answer {
+        let z3_only = self.prover.z3_only;
+        // A form that Z3 has seen costs less to look up than even a glance does.
+        if let Some(rung) = self.favourite
+            && let (AnyWidth, effort) = RUNGS[rung]
+            && self.prover.forms.is_ruled_out(query, effort, rung as u32)
+        {
+            return Answer::Unsat;
+        }
+        if !z3_only
+            && let answer @ (Answer::Sat(_) | Answer::Unsat) = diagram::decide(query, GLANCE, 12)
+        {
+            return answer;
+        }
+        let mut untested = !z3_only;
+        for rung in self.order(query) {
+            let is_dear = rung >= FIRST_DEAR
+                && (Some(rung) != self.favourite
+                    || !matches!(RUNGS[rung].0, AnyWidth | At(Engine::Lemmas | Engine::Diagrams)));
+            if is_dear
+                && std::mem::take(&mut untested)
+                && let Some(model) = search::sample(query, 600)
+            {
+                return Answer::Sat(model);
+            }
+            let answer = self.step(rung, query);
+            if !matches!(answer, Answer::Unknown) {
+                self.favourite = Some(rung);
+                return answer;
+            }
+        }
+        Answer::Unknown
+    }
+
+    /// The rungs that suit a query, the favourite first.
+    fn order(&self, query: Term<'_>) -> Vec<usize> {
+        let parts = query.parts();
+        let is_costly = parts.iter().any(|&part| smtlib::is_costly(part));
+        let has_floats = parts.iter().any(|part| matches!(part.kind(), Kind::Float(_)));
+        let shifts = parts.iter().any(|part| {
+            matches!(part.kind(), Kind::Shl | Kind::LShr | Kind::AShr)
+                && part.arg(1).value().is_none()
+        });
+        let is_general = any_width::suits(&parts);
+        let suits = |&rung: &usize| match RUNGS[rung].0 {
+            At(Engine::Integers) => is_costly && !has_floats,
+            At(Engine::Bits) => true,
+            _ if self.prover.z3_only => false,
+            // What is linear takes one short try, or else is better taken as bits.
+            AnyWidth => is_general && (rung <= FIRST_DEAR || is_costly || shifts),
+            At(Engine::Functions | Engine::Opaque | Engine::Lemmas) => is_costly,
+            At(_) => true,
+        };
+        let mut order: Vec<_> = (0..RUNGS.len()).filter(suits).collect();
+        order.sort_by_key(|&rung| Some(rung) != self.favourite);
+        order
+    }
+
+    fn step(&mut self, rung: usize, query: Term<'_>) -> Answer {
+        let ((kind, effort), seed) = (RUNGS[rung], rung as u32);
+        match kind {
+            AnyWidth
+                if self.failed_forms.len() < MAX_FAILED_FORMS || self.favourite == Some(rung) =>
+            {
+                match self.prover.forms.rule_out(query, effort, seed) {
+                    Ok(()) => return Answer::Unsat,
+                    Err(form) => self.failed_forms.insert(form),
+                };
+                Answer::Unknown
+            }
+            At(engine) if self.patience > 0 || rung < FIRST_DEAR => {
+                let answer = engine.run(query, &[], effort, seed);
+                self.patience -=
+                    usize::from(matches!(answer, Answer::Unknown) && rung >= FIRST_DEAR);
+                answer
+            }
+            _ => Answer::Unknown,
+        }
+    }
+}
