@@ -117,19 +117,110 @@ fn shards_divide_the_json_lines() {
     assert_eq!(all[1]["counterexample"]["input"], "%x = false, C = true");
 }
 
+impl Folder {
+    fn records(&self) -> Vec<std::path::PathBuf> {
+        let entries = fs::read_dir(self.0.path().join("cache")).into_iter().flatten();
+        entries.map(|entry| entry.unwrap().path()).collect()
+    }
+}
+
 #[test]
-fn the_cache_knows_a_rule_that_has_moved_but_not_one_that_has_changed() {
+fn the_record_knows_a_rule_that_has_moved_but_not_one_that_has_changed() {
     let folder = Folder::with(&[
         ("a.opt", GOOD),
         ("moved.opt", &format!("\n\n{GOOD}")),
         ("changed.opt", &GOOD.replace("add", "and")),
+        ("bounded.opt", &GOOD.replace("%r = add", "Bound: 8\n%r = add")),
     ]);
-    let entries =
-        || fs::read_to_string(folder.0.path().join("cache/proved")).unwrap().lines().count();
-    assert_eq!((folder.verify("a.opt").0, entries()), (0, 1));
-    assert_eq!((folder.verify("moved.opt").0, entries()), (0, 1));
-    assert_eq!((folder.verify("changed.opt").0, entries()), (1, 1));
-    assert_eq!((folder.verify("a.opt --all-widths").0, entries()), (0, 2));
+    let run = |arguments| (folder.verify(arguments).0, folder.records().len());
+    assert_eq!(run("a.opt --no-cache"), (0, 0));
+    assert_eq!(run("a.opt"), (0, 1));
+    assert_eq!(run("moved.opt"), (0, 1));
+    assert_eq!(run("changed.opt"), (1, 1));
+    assert_eq!(run("bounded.opt"), (0, 2));
+}
+
+#[test]
+fn a_damaged_record_heals() {
+    let folder = Folder::with(&[("a.opt", GOOD)]);
+    let first = folder.verify("a.opt");
+    let record = folder.records().pop().unwrap();
+    let whole = fs::read(&record).unwrap();
+    let forged = String::from_utf8_lossy(&whole).replace("i64", "i99").into_bytes();
+    for damaged in [&[][..], &whole[..whole.len() - 5], b"\xff\0\n", &forged] {
+        fs::write(&record, damaged).unwrap();
+        assert_eq!(folder.verify("a.opt"), first);
+        assert_eq!(fs::read(&record).unwrap(), whole);
+    }
+}
+
+#[test]
+fn a_refutation_revokes_a_record() {
+    let folder = Folder::with(&[("a.opt", WRONG)]);
+    let rules = rules_dsl::load(&rules_dsl::Source::new("", WRONG));
+    let rule = &rules[0].members.as_ref().unwrap()[0];
+    ledger::Ledger::in_folder(&folder.0.path().join("cache")).record(rule.fingerprint(), "i8");
+    let codes = ["a.opt", "a.opt --no-cache", "a.opt"].map(|it| folder.verify(it).0);
+    assert_eq!(codes, [0, 1, 1]);
+}
+
+#[test]
+fn all_widths_says_whether_a_domain_could_be_wider() {
+    let cases = [
+        ("%r = add %x, 0\n=>\n%r = %x", "nothing"),
+        ("Bound: 8\n%r = add %x, 0\n=>\n%r = %x", "right at all 57 typings"),
+        ("Bound: 8\n%r = lshr (lshr %x, 7), 4\n=>\n%r = 0", "wrong at i12"),
+        (
+            "Pre: lanes(%v) %u 7 != 0\n%r = extractelement %v, i32 6\n=>\n%r = freeze (extractelement %v, i32 6)",
+            "right at the",
+        ),
+    ];
+    for (rule, expected) in cases {
+        let (code, text) = Folder::with(&[("a.opt", rule)]).verify("a.opt --all-widths");
+        assert!(code == 0 && text.contains(&format!("outside its domain: {expected}")), "{text}");
+    }
+}
+
+#[test]
+fn rules_that_another_front_end_reads_otherwise_are_not_admitted() {
+    let (code, text) = Folder::with(&[]).verify("admit a.opt 0123");
+    assert!(code == 2 && text.contains("one release"), "{text}");
+}
+
+#[test]
+fn scalable_vectors_are_proved_only_for_every_vscale() {
+    let pair = |source: &str, target: &str| {
+        let function = |name, body: &str| {
+            let (ty, body) = body.split_once(": ").unwrap();
+            format!("define {ty} @{name}(V %v) {{\n  %r = {body}\n  ret {ty} %r\n}}\n")
+        };
+        (function("src", source) + &function("tgt", target)).replace('V', "<vscale x 4 x i8>")
+    };
+    let lane = |index: u32| format!("i8: extractelement V %v, i32 {index}");
+    let cases = [
+        (pair(&lane(8), &lane(0)), 1),
+        // It takes a `vscale` of 251 to tell these apart.
+        (pair(&lane(1000), &lane(0)), 3),
+        (pair("V: sub V %v, splat (i8 1)", "V: add V %v, splat (i8 -1)"), 0),
+    ];
+    for (pair, expected) in cases {
+        let (code, text) = Folder::with(&[("pair.ll", &pair)]).verify("pair.ll");
+        assert_eq!(code, expected, "{pair}{text}");
+    }
+}
+
+#[test]
+fn what_is_inferred_holds_at_every_type() {
+    let clause = "Pre: isPowerOf2(C + 1) && C == width(%x) - 1\n%b = bswap %x\n\
+        %r = fshl %b, %b, (and %s, C)\n=>\n%r = fshl %b, %b, %s";
+    let (_, proposal) = Folder::with(&[("a.opt", clause)]).verify("infer a.opt");
+    assert!(proposal.contains("It needs each clause"), "{proposal}");
+
+    let exact = "define i16 @src(i16 %x) {\n  %f = sitofp i16 %x to float\n  %r = fptosi float %f to i16\n  \
+        ret i16 %r\n}\ndefine i16 @tgt(i16 %x) {\n  ret i16 %x\n}\n";
+    let (code, proposal) = Folder::with(&[("a.ll", exact)]).verify("infer a.ll");
+    let (verdict, text) = Folder::with(&[("a.opt", &proposal)]).verify("a.opt");
+    assert!((code, verdict) == (0, 0) && !text.contains("half"), "{proposal}{text}");
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn each_folder_gets_its_verdict() {
 fn division_is_proved_at_every_width() {
     let source = Source::new("", include_str!("data/prover/proved/division.opt"));
     for written in load(&source) {
-        let report = Prover::default().all_widths(true).check(&written);
+        let report = Prover::default().check(&written);
         assert_eq!(
             (report.verdict, report.checked.as_str()),
             (Verdict::Proved, "i1-i64, i128 (65 typings)")

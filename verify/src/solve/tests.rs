@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{Answer, Engine, diagram, lemmas, with_units};
+use super::{Answer, Engine, Forms, conversions, diagram, lemmas, with_units};
 use crate::term::{Kind, Model, Program, Term, Terms};
 
 /// A random term twice over: as written, and as the simplifier builds it.
@@ -154,6 +154,108 @@ fn integers_admit_the_true_value() {
             !matches!(Engine::Integers.run(query, &[], 100_000, 0), Answer::Unsat),
             "seed {seed}"
         );
+    }
+}
+
+/// One store serves all the queries, so a form that is wrongly shared shows too.
+#[test]
+fn the_form_for_any_width_admits_the_true_value() {
+    let forms = Forms::default();
+    for seed in 0..300 {
+        let (terms, mut rng) = (Terms::default(), Rng::with_seed(seed));
+        let width = [2, 3, 4, 5, 9, 33, 64, 128][seed as usize % 8];
+        let (vars, mut model) = ([terms.var(width), terms.var(width)], Model::default());
+        vars.iter().for_each(|&var| model.set(var, super::search::draw(&mut rng, width, &[], &[])));
+        let term = random(&mut rng, &vars, width, 2)[1];
+        let query = terms.all([vars[0], vars[1], term].map(|it| it.is(model.eval(it))));
+        assert!(forms.rule_out(query, 30_000, seed as u32).is_err(), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_form_is_shared_only_by_widths_at_which_it_holds() {
+    let forms = Forms::default();
+    // A number below the limit keeps its value in a signed type just if the type is wide enough.
+    for limit in [5, 8, 100, 1000, 1 << 20] {
+        for width in (1..=64).rev() {
+            let terms = Terms::default();
+            let x = terms.var(width);
+            let is_ruled_out = forms.rule_out(x.below(limit) & x.sign(), 30_000, 0).is_ok();
+            assert_eq!(is_ruled_out, limit <= 1 << (width - 1), "{limit} at i{width}");
+        }
+    }
+}
+
+#[test]
+fn z3_proves_the_laws_of_conversions() {
+    for width in [16, 32, 64] {
+        let terms = Terms::default();
+        let [m, n] =
+            [terms.var(128), terms.var(128)].map(|it| (it, conversions::to_float(it, width)));
+        let laws = [
+            conversions::of_float(m.0, m.1),
+            conversions::of_whole(conversions::to_whole(terms.var(width))),
+            conversions::keeps_order(m, n),
+            conversions::round_trip(m.0, m.1, conversions::to_whole(m.1)),
+        ];
+        for (index, law) in laws.into_iter().enumerate() {
+            let answer = Engine::Bits.run(!law, &[], 2_000_000_000, 0);
+            assert!(matches!(answer, Answer::Unsat), "law {index} at {width} bits: {answer:x?}");
+        }
+    }
+}
+
+#[test]
+fn conversions_keep_their_values_through_magnitudes() {
+    use ops::Op::{FpToSi, FpToUi, SiToFp, UiToFp};
+    for (float, int) in
+        [16, 32, 64].into_iter().flat_map(|it| [1, 2, 12, 25, 64, 128].map(|int| (it, int)))
+    {
+        for (to, back) in [(SiToFp, FpToSi), (SiToFp, FpToUi), (UiToFp, FpToSi), (UiToFp, FpToUi)] {
+            let terms = Terms::default();
+            let converted = Term::apply(Kind::Float(to), float, &[terms.var(int)]);
+            let either = terms.var(1).ite(converted, terms.var(float));
+            let whole = Term::apply(Kind::Float(back), int, &[either]);
+            let plain = whole.rebuild(|it| conversions::through_magnitudes(it).unwrap_or(it));
+            let query = terms.var(int).ult(whole);
+            let differs = !plain.equals(whole) | query ^ lemmas::strengthen(query);
+            let found = super::search::sample(differs, 1500);
+            assert!(found.is_none(), "{to:?}, {back:?} at i{int} and {float} bits: {found:x?}");
+        }
+    }
+}
+
+#[test]
+fn z3_proves_that_a_sum_with_zero_needs_no_rounding() {
+    for width in [16, 32, 64] {
+        let terms = Terms::default();
+        let (x, y) = (terms.var(width), terms.var(width));
+        let sum = Term::apply(Kind::Float(ops::Op::FAdd), width, &[x, y]);
+        let differs = !lemmas::zeros_apart(sum).unwrap().equals(sum);
+        let answer = Engine::Bits.run(differs, &[], 2_000_000_000, 0);
+        assert!(matches!(answer, Answer::Unsat), "{width} bits: {answer:x?}");
+    }
+}
+
+/// The identities that the polynomials and the simplifier use on quotients.
+#[test]
+fn z3_proves_the_laws_of_remainders() {
+    for width in 1..=7 {
+        let terms = Terms::default();
+        let (x, y) = (terms.var(width), terms.var(width));
+        let written = |kind, a, b| terms.unsimplified(kind, width, &[a, b]);
+        let five = x.like(5);
+        let laws = [
+            (written(Kind::URem, x, y), x - x.binary(Kind::UDiv, y) * y),
+            (written(Kind::SRem, x, y), x - x.binary(Kind::SDiv, y) * y),
+            (written(Kind::SDiv, x, -y), x.binary(Kind::SDiv, -y)),
+            (written(Kind::SRem, x, -y), x.binary(Kind::SRem, -y)),
+            (written(Kind::URem, x.binary(Kind::URem, five), five), x.binary(Kind::URem, five)),
+        ];
+        for (index, (a, b)) in laws.into_iter().enumerate() {
+            let answer = Engine::Bits.run(!a.equals(b), &[], 100_000_000, 0);
+            assert!(matches!(answer, Answer::Unsat), "law {index} at i{width}");
+        }
     }
 }
 
