@@ -143,8 +143,8 @@ operations! {
         SSubOverflow "ssub_overflow" Intrinsic "ssub.with.overflow", OVERFLOW, NONE, 0;
         UMulOverflow "umul_overflow" Intrinsic "umul.with.overflow", OVERFLOW, NONE, COMMUTES;
         SMulOverflow "smul_overflow" Intrinsic "smul.with.overflow", OVERFLOW, NONE, COMMUTES;
-        UMulFix "umul_fix" Intrinsic "umul.fix", SCALED, NONE, COMMUTES;
-        SMulFix "smul_fix" Intrinsic "smul.fix", SCALED, NONE, COMMUTES;
+        UMulFix "umul_fix" Intrinsic "umul.fix", SCALED, NONE, COMMUTES | MAY_TRAP;
+        SMulFix "smul_fix" Intrinsic "smul.fix", SCALED, NONE, COMMUTES | MAY_TRAP;
         UMulFixSat "umul_fix_sat" Intrinsic "umul.fix.sat", SCALED, NONE, COMMUTES;
         SMulFixSat "smul_fix_sat" Intrinsic "smul.fix.sat", SCALED, NONE, COMMUTES;
 
@@ -288,6 +288,13 @@ impl Op {
     #[inline]
     pub fn may_trap(self) -> bool {
         BRIEF[self as usize].1 & MAY_TRAP != 0
+    }
+
+    /// Whether it is a fixed-point product, which may be rounded either way.
+    #[inline]
+    #[doc(hidden)]
+    pub const fn is_fixed_point(self) -> bool {
+        matches!(self, Op::UMulFix | Op::SMulFix | Op::UMulFixSat | Op::SMulFixSat)
     }
 
     /// Whether it has a predicate.

@@ -247,6 +247,13 @@ impl Case {
             .unwrap_or(Value::splat(self.result, None))
     }
 
+    fn has_signalling_nan(&self) -> bool {
+        let (width, nan) = (self.result.width(), Const::nan(self.result).bits());
+        let infinity = nan & (nan - 1);
+        let mut lanes = self.operands.iter().flat_map(|value| value.lanes.iter().flatten());
+        lanes.any(|bits| (infinity + 1..nan).contains(&(bits & mask(width - 1))))
+    }
+
     fn lanes(&self) -> Vec<Vec<Lane>> {
         let lanes = |value: &Value| {
             value.lanes.iter().map(|lane| lane.map_or(Lane::Poison, Lane::Bits)).collect()
@@ -291,15 +298,16 @@ fn every_operation_agrees_with_llvm() {
             |value: Value| value.lanes[lane].map_or(Lane::Poison, |bits| Lane::Bits(bits & keep));
         let ours = read(case.run(&mut LlvmChoices));
         let folded = case.folded(&case.lanes(), lane);
-        assert!(
-            folded == Some(ours) || folded.is_none() && case.result.kind() == Kind::Ptr,
-            "{case:?}"
-        );
+        let may_stay = case.result.kind() == Kind::Ptr
+            || matches!(case.operation.op, Op::MinNum | Op::MaxNum) && case.has_signalling_nan();
+        assert!(folded == Some(ours) || folded.is_none() && may_stay, "{case:?}");
         let Some(theirs) = theirs else { continue };
-        // LLVM may overlook poison that comes of a flag, an operand, another lane or `-1 / -1` at i1.
+        // LLVM may overlook poison that comes of a flag, an operand, another lane, `-1 / -1` at i1
+        // or a fixed-point overflow.
         let may_refine = !case.operation.flags.is_empty()
             || case.result.lanes().is_vector()
             || case.operation.op.may_trap() && case.result.width() == 1
+            || matches!(case.operation.op, Op::UMulFix | Op::SMulFix)
             || case.operands.iter().any(|value| value.lanes.contains(&None));
         let mut others = (0..400).map(|_| read(case.run(&mut AnyChoice(rng))));
         if theirs == ours {

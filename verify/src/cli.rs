@@ -10,10 +10,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use ledger::Ledger;
 use rayon::prelude::*;
 use rules_dsl::Written;
-use rules_dsl::files::find;
 use verify_options::{Command, Options, Selection};
 
-use crate::files::{self, File};
+use crate::files::{self, File, find};
 use crate::{Prover, Report, Verdict, admit, emit, infer, output};
 
 /// Proves rewrite rules. With no command, it is `verify`.

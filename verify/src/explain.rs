@@ -31,6 +31,7 @@ pub fn refuted(
     let lines = [
         ("input", inputs(roles, case)),
         ("match", matched(roles, case)),
+        ("where", failure.readings.iter().map(|&it| it.into()).collect()),
         ("source", values(roles, failure, true)),
         ("target", values(roles, failure, false)),
     ];
@@ -112,7 +113,6 @@ fn lane(ty: Type, bits: Option<u128>) -> String {
     match (ty.kind(), (bits >> 64) as u64) {
         (Kind::Ptr, 0) if bits == 0 => "null".into(),
         (Kind::Ptr, 0) => format!("{:#x} in no object", constant.bits()),
-        (Kind::Ptr, Value::WILDCARD) => format!("{:#x} from an integer", constant.bits()),
         (Kind::Ptr, object) => format!("{:#x} in object {object}", constant.bits()),
         (Kind::Float, _) => match f64::from_bits(constant.to_double()) {
             nan if nan.is_nan() => format!("NaN ({bits:#x})"),
@@ -194,10 +194,8 @@ fn matched(roles: &Roles<'_>, case: &Case) -> Vec<String> {
     let mut objects = case.objects.clone();
     objects.retain(|object| object[0] != 0);
     objects.dedup();
-    let objects = objects.iter().map(|&[id, start, end]| match id {
-        Value::WILDCARD => format!("pointers from integers reach {start:#x} to {end:#x}"),
-        _ => format!("object {id} is {start:#x} to {end:#x}"),
-    });
+    let objects =
+        objects.iter().map(|&[id, start, end]| format!("object {id} is {start:#x} to {end:#x}"));
     flags.chain(bounds).chain(objects).collect()
 }
 

@@ -32,6 +32,6 @@ pub fn test_rules(path: impl AsRef<Path>) -> ExitCode {
 }
 
 fn prove(prover: &Prover, file: &File, written: &Written) -> Result<(), Failed> {
-    let fault = prover.check(written).diagnostic;
+    let fault = rayon::scope(|_| prover.check_as(written, file.closed)).diagnostic;
     fault.map_or(Ok(()), |it| Err(it.render(&file.source).into()))
 }

@@ -24,6 +24,7 @@ mod explain;
 mod files;
 mod harness;
 mod infer;
+mod licences;
 mod meaning;
 #[cfg(test)]
 mod mutants;

@@ -73,6 +73,7 @@ fn case(roles: &Roles<'_>, typing: &Typing, undef: bool, tape: &mut Tape) -> Cas
         preds: vec![],
         answers: vec![],
         objects: vec![],
+        origins: vec![],
         arbitrary: vec![],
     };
     let pred =

@@ -3,13 +3,14 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use ops::{Fact, Flags};
+use ops::Fact;
 use rayon::prelude::*;
 use rules_dsl::Diagnostic;
 use rules_dsl::rule::{Arg, ExprKind, NodeId, Typing};
 
 use crate::Prover;
 use crate::encode::{Encoding, encode};
+use crate::licences::check_licences;
 use crate::replay::{self, Case, Failure, Judgement};
 use crate::roles::Roles;
 use crate::solve::{self, Answer, Solver};
@@ -142,22 +143,6 @@ fn applies_at_one(roles: &Roles<'_>, prover: &Prover, typings: &[Typing]) -> Res
         }
     }
     Err(doubt.unwrap_or_else(|| Stop::Invalid(never_applies(roles))))
-}
-
-/// A target may pass a licence on, but not grant one.
-fn check_licences(roles: &Roles<'_>) -> Result<(), Diagnostic> {
-    let rule = roles.rule;
-    let held = roles.inst(rule.root).map_or(Flags::NONE, |root| root.flags);
-    let built = rule.target().filter_map(|(id, node)| Some((roles.inst(id)?.flags, &node.span)));
-    for (flags, span) in built.chain(rule.edits.iter().map(|edit| (edit.add, &edit.span))) {
-        let granted = (flags & Flags::LICENCES) - held;
-        if !granted.is_empty() {
-            let title =
-                format!("sets `{}`, which its source does not require", granted.to_string().trim());
-            return Err(Diagnostic::new(title).at(span.clone(), ""));
-        }
-    }
-    Ok(())
 }
 
 fn never_applies(roles: &Roles<'_>) -> Diagnostic {

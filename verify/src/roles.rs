@@ -1,6 +1,6 @@
 //! What part each node of a rule plays in its proof.
 
-use ops::{Flags, Op};
+use ops::{Fact, Flags, Op};
 use rules_dsl::rule::{Arg, Expr, ExprKind, Inst, NodeId, NodeKind, Rule};
 
 /// The program before the rewrite, or after it.
@@ -142,12 +142,39 @@ impl<'r> Roles<'r> {
             if self.is_freeze(NodeId(id)) {
                 reads[id] = u8::from(reads[id] > 0 || self.is_shared(NodeId(id)));
             }
+            let times = 1 + u8::from(self.may_repeat_lanes(NodeId(id)));
             for operand in node.kind.operands() {
-                reads[operand.0] = (reads[operand.0] + reads[id]).min(2);
+                reads[operand.0] = (reads[operand.0] + times * reads[id]).min(2);
             }
         }
         let inputs = self.rule.source().filter(|(_, node)| matches!(node.kind, NodeKind::Input));
         inputs.map(|(id, _)| id).filter(|id| reads[id.0] > 1).collect()
+    }
+
+    /// Whether a fact about a value is a whole clause of the precondition.
+    fn requires(&self, fact: Fact, id: NodeId) -> bool {
+        let clause = ExprKind::Fact(fact, vec![Arg::Value(id)]);
+        self.rule.pre.iter().any(|it| it.expr.kind == clause)
+    }
+
+    /// Whether a node is a shuffle whose mask may name a lane twice.
+    pub fn may_repeat_lanes(&self, id: NodeId) -> bool {
+        let Some(inst) = self.inst(id).filter(|it| it.op == Op::ShuffleVector) else {
+            return false;
+        };
+        let mask = inst.operands[2];
+        let NodeKind::Vector(lanes) = &self.rule[mask].kind else {
+            return !self.requires(Fact::Blend, mask);
+        };
+        let mut named = Vec::new();
+        lanes.iter().any(|&lane| match self.rule[lane].kind {
+            NodeKind::Poison => false,
+            NodeKind::Const(Expr { kind: ExprKind::Int(at), .. }) if !named.contains(&at) => {
+                named.push(at);
+                false
+            }
+            _ => true,
+        })
     }
 
     /// By node, whether two reads may differ when these inputs are undef.
@@ -163,7 +190,7 @@ impl<'r> Roles<'r> {
 }
 
 /// Marks the operands of whatever is marked.
-fn spread(rule: &Rule, marked: &mut [bool]) {
+pub fn spread(rule: &Rule, marked: &mut [bool]) {
     for (id, node) in rule.nodes.iter().enumerate().rev() {
         for operand in node.kind.operands() {
             marked[operand.0] |= marked[id];

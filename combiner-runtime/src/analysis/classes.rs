@@ -108,7 +108,11 @@ impl Classes {
             }
             Op::MinNum | Op::Minimum => quieted(a | b),
             Op::MaxNum | Op::Maximum => {
-                quieted(a | b) & !when(!has(a, MINUS | NAN) || !has(b, MINUS | NAN), MINUS & !NAN)
+                let is_plus = |classes: u8| !has(classes, MINUS | NAN);
+                // On some back ends, `maxnum` of two zeros is either.
+                let may_tie = op == Op::MaxNum && has(a, ZERO) && has(b, ZERO);
+                let beaten = MINUS & !NAN & !when(may_tie, ZERO);
+                quieted(a | b) & !when(is_plus(a) || is_plus(b), beaten)
             }
             _ => !0,
         };

@@ -56,6 +56,7 @@ fn is_transparent<H: Host>(cx: &Cx<'_, H>, value: H::Value, tested: H::Value) ->
     op.is_computed()
         && !op.crosses_lanes()
         && op != Op::Freeze
+        && !op.is_fixed_point()
         && cx.ty(value).is_int()
         && cx.lanes(value) == cx.lanes(tested)
         && (0..cx.host.operand_count(value)).all(|at| {

@@ -66,10 +66,11 @@ fn plan<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, select: H::Value) -> Option
 /// Whether `instruction` is defined whatever its first operand is.
 pub(super) fn may_speculate<H: Host>(cx: &Cx<'_, H>, instruction: H::Value) -> bool {
     !cx.op(instruction).may_trap()
-        || cx
-            .host
-            .splat(cx.host.operand(instruction, 1))
-            .is_some_and(|divisor| !matches!(divisor.signed(), 0 | -1))
+        || !cx.op(instruction).is_fixed_point()
+            && cx
+                .host
+                .splat(cx.host.operand(instruction, 1))
+                .is_some_and(|divisor| !matches!(divisor.signed(), 0 | -1))
 }
 
 /// A select stays in the type of what it compares, and a float minimum or maximum stays whole.

@@ -64,6 +64,11 @@ pub(super) fn assemble<H: Host>(
             .collect();
         return shuffle(cx, first, empty, &mask);
     }
+    // Each insertion reads its scalar anew, where a shuffle may have read it once for all its copies.
+    for (place, &(_, value)) in scalars.iter().enumerate() {
+        let is_repeated = scalars[..place].iter().any(|earlier| earlier.1 == value);
+        require(!is_repeated || cx.query().is_not_undef(value))?;
+    }
     let rest: Origins<_> = origins
         .iter()
         .map(|origin| if scalar(origin).is_some() { poison } else { *origin })

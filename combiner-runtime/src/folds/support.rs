@@ -75,6 +75,7 @@ impl<H: Host> Cx<'_, H> {
             self.ty(value).kind() == Kind::Float
                 && self.op(value) < Op::ExtractElement
                 && self.op(value) != Op::BitCast
+                || self.op(value).is_fixed_point()
         };
         require(!below.iter().any(chooses) || below.iter().all(|&value| self.has_one_use(value)))
     }

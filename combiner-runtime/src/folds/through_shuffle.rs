@@ -48,8 +48,14 @@ pub(super) fn fold_hoist<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
                     .lanes(picks)
                     .all(|pick| pick.bits().is_none_or(|at| at < lanes.count() as u128)),
         )?;
+        let mut named: SmallVec<[u128; 16]> = cx.host.lanes(picks).filter_map(Lane::bits).collect();
+        named.sort_unstable();
+        let repeats = cx.host.lane_count(picks) == 1 || named.windows(2).any(|it| it[0] == it[1]);
         let unshuffled = operands.iter().map(|&operand| match cx.host.splat(operand) {
-            _ if !cx.lanes(operand).is_vector() => Some(Old(operand)),
+            // Under the shuffle, a scalar would be read anew for each repeated lane.
+            _ if !cx.lanes(operand).is_vector() => {
+                (!repeats || cx.query().is_not_undef(operand)).then_some(Old(operand))
+            }
             Some(splat) => Some(cx.literal(splat.ty().with_lanes(lanes), splat)),
             None => {
                 require(cx.op(operand) == Op::ShuffleVector)?;
@@ -113,6 +119,8 @@ fn distribute<H: Host>(
     if !is_lane_wise(cx, model) {
         return regroup(cx, ty, origins, model, depth);
     }
+    // A poison lane may make a fixed-point product trap, and two copies of a lane may round apart.
+    require(!cx.op(model).is_fixed_point())?;
     // Two copies of a float result would each choose their own NaN.
     let repeats = (0..origins.len()).any(|lane| {
         matches!(origins[lane], Origin::Of(..)) && origins[..lane].contains(&origins[lane])

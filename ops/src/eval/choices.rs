@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::Type;
+use crate::{Const, Type, Value};
 
 /// A kind of choice. A lane makes them in the order of this list, each only if it arises.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -13,9 +13,13 @@ pub enum Choice {
     /// `fmuladd` is rounded once, or after each step. Asked only if the results differ. A NaN among
     /// the candidates stands for any, and [`Choice::Nan`] follows.
     Fusing,
-    /// `minnum` or `maxnum` of a signalling NaN and a number is a NaN, or the number. They have no
-    /// other latitude: a quiet NaN gives way to a number, and `-0.0` is below `+0.0`.
+    /// `minnum` or `maxnum` of a signalling NaN and a number is a NaN, or the number.
     SignallingOperand,
+    /// `minnum` or `maxnum` of `-0.0` and `+0.0` is the one that LangRef asks for, which puts `-0.0`
+    /// below, or the other, which some back ends give.
+    OpposedZeros,
+    /// A fixed-point product that is not exact is rounded down, or up.
+    Rounding,
     /// The bits of a NaN result of anything but `fneg`, `fabs`, `copysign`, `select` and `bitcast`.
     /// It has either sign, and is the quiet NaN with no payload, or a NaN operand made quiet, or a
     /// NaN operand unchanged. `fptrunc` and `fpext` keep the high bits of a payload, and cannot leave
@@ -30,7 +34,7 @@ pub enum Choice {
 /// `nnan` and `ninf` make poison of a result or a float operand of that class; on `select`, only of
 /// the result.
 pub trait Choices {
-    /// The index of one of two or more different `candidates`, which are the bits of floats.
+    /// The index of one of two or more different `candidates`, which are the bits of results.
     fn pick(&mut self, _choice: Choice, _candidates: &[u128]) -> usize {
         0
     }
@@ -39,6 +43,11 @@ pub trait Choices {
     /// provenance for a pointer.
     fn frozen(&mut self, _ty: Type) -> u128 {
         0
+    }
+
+    /// The provenance that `inttoptr` gives a pointer. It must depend on the address alone.
+    fn provenance(&mut self, _address: Const) -> u64 {
+        Value::WILDCARD
     }
 
     /// The addresses from the start of a provenance's object to one past its end, if it has one.
@@ -55,6 +64,16 @@ pub trait Choices {
 pub struct LlvmChoices;
 
 impl Choices for LlvmChoices {}
+
+/// Picks as [`LlvmChoices`] does, and notes where some back end could not give that result.
+pub(super) struct Contested(pub bool);
+
+impl Choices for Contested {
+    fn pick(&mut self, choice: Choice, _: &[u128]) -> usize {
+        self.0 |= choice == Choice::SignallingOperand;
+        0
+    }
+}
 
 /// Notes whether there was a choice.
 pub(super) struct Noticed(pub bool);

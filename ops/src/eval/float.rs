@@ -171,6 +171,11 @@ where
             }
             number
         }
+        Op::MinNum | Op::MaxNum if a.is_zero() && b.is_zero() && !a.bitwise_eq(b) => {
+            let ordered = if op == Op::MinNum { -F::ZERO } else { F::ZERO };
+            let candidates = [ordered.to_bits(), (-ordered).to_bits()];
+            return Some(choose(Choice::OpposedZeros, &candidates, choices));
+        }
         Op::MinNum | Op::Minimum => a.minimum(b),
         Op::MaxNum | Op::Maximum => a.maximum(b),
         Op::Floor => a.round_to_integral(Round::TowardNegative).value,

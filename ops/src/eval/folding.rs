@@ -2,11 +2,12 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::lanes;
-use super::{LlvmChoices, UndefinedBehaviour, amdgpu, eval_lane};
+use super::choices::Contested;
+use super::{UndefinedBehaviour, amdgpu, eval_lane, lanes};
 use crate::{Const, Kind, Lane, Op, Operation, Pred, Slot, Type, mask};
 
-/// A constant that refines the instruction, or `None` if none can be listed.
+/// A constant that refines the instruction, or `None` if none can be listed, or if none does so
+/// on every back end.
 ///
 /// Each operand, and the result, lists one lane if all its lanes are the same, and otherwise all
 /// of them. Undefined behaviour folds to poison. A `bitcast` that changes the lanes is little-endian.
@@ -37,9 +38,14 @@ pub fn fold_lanes(
             _ => {}
         }
     }
-    let fold = |args: &[Lane], field| fold_lane(operation, result, field, &types, args);
+    let mut choices = Contested(false);
+    let fold =
+        |args: &[Lane], field| fold_lane(operation, result, field, &types, args, &mut choices);
     let mut folded =
         lanes::apply(operation, result, &types, read, fold).unwrap_or(smallvec![Lane::Poison]);
+    if choices.0 {
+        return None;
+    }
     if result.kind() == Kind::Ptr {
         folded = folded.into_iter().map(null_or_unknown).collect::<Option<_>>()?;
     }
@@ -63,6 +69,7 @@ fn fold_lane(
     field: usize,
     types: &[Type],
     args: &[Lane],
+    choices: &mut Contested,
 ) -> Result<Lane, UndefinedBehaviour> {
     if args.contains(&Lane::Undef) && stays_undef(operation, args) {
         return Ok(Lane::Undef);
@@ -72,7 +79,7 @@ fn fold_lane(
         _ => lane.bits(),
     };
     let bits: SmallVec<[Option<u128>; 4]> = args.iter().enumerate().map(pick).collect();
-    let lane = eval_lane(operation, result, field, types, &bits, &mut LlvmChoices)?;
+    let lane = eval_lane(operation, result, field, types, &bits, choices)?;
     Ok(lane.map_or(Lane::Poison, Lane::Bits))
 }
 

@@ -129,34 +129,10 @@ fn ternary(op: Op, a: Const, b: Const, c: Const) -> Option<Const> {
             let left = if op == Op::FShl { amount } else { width - amount };
             a.bits().unbounded_shl(left) | b.bits().unbounded_shr(width - left)
         }
-        Op::UMulFix | Op::SMulFix | Op::UMulFixSat | Op::SMulFixSat => {
-            return (c.bits() <= width.into()).then(|| fixed_product(op, a, b, c.bits() as u32));
-        }
         Op::Perm => amdgpu::permute(a.bits(), b.bits(), c.bits()),
         _ => return None,
     };
     Some(Const::new(a.ty(), bits))
-}
-
-/// `(a * b) >> scale`, through a product of 256 bits.
-fn fixed_product(op: Op, a: Const, b: Const, scale: u32) -> Const {
-    let signed = matches!(op, Op::SMulFix | Op::SMulFixSat);
-    let extend = |value: Const| if signed { value.signed() as u128 } else { value.bits() };
-    let fill = |bits: u128| if signed { (bits as i128 >> 127) as u128 } else { 0 };
-    let (x, y) = (extend(a), extend(b));
-    let (low, high) = x.carrying_mul(y, 0);
-    let high = high.wrapping_sub(fill(x) & y).wrapping_sub(fill(y) & x);
-    let shift = |high: u128, low: u128| low.unbounded_shr(scale) | high.unbounded_shl(128 - scale);
-    let (high, low) = (shift(fill(high), high), shift(high, low));
-
-    let wrapped = Const::new(a.ty(), low);
-    let fits = extend(wrapped) == low && high == fill(low);
-    match op {
-        Op::UMulFixSat if !fits => Const::int(a.ty(), -1),
-        Op::SMulFixSat if !fits && fill(high) != 0 => Const::sign_bit(a.ty()),
-        Op::SMulFixSat if !fits => !Const::sign_bit(a.ty()),
-        _ => wrapped,
-    }
 }
 
 /// One field of the result of an overflow intrinsic.

@@ -1,13 +1,14 @@
 //! The evaluator: what each computed operation means, by LLVM 22's LangRef.
 //!
-//! Where LangRef leaves room that LLVM itself never uses, the evaluator takes LLVM's way: a
-//! fixed-point product is rounded down, and wraps unless it saturates. A `bitcast` that changes the
-//! lanes puts lane 0 in the low bits, as a little-endian target does. `vscale` is 1.
+//! Where LangRef, Alive2 and the back ends disagree, each of their results is a [`Choice`]. A
+//! `bitcast` that changes the lanes puts lane 0 in the low bits, as a little-endian target does.
+//! `vscale` is 1.
 //! [`Flags::RANGE`](crate::Flags::RANGE) and [`Flags::LICENCES`](crate::Flags::LICENCES) are ignored.
 
 mod address;
 mod amdgpu;
 mod choices;
+mod fixed;
 mod float;
 mod folding;
 mod integer;
@@ -33,7 +34,7 @@ pub struct Value {
 }
 
 impl Value {
-    /// The provenance of a pointer that `inttoptr` made.
+    /// The provenance of a pointer that `inttoptr` made, unless [`Choices::provenance`] gives another.
     pub const WILDCARD: u64 = u64::MAX;
 
     /// The value whose lanes are all `lane`.
@@ -49,7 +50,7 @@ impl From<Const> for Value {
 }
 
 /// Running the operation is undefined behaviour: a divisor is zero or poison, or a signed division
-/// has the divisor -1 and a dividend that is the least integer or poison.
+/// or a fixed-point product that does not saturate overflows, or could for some value in place of poison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct UndefinedBehaviour;
 
@@ -103,6 +104,11 @@ fn eval_lane(
         {
             return Err(UndefinedBehaviour);
         }
+        (_, &[a, b, scale]) if op.is_fixed_point() => {
+            return Ok(
+                fixed::product(op, result.scalar(), [a, b, scale], choices)?.map(Const::bits)
+            );
+        }
         _ if args.contains(&None) => return Ok(None),
         _ => {}
     }
@@ -116,7 +122,8 @@ fn eval_lane(
                 .map(|address| address.bits() | provenance(id))
         }
         Op::IntToPtr => {
-            Some(Const::new(result, consts[0].bits()).bits() | provenance(Value::WILDCARD))
+            let address = Const::new(result, consts[0].bits());
+            Some(address.bits() | provenance(choices.provenance(address)))
         }
         _ if result.kind() == Kind::Pair => {
             integer::with_overflow(op, &consts, field).map(Const::bits)
@@ -156,6 +163,10 @@ impl Const {
                     result,
                     float::flagged(operation.flags, result, chosen.bits(), &mut choices)?,
                 )
+            }
+            (op, &[a, b, scale]) if op.is_fixed_point() => {
+                let lanes = [a, b, scale].map(|arg| Some(arg.bits()));
+                fixed::product(op, result.scalar(), lanes, &mut choices).ok()??
             }
             _ => compute(operation, result, args, &mut choices)?,
         };

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use fastrand::Rng;
-use ops::{Choice, Choices, Kind, Type, mask};
+use ops::{Choice, Choices, Const, Kind, Type, mask};
 
 use super::world::World;
 use crate::pick::Pick;
@@ -85,6 +85,10 @@ impl Choices for Chooser<'_> {
 
     fn frozen(&mut self, ty: Type) -> u128 {
         self.0.lane(ty)
+    }
+
+    fn provenance(&mut self, address: Const) -> u64 {
+        World::provenance(address)
     }
 
     fn bounds(&mut self, provenance: u64) -> Option<RangeInclusive<u64>> {

@@ -62,6 +62,11 @@ impl World {
         self.objects.get(provenance.checked_sub(FIRST_OBJECT)? as usize).copied()
     }
 
+    /// The provenance of a pointer made from an integer: that of an unknown object which holds it.
+    pub fn provenance(address: Const) -> u64 {
+        if address.signed() < 0 { HIGH } else { Value::WILDCARD }
+    }
+
     /// The addresses of an object. None is larger than half of memory.
     pub fn bounds(&self, provenance: u64, width: u32) -> RangeInclusive<u64> {
         let half = 1 << (width - 1);

@@ -82,10 +82,32 @@ impl Lowerer {
             from.push(node);
         }
         if !flags.is_empty() {
-            inst.kept.push((flags, from));
             inst.flag_spans.push((flags, word.span.clone()));
+            // A licence covers a whole expression, so each float instruction in it must have had it.
+            let others = self.source_floats().into_iter().filter(|node| !from.contains(node));
+            let all: Vec<_> = from.iter().copied().chain(others).collect();
+            if flags.intersects(Flags::LICENCES) && all != from {
+                inst.kept.push((flags & Flags::LICENCES, all));
+                flags -= Flags::LICENCES;
+            }
+            inst.kept.push((flags, from));
         }
         Ok(())
+    }
+
+    /// The source's instructions that compute on floats. A `select` only picks one.
+    fn source_floats(&self) -> Vec<NodeId> {
+        let mut pending: Vec<_> = self.matched.values().copied().collect();
+        let mut insts = std::collections::BTreeMap::new();
+        while let Some(node) = pending.pop() {
+            if let NodeKind::Inst(inst) = &self.nodes[node.0].kind
+                && insts.insert(node, inst.op).is_none()
+            {
+                pending.extend(&inst.operands);
+            }
+        }
+        insts.retain(|_, op| op.flags().contains(Flags::FAST) && *op != Op::Select);
+        insts.into_keys().collect()
     }
 
     /// The flags named by `word`, which may be a group. A family's members differ in the flags

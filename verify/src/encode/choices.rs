@@ -4,7 +4,7 @@ use ops::Choice;
 use rules_dsl::rule::NodeId;
 use rustc_hash::FxHashMap;
 
-use crate::meaning::Chooser;
+use crate::meaning::{Chooser, Dispute};
 use crate::roles::Side;
 use crate::term::{Kind, Term, Terms};
 
@@ -13,7 +13,7 @@ use crate::term::{Kind, Term, Terms};
 pub enum Origin {
     /// Which value one read takes from this lane of an undef input.
     Read(NodeId, usize),
-    /// One of a float operation's options.
+    /// One of an operation's options.
     Float(Choice),
     /// Any bits.
     Any,
@@ -49,12 +49,20 @@ pub struct Choices<'t> {
     occasions: FxHashMap<Term<'t>, Term<'t>>,
     /// The values that would make some variables give the wanted result.
     wished: FxHashMap<Term<'t>, Term<'t>>,
+    /// The index of the reading that both sides run under.
+    readings: FxHashMap<Dispute, Term<'t>>,
 }
 
 impl<'t> Choices<'t> {
     pub fn new(terms: &'t Terms) -> Choices<'t> {
-        let (made, by_instruction, offered, occasions, wished) = Default::default();
-        Choices { terms, made, by_instruction, offered, occasions, wished }
+        let (made, by_instruction, offered, occasions, wished, readings) = Default::default();
+        Choices { terms, made, by_instruction, offered, occasions, wished, readings }
+    }
+
+    /// The index of a dispute's reading, which the source has no say in.
+    pub fn reading(&mut self, dispute: Dispute) -> Term<'t> {
+        let width = dispute.strict_readings().ilog2() + 1;
+        *self.readings.entry(dispute).or_insert_with(|| self.terms.var(width))
     }
 
     pub fn fresh(&mut self, side: Side, origin: Origin, width: u32) -> Term<'t> {
@@ -158,7 +166,9 @@ impl<'t> Chooser<'t> for OfInstruction<'_, 't> {
         });
         self.choices.by_instruction.insert(key, index);
         self.choices.occasions.entry(index).or_insert(arises);
-        index.pick(options)
+        let Some(dispute) = Dispute::over(choice) else { return index.pick(options) };
+        let by_reading = [&options[..dispute.strict_readings()], &[index.pick(options)]].concat();
+        self.choices.reading(dispute).pick(&by_reading)
     }
 
     fn frozen(&mut self, width: u32) -> Term<'t> {

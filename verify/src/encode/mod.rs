@@ -15,7 +15,9 @@ use rustc_hash::FxHashMap;
 pub use choices::OwnChoice;
 pub use constant::{Asked, Question};
 
-use crate::meaning::{FlagTerms, Lane, Objects, PredTerm, Run, Value, lane_types, lane_width};
+use crate::meaning::{
+    Dispute, FlagTerms, Lane, Objects, PredTerm, Run, Value, lane_types, lane_width, look_up,
+};
 use crate::roles::{Roles, Side};
 use crate::term::{Term, Terms};
 use choices::{Choices, Origin};
@@ -267,6 +269,9 @@ impl<'t> Encoder<'_, 't> {
             traps: self.terms.bool(false),
         };
         let mut value = run.on(&operands);
+        if self.varying[id.0] && self.roles.may_repeat_lanes(id) {
+            return self.with_repeats_read_anew(inst, side, &operands[2], value);
+        }
         // What the target reuses has already run.
         if side == Side::Source || id > root {
             self.traps[side as usize] |= run.traps;
@@ -277,6 +282,28 @@ impl<'t> Encoder<'_, 't> {
         }
         if inst.op == Op::Freeze && side == Side::Target {
             self.choices.offer(value.lanes.iter().map(|lane| lane.bits));
+        }
+        Some(value)
+    }
+
+    /// A shuffle's result, under either reading of a lane that its mask has named before.
+    fn with_repeats_read_anew(
+        &mut self,
+        shuffle: &Inst,
+        side: Side,
+        mask: &Value<'t>,
+        mut value: Value<'t>,
+    ) -> Option<Value<'t>> {
+        let anew = self.choices.reading(Dispute::RepeatedLane).is(Dispute::ANEW as u128);
+        for (at, &index) in mask.lanes.iter().enumerate() {
+            let same = mask.lanes[..at].iter().map(|it| !it.poison & it.bits.equals(index.bits));
+            let repeats = !index.poison & self.terms.any(same);
+            if !repeats.is_false() {
+                let first = self.read(shuffle.operands[0], side)?.lanes;
+                let both = [first, self.read(shuffle.operands[1], side)?.lanes].concat();
+                value.lanes[at] =
+                    Lane::choose(anew & repeats, look_up(&both, index), value.lanes[at]);
+            }
         }
         Some(value)
     }

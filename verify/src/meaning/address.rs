@@ -6,7 +6,7 @@ use super::integer::wraps;
 use super::{Lane, Run};
 use crate::term::Term;
 
-/// Provenance 0 is null's, and all ones is that of a pointer made from an integer.
+/// Provenance 0 is null's.
 pub const PROVENANCE_BITS: u32 = 8;
 
 /// The bits of a lane, less any provenance.
@@ -14,25 +14,45 @@ pub fn address(ty: Type, bits: Term<'_>) -> Term<'_> {
     if ty.kind() == Kind::Ptr { bits.extract(0, ty.width()) } else { bits }
 }
 
-/// For each provenance asked about, the first address of its object and the one past its end.
+/// Where objects lie, as far as that has been asked.
 #[derive(Default)]
-pub struct Objects<'t>(pub Vec<[Term<'t>; 3]>);
+pub struct Objects<'t> {
+    /// A provenance, the first address of its object and the one past its end.
+    pub extents: Vec<[Term<'t>; 3]>,
+    /// An address, and the provenance that `inttoptr` gives it.
+    pub origins: Vec<[Term<'t>; 2]>,
+}
 
 impl<'t> Objects<'t> {
+    /// Any provenance, but the same one for the same address.
+    pub(super) fn provenance(&mut self, address: Term<'t>) -> Term<'t> {
+        if let Some(&[_, known]) = self.origins.iter().find(|it| it[0] == address) {
+            return known;
+        }
+        let earlier = self.origins.iter().rev().filter(|it| it[0].width() == address.width());
+        let provenance = earlier.fold(address.terms.var(PROVENANCE_BITS), |rest, &[at, known]| {
+            at.equals(address).ite(known, rest)
+        });
+        self.origins.push([address, provenance]);
+        provenance
+    }
+
     fn bounds(&mut self, provenance: Term<'t>, width: u32) -> (Term<'t>, Term<'t>) {
-        if let Some(&[_, start, end]) =
-            self.0.iter().find(|[known, start, _]| *known == provenance && start.width() == width)
+        if let Some(&[_, start, end]) = self
+            .extents
+            .iter()
+            .find(|[known, start, _]| *known == provenance && start.width() == width)
         {
             return (start, end);
         }
         // No object is larger than the greatest signed offset. One that wraps holds no address.
         let (start, size) = (provenance.terms.var(width), provenance.terms.var(width - 1));
-        let earlier = self.0.iter().rev().filter(|[_, start, _]| start.width() == width);
+        let earlier = self.extents.iter().rev().filter(|[_, start, _]| start.width() == width);
         let bounds = earlier.fold((start, start + size.resize(width)), |rest, &[known, a, b]| {
             let same = known.equals(provenance);
             (same.ite(a, rest.0), same.ite(b, rest.1))
         });
-        self.0.push([provenance, bounds.0, bounds.1]);
+        self.extents.push([provenance, bounds.0, bounds.1]);
         bounds
     }
 }

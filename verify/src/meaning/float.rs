@@ -254,7 +254,9 @@ impl<'t> Run<'_, 't> {
                 let arises = (a.is_nan() ^ b.is_nan()) & (a.is_signalling() | b.is_signalling());
                 let spreads =
                     arises & !self.settle(Choice::SignallingOperand, arises, &either, None);
-                let bits = a.is_nan().ite(b, b.is_nan().ite(a, bits));
+                let tie = a.is_zero() & b.is_zero() & (a.sign() ^ b.sign());
+                let flips = tie & self.settle(Choice::OpposedZeros, tie, &either, None);
+                let bits = a.is_nan().ite(b, b.is_nan().ite(a, flips.ite(bits.negated(), bits)));
                 Number { bits, nan: a.is_nan() & b.is_nan() | spreads }
             }
             Op::CubeId | Op::CubeMa | Op::CubeSc | Op::CubeTc => cube(op, a, b, c),

@@ -170,20 +170,6 @@ fn ternary<'t>(op: Op, a: Term<'t>, b: Term<'t>, c: Term<'t>) -> (Term<'t>, Opti
         }
         Op::FShr => (funnel(a, b, c.binary(Kind::URem, width)), None),
         Op::Perm => (permute(a.concat(b), c), None),
-        Op::UMulFix | Op::SMulFix | Op::UMulFixSat | Op::SMulFixSat => {
-            let signed = matches!(op, Op::SMulFix | Op::SMulFixSat);
-            let (high, scale) = (a.binary(Kind::MulHigh { signed }, b), c.resize(a.width()));
-            let wrapped = funnel(high, a * b, scale);
-            let bits = match op {
-                Op::UMulFixSat => high.lshr(scale).is(0).ite(wrapped, a.like(u128::MAX)),
-                Op::SMulFixSat => {
-                    let fits = high.ashr(scale).equals(wrapped.sign().resize_signed(a.width()));
-                    fits.ite(wrapped, high.sign().ite(a.least(), !a.least()))
-                }
-                _ => wrapped,
-            };
-            (bits, Some(!c.below(u128::from(a.width()) + 1)))
-        }
         op => unreachable!("{op:?} has no meaning on three integers"),
     }
 }

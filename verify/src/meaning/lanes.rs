@@ -40,7 +40,8 @@ pub fn rearrange<'t>(op: Op, result: Type, operands: &[Value<'t>]) -> Option<Vec
     })
 }
 
-fn look_up<'t>(lanes: &[Lane<'t>], index: Lane<'t>) -> Lane<'t> {
+/// The lane at an index, or poison if there is none.
+pub fn look_up<'t>(lanes: &[Lane<'t>], index: Lane<'t>) -> Lane<'t> {
     let (bits, poison): (Vec<_>, Vec<_>) =
         lanes.iter().map(|lane| (lane.bits, lane.poison)).unzip();
     Lane { bits: index.bits.pick(&bits), poison: index.bits.pick(&poison) }

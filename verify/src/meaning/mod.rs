@@ -1,7 +1,9 @@
 //! What each operation means, as terms. It mirrors the evaluator in `ops`, and tests compare them.
 
 mod address;
+mod disputes;
 pub mod fact;
+mod fixed;
 mod float;
 mod integer;
 mod lanes;
@@ -12,7 +14,9 @@ mod tests;
 use ops::{Choice, Flags, Kind, Op, Type};
 
 pub use address::{Objects, PROVENANCE_BITS, address};
+pub use disputes::Dispute;
 pub use integer::leading_zeros;
+pub use lanes::look_up;
 pub use qualifiers::{FlagTerms, PredTerm};
 
 use crate::term::Term;
@@ -33,7 +37,7 @@ impl<'t> Lane<'t> {
         Lane { poison: self.poison | condition, ..self }
     }
 
-    fn choose(condition: Term<'t>, yes: Lane<'t>, no: Lane<'t>) -> Lane<'t> {
+    pub fn choose(condition: Term<'t>, yes: Lane<'t>, no: Lane<'t>) -> Lane<'t> {
         Lane {
             bits: condition.ite(yes.bits, no.bits),
             poison: condition.ite(yes.poison, no.poison),
@@ -119,6 +123,7 @@ impl<'t> Run<'_, 't> {
                 };
             }
             Op::BitCast => return a,
+            op if op.is_fixed_point() => return self.fixed_product(args),
             op if op.may_trap() => self.traps |= integer::traps(op, a, args[1]),
             _ => {}
         }
@@ -131,8 +136,8 @@ impl<'t> Run<'_, 't> {
             Some((op, flag)) => Lane::defined(integer::wraps(op, flag, bits[0], bits[1])),
             None if self.op == Op::Gep => self.offset(a.bits, &bits),
             None if self.op == Op::IntToPtr => {
-                let wildcard = terms.constant(PROVENANCE_BITS, u128::MAX);
-                Lane::defined(wildcard.concat(bits[0].resize(self.result.width())))
+                let address = bits[0].resize(self.result.width());
+                Lane::defined(self.objects.provenance(address).concat(address))
             }
             None if is_float || types[0].kind() == Kind::Float => self.float(&bits, wish),
             None => self.integer(&bits),

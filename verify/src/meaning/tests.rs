@@ -87,11 +87,15 @@ impl<'t> Chooser<'t> for Variables<'t> {
     }
 }
 
-struct Taped<'a>(&'a mut Tape, Option<RangeInclusive<u64>>);
+struct Taped<'a>(&'a mut Tape, Option<RangeInclusive<u64>>, &'a [[u128; 2]]);
 
 impl Choices for Taped<'_> {
     fn pick(&mut self, _: Choice, candidates: &[u128]) -> usize {
         self.0.pick(candidates.len())
+    }
+
+    fn provenance(&mut self, address: Const) -> u64 {
+        self.2.iter().find(|origin| origin[0] == address.bits()).map_or(0, |it| it[1] as u64)
     }
 
     fn bounds(&mut self, _: u64) -> Option<RangeInclusive<u64>> {
@@ -144,7 +148,10 @@ impl<'t> Subject<'t> {
             traps: terms.bool(false),
         };
         let (result, traps) = (run.on(&operands), run.traps);
-        inputs.extend(objects.0.iter().flat_map(|object| object[2].variables()));
+        inputs.extend(objects.extents.iter().flat_map(|object| object[2].variables()));
+        for var in objects.origins.iter().flat_map(|origin| origin[1].variables()) {
+            inputs.extend((!inputs.contains(&var)).then_some(var));
+        }
         Subject { operation, operands, result, traps, inputs, choices: chooser.0, objects }
     }
 
@@ -180,11 +187,16 @@ impl<'t> Subject<'t> {
             ops::Value { ty: value.ty, lanes: lanes.collect() }
         };
         let operands: Vec<_> = self.operands.iter().map(value).collect();
-        let bounds =
-            self.objects.0.first().map(|it| model.eval(it[1]) as u64..=model.eval(it[2]) as u64);
+        let bounds = self
+            .objects
+            .extents
+            .first()
+            .map(|it| model.eval(it[1]) as u64..=model.eval(it[2]) as u64);
+        let origins: Vec<_> =
+            self.objects.origins.iter().map(|it| it.map(|term| model.eval(term))).collect();
         let (mut tape, mut outcomes) = (Tape::default(), BTreeSet::new());
         loop {
-            let choices = &mut Taped(&mut tape, bounds.clone());
+            let choices = &mut Taped(&mut tape, bounds.clone(), &origins);
             let result = ops::eval(
                 self.operation,
                 self.result.ty,

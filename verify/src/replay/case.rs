@@ -1,12 +1,12 @@
 //! One concrete match of a rule.
 
-use ops::{Analysis, Const, Fact, Flags, Kind, Pred, Type, Value, mask};
+use ops::{Analysis, Const, Fact, Flags, Kind, Pred, Type, mask};
 use rules_dsl::rule::{NodeId, Rule, Typing};
 use rules_dsl::{Env, FactArg};
 use rustc_hash::FxHashMap;
 
 use crate::encode::{Asked, Question, Unknowns};
-use crate::meaning::{PROVENANCE_BITS, lane_types};
+use crate::meaning::lane_types;
 use crate::roles::{Roles, Side};
 use crate::term::Model;
 
@@ -38,6 +38,8 @@ pub struct Case {
     pub answers: Vec<(Query, u128)>,
     /// Each object's provenance and bounds.
     pub objects: Vec<[u64; 3]>,
+    /// The width and the bits of an address, and the provenance that `inttoptr` gives it.
+    pub origins: Vec<(u32, u128, u64)>,
     /// The values to try for `freeze` and `undef`, as widths and bits of terms. If there are none,
     /// every value is tried.
     pub arbitrary: Vec<(u32, u128)>,
@@ -46,13 +48,9 @@ pub struct Case {
 /// A lane as the evaluator holds it, from the bits of its term.
 pub fn lane_from_term(ty: Type, bits: u128) -> u128 {
     match ty.kind() {
-        Kind::Ptr => u128::from(provenance(bits >> ty.width())) << 64 | bits & mask(ty.width()),
+        Kind::Ptr => bits >> ty.width() << 64 | bits & mask(ty.width()),
         _ => bits,
     }
-}
-
-fn provenance(bits: u128) -> u64 {
-    if bits == mask(PROVENANCE_BITS) { Value::WILDCARD } else { bits as u64 }
 }
 
 impl Case {
@@ -92,8 +90,10 @@ impl Case {
             };
             (query, model.eval(*answer))
         });
-        let objects = unknowns.objects.0.iter().map(|&[id, start, end]| {
-            [provenance(model.eval(id)), model.eval(start) as u64, model.eval(end) as u64]
+        let objects =
+            unknowns.objects.extents.iter().map(|it| it.map(|term| model.eval(term) as u64));
+        let origins = unknowns.objects.origins.iter().map(|&[address, provenance]| {
+            (address.width(), model.eval(address), model.eval(provenance) as u64)
         });
         Case {
             typing: typing.clone(),
@@ -106,6 +106,7 @@ impl Case {
                 .filter(|it| it.1 != 0 || matches!(it.0, Query::Analysis(..)))
                 .collect(),
             objects: objects.collect(),
+            origins: origins.collect(),
             arbitrary: unknowns.arbitrary.iter().map(|&it| (it.width(), model.eval(it))).collect(),
         }
     }

@@ -7,7 +7,7 @@ use rules_dsl::FactArg;
 use rules_dsl::rule::{Inst, NodeId, NodeKind};
 
 use super::case::{Case, Query, lane_from_term};
-use crate::meaning::{lane_types, lane_width};
+use crate::meaning::{Dispute, lane_types, lane_width};
 use crate::roles::{Roles, Side};
 
 /// The choices of a run. Advancing it gives each sequence of choices in turn.
@@ -50,6 +50,8 @@ pub struct Machine<'a> {
     roles: &'a Roles<'a>,
     case: &'a Case,
     varying: &'a [bool],
+    /// The index of each dispute's reading.
+    readings: &'a [(Dispute, usize)],
     side: Side,
     tape: &'a mut Tape,
     /// By node, its last value.
@@ -63,6 +65,8 @@ pub struct Machine<'a> {
     target: Option<(&'a Machine<'a>, &'a [Value])>,
     /// The instruction that is running, and how many float choices it has made.
     current: (NodeId, usize),
+    /// The disputes that have borne on this run.
+    pub disputes: Vec<Dispute>,
 }
 
 impl<'a> Machine<'a> {
@@ -71,12 +75,14 @@ impl<'a> Machine<'a> {
         roles: &'a Roles<'a>,
         case: &'a Case,
         varying: &'a [bool],
+        readings: &'a [(Dispute, usize)],
         tape: &'a mut Tape,
     ) -> Self {
         Machine {
             roles,
             case,
             varying,
+            readings,
             side: Side::Target,
             tape,
             last: vec![None; roles.rule.nodes.len()],
@@ -85,12 +91,13 @@ impl<'a> Machine<'a> {
             log: vec![],
             target: None,
             current: (NodeId(0), 0),
+            disputes: vec![],
         }
     }
 
     /// A run of the source that shares this one's shared choices.
     pub fn source<'b>(&'b self, tape: &'b mut Tape, results: &'b [Value]) -> Machine<'b> {
-        let plain = Machine::new(self.roles, self.case, self.varying, tape);
+        let plain = Machine::new(self.roles, self.case, self.varying, self.readings, tape);
         Machine { side: Side::Source, target: Some((self, results)), ..plain }
     }
 
@@ -133,14 +140,35 @@ impl<'a> Machine<'a> {
         let result = ops::eval(operation, ty, &operands.iter().collect::<Vec<_>>(), self);
         let trapped = result.is_err() && (self.side == Side::Source || id > self.roles.rule.root);
         self.trapped |= trapped;
-        self.history.push((id, operation, operands, trapped));
         let mut value = result.unwrap_or_else(|_| Value::splat(ty, None));
+        if inst.op == Op::ShuffleVector && self.varying[id.0] {
+            self.read_repeats_anew(inst, &operands[2], &mut value);
+        }
+        self.history.push((id, operation, operands, trapped));
         for &(_, lane) in
             case.out_of_range.iter().filter(|it| it.0 == id && !drop.contains(Flags::RANGE))
         {
             value.lanes[lane] = None;
         }
         value
+    }
+
+    fn reading(&mut self, dispute: Dispute) -> usize {
+        self.disputes.push(dispute);
+        self.readings.iter().find(|it| it.0 == dispute).map_or(0, |it| it.1)
+    }
+
+    /// Gives each lane that a shuffle's mask has named before a read of its own, if that is the reading.
+    fn read_repeats_anew(&mut self, shuffle: &Inst, mask: &Value, value: &mut Value) {
+        let length = self.case.typing.of(self.roles.rule[shuffle.operands[0]].ty).lanes().count();
+        for (at, &index) in mask.lanes.iter().enumerate() {
+            if let Some(named) = index.map(|it| it as usize).filter(|&it| it < 2 * length)
+                && mask.lanes[..at].contains(&index)
+                && self.reading(Dispute::RepeatedLane) == Dispute::ANEW
+            {
+                value.lanes[at] = self.read(shuffle.operands[named / length]).lanes[named % length];
+            }
+        }
     }
 
     /// The instruction that trapped, or else the one from which the result's poison comes.
@@ -202,7 +230,13 @@ impl<'a> Machine<'a> {
 }
 
 impl Choices for Machine<'_> {
-    fn pick(&mut self, _: Choice, candidates: &[u128]) -> usize {
+    fn pick(&mut self, choice: Choice, candidates: &[u128]) -> usize {
+        if let Some(dispute) = Dispute::over(choice)
+            && let reading = self.reading(dispute)
+            && reading < dispute.strict_readings()
+        {
+            return reading;
+        }
         let (id, made) = self.current;
         self.current.1 += 1;
         let shared = self.target.filter(|_| self.roles.is_shared(id) && !self.varying[id.0]);
@@ -233,6 +267,13 @@ impl Choices for Machine<'_> {
         options.sort_unstable();
         options.dedup();
         options[self.tape.pick(options.len())]
+    }
+
+    /// An address that the case does not list shares the object of the last one that it does.
+    fn provenance(&mut self, address: Const) -> u64 {
+        let mut alike = self.case.origins.iter().filter(|it| it.0 == address.width());
+        let listed = alike.clone().find(|it| it.1 == address.bits());
+        listed.or(alike.next_back()).map_or(0, |it| it.2)
     }
 
     fn bounds(&mut self, provenance: u64) -> Option<RangeInclusive<u64>> {

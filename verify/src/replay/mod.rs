@@ -4,6 +4,8 @@
 mod case;
 mod machine;
 
+use std::collections::BTreeSet;
+
 use ops::{Operation, Value};
 use rules_dsl::rule::{NodeId, NodeKind};
 
@@ -12,6 +14,7 @@ pub use case::lane_from_term;
 pub use case::{Case, Query};
 pub use machine::Tape;
 
+use crate::meaning::Dispute;
 use crate::roles::{Roles, Side};
 use machine::Machine;
 
@@ -34,6 +37,8 @@ pub struct Failure {
     pub target: Vec<Option<Value>>,
     /// The instruction of the target at which poison or undefined behaviour began, as it ran.
     pub culprit: Option<(NodeId, Operation, Vec<Value>)>,
+    /// The readings of disputed points that the runs depend on, in words.
+    pub readings: Vec<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,12 +65,29 @@ pub fn judge(roles: &Roles<'_>, case: &Case) -> Judgement {
     if !applies(roles, case) {
         return Judgement::Sound;
     }
+    let insts = (0..roles.rule.nodes.len()).filter_map(|id| roles.inst(NodeId(id)));
+    let disputes: BTreeSet<_> = insts.flat_map(|inst| Dispute::about(inst.op)).collect();
+    let (mut tape, mut verdict) = (Tape::default(), Judgement::Sound);
+    loop {
+        let readings = disputes.iter().map(|&&it| (it, tape.pick(it.readings().len())));
+        match judge_under(roles, case, &readings.collect::<Vec<_>>()) {
+            Judgement::Sound => {}
+            Judgement::TooManyChoices => verdict = Judgement::TooManyChoices,
+            broken => return broken,
+        }
+        if !tape.advance() {
+            return verdict;
+        }
+    }
+}
+
+fn judge_under(roles: &Roles<'_>, case: &Case, readings: &[(Dispute, usize)]) -> Judgement {
     let (rule, varying) = (roles.rule, roles.varying(&case.undef_inputs()));
     let reads = 1 + usize::from(roles.fixes_a_value() && varying[rule.result.0]);
     let unused = [Side::Source, Side::Target].map(|side| roles.unused(side));
     let (mut outer, mut runs) = (Tape::default(), 0);
     loop {
-        let mut target = Machine::new(roles, case, &varying, &mut outer);
+        let mut target = Machine::new(roles, case, &varying, readings, &mut outer);
         // Users outside the match see these choices, whether or not the target reads them.
         for (id, _) in rule.source().filter(|&(id, _)| roles.is_shared(id) && !varying[id.0]) {
             target.read(id);
@@ -80,7 +102,9 @@ pub fn judge(roles: &Roles<'_>, case: &Case) -> Judgement {
             let is_void = !source.answers_are_true() || source.trapped;
             let faults = originals.iter().zip(&results).filter_map(|(old, new)| fault(old, new));
             match target.trapped.then_some(Fault::Undefined).or(faults.into_iter().next()) {
-                Some(fault) if !is_void => first = first.or(Some((fault, source.last))),
+                Some(fault) if !is_void => {
+                    first = first.or(Some((fault, source.last, source.disputes)))
+                }
                 _ => break true,
             }
             runs += 1;
@@ -91,12 +115,22 @@ pub fn judge(roles: &Roles<'_>, case: &Case) -> Judgement {
                 break false;
             }
         };
-        if let Some((mut fault, source)) = first.filter(|_| !allowed) {
+        if let Some((mut fault, source, disputes)) = first.filter(|_| !allowed) {
             if fault == Fault::Value && results[0] != results[reads - 1] {
                 fault = Fault::NotFixed;
             }
+            let met = readings
+                .iter()
+                .filter(|it| disputes.contains(&it.0) || target.disputes.contains(&it.0));
+            let readings = met.map(|&(dispute, index)| dispute.readings()[index]).collect();
             let (culprit, target) = (target.culprit(), target.last);
-            return Judgement::Broken(Box::new(Failure { fault, source, target, culprit }));
+            return Judgement::Broken(Box::new(Failure {
+                fault,
+                source,
+                target,
+                culprit,
+                readings,
+            }));
         }
         runs += 1;
         if runs > MAX_RUNS {

@@ -1,62 +1,38 @@
-//! A module with straight-line functions `@src` and `@tgt`, as a rule.
-
-use std::path::Path;
+//! Two straight-line functions, as a rule.
 
 use combiner_runtime::Host;
-use llvm_text::{Function, Module, Value};
-use ops::{Fact, Flags, Kind, Lane, Lanes, Op, Operation, Type, TypeSet, mask};
+use llvm_text::{Entity, Function, Value};
+use ops::{Fact, Flags, Kind, Lane, Lanes, Op, Operation, Pred, Type, TypeSet, mask};
 use rules_dsl::rule::{
     Arg, Clause, Expr, ExprKind, Inst, Node, NodeId, NodeKind, PredExpr, Rule, ScalarId, Shape,
     ShapeId, Span, Ty, Types,
 };
-use rules_dsl::{Diagnostic, Source, Written};
 use rustc_hash::FxHashMap;
 
-type Result<T> = std::result::Result<T, Diagnostic>;
+use super::vetting::{Promises, Signature, Vetter};
+use super::{Result, refuse, unreadable};
 
 const MAX_INSTRUCTIONS: usize = 512;
 const MAX_LANES: usize = 64;
 
-/// Attributes that change a function's meaning in ways that a rule cannot say.
-const UNSUPPORTED: [&str; 9] = [
-    "captures",
-    "returned",
-    "noreturn",
-    "nofpclass",
-    "nonnull",
-    "align",
-    "dereferenceable",
-    "dereferenceable_or_null",
-    "strictfp",
-];
-
-pub fn load(source: &Source) -> Written {
-    let name = Path::new(&source.name).file_stem().unwrap_or_default().to_string_lossy().into();
-    let members = rule(&source.text).map(|rule| vec![rule]);
-    Written { name, line: 1, span: 0..source.text.len(), members, examples: vec![] }
+/// One function of a pair.
+struct Side<'a> {
+    entity: &'a Entity,
+    function: Function<'a>,
+    signature: Signature,
 }
 
-fn refuse<T>(span: &Span, title: impl Into<String>) -> Result<T> {
-    Err(Diagnostic::new(title).at(span.clone(), ""))
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|it: char| it.is_whitespace() || "(),".contains(it))
-}
-
-fn rule(text: &str) -> Result<Rule> {
-    let unreadable = |error: llvm_text::Error| {
-        let line: usize = text.split_inclusive('\n').take(error.line - 1).map(str::len).sum();
-        let at =
-            line + text[line..].chars().take(error.column - 1).map(char::len_utf8).sum::<usize>();
-        Diagnostic::new(error.message).at(at..at, "")
-    };
-    let module = Module::parse(text.as_bytes()).map_err(unreadable)?;
-    let function = |name| {
-        let missing = || Diagnostic::new(format!("there is no function `@{name}`")).at(0..0, "");
-        module.function(name).map_err(unreadable)?.ok_or_else(missing)
-    };
-    let (mut source, mut target) = (function("src")?, function("tgt")?);
+/// The rule that the second of two named functions refines the first.
+pub fn rule<'a>(vetter: &'a Vetter<'a>, sides: [(&str, &'a Entity); 2]) -> Result<Rule> {
+    let [source, target] = sides.map(|(name, entity)| {
+        let signature = vetter.definition(entity)?;
+        match vetter.module.function(name).map_err(|error| unreadable(vetter.text, error))? {
+            Some(function) => Ok(Side { entity, function, signature }),
+            None => refuse(&entity.name, "a name with escapes is outside what can be proved"),
+        }
+    });
+    let (mut source, mut target) = (source?, target?);
+    check_same_interface(&source, &target)?;
     let types = Types {
         scalars: vec![],
         shapes: vec![],
@@ -77,11 +53,10 @@ fn rule(text: &str) -> Result<Rule> {
         types,
         admitted: None,
     };
-    let starts = module.entities().iter().map(|entity| entity.span.start).collect();
-    let mut builder =
-        Builder { text, starts, rule, types: vec![], values: FxHashMap::default(), span: 0..0 };
+    let (text, values) = (vetter.text, FxHashMap::default());
+    let mut builder = Builder { text, vetter, rule, types: vec![], values, span: 0..0 };
 
-    let mut result = builder.function(&mut source, None)?;
+    let mut result = builder.function(&mut source, true)?;
     let ty = builder.types[result.0];
     if result.0 + 1 < builder.types.len() || !matches!(builder.rule[result].kind, NodeKind::Inst(_))
     {
@@ -90,19 +65,40 @@ fn rule(text: &str) -> Result<Rule> {
     }
     builder.name(result);
     builder.rule.root = result;
-    builder.rule.result = builder.function(&mut target, Some(&source))?;
-    if builder.types[builder.rule.result.0] != ty {
-        return refuse(&builder.span, "`@src` and `@tgt` return different types");
-    }
+    builder.rule.result = builder.function(&mut target, false)?;
     let types = &mut builder.rule.types;
     (types.source_scalars, types.source_shapes) = (types.scalars.len(), types.shapes.len());
     Ok(builder.rule)
 }
 
+fn check_same_interface(source: &Side<'_>, target: &Side<'_>) -> Result<()> {
+    let at = &target.entity.name;
+    let types =
+        |it: &Function<'_>| it.arguments().iter().map(|&arg| it.ty(arg)).collect::<Vec<_>>();
+    if types(&source.function) != types(&target.function) {
+        return refuse(at, "the source and the target take different arguments");
+    }
+    if source.function.result_type() != target.function.result_type() {
+        return refuse(at, "the source and the target return different types");
+    }
+    let (old, new) = (&source.signature, &target.signature);
+    let mut arguments = old.arguments.iter().zip(&new.arguments);
+    for (old, new) in arguments.clone().chain([(&old.result, &new.result)]) {
+        let mut words = old.passing.iter().chain(&new.passing);
+        if let Some(word) = words.find(|it| !old.passing.contains(it) || !new.passing.contains(it))
+        {
+            return refuse(at, format!("only one of the source and the target has `{word}`"));
+        }
+    }
+    if arguments.any(|(old, new)| new.no_undef && !old.no_undef) {
+        return refuse(at, "an argument is `noundef` in the target but not in the source");
+    }
+    Ok(())
+}
+
 struct Builder<'a> {
     text: &'a str,
-    /// Where each function, or other part of the module, starts.
-    starts: Vec<usize>,
+    vetter: &'a Vetter<'a>,
     rule: Rule,
     /// By node.
     types: Vec<Type>,
@@ -114,63 +110,81 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     /// Adds a function's nodes, and gives the one that it returns. Its arguments are the first
-    /// nodes, which `source` has made if it is given.
-    fn function(
-        &mut self,
-        function: &mut Function<'_>,
-        source: Option<&Function<'_>>,
-    ) -> Result<NodeId> {
+    /// nodes, which the source makes.
+    fn function(&mut self, side: &mut Side<'_>, is_source: bool) -> Result<NodeId> {
+        let Side { entity, function, signature } = side;
         let mut body = Vec::new();
         function.instructions(&mut body);
-        let start = body.first().map_or(0, |&first| function.whole_span(first).start);
-        let header = self.starts.iter().copied().rfind(|&at| at <= start).unwrap_or(0);
-        self.span = header..header + self.text[header..start].lines().next().map_or(0, str::len);
-        self.check_header(header..start)?;
+        let header = entity.span.start;
+        let header =
+            header..header + self.text[entity.span.clone()].lines().next().map_or(0, str::len);
+        self.span = header.clone();
         if function.block_count() != 1 || body.len() > MAX_INSTRUCTIONS {
             return refuse(
                 &self.span,
                 format!("only one block of at most {MAX_INSTRUCTIONS} instructions can be proved"),
             );
         }
-        self.arguments(function, source)?;
+        self.arguments(function, &signature.arguments, is_source)?;
         for value in body {
             self.span = function.whole_span(value);
+            let call = self.vetter.instruction(entity, function.span(value))?;
             if function.opcode(value) == "ret" && function.operand_count(value) == 1 {
-                return self.operand(function, function.operand(value, 0));
+                let id = self.operand(function, function.operand(value, 0))?;
+                return self.promised(id, &signature.result);
             }
-            let id = self.instruction(function, value)?;
+            if function.operation(value).op == Op::Gep {
+                self.check_address(function, value, is_source)?;
+            }
+            let id = self.instruction(function, value, &call)?;
             self.values.insert(value, id);
         }
-        refuse(&self.span, "the function must return a value")
+        refuse(&header, "the function must return a value")
     }
 
-    fn check_header(&self, header: Span) -> Result<()> {
-        let text = &self.text[header];
-        let has = |text: &str, word: &str| words(text).any(|it| it == word);
-        let result = text.split('@').next().unwrap_or_default();
-        let on_result = ["noundef", "range"].into_iter().find(|word| has(result, word));
-        match on_result.or(UNSUPPORTED.into_iter().find(|word| has(text, word))) {
-            Some(word) => {
-                refuse(&self.span, format!("`{word}` here is outside what can be proved"))
-            }
-            None => Ok(()),
+    /// Refuses a `getelementptr` whose flags do not mean what they do on a `gep`.
+    fn check_address(
+        &self,
+        function: &mut Function<'_>,
+        gep: Value,
+        is_source: bool,
+    ) -> Result<()> {
+        let flags = function.operation(gep).flags;
+        if flags.contains(Flags::INBOUNDS) && function.null_is_valid(function.ty(gep)) {
+            return refuse(
+                &self.span,
+                "`inbounds` where null is an address is outside what can be proved",
+            );
         }
+        // The flags bind at each step, and a `gep` has only the sum. A source is only made more defined by that.
+        let sum = function.address(gep);
+        let moves =
+            |it| function.operation(it).op != Op::Const || function.lane(it, 0) != Lane::Bits(0);
+        let steps =
+            (1..function.operand_count(gep)).filter(|&at| moves(function.operand(gep, at))).count();
+        let is_one_step = sum.is_some_and(|[_, _, scale, offset]| {
+            steps == usize::from(moves(scale) || moves(offset))
+        });
+        if !is_source && !flags.is_empty() && !is_one_step {
+            let title = "in a target, flags on an address with several steps, or an empty one, are outside what can be proved";
+            return refuse(&self.span, title);
+        }
+        Ok(())
     }
 
-    fn arguments(&mut self, function: &Function<'_>, source: Option<&Function<'_>>) -> Result<()> {
-        let types =
-            |it: &Function<'_>| it.arguments().iter().map(|&arg| it.ty(arg)).collect::<Vec<_>>();
-        if source.is_some_and(|source| types(source) != types(function)) {
-            return refuse(&self.span, "`@src` and `@tgt` take different arguments");
-        }
+    fn arguments(
+        &mut self,
+        function: &Function<'_>,
+        promises: &[Promises],
+        is_source: bool,
+    ) -> Result<()> {
         self.values.clear();
-        for &argument in function.arguments().iter().filter(|_| source.is_none()) {
+        let arguments = function.arguments().iter().zip(promises);
+        for (&argument, promises) in arguments.clone().filter(|_| is_source) {
             let id = self.node(function.ty(argument), NodeKind::Input)?;
             let described = function.describe(argument);
             self.rule.nodes[id.0].name = described[described.find('%').unwrap_or(0)..].into();
-            for fact in [Fact::NotPoison, Fact::NotUndef]
-                .into_iter()
-                .filter(|_| function.declared(argument).no_undef)
+            for fact in [Fact::NotPoison, Fact::NotUndef].into_iter().filter(|_| promises.no_undef)
             {
                 let expr = Expr {
                     ty: self.ty(Type::BOOL)?.scalar,
@@ -179,32 +193,30 @@ impl Builder<'_> {
                 self.rule.pre.push(Clause { expr, span: self.span.clone() });
             }
         }
-        for (index, &argument) in function.arguments().iter().enumerate() {
-            let declared = function.declared(argument);
-            if declared.no_undef
-                && source.is_some_and(|it| !it.declared(it.arguments()[index]).no_undef)
-            {
-                return refuse(&self.span, "an argument is `noundef` in `@tgt` but not in `@src`");
-            }
-            let id = self.within(NodeId(index), declared.range)?;
-            if declared.no_undef && declared.range.is_some() {
-                self.must_not_be_poison(id)?;
-            }
+        for (index, (&argument, promises)) in arguments.enumerate() {
+            // The precondition already says that the argument itself is `noundef`.
+            let id = match promises.range {
+                Some(_) => self.promised(NodeId(index), promises)?,
+                None => NodeId(index),
+            };
             self.values.insert(argument, id);
         }
         Ok(())
     }
 
-    fn instruction(&mut self, function: &mut Function<'_>, value: Value) -> Result<NodeId> {
-        let (operation, declared) = (function.operation(value), function.declared(value));
+    fn instruction(
+        &mut self,
+        function: &mut Function<'_>,
+        value: Value,
+        call: &Signature,
+    ) -> Result<NodeId> {
+        let operation = function.operation(value);
         let operands = match operation.op {
             Op::Gep => function.address(value).map(Vec::from),
-            Op::Assume
-                if function.operand_count(value) > 0
-                    && !self.text[self.span.clone()].contains('[') =>
-            {
+            Op::Assume => {
                 // Dividing by the condition is undefined behaviour exactly where assuming it is.
                 let condition = self.operand(function, function.operand(value, 0))?;
+                let condition = self.passed(condition, call, 0)?;
                 let one = self.number(Type::BOOL, 1)?;
                 return self.inst(Op::UDiv.into(), Type::BOOL, vec![one, condition]);
             }
@@ -212,16 +224,13 @@ impl Builder<'_> {
                 .signature()
                 .map(|it| (0..it.operands.len()).map(|at| function.operand(value, at)).collect()),
         };
-        let words = words(&self.text[self.span.clone()])
-            .filter(|it| UNSUPPORTED.contains(it) || ["range", "noundef"].contains(it));
-        // Metadata may list several ranges, of which only the hull is declared.
-        let is_restricted = words.count() > usize::from(declared.range.is_some())
-            || self.text[self.span.clone()].contains("!range")
-            || operation.flags.contains(Flags::RANGE) && declared.range.is_none();
-        let Some(operands) = operands.filter(|_| !is_restricted) else {
+        let Some(operands) = operands else {
             return refuse(&self.span, "this instruction is outside what can be proved");
         };
-        let operands = operands.into_iter().map(|operand| self.operand(function, operand));
+        let operands = operands.into_iter().enumerate().map(|(at, operand)| {
+            let id = self.operand(function, operand)?;
+            self.passed(id, call, at)
+        });
         let operands = operands.collect::<Result<_>>()?;
         let id = self.inst(
             Operation { flags: operation.flags - Flags::RANGE, ..operation },
@@ -238,7 +247,21 @@ impl Builder<'_> {
             }
             at += word.len() + 1;
         }
-        self.within(id, declared.range)
+        self.promised(id, &call.result)
+    }
+
+    /// An operand, under any attributes that a call gives it.
+    fn passed(&mut self, id: NodeId, call: &Signature, at: usize) -> Result<NodeId> {
+        call.arguments.get(at).map_or(Ok(id), |promises| self.promised(id, promises))
+    }
+
+    /// A value under its attributes.
+    fn promised(&mut self, id: NodeId, promises: &Promises) -> Result<NodeId> {
+        let id = self.within(id, promises.range)?;
+        if promises.no_undef {
+            self.must_be_well_defined(id)?;
+        }
+        Ok(id)
     }
 
     /// Names a node after the instruction being read, unless it has a name.
@@ -253,9 +276,11 @@ impl Builder<'_> {
     /// The value, but poison outside the range.
     fn within(&mut self, id: NodeId, range: Option<(u128, u128)>) -> Result<NodeId> {
         let (Some((low, high)), ty) = (range, self.types[id.0]) else { return Ok(id) };
+        if !ty.is_int() {
+            return refuse(&self.span, "only an integer can have a `range`");
+        }
         let room = mask(ty.width()) - (high.wrapping_sub(low) & mask(ty.width()));
         if room == 0 {
-            // An empty range is declared as a full one, which is all that an analysis needs.
             return refuse(&self.span, "an empty `range` is outside what can be proved");
         }
         let steps = [
@@ -269,11 +294,27 @@ impl Builder<'_> {
         })
     }
 
-    fn must_not_be_poison(&mut self, id: NodeId) -> Result<NodeId> {
+    /// Adds instructions that have undefined behaviour if the value is poison, or two reads differ.
+    fn must_be_well_defined(&mut self, mut id: NodeId) -> Result<()> {
         let ty = self.types[id.0];
-        let one = self.number(ty, 1)?;
-        let odd = self.inst(Op::Or.into(), ty, vec![id, one])?;
-        self.inst(Op::UDiv.into(), ty, vec![one, odd])
+        if ty.kind() == Kind::Pair {
+            return (0..2).try_for_each(|field| {
+                let index = self.number(Type::int(32), field as u128)?;
+                let field = self.inst(Op::ExtractValue.into(), ty.field(field), vec![id, index])?;
+                self.must_be_well_defined(field)
+            });
+        }
+        if ty.kind() == Kind::Float {
+            id = self.inst(
+                Op::BitCast.into(),
+                Type::int(ty.width()).with_lanes(ty.lanes()),
+                vec![id],
+            )?;
+        }
+        let truth = Type::BOOL.with_lanes(ty.lanes());
+        let same = self.inst(Operation::compare(Pred::EQ, Flags::NONE), truth, vec![id, id])?;
+        let one = self.number(truth, 1)?;
+        self.inst(Op::UDiv.into(), truth, vec![one, same]).map(drop)
     }
 
     fn operand(&mut self, function: &Function<'_>, value: Value) -> Result<NodeId> {
