@@ -54,6 +54,7 @@ pub fn unknown(doubt: Doubt, at: &str, bound: Option<u32>) -> Diagnostic {
         }
         Doubt::Stalled => "the solver reached its limit",
         Doubt::StalledOnUndef => "the solver reached its limit on undef inputs",
+        Doubt::ReadsTooOften => "the target reads an input that may be undef too many times",
         Doubt::TooLarge => "it reads too many values",
         Doubt::NotReplayed => {
             "the solver found a counterexample that the evaluator does not confirm"
@@ -67,7 +68,7 @@ pub fn unknown(doubt: Doubt, at: &str, bound: Option<u32>) -> Diagnostic {
                 "simplify the rule, or write `Bound: {bound}` to have it fire only up to that width"
             ),
         ),
-        (Doubt::StalledOnUndef, _) => message.note(
+        (Doubt::StalledOnUndef | Doubt::ReadsTooOften, _) => message.note(
             "help",
             "`freeze` an input that the target reads twice, or require `isNotUndef` of it",
         ),
@@ -149,11 +150,12 @@ fn inputs(roles: &Roles<'_>, case: &Case) -> Vec<String> {
     ids.sort_by_key(|&id| (!roles.rule[id].name.starts_with('%'), &roles.rule[id].name));
     let leaves = ids.into_iter().map(|id| {
         let lanes = lane_types(case.types[id.0]).into_iter().zip(&case.leaves[&id]);
-        let lanes = lanes.map(|(ty, values)| match *values {
-            Some([a, b]) if a != b => {
-                format!("undef ({} or {})", lane(ty, Some(a)), lane(ty, Some(b)))
+        let lanes = lanes.map(|(ty, values)| match values.as_deref() {
+            Some(several @ [_, _, ..]) => {
+                let each: Vec<_> = several.iter().map(|&bits| lane(ty, Some(bits))).collect();
+                format!("undef ({})", each.join(" or "))
             }
-            _ => lane(ty, values.map(|[bits, _]| bits)),
+            values => lane(ty, values.map(|it| it[0])),
         });
         format!("{} = {}", name(roles, id), group(case.types[id.0], lanes.collect()))
     });

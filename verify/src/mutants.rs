@@ -82,13 +82,15 @@ fn case(roles: &Roles<'_>, typing: &Typing, undef: bool, tape: &mut Tape) -> Cas
     for (id, node) in rule.source() {
         let count = mask(case.types[id.0].width()) as usize + 1;
         let lane = match node.kind {
-            NodeKind::Symbol => Some(Some([tape.pick(count) as u128; 2])),
+            NodeKind::Symbol => Some(Some(vec![tape.pick(count) as u128])),
             NodeKind::Input if undef => {
-                let all = (0..count as u128).flat_map(|a| (0..=a).map(move |b| [a, b]));
-                Some(all.clone().nth(tape.pick(all.count() + 1)))
+                // Any set of values, of which the empty one stands for poison.
+                let set = tape.pick(1 << count);
+                let values: Vec<_> = (0..count as u128).filter(|it| set >> it & 1 != 0).collect();
+                Some(Some(values).filter(|values| !values.is_empty()))
             }
             NodeKind::Input => {
-                Some(Some(tape.pick(count + 1)).filter(|&it| it < count).map(|it| [it as u128; 2]))
+                Some(Some(tape.pick(count + 1)).filter(|&it| it < count).map(|it| vec![it as u128]))
             }
             _ => None,
         };
@@ -102,7 +104,7 @@ fn case(roles: &Roles<'_>, typing: &Typing, undef: bool, tape: &mut Tape) -> Cas
             .push(roles.inst(id).map_or(Flags::NONE, |inst| inst.flags) | (extra - Flags::RANGE));
     }
     let mut questions = Vec::new();
-    roles.visit(|expr| questions.push(expr.clone()));
+    rule.visit(|expr| questions.push(expr.clone()));
     let mut asked = Vec::new();
     // An inner question is answered first, since a fact's constant may depend on it.
     for expr in questions.iter().rev() {

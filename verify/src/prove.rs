@@ -3,10 +3,9 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use ops::Fact;
 use rayon::prelude::*;
 use rules_dsl::Diagnostic;
-use rules_dsl::rule::{Arg, ExprKind, NodeId, Typing};
+use rules_dsl::rule::{NodeId, Typing};
 
 use crate::Prover;
 use crate::encode::{Encoding, encode};
@@ -34,6 +33,7 @@ pub enum Stop {
 pub enum Doubt {
     Stalled,
     StalledOnUndef,
+    ReadsTooOften,
     TooLarge,
     NotReplayed,
     Gap(Gap),
@@ -58,9 +58,7 @@ pub fn prove(roles: &Roles<'_>, prover: &Prover) -> Result<Vec<Typing>, Stop> {
 /// Fails at the first typing at which the rule is wrong, or else the first that is not settled.
 pub fn holds_at(roles: &Roles<'_>, prover: &Prover, typings: &[Typing]) -> Result<(), Stop> {
     // A counterexample with no undef in it is the easier to read, so those are sought first.
-    let mut undef = roles.read_twice();
-    let is_fixed = |id| ExprKind::Fact(Fact::NotUndef, vec![Arg::Value(id)]);
-    undef.retain(|&id| roles.rule.pre.iter().all(|clause| clause.expr.kind != is_fixed(id)));
+    let undef = roles.read_twice();
     let passes = if undef.is_empty() { vec![&[][..]] } else { vec![&[][..], &undef] };
     let stop = passes.iter().find_map(|undef| first_stop(roles, prover, typings, undef));
     let Some(stop) = stop else { return Ok(()) };
@@ -105,11 +103,12 @@ fn check(
 ) -> Result<(), Stop> {
     let (terms, unknown) = (Terms::default(), |doubt| Stop::Unknown(typing.clone(), doubt));
     let encoding = encode(&terms, roles, typing, undef).ok_or_else(|| unknown(Doubt::TooLarge))?;
+    let holds = || if encoding.is_whole { Ok(()) } else { Err(unknown(Doubt::ReadsTooOften)) };
     if !solver.only_tests && holds_by_parts(&encoding, solver) {
-        return Ok(());
+        return holds();
     }
     match solve::counterexample(encoding.applies, encoding.wrong, &encoding.own, solver) {
-        Answer::Unsat => Ok(()),
+        Answer::Unsat => holds(),
         Answer::Unknown if undef.is_empty() => Err(unknown(Doubt::Stalled)),
         Answer::Unknown => Err(unknown(Doubt::StalledOnUndef)),
         Answer::Sat(model) => {

@@ -43,7 +43,7 @@ impl<'r> Roles<'r> {
         for (id, _) in rule.source() {
             exposed[id.0] |= roles.is_shared(id) && roles.is_freeze(id);
         }
-        roles.visit(|expr| match &expr.kind {
+        rule.visit(|expr| match &expr.kind {
             ExprKind::Analysis(_, value) | ExprKind::HasFlags(value, _) => exposed[value.0] = true,
             ExprKind::Fact(_, args) => args.iter().for_each(|arg| {
                 if let Arg::Value(value) = arg {
@@ -55,20 +55,6 @@ impl<'r> Roles<'r> {
         spread(rule, &mut exposed);
         roles.exposed = exposed;
         roles
-    }
-
-    /// Shows `see` every expression and subexpression of the rule.
-    pub fn visit(&self, mut see: impl FnMut(&Expr)) {
-        let constants = self.rule.nodes.iter().filter_map(|node| match &node.kind {
-            NodeKind::Const(expr) => Some(expr),
-            _ => None,
-        });
-        for expr in constants.chain(self.rule.pre.iter().map(|clause| &clause.expr)) {
-            expr.any(&mut |expr| {
-                see(expr);
-                false
-            });
-        }
     }
 
     pub fn inst(&self, id: NodeId) -> Option<&'r Inst> {
@@ -135,24 +121,31 @@ impl<'r> Roles<'r> {
     /// The inputs that the target may see in two ways if they are undef. Where it reads an input
     /// only once, the source can pick that same value every time, and undef adds nothing.
     pub fn read_twice(&self) -> Vec<NodeId> {
-        let mut reads = vec![0; self.rule.nodes.len()];
-        reads[self.rule.result.0] = 1 + u8::from(self.fixes_a_value());
-        self.unused(Side::Target).iter().for_each(|id| reads[id.0] = 1);
-        for (id, node) in self.rule.nodes.iter().enumerate().rev() {
-            if self.is_freeze(NodeId(id)) {
-                reads[id] = u8::from(reads[id] > 0 || self.is_shared(NodeId(id)));
-            }
-            let times = 1 + u8::from(self.may_repeat_lanes(NodeId(id)));
-            for operand in node.kind.operands() {
-                reads[operand.0] = (reads[operand.0] + times * reads[id]).min(2);
-            }
-        }
+        let reads = self.reads(|_| 2);
         let inputs = self.rule.source().filter(|(_, node)| matches!(node.kind, NodeKind::Input));
         inputs.map(|(id, _)| id).filter(|id| reads[id.0] > 1).collect()
     }
 
+    /// By node, how often the target reads it at most, given how many lanes each shuffle makes.
+    pub fn reads(&self, lanes: impl Fn(NodeId) -> usize) -> Vec<usize> {
+        let mut reads = vec![0; self.rule.nodes.len()];
+        reads[self.rule.result.0] = 1 + usize::from(self.fixes_a_value());
+        self.unused(Side::Target).iter().for_each(|id| reads[id.0] = 1);
+        for (id, node) in self.rule.nodes.iter().enumerate().rev() {
+            if self.is_freeze(NodeId(id)) {
+                reads[id] = usize::from(reads[id] > 0 || self.is_shared(NodeId(id)));
+            }
+            let times = if self.may_repeat_lanes(NodeId(id)) { lanes(NodeId(id)) } else { 1 };
+            let through = reads[id].saturating_mul(times);
+            for operand in node.kind.operands() {
+                reads[operand.0] = reads[operand.0].saturating_add(through);
+            }
+        }
+        reads
+    }
+
     /// Whether a fact about a value is a whole clause of the precondition.
-    fn requires(&self, fact: Fact, id: NodeId) -> bool {
+    pub fn requires(&self, fact: Fact, id: NodeId) -> bool {
         let clause = ExprKind::Fact(fact, vec![Arg::Value(id)]);
         self.rule.pre.iter().any(|it| it.expr.kind == clause)
     }

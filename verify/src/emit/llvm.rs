@@ -141,8 +141,10 @@ impl<'t> Body<'_, 't> {
                 }
                 _ => {
                     for ((lane, _), value) in lanes.iter().zip(&case.leaves[&id]) {
-                        self.literals
-                            .push((lane.bits, lane.bits.like(value.map_or(0, |it| it[0]))));
+                        self.literals.push((
+                            lane.bits,
+                            lane.bits.like(value.as_ref().map_or(0, |it| it[0])),
+                        ));
                         self.literals.push((lane.poison, lane.poison.like(value.is_none().into())));
                     }
                 }
@@ -233,10 +235,11 @@ impl<'t> Body<'_, 't> {
             (ty, format!("<{}>", lanes.join(", ")))
         };
         let value = match &node.kind {
-            NodeKind::Input | NodeKind::Symbol => literal(ty, case.leaves[&id][0]?[0]),
+            NodeKind::Input | NodeKind::Symbol => literal(ty, case.leaves[&id][0].as_ref()?[0]),
             NodeKind::Mask => {
-                let lane = |it: &Option<[u128; 2]>| {
-                    it.map_or((ty.scalar(), "poison".into()), |it| literal(ty.scalar(), it[0]))
+                let lane = |it: &Option<Vec<u128>>| {
+                    it.as_ref()
+                        .map_or((ty.scalar(), "poison".into()), |it| literal(ty.scalar(), it[0]))
                 };
                 vector(case.leaves[&id].iter().map(lane).collect())
             }

@@ -55,7 +55,7 @@ fn queries(roles: &Roles<'_>, title: &str) -> Option<String> {
     let again = all.iter().filter(|_| !undef.is_empty()).map(|typing| (typing, &undef[..]));
     for (typing, undef) in all.iter().map(|typing| (typing, &[][..])).chain(again) {
         let terms = Terms::default();
-        let encoding = encode(&terms, roles, typing, undef)?;
+        let encoding = encode(&terms, roles, typing, undef).filter(|it| it.is_whole)?;
         let forall: Vec<_> = encoding.own.iter().map(|choice| choice.var).collect();
         // One choice by the source must meet all three needs, so then they cannot be asked apart.
         let goals = match forall[..] {

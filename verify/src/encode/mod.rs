@@ -8,7 +8,7 @@ mod choices;
 mod constant;
 mod parts;
 
-use ops::{Flags, Op, Type};
+use ops::{Fact, Flags, Op, Type};
 use rules_dsl::rule::{Inst, NodeId, NodeKind, Typing};
 use rustc_hash::FxHashMap;
 
@@ -24,6 +24,10 @@ use choices::{Choices, Origin};
 
 /// The most reads of values that one formula may take. With undef they can double at each step.
 const MAX_READS: usize = 20_000;
+
+/// The most values that an undef input may stand for. It needs one for each time that the target
+/// reads it: more would only give the source more to choose from.
+const MAX_VALUES: usize = 16;
 
 /// The formula.
 pub struct Encoding<'t> {
@@ -43,13 +47,15 @@ pub struct Encoding<'t> {
     lane_faults: Vec<Term<'t>>,
     pub own: Vec<OwnChoice<'t>>,
     pub unknowns: Unknowns<'t>,
+    /// Whether each undef input has all the values that it needs. If not, the formula can only refute.
+    pub is_whole: bool,
 }
 
 /// The terms for all that a rule leaves open, from which a counterexample is read.
 #[derive(Default)]
 pub struct Unknowns<'t> {
-    /// For each lane of an input, symbol or mask: one value, and the other that it may be.
-    pub leaves: FxHashMap<NodeId, Vec<(Lane<'t>, Term<'t>)>>,
+    /// For each lane of an input, symbol or mask: one value, and any others that it may be.
+    pub leaves: FxHashMap<NodeId, Vec<(Lane<'t>, Vec<Term<'t>>)>>,
     /// By source node, its flags before any edit.
     pub flags: Vec<FlagTerms<'t>>,
     /// The lanes of an instruction that an attribute makes poison.
@@ -80,7 +86,7 @@ struct Encoder<'a, 't> {
     reads: usize,
 }
 
-/// The formula for a rule whose inputs in `undef` may each be a set of two values, unless that is
+/// The formula for a rule whose inputs in `undef` may each be a set of values, unless that is
 /// too large.
 pub fn encode<'t>(
     terms: &'t Terms,
@@ -102,7 +108,13 @@ pub fn encode<'t>(
         lane_faults: Vec::new(),
         reads: 0,
     };
-    encoder.declare();
+    let reads = roles.reads(|shuffle| encoder.type_of(shuffle).lanes().count());
+    let is_whole = undef.iter().all(|id| reads[id.0] <= MAX_VALUES);
+    encoder.declare(|id| match undef.contains(&id) {
+        true if is_whole => reads[id.0],
+        true => 2,
+        false => 1,
+    });
     for clause in &roles.rule.pre {
         let holds = encoder.required(&clause.expr);
         encoder.applies &= holds;
@@ -127,7 +139,18 @@ pub fn encode<'t>(
     let runs = assumed & !source_traps;
     let (wrong, defined) = (runs & (target_traps | has_fault), runs & has_value);
     let faults = [target_traps, is_poison, differs].map(|fault| runs & fault);
-    Some(Encoding { applies, wrong, assumed, defined, faults, runs, lane_faults, own, unknowns })
+    Some(Encoding {
+        applies,
+        wrong,
+        assumed,
+        defined,
+        faults,
+        runs,
+        lane_faults,
+        own,
+        unknowns,
+        is_whole,
+    })
 }
 
 impl<'t> Encoder<'_, 't> {
@@ -135,8 +158,8 @@ impl<'t> Encoder<'_, 't> {
         self.typing.of(self.roles.rule[id].ty)
     }
 
-    /// Makes the variables for what the matcher finds.
-    fn declare(&mut self) {
+    /// Makes the variables for what the matcher finds, given how many values each input may be.
+    fn declare(&mut self, values: impl Fn(NodeId) -> usize) {
         let (terms, rule) = (self.terms, self.roles.rule);
         self.unknowns.preds =
             rule.preds.iter().map(|pred| PredTerm::any(terms, pred.set)).collect();
@@ -155,6 +178,14 @@ impl<'t> Encoder<'_, 't> {
             let lanes: Vec<_> = match node.kind {
                 NodeKind::Input => types.iter().map(|&ty| any(lane_width(ty))).collect(),
                 NodeKind::Symbol => vec![Lane::defined(terms.var(types[0].width())); types.len()],
+                // With only two picks for each lane, the lanes can be proved one at a time.
+                NodeKind::Mask if self.roles.requires(Fact::Blend, id) => {
+                    let pick = |at: usize| terms.constant(32, at as u128);
+                    let length = self.shuffled_lanes(id);
+                    let lane = |at| Lane::defined(terms.var(1).ite(pick(at + length), pick(at)));
+                    self.applies &= terms.bool(length == types.len());
+                    (0..types.len()).map(lane).collect()
+                }
                 NodeKind::Mask => {
                     let choices = 2 * self.shuffled_lanes(id) as u128;
                     let lanes = types.iter().map(|_| any((choices - 1).ilog2() + 1));
@@ -165,11 +196,12 @@ impl<'t> Encoder<'_, 't> {
                 }
                 _ => continue,
             };
-            let other = |bits: Term<'t>| {
-                if self.varying[id.0] { bits ^ terms.var(bits.width()) } else { bits }
-            };
+            let others =
+                |bits: Term<'t>| (1..values(id)).map(|_| bits ^ terms.var(bits.width())).collect();
             self.choices.offer(lanes.iter().map(|lane| lane.bits));
-            self.unknowns.leaves.insert(id, lanes.iter().map(|&it| (it, other(it.bits))).collect());
+            self.unknowns
+                .leaves
+                .insert(id, lanes.iter().map(|&it| (it, others(it.bits))).collect());
         }
     }
 
@@ -212,12 +244,10 @@ impl<'t> Encoder<'_, 't> {
         let widths = lane_types(ty).into_iter().map(lane_width);
         let lanes = match &self.roles.rule[id].kind {
             NodeKind::Input | NodeKind::Symbol | NodeKind::Mask => {
-                let lane = |(index, &(lane, other)): (usize, &(Lane<'t>, Term<'t>))| {
-                    if lane.bits == other {
-                        return lane;
-                    }
-                    let second = self.choices.fresh(side, Origin::Read(id, index), 1);
-                    Lane { bits: second.ite(other, lane.bits), ..lane }
+                let lane = |(index, (lane, others)): (usize, &(Lane<'t>, Vec<Term<'t>>))| {
+                    let Some(bits) = others.len().checked_ilog2() else { return *lane };
+                    let picked = self.choices.fresh(side, Origin::Read(id, index), bits + 1);
+                    Lane { bits: picked.pick(&[&[lane.bits], &others[..]].concat()), ..*lane }
                 };
                 self.unknowns.leaves[&id].iter().enumerate().map(lane).collect()
             }

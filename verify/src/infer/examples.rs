@@ -56,7 +56,8 @@ pub fn leaves(rule: &Rule) -> Vec<Leaf> {
 /// The example in a counterexample, unless it is too wide.
 pub fn from_case(rule: &Rule, case: &Case) -> Option<Example> {
     let leaf = |id: NodeId| {
-        let value = case.leaves.get(&id).and_then(|lanes| lanes[0]).map_or(0, |it| it[0] as u64);
+        let value =
+            case.leaves.get(&id).and_then(|lanes| lanes[0].as_ref()).map_or(0, |it| it[0] as u64);
         Some((case.types[id.0].width(), value)).filter(|it| it.0 <= 64)
     };
     leaf_ids(rule).map(leaf).collect()

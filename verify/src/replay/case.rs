@@ -26,9 +26,9 @@ pub struct Case {
     pub typing: Typing,
     /// By source node, its type.
     pub types: Vec<Type>,
-    /// For each lane of an input, symbol or mask, the two values that it may be, or `None` for
-    /// poison. They are the same unless it is undef.
-    pub leaves: FxHashMap<NodeId, Vec<Option<[u128; 2]>>>,
+    /// For each lane of an input, symbol or mask, the distinct values that it may be, or `None`
+    /// for poison. There is one unless it is undef.
+    pub leaves: FxHashMap<NodeId, Vec<Option<Vec<u128>>>>,
     /// By source node, its flags before any edit.
     pub flags: Vec<Flags>,
     /// The lanes of instructions that an attribute makes poison.
@@ -58,8 +58,12 @@ impl Case {
     pub fn of(rule: &Rule, typing: &Typing, unknowns: &Unknowns<'_>, model: &Model) -> Case {
         let types: Vec<_> = rule.source().map(|(_, node)| typing.of(node.ty)).collect();
         let leaves = unknowns.leaves.iter().map(|(&id, lanes)| {
-            let lanes = lanes.iter().zip(lane_types(types[id.0])).map(|(&(lane, other), ty)| {
-                let values = [lane.bits, other].map(|bits| lane_from_term(ty, model.eval(bits)));
+            let lanes = lanes.iter().zip(lane_types(types[id.0])).map(|((lane, others), ty)| {
+                let mut values = Vec::new();
+                for &bits in [lane.bits].iter().chain(others) {
+                    let value = lane_from_term(ty, model.eval(bits));
+                    values.extend((!values.contains(&value)).then_some(value));
+                }
                 (!model.holds(lane.poison)).then_some(values)
             });
             (id, lanes.collect())
@@ -113,11 +117,11 @@ impl Case {
 
     /// The inputs of which two reads may differ.
     pub fn undef_inputs(&self) -> Vec<NodeId> {
-        self.leaves_with(|lane| lane.is_some_and(|[a, b]| a != b))
+        self.leaves_with(|lane| lane.as_ref().is_some_and(|values| values.len() > 1))
     }
 
     /// The leaves with a lane that passes the test, in order.
-    pub fn leaves_with(&self, test: impl Fn(&Option<[u128; 2]>) -> bool) -> Vec<NodeId> {
+    pub fn leaves_with(&self, test: impl Fn(&Option<Vec<u128>>) -> bool) -> Vec<NodeId> {
         let ids = (0..self.types.len()).map(NodeId);
         ids.filter(|id| self.leaves.get(id).is_some_and(|lanes| lanes.iter().any(&test))).collect()
     }
@@ -144,7 +148,7 @@ impl Env for &Case {
     }
 
     fn symbol(&mut self, id: NodeId) -> Option<Const> {
-        Some(Const::new(self.types[id.0], self.leaves.get(&id)?[0]?[0]))
+        Some(Const::new(self.types[id.0], self.leaves.get(&id)?[0].as_ref()?[0]))
     }
 
     fn pred(&mut self, variable: usize) -> Option<Pred> {

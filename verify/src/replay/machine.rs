@@ -109,9 +109,11 @@ impl<'a> Machine<'a> {
         let ty = case.typing.of(node.ty);
         let lanes = match &node.kind {
             NodeKind::Input | NodeKind::Symbol | NodeKind::Mask => {
-                let mut pick =
-                    |[a, b]: [u128; 2]| if a == b { a } else { [a, b][self.tape.pick(2)] };
-                case.leaves[&id].iter().map(|lane| lane.map(&mut pick)).collect()
+                let mut pick = |values: &Vec<u128>| match values[..] {
+                    [only] => only,
+                    _ => values[self.tape.pick(values.len())],
+                };
+                case.leaves[&id].iter().map(|lane| lane.as_ref().map(&mut pick)).collect()
             }
             NodeKind::Const(expr) => Value::splat(ty, expr.eval(&mut case).map(Const::bits)).lanes,
             NodeKind::Vector(lanes) => lanes.iter().map(|&lane| self.read(lane).lanes[0]).collect(),

@@ -51,6 +51,8 @@ pub fn laws<'t>(terms: &[Term<'t>]) -> Vec<Term<'t>> {
         let top = number.least();
         let edges = [!top, top, top.like(u128::MAX)].map(|edge| (edge, to_float(edge, width)));
         let others = with(Op::UiToFp).take(place).filter(|it| it.width() == width);
+        // A float that is converted back is compared with no constant, and the edges cost most.
+        let edges = edges.into_iter().filter(|_| wholes.clone().next().is_none());
         let others = others.map(|other| (other.arg(0), other)).chain(edges);
         laws.push(of_float(number, float));
         laws.extend(others.map(|other| keeps_order((number, float), other)));

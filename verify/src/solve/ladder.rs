@@ -122,8 +122,8 @@ impl<'p> Ladder<'p> {
             At(Engine::Integers) => is_costly && !has_floats,
             At(Engine::Bits) => true,
             _ if self.prover.z3_only => false,
-            // What is linear takes one short try, or else is better taken as bits.
-            AnyWidth => is_general && (rung <= FIRST_DEAR || is_costly || shifts),
+            // What is linear takes a short try, or else is most often better taken as bits.
+            AnyWidth => is_general && (is_costly || shifts || RUNGS[rung].1 != 300_000),
             At(Engine::Functions | Engine::Opaque | Engine::Lemmas) => is_costly,
             At(_) => true,
         };
