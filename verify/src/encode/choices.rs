@@ -65,6 +65,10 @@ impl<'t> Choices<'t> {
         *self.readings.entry(dispute).or_insert_with(|| self.terms.var(width))
     }
 
+    pub fn reading_if_asked(&self, dispute: Dispute) -> Option<Term<'t>> {
+        self.readings.get(&dispute).copied()
+    }
+
     pub fn fresh(&mut self, side: Side, origin: Origin, width: u32) -> Term<'t> {
         let var = self.terms.var(width);
         self.made.push((side, origin, var));

@@ -45,6 +45,8 @@ pub struct Encoding<'t> {
     runs: Term<'t>,
     /// By lane, the target is poison or has another value where the source is not poison.
     lane_faults: Vec<Term<'t>>,
+    /// The variable that says whether a shuffle reads a repeated lane anew, if that matters.
+    reads_anew: Option<Term<'t>>,
     pub own: Vec<OwnChoice<'t>>,
     pub unknowns: Unknowns<'t>,
     /// Whether each undef input has all the values that it needs. If not, the formula can only refute.
@@ -134,6 +136,7 @@ pub fn encode<'t>(
         lane_faults,
         ..
     } = encoder;
+    let reads_anew = choices.reading_if_asked(Dispute::RepeatedLane);
     let own;
     (own, unknowns.arbitrary) = choices.finish();
     let runs = assumed & !source_traps;
@@ -147,6 +150,7 @@ pub fn encode<'t>(
         faults,
         runs,
         lane_faults,
+        reads_anew,
         own,
         unknowns,
         is_whole,

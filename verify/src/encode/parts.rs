@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Encoding, OwnChoice};
+use super::{Encoding, OwnChoice, Unknowns};
 use crate::term::Term;
 
 /// A fault in some lanes, and the source's choices that bear on it.
@@ -20,6 +20,29 @@ impl<'t> Encoding<'t> {
     /// assumed, or its choices for the several parts, which are distinct, avoid every fault.
     /// The converse does not hold. There are none if the formula does not come apart.
     pub fn parts(&self) -> Vec<Part<'t>> {
+        let Some(anew) = self.reads_anew else { return self.split().unwrap_or_default() };
+        // A repeated lane ties the lanes together under one reading, and not under the other.
+        let under = |reading| {
+            let given = |term: Term<'t>| term.replace([(anew, anew.like(reading))]);
+            let case = Encoding {
+                wrong: given(self.wrong),
+                runs: given(self.runs),
+                faults: self.faults.map(given),
+                lane_faults: self.lane_faults.iter().copied().map(given).collect(),
+                own: self
+                    .own
+                    .iter()
+                    .map(|it| it.given([(anew, anew.like(reading))].into_iter()))
+                    .collect(),
+                unknowns: Unknowns::default(),
+                ..*self
+            };
+            case.split().unwrap_or_else(|| vec![case.part(case.wrong)])
+        };
+        [0, 1].into_iter().flat_map(under).collect()
+    }
+
+    fn split(&self) -> Option<Vec<Part<'t>>> {
         let own: FxHashSet<_> = self.own.iter().map(|choice| choice.var).collect();
         let mut groups: Vec<(Term<'t>, FxHashSet<Term<'t>>)> = Vec::new();
         for &fault in &self.lane_faults {
@@ -33,7 +56,7 @@ impl<'t> Encoding<'t> {
             groups.push((fault, choices));
         }
         if groups.len() < 2 {
-            return Vec::new();
+            return None;
         }
         let conditions: Vec<_> =
             self.runs.conjuncts().into_iter().map(|it| (it, it.variables())).collect();
@@ -42,7 +65,7 @@ impl<'t> Encoding<'t> {
             let near = conditions.iter().filter(|it| it.1.iter().any(|var| read.contains(var)));
             self.part(fault.terms.all(near.map(|it| it.0)) & fault)
         };
-        groups.into_iter().map(|it| part(it.0)).chain([self.part(self.faults[0])]).collect()
+        Some(groups.into_iter().map(|it| part(it.0)).chain([self.part(self.faults[0])]).collect())
     }
 
     fn part(&self, wrong: Term<'t>) -> Part<'t> {

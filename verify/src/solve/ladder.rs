@@ -9,11 +9,13 @@ use crate::term::{Kind, Term, smtlib};
 /// The tries that may fail in one batch of typings. It bounds the time that a rule can take.
 const PATIENCE: usize = 400;
 /// Once this many tries at general forms have failed, new forms are not tried.
-const MAX_FAILED_FORMS: usize = 30;
+const MAX_FAILED_FORMS: usize = 24;
 /// The steps of a first try with the diagrams, which settles most queries.
 const GLANCE: u64 = 30_000;
 /// The rungs before this one cost less than a long search for a model by testing.
 const FIRST_DEAR: usize = 2;
+/// From this rung on, a try may take a tenth of a second.
+const FIRST_LONG: usize = 7;
 
 #[derive(Clone, Copy, Debug)]
 enum Rung {
@@ -101,14 +103,14 @@ impl<'p> Ladder<'p> {
             }
             let answer = self.step(rung, query);
             if !matches!(answer, Answer::Unknown) {
-                self.favourite = Some(rung);
+                self.favourite = Some(rung).filter(|_| !is_narrow(query)).or(self.favourite);
                 return answer;
             }
         }
         Answer::Unknown
     }
 
-    /// The rungs that suit a query, the favourite first.
+    /// The rungs that suit a query, the likeliest first.
     fn order(&self, query: Term<'_>) -> Vec<usize> {
         let parts = query.parts();
         let is_costly = parts.iter().any(|&part| smtlib::is_costly(part));
@@ -128,7 +130,15 @@ impl<'p> Ladder<'p> {
             At(_) => true,
         };
         let mut order: Vec<_> = (0..RUNGS.len()).filter(suits).collect();
-        order.sort_by_key(|&rung| Some(rung) != self.favourite);
+        let is_narrow = is_narrow(query);
+        order.sort_by_key(|&rung| match RUNGS[rung] {
+            // A narrow query has a form of its own, and is small as bits.
+            (AnyWidth, _) if is_narrow => 3,
+            // One short try may save a long one at every width that is left.
+            (AnyWidth, ..=100_000) if self.favourite.is_some_and(|it| it >= FIRST_LONG) => 1,
+            _ if Some(rung) == self.favourite => 1 - u8::from(matches!(RUNGS[rung].0, AnyWidth)),
+            _ => 2,
+        });
         order
     }
 
@@ -153,4 +163,8 @@ impl<'p> Ladder<'p> {
             _ => Answer::Unknown,
         }
     }
+}
+
+fn is_narrow(query: Term<'_>) -> bool {
+    query.variables().iter().all(|var| var.width() < 6)
 }
