@@ -6,7 +6,7 @@ use std::fmt::Write;
 use std::fs;
 use std::process::{Command, Stdio};
 
-use common::{PEEP, has, peep, run, shared_modules};
+use common::{PEEP, peep, run, shared_modules};
 
 const FOLDABLE: &str =
     "define i8 @f(i8 %x) {\n  %a = add i8 1, 2\n  %b = mul i8 %x, %a ; café\n  ret i8 %b\n}\n";
@@ -14,7 +14,7 @@ const FOLDED: &str = "define i8 @f(i8 %x) {\n  %b = mul i8 %x, 3 ; café\n  ret 
 
 #[test]
 fn a_program_prints_what_it_printed_before() {
-    if !has("clang-22") || !has("opt-22") {
+    if !test_needs::tool("clang-22") || !test_needs::tool("opt-22") {
         return;
     }
     let folder = tempfile::tempdir().unwrap();
@@ -52,7 +52,7 @@ fn a_program_prints_what_it_printed_before() {
 #[test]
 fn llvm_tests_come_back_unchanged_without_rules_and_valid_with_them() {
     let files = ["suite", "syntax", "traps.ll"].map(shared_modules).concat();
-    let verifies = has("llvm-as-22");
+    let verifies = test_needs::tool("llvm-as-22");
     let mut faults = Vec::new();
     for path in files.iter().map(|path| path.to_str().unwrap()) {
         let text = String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned();

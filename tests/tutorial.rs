@@ -23,7 +23,7 @@ fn agrees(shown: &[&str], printed: &[&str]) -> bool {
 fn the_tutorial_prints_what_it_shows() {
     let programs = Path::new(common::PEEP).parent().unwrap();
     let prover = programs.join("peep-verify");
-    if !["clang-22", "opt-22", prover.to_str().unwrap()].into_iter().all(common::has) {
+    if !["clang-22", "opt-22", prover.to_str().unwrap()].into_iter().all(test_needs::tool) {
         return;
     }
     let folder = tempfile::tempdir().unwrap();

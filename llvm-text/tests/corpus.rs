@@ -22,12 +22,8 @@ fn files_under(path: &Path) -> Vec<PathBuf> {
 }
 
 fn corpus() -> Vec<PathBuf> {
-    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data");
-    let mut files =
-        ["suite", "syntax", "traps.ll"].map(|part| files_under(&data.join(part))).concat();
-    if files.is_empty() {
-        let _ = writeln!(std::io::stderr(), "skipped: there is no {}", data.display());
-    }
+    let parts = ["suite", "syntax", "traps.ll"].into_iter().filter_map(test_needs::data);
+    let mut files: Vec<PathBuf> = parts.flat_map(|part| files_under(&part)).collect();
     files.sort();
     files
 }
@@ -84,8 +80,7 @@ fn temporaries_leave_no_trace() {
 
 #[test]
 fn fresh_text_is_valid() {
-    if Command::new("llvm-as-22").arg("--version").output().is_err() {
-        let _ = writeln!(std::io::stderr(), "skipped: there is no llvm-as-22; run ./x setup");
+    if !test_needs::tool("llvm-as-22") {
         return;
     }
     let check = |path: &PathBuf| {

@@ -210,14 +210,15 @@ fn function(name: usize, case: &Case, lane: usize) -> String {
     )
 }
 
-/// What LLVM folds each function to, if it does.
+/// What LLVM folds each function to, if it does. `None` if LLVM is missing.
 fn fold_with_llvm(module: &str) -> Option<Vec<Option<Lane>>> {
     let opt =
         std::env::var_os("LLVM_BIN").map_or("opt-22".into(), |bin| PathBuf::from(bin).join("opt"));
+    test_needs::tool(&opt).then_some(())?;
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, module).unwrap();
     let output =
-        Command::new(opt).args(["-S", "-passes=instsimplify"]).arg(file.path()).output().ok()?;
+        Command::new(opt).args(["-S", "-passes=instsimplify"]).arg(file.path()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let text = String::from_utf8(output.stdout).unwrap();
     let lane = |line: &str| {
@@ -286,9 +287,7 @@ fn every_operation_agrees_with_llvm() {
         all.iter().flat_map(|case| lanes(case).map(move |lane| (case, lane))).collect();
     let module: String =
         asked.iter().enumerate().map(|(name, &(case, lane))| function(name, case, lane)).collect();
-    let Some(answers) = fold_with_llvm(&module) else {
-        return eprintln!("skipped: LLVM 22's `opt` was not found; run `./x setup`");
-    };
+    let Some(answers) = fold_with_llvm(&module) else { return };
     assert_eq!(answers.len(), asked.len());
 
     let (mut agreed, mut faults) = (vec![0; Op::ALL.len()], String::new());

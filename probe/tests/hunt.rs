@@ -5,7 +5,7 @@ mod common;
 use std::collections::BTreeSet;
 
 use combiner_runtime::{FOLDS, Interpreter};
-use common::{GENERATOR, compiled, effort, shared};
+use common::{GENERATOR, compiled, effort};
 use llvm_text::Module;
 use probe::{Fault, Generator, Hunt, Optimiser, Tally, Verdict, module_refines, refines};
 use rules_dsl::Source;
@@ -111,7 +111,7 @@ fn functions_that_once_went_wrong_keep_their_meaning() {
 
 #[test]
 fn llvms_own_tests_keep_their_meaning() {
-    let Some(suite) = shared("data/suite") else { return };
+    let Some(suite) = test_needs::data("suite") else { return };
     let list = |folder| {
         std::fs::read_dir(folder)
             .expect("it is a folder")

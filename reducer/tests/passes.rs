@@ -1,6 +1,5 @@
 //! What the passes reach, and that they reach it in the same way with any number of jobs.
 
-use std::io::Write;
 use std::process::Command;
 
 use reducer::{Best, Error, Reducer, pass_names};
@@ -62,8 +61,7 @@ fn a_dull_input_is_refused() {
 
 #[test]
 fn operand_passes_change_what_llvm_reduce_changes() {
-    if Command::new("llvm-reduce-22").arg("--version").output().is_err() {
-        let _ = writeln!(std::io::stderr(), "skipped: there is no llvm-reduce-22; run ./x setup");
+    if !test_needs::tool("llvm-reduce-22") {
         return;
     }
     let input = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/operands.ll");

@@ -47,8 +47,7 @@ fn check(path: &Path, passes: &[&str], budget: usize) -> Option<String> {
 /// Checks `data/mixed.ll`, or more lightly the files that `PEEP_REDUCE_FILES` lists.
 #[test]
 fn every_candidate_is_valid() {
-    if Command::new("llvm-as-22").arg("--version").output().is_err() {
-        let _ = writeln!(std::io::stderr(), "skipped: there is no llvm-as-22; run ./x setup");
+    if !test_needs::tool("llvm-as-22") {
         return;
     }
     let (files, budget): (Vec<PathBuf>, _) = match env::var("PEEP_REDUCE_FILES") {

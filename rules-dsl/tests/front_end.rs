@@ -251,10 +251,8 @@ fn workspace() -> PathBuf {
 
 #[test]
 fn alives_rules_load_unchanged() {
-    let Ok(files) = std::fs::read_dir(workspace().join("../shared/data/alive")) else {
-        return eprintln!("skipped: ../shared/data/alive is missing");
-    };
-    let paths = files.map(|file| file.unwrap().path());
+    let Some(folder) = test_needs::data("alive") else { return };
+    let paths = std::fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
     let mut count = 0;
     for path in paths.filter(|path| path.extension() == Some("opt".as_ref())) {
         let source = Source::new(path.to_string_lossy(), std::fs::read_to_string(&path).unwrap());

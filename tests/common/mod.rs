@@ -5,7 +5,7 @@
 
 use std::ffi::OsStr;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 /// The `peep` under test.
@@ -46,24 +46,10 @@ pub fn peep(arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
     run(PEEP, arguments, input)
 }
 
-/// Says that a test is skipped, in a way that the harness does not capture.
-fn skip(missing: &str) {
-    let _ = writeln!(std::io::stderr(), "skipped: there is no {missing}");
-}
-
-/// Whether a tool is installed. If not, says so.
-pub fn has(tool: &str) -> bool {
-    Command::new(tool).arg("--version").output().inspect_err(|_| skip(tool)).is_ok()
-}
-
-/// The `.ll` files at a path in the data beside the project. If there are none, says so.
+/// The `.ll` files at a path in the data beside the project.
 pub fn shared_modules(path: &str) -> Vec<PathBuf> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(path);
-    let entries = walkdir::WalkDir::new(&root).sort_by_file_name().into_iter().flatten();
+    let Some(root) = test_needs::data(path) else { return Vec::new() };
+    let entries = walkdir::WalkDir::new(root).sort_by_file_name().into_iter();
     let is_module = |path: &PathBuf| path.extension().is_some_and(|it| it == "ll");
-    let files: Vec<PathBuf> = entries.map(|entry| entry.into_path()).filter(is_module).collect();
-    if files.is_empty() {
-        skip(&root.display().to_string());
-    }
-    files
+    entries.map(|entry| entry.unwrap().into_path()).filter(is_module).collect()
 }

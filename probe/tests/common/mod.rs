@@ -2,7 +2,6 @@
 
 #![allow(dead_code, reason = "each test program uses a part")]
 
-use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use combiner_runtime::Interpreter;
@@ -40,15 +39,4 @@ pub fn effort(cases: u64) -> u64 {
     cases
         * std::env::var("PEEP_EFFORT")
             .map_or(1, |times| times.parse().expect("PEEP_EFFORT is a number"))
-}
-
-/// A file or folder of the data beside the project, or `None` with a notice.
-pub fn shared(path: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared").join(path);
-    if !path.exists() {
-        // The harness hides what `eprintln!` writes.
-        let notice = format!("skipped: {} is not there\n", path.display());
-        std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).ok();
-    }
-    path.exists().then_some(path)
 }
