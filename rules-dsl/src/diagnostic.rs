@@ -106,7 +106,7 @@ impl Diagnostic {
         });
         Snippet::source(&text[start..end])
             .path(&source.name)
-            .line_start(1 + text[..start].matches('\n').count())
+            .line_start(source.line_of(start))
             .annotations(annotations)
     }
 }

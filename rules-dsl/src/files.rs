@@ -1,6 +1,7 @@
 //! Finding and reading the rule files named on a command line.
 
-use std::fs;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 /// The path itself, or the `.opt` files beneath a folder, of which there must be one, by name.
@@ -25,6 +26,21 @@ pub fn find(path: &Path) -> Result<Vec<PathBuf>, String> {
 /// The name of a file for messages, and its text.
 pub fn read(path: &Path) -> Result<(String, String), String> {
     let name = path.display().to_string();
-    let text = fs::read_to_string(path).map_err(|error| format!("cannot read {name}: {error}"))?;
+    let text = read_unchanged(path).map_err(|error| format!("cannot read {name}: {error}"))?;
     Ok((name, text))
+}
+
+/// The text that a file had at one moment, and not parts of two.
+fn read_unchanged(path: &Path) -> io::Result<String> {
+    let stamp = |file: &File| {
+        let metadata = file.metadata()?;
+        io::Result::Ok(metadata.is_file().then_some((metadata.len(), metadata.modified()?)))
+    };
+    let (mut file, mut text) = (File::open(path)?, String::new());
+    let before = stamp(&file)?;
+    file.read_to_string(&mut text)?;
+    if stamp(&file)? != before {
+        return Err(io::Error::other("the input changed during the run"));
+    }
+    Ok(text)
 }
