@@ -7,6 +7,7 @@ from measure import INSTCOMBINE, LLVM, Command, heading, instruction_count, meas
 
 COMBINED = f"{LLVM}/opt -S '{INSTCOMBINE}' \"$1\""
 LOOPS = f"{LLVM}/opt -disable-output '-passes=print<loops>' \"$1\" 2>&1"
+HOISTS = f"{LLVM}/opt -disable-output '-passes=loop-mssa(licm)' -pass-remarks=licm \"$1\" 2>&1"
 
 
 def introduces(intrinsic: str) -> str:
@@ -17,6 +18,7 @@ CASES = [
     ("lua.ll", "InstCombine makes `umin`", introduces("umin")),
     ("lua.g.ll", "InstCombine makes `smax`", introduces("smax")),
     ("zstd.ll", "LLVM finds loops three deep", f"{LOOPS} | grep -q 'Loop at depth 3'"),
+    ("lua.ll", "LICM hoists out of a loop", f"{HOISTS} | grep -q 'remark.*hoisting'"),
     ("lua.ll", "has `fptosi` and `urem`", 'grep -q " = fptosi " "$1" && grep -q " = urem " "$1"'),
     ("regex-syntax.ll", "InstCombine keeps an `invoke`", f"{COMBINED} | grep -q ' invoke '"),
 ]

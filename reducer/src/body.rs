@@ -3,7 +3,7 @@
 use combiner_runtime::{Block, Host};
 use llvm_text::{Function, Value};
 use ops::{Op, Slot};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::source::{Kind, Source, Span};
 
@@ -20,6 +20,10 @@ pub(crate) struct Body<'a> {
     pub entity: usize,
     pub function: Function<'a>,
     pub blocks: Vec<(Block, Vec<Value>)>,
+    /// How many places name it.
+    pub uses: usize,
+    /// Where each block is in `blocks`.
+    places: FxHashMap<Block, usize>,
     /// Whether parameters may be added, or the result changed, without a caller noticing.
     pub has_free_signature: bool,
     /// Whether its blocks and its signature must stay as they are.
@@ -66,6 +70,8 @@ impl<'a> Body<'a> {
         let mut body = Body {
             entity,
             function,
+            uses: uses.len(),
+            places: blocks.iter().enumerate().map(|(place, it)| (it.0, place)).collect(),
             blocks,
             has_free_signature: false,
             is_rigid: false,
@@ -132,6 +138,10 @@ impl<'a> Body<'a> {
 
     pub fn instructions(&self) -> impl Iterator<Item = Value> {
         self.blocks.iter().flat_map(|(_, all)| all.iter().copied())
+    }
+
+    pub fn contents(&self, block: Block) -> &[Value] {
+        &self.blocks[self.places[&block]].1
     }
 
     pub fn type_of(&self, value: Value) -> String {

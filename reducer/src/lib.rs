@@ -18,6 +18,7 @@
 //! ```
 
 mod body;
+mod flow;
 mod graph;
 mod passes;
 mod print;
@@ -62,6 +63,8 @@ pub enum Error {
     Input(llvm_text::Error),
     /// The input does not pass the test.
     NotInteresting,
+    /// The test passes an empty module, to which the passes would reduce any other.
+    AcceptsAnything,
     /// The test or the progress report gave this error.
     Stopped(String),
 }
@@ -71,6 +74,9 @@ impl fmt::Display for Error {
         match self {
             Error::Input(error) => error.fmt(f),
             Error::NotInteresting => f.write_str("the input is not interesting to begin with"),
+            Error::AcceptsAnything => {
+                f.write_str("the test accepts even an empty module, so nothing would be left")
+            }
             Error::Stopped(cause) => f.write_str(cause),
         }
     }

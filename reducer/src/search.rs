@@ -20,6 +20,8 @@ pub(crate) struct Search<'a> {
     pub best: Best,
     /// Whether a text is worth moving to. One that has been the best never is again.
     verdicts: FxHashMap<(usize, u64), bool>,
+    /// For each pass, by its address, how many targets had to stay when it last ran.
+    stayed: FxHashMap<usize, usize>,
     /// Whether the test lets comments and unused metadata go.
     tidies: bool,
 }
@@ -30,30 +32,45 @@ fn key(text: &str) -> (usize, u64) {
     (text.len(), hasher.finish())
 }
 
-/// Queues the halves of a range that cannot go whole. Later targets tend to use earlier ones, so
-/// they are tried first. Large ranges go before small ones, since a test is quicker on less text.
-fn split(queue: &mut VecDeque<Range<usize>>, range: Range<usize>) {
-    if range.len() > 1 {
-        let middle = range.start + range.len() / 2;
-        queue.extend([middle..range.end, range.start..middle]);
+/// Queues the parts of a range that cannot go whole: its halves, or each target if most are expected
+/// to stay, which then takes half as many tests. Later targets tend to use earlier ones, so they are
+/// tried first. Large ranges go before small ones, since a test is quicker on less text.
+fn split(queue: &mut VecDeque<Range<usize>>, range: Range<usize>, is_dense: bool) {
+    match range.len() {
+        1 => {}
+        length if length <= 3 || is_dense => queue.extend(range.rev().map(|it| it..it + 1)),
+        length => {
+            let middle = range.start + length / 2;
+            queue.extend([middle..range.end, range.start..middle]);
+        }
     }
 }
 
 impl<'a> Search<'a> {
     pub fn start(reducer: Reducer<'a>, text: &str) -> Result<Search<'a>, Error> {
         count_instructions(text).map_err(Error::Input)?;
-        let mut search =
-            Search { reducer, best: Best::default(), verdicts: FxHashMap::default(), tidies: true };
+        let (best, verdicts, stayed) = Default::default();
+        let mut search = Search { reducer, best, verdicts, stayed, tidies: true };
         search.best.pass = "start";
         search.test(&[text.to_owned()])?;
         if !search.verdicts[&key(text)] {
             return Err(Error::NotInteresting);
         }
+        if search.reducer.passes.contains(&"functions") {
+            if !text.is_empty() {
+                search.test(&[String::new()])?;
+            }
+            if search.verdicts[&key("")] {
+                return Err(Error::AcceptsAnything);
+            }
+        }
         search.consider(text.to_owned())?;
         let tidy =
             graph::without_stale(text).and_then(|text| graph::tidy(&text)).map_err(Error::Input)?;
         if tidy != text {
-            search.test(std::slice::from_ref(&tidy))?;
+            if !search.verdicts.contains_key(&key(&tidy)) {
+                search.test(std::slice::from_ref(&tidy))?;
+            }
             search.tidies = search.consider(tidy)?;
         }
         Ok(search)
@@ -72,17 +89,21 @@ impl<'a> Search<'a> {
             let text = text.map_err(Error::Input)?;
             let module = Module::parse(text.as_bytes()).map_err(Error::Input)?;
             let source = Source::new(&text, &module);
-            self.bisect(&pass(&source))?;
+            let targets = pass(&source);
+            let stayed = self.stayed.get(&(pass as usize));
+            let stayed = self.bisect(&targets, stayed.is_some_and(|it| targets.count <= 2 * it))?;
+            self.stayed.insert(pass as usize, stayed);
         }
         Ok(self.best.steps > steps)
     }
 
-    fn bisect(&mut self, targets: &Targets) -> Result<(), Error> {
+    /// Says how many targets stay.
+    fn bisect(&mut self, targets: &Targets, is_dense: bool) -> Result<usize, Error> {
         let mut chosen = vec![false; targets.count];
         let mut queue = VecDeque::from_iter((targets.count > 0).then_some(0..targets.count));
         while let Some(range) = queue.pop_front() {
             let Some(candidate) = self.candidate(targets, &chosen, &range) else {
-                split(&mut queue, range);
+                split(&mut queue, range, is_dense);
                 continue;
             };
             if candidate == self.best.text {
@@ -93,7 +114,7 @@ impl<'a> Search<'a> {
                 // Spare jobs test what would come next if this failed. The search itself stays
                 // sequential, and only finds more verdicts remembered.
                 let (mut batch, mut ahead) = (vec![candidate.clone()], queue.clone());
-                split(&mut ahead, range.clone());
+                split(&mut ahead, range.clone(), is_dense);
                 while batch.len() < self.reducer.jobs
                     && let Some(next) = ahead.pop_front()
                 {
@@ -101,17 +122,17 @@ impl<'a> Search<'a> {
                         |it: &String| !self.verdicts.contains_key(&key(it)) && !batch.contains(it);
                     let candidate = self.candidate(targets, &chosen, &next).filter(is_new);
                     batch.extend(candidate);
-                    split(&mut ahead, next);
+                    split(&mut ahead, next, is_dense);
                 }
                 self.test(&batch)?;
             }
             if self.consider(candidate)? {
                 chosen[range].fill(true);
             } else {
-                split(&mut queue, range);
+                split(&mut queue, range, is_dense);
             }
         }
-        Ok(())
+        Ok(chosen.iter().filter(|&&it| !it).count())
     }
 
     fn candidate(&self, targets: &Targets, chosen: &[bool], more: &Range<usize>) -> Option<String> {

@@ -5,6 +5,8 @@ use std::process::Command;
 use reducer::{Best, Error, Reducer, pass_names};
 
 const MIXED: &str = include_str!("data/mixed.ll");
+const LOOP: &str = include_str!("data/loop.ll");
+const CALLS: &str = include_str!("data/calls.ll");
 
 fn reduce(
     text: &str,
@@ -20,6 +22,45 @@ fn one_instruction_is_cut_out_of_a_module() {
     let best = reduce(MIXED, &pass_names(), 1, |text| text.contains("add nuw")).unwrap();
     assert_eq!(best.text, "define i32 @loop() {\n  %v10 = add nuw i32 0, 0\n  ret i32 0\n}\n");
     assert_eq!(best.instructions, 2);
+}
+
+/// As an optimiser would, the test wants a product of something unknown, which is used.
+#[test]
+fn a_value_is_returned_out_of_a_loop() {
+    let test = |text: &str| text.contains("%m = mul i32 %") && text.matches("%m").count() > 1;
+    for passes in [pass_names(), vec!["straighten", "instructions", "arguments"]] {
+        let best = reduce(LOOP, &passes, 1, test).unwrap();
+        assert_eq!(best.instructions, 2, "{}", best.text);
+        assert!(best.text.contains("ret i32 %m"), "{}", best.text);
+    }
+}
+
+#[test]
+fn a_back_edge_becomes_a_return() {
+    let test = |text: &str| {
+        ["br i1 %go", "br label %latch", "%next = add"].iter().all(|it| text.contains(it))
+    };
+    let best = reduce(LOOP, &["returns"], 1, test).unwrap();
+    assert!(best.text.contains("%next = add i32 %i, 1\n  ret i32 %"), "{}", best.text);
+    assert!(best.text.contains("%i = phi i32 [ 0, %entry ]\n"), "{}", best.text);
+}
+
+#[test]
+fn calls_are_inlined_and_constants_computed() {
+    let best = reduce(CALLS, &["inline", "constants"], 1, |_| true).unwrap();
+    assert_eq!(best.text.matches("define").count(), 1, "{}", best.text);
+    assert!(best.text.contains("phi i32 [ 6, "), "{}", best.text);
+}
+
+#[test]
+fn an_arm_moves_ahead_of_its_branch() {
+    let best = reduce(CALLS, &["merge-blocks", "stores"], 1, |_| true).unwrap();
+    assert!(best.text.contains("@twice(i32 3)\n  store i8 0, ptr %p\n  br i1"), "{}", best.text);
+}
+
+#[test]
+fn a_test_that_accepts_anything_is_refused() {
+    assert_eq!(reduce(MIXED, &pass_names(), 1, |_| true).unwrap_err(), Error::AcceptsAnything);
 }
 
 #[test]

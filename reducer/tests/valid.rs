@@ -22,7 +22,7 @@ fn objection(text: &str) -> Option<String> {
 
 /// Reduces with a test that accepts some candidates by chance, for `budget` tests.
 fn check(path: &Path, passes: &[&str], budget: usize) -> Option<String> {
-    let text = fs::read_to_string(path).ok()?;
+    let text = fs::read_to_string(path).unwrap();
     let seen = Mutex::new(HashSet::new());
     let test = |candidate: &str| {
         let (mut seen, mut hasher) = (seen.lock().unwrap(), DefaultHasher::new());
@@ -30,10 +30,11 @@ fn check(path: &Path, passes: &[&str], budget: usize) -> Option<String> {
         candidate.hash(&mut hasher);
         match seen.len() {
             1 => Ok(true),
+            _ if candidate.is_empty() => Ok(false),
             _ if let Some(objection) = objection(candidate) => {
                 Err(format!("{objection}\n{candidate}"))
             }
-            2 => Ok(true),
+            count if count == 2 + usize::from(seen.contains("")) => Ok(true),
             count if count > budget => Err(String::new()),
             count => Ok(count > 4 && hasher.finish() % 3 == 0),
         }
@@ -44,7 +45,7 @@ fn check(path: &Path, passes: &[&str], budget: usize) -> Option<String> {
     }
 }
 
-/// Checks `data/mixed.ll`, or more lightly the files that `PEEP_REDUCE_FILES` lists.
+/// Checks the files in `data`, or more lightly the files that `PEEP_REDUCE_FILES` lists.
 #[test]
 fn every_candidate_is_valid() {
     if !test_needs::tool("llvm-as-22") {
@@ -52,7 +53,7 @@ fn every_candidate_is_valid() {
     }
     let (files, budget): (Vec<PathBuf>, _) = match env::var("PEEP_REDUCE_FILES") {
         Ok(list) => (list.split_whitespace().map(PathBuf::from).collect(), 4),
-        Err(_) => (vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/mixed.ll")], 16),
+        Err(_) => (["tests/data/mixed.ll", "tests/data/calls.ll"].map(PathBuf::from).into(), 16),
     };
     let mut faults = Vec::new();
     for path in &files {

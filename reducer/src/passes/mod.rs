@@ -2,7 +2,9 @@
 
 mod annotations;
 mod entities;
+mod exits;
 mod operands;
+mod simplify;
 mod structure;
 
 use crate::source::{Edit, Source};
@@ -29,23 +31,29 @@ pub(crate) const STRUCTURE: &[(&str, Pass)] = &[
     ("merge-blocks", structure::merge_blocks),
     ("instructions", structure::instructions),
     ("arguments", structure::unused_arguments),
-    ("returns", structure::returns),
+    ("returns", exits::last_result),
 ];
 
 /// The passes that simplify what is left.
 pub(crate) const DETAIL: &[(&str, Pass)] = &[
-    ("branches", structure::branches),
-    ("merge-blocks", structure::append_blocks),
-    ("bypass", structure::bypass),
-    ("instructions", structure::instructions_to_constants),
     ("metadata", annotations::metadata),
     ("attributes", annotations::attributes),
-    ("flags", annotations::flags),
     ("settings", entities::settings),
+    ("straighten", exits::straighten),
+    ("branches", structure::branches),
+    ("merge-blocks", structure::append_blocks),
+    ("merge-blocks", structure::hoist_blocks),
+    ("constants", simplify::constants),
+    ("bypass", structure::bypass),
+    ("returns", exits::operands),
+    ("instructions", structure::instructions_to_constants),
+    ("stores", simplify::stores),
+    ("flags", annotations::flags),
     ("operands-zero", operands::zero),
     ("operands-one", operands::one),
     ("operands-nan", operands::nan),
     ("arguments", structure::arguments),
+    ("inline", simplify::inline),
 ];
 
 impl<'s> Targets<'s> {

@@ -7,12 +7,13 @@ use llvm_text::Value;
 use rustc_hash::FxHashSet;
 
 use super::Targets;
-use crate::body::{Body, is_plain};
+use crate::body::Body;
+use crate::flow;
 use crate::print::{Plan, print};
 use crate::source::{Edit, Source};
 
 /// Targets that `list` finds in each body, and that `choose` enters in its plan.
-fn planned<'s, T: Copy + 's>(
+pub(super) fn planned<'s, T: Copy + 's>(
     source: &'s Source,
     list: impl Fn(&Body) -> Vec<T>,
     choose: impl Fn(&Body, &mut Plan, T) + 's,
@@ -50,14 +51,47 @@ pub(super) fn blocks<'s>(source: &'s Source) -> Targets<'s> {
     planned(source, list, |_, plan, block| _ = plan.blocks.insert(block))
 }
 
+/// How many edges lead into each block.
+fn entry_counts(body: &Body) -> Vec<usize> {
+    let mut entries = vec![0; body.function.block_count()];
+    for &next in body.blocks.iter().flat_map(|&(block, _)| body.function.successors(block)) {
+        entries[next.0 as usize] += 1;
+    }
+    entries
+}
+
+/// Moves the instructions of one arm of a branch ahead of the branch, and removes the arm.
+pub(super) fn hoist_blocks<'s>(source: &'s Source) -> Targets<'s> {
+    let list = |body: &Body| {
+        let (function, entries) = (&body.function, entry_counts(body));
+        let ends_with = |block, opcodes: &[&str]| {
+            function.terminator(block).is_some_and(|it| opcodes.contains(&function.opcode(it)))
+        };
+        let is_arm = |&block: &Block| {
+            entries[block.0 as usize] == 1
+                && function.successors(block).len() == 1
+                && ends_with(block, &["br"])
+                && !matches!(function.opcode(body.contents(block)[0]), "phi" | "br")
+                && !body.addressed.contains(&block)
+        };
+        let forks = flow::order(function).into_iter().filter(|&block| {
+            !body.is_rigid
+                && function.successors(block).len() > 1
+                && ends_with(block, &["br", "switch"])
+        });
+        forks.flat_map(|block| function.successors(block)).copied().filter(is_arm).collect()
+    };
+    planned(source, list, |_, plan, block| {
+        plan.blocks.insert(block);
+        plan.hoisted.insert(block);
+    })
+}
+
 /// Appends a block to its only predecessor, if that leads nowhere else.
 pub(super) fn merge_blocks<'s>(source: &'s Source) -> Targets<'s> {
     let list = |body: &Body| {
         let function = &body.function;
-        let mut entries = vec![0; function.block_count()];
-        for &next in body.blocks.iter().flat_map(|&(block, _)| function.successors(block)) {
-            entries[next.0 as usize] += 1;
-        }
+        let entries = entry_counts(body);
         let follower = |(block, all): &(Block, Vec<Value>)| match *function.successors(*block) {
             [next]
                 if entries[next.0 as usize] == 1
@@ -141,23 +175,13 @@ pub(super) fn instructions_to_constants<'s>(source: &'s Source) -> Targets<'s> {
     })
 }
 
-/// Replaces an instruction by one of its operands.
+/// Replaces an instruction by a value that it is computed from.
 pub(super) fn bypass<'s>(source: &'s Source) -> Targets<'s> {
     let list = |body: &Body| {
         let function = &body.function;
         let is_reached =
             |&it: &Value| function.block_of(it).is_some_and(|block| function.is_reachable(block));
-        let choices = |value: Value| {
-            let operands = (0..function.operand_count(value))
-                .filter(move |&index| !body.is_fixed(source, value, index));
-            let operands = operands.map(move |index| function.operand(value, index));
-            let alike = operands.filter(move |&it| {
-                function.ty(it) == function.ty(value) && function.use_count(it) > 0
-            });
-            alike
-                .filter(move |_| function.opcode(value) != "phi")
-                .map(move |operand| (value, operand))
-        };
+        let choices = |value| origins(source, body, value).into_iter().map(move |it| (value, it));
         removable(body).into_iter().filter(is_reached).flat_map(choices).collect()
     };
     planned(source, list, |_, plan, (value, operand)| {
@@ -166,24 +190,37 @@ pub(super) fn bypass<'s>(source: &'s Source) -> Targets<'s> {
     })
 }
 
-/// Ends a function of one block early, by returning the last result that something else follows.
-pub(super) fn returns<'s>(source: &'s Source) -> Targets<'s> {
-    let list = |body: &Body| {
-        let [(block, all)] = &body.blocks[..] else { return Vec::new() };
-        let parameters = source.at(&source.header(body.entity).parameters);
-        let is_free = body.has_free_signature
-            && !parameters.contains("sret")
-            && body.function.successors(*block).is_empty();
-        let is_result = |&it: &Value| body.type_of(it) != "void" && is_plain(&body.type_of(it));
-        Vec::from_iter(
-            all[..all.len().saturating_sub(2)].iter().rposition(is_result).filter(|_| is_free),
-        )
+/// The nearest values of its own type that an instruction reads, and that could take its place.
+fn origins(source: &Source, body: &Body, value: Value) -> Vec<Value> {
+    /// How many instructions are looked through.
+    const REACH: usize = 8;
+    let function = &body.function;
+    let is_instruction = |it| function.operation(it).op.is_instruction();
+    // What a phi reads need only be there on one edge.
+    let is_at_hand = |it| match (function.block_of(it), function.block_of(value)) {
+        (Some(upper), Some(lower)) if is_instruction(it) => {
+            function.opcode(it) != "invoke" && flow::is_above(function, upper, lower)
+        }
+        _ => true,
     };
-    planned(source, list, |body, plan, position| {
-        let all = &body.blocks[0].1;
-        plan.result = Some(all[position]);
-        plan.values.extend(&all[position + 1..all.len() - 1]);
-    })
+    let (mut users, mut next, mut found) = (vec![value], 0, Vec::new());
+    while let Some(&user) = users.get(next).filter(|_| next < REACH) {
+        next += 1;
+        for index in
+            (0..function.operand_count(user)).filter(|&it| !body.is_fixed(source, user, it))
+        {
+            let operand = function.operand(user, index);
+            if function.ty(operand) != function.ty(value) {
+                let is_new = is_instruction(operand) && !users.contains(&operand);
+                users.extend((is_new && function.opcode(operand) != "phi").then_some(operand));
+            } else if function.opcode(user) == "phi" {
+                found.extend((!found.contains(&operand) && is_at_hand(operand)).then_some(operand));
+            } else if function.use_count(operand) > 0 && !found.contains(&operand) {
+                found.push(operand);
+            }
+        }
+    }
+    found
 }
 
 pub(super) fn unused_arguments<'s>(source: &'s Source) -> Targets<'s> {

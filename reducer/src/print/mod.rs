@@ -3,15 +3,19 @@
 //! An edge into a removed block goes on to a block that it could reach through removed ones. Every
 //! new path is thus an old path, so what dominated a use still does.
 
+mod inline;
+
 use std::collections::VecDeque;
 use std::fmt::Write;
 
 use combiner_runtime::{Block, Host};
 use llvm_text::Value;
+use ops::Const;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::body::{Body, is_plain, zero};
 use crate::source::{Edit, Source, Span};
+use inline::Guest;
 
 /// What to take out of one function.
 #[derive(Default)]
@@ -22,17 +26,30 @@ pub(crate) struct Plan {
     pub prefers_constants: bool,
     /// What stands in for some of the removed instructions.
     pub stand_ins: FxHashMap<Value, Value>,
+    /// The values of others.
+    pub constants: FxHashMap<Value, Const>,
+    /// Calls, each with the index of the body that takes its place.
+    pub inlined: FxHashMap<Value, usize>,
     pub blocks: FxHashSet<Block>,
+    /// Those of the removed blocks whose instructions move to the end of their only predecessor.
+    pub hoisted: FxHashSet<Block>,
     /// A block, and the index of one of its successors.
     pub edges: FxHashSet<(Block, usize)>,
-    /// Blocks to append to their only predecessor.
+    /// Blocks to append to their only predecessor, or to the block whose sequel they are.
     pub merged: FxHashSet<Block>,
     /// For a block that leads nowhere, one of the `merged` to take the place of its terminator.
     pub sequels: FxHashMap<Block, Block>,
-    /// What a function of one block returns instead.
-    pub result: Option<Value>,
+    pub exit: Option<Exit>,
     /// Further edits within instructions.
     pub edits: Vec<Edit>,
+}
+
+/// A new return, at the end of a block whose terminator is removed.
+#[derive(Clone, Copy)]
+pub(crate) struct Exit {
+    pub block: Block,
+    /// What is returned, and gives the function its type. Otherwise it is a null value.
+    pub result: Option<Value>,
 }
 
 /// Where an edge now leads, and the block through which it used to get there.
@@ -49,26 +66,45 @@ struct Printer<'p, 'a> {
     heads: FxHashMap<Block, Block>,
     taken_names: FxHashSet<String>,
     new_arguments: Vec<Value>,
+    /// For each call that is inlined, its guest's stem.
+    stems: FxHashMap<Value, String>,
+    /// Set if this function is being written inside another.
+    guest: Option<Guest>,
 }
 
 pub(crate) fn print<'a>(source: &Source<'a>, body: &Body<'a>, plan: Plan) -> String {
-    let function = &body.function;
-    let labels = body.blocks.iter().map(|&(block, _)| function.label(block));
-    let locals = body
-        .instructions()
-        .filter(|&it| body.type_of(it) != "void")
-        .chain(labels)
-        .chain(function.arguments().iter().copied());
-    let taken_names = locals.map(|value| function.spelling(value)).collect();
-    let (routes, entries, heads, new_arguments) = Default::default();
-    let mut printer =
-        Printer { source, body, plan, routes, entries, heads, taken_names, new_arguments };
-    printer.route();
-    printer.widen_removal();
-    printer.function()
+    Printer::new(source, body, plan).function()
 }
 
-impl Printer<'_, '_> {
+impl<'p, 'a> Printer<'p, 'a> {
+    fn new(source: &'p Source<'a>, body: &'p Body<'a>, plan: Plan) -> Printer<'p, 'a> {
+        let function = &body.function;
+        let labels = body.blocks.iter().map(|&(block, _)| function.label(block));
+        let locals = body
+            .instructions()
+            .filter(|&it| body.type_of(it) != "void")
+            .chain(labels)
+            .chain(function.arguments().iter().copied());
+        let taken_names = locals.map(|value| function.spelling(value)).collect();
+        let (routes, entries, heads, new_arguments, stems, guest) = Default::default();
+        let mut printer = Printer {
+            source,
+            body,
+            plan,
+            routes,
+            entries,
+            heads,
+            taken_names,
+            new_arguments,
+            stems,
+            guest,
+        };
+        printer.route();
+        printer.widen_removal();
+        printer.choose_stems();
+        printer
+    }
+
     fn route(&mut self) {
         let body = self.body;
         for &(block, _) in body.blocks.iter().filter(|(block, _)| !self.plan.blocks.contains(block))
@@ -107,8 +143,26 @@ impl Printer<'_, '_> {
     }
 
     fn merged_successor(&self, block: Block) -> Option<Block> {
-        let next = self.body.function.successors(block).first().or(self.plan.sequels.get(&block));
-        next.copied().filter(|next| self.plan.merged.contains(next))
+        let routed = || Some((*self.routes.get(&block)?.first()?)?.0);
+        let next = self.plan.sequels.get(&block).copied().or_else(routed);
+        next.filter(|next| self.plan.merged.contains(next))
+    }
+
+    /// The function's result type, if that changes.
+    fn new_type(&self) -> Option<String> {
+        let (function, result) = (&self.body.function, self.plan.exit?.result?);
+        (function.ty(result) != function.result_type()).then(|| self.body.type_of(result))
+    }
+
+    /// A return of `value`, or else of a null value.
+    fn ret(&mut self, value: Option<Value>) -> String {
+        let function = &self.body.function;
+        let ty = self.new_type().unwrap_or_else(|| function.type_name(function.result_type()));
+        match value {
+            Some(value) => format!("ret {ty} {}", self.operand(value)),
+            None if ty == "void" => "ret void".to_owned(),
+            None => format!("ret {ty} {}", zero(&ty)),
+        }
     }
 
     /// The nearest remaining block that a removed one leads to, other than by unwinding.
@@ -134,12 +188,13 @@ impl Printer<'_, '_> {
         for (block, all) in &body.blocks {
             for &value in all {
                 let is_phi = function.opcode(value) == "phi";
-                if is_phi && self.plan.merged.contains(block) {
+                if is_phi && self.plan.merged.contains(block) && self.entries.contains_key(block) {
                     self.plan.stand_ins.insert(value, function.operand(value, 0));
                 }
                 let is_needless = is_phi
                     && (self.plan.merged.contains(block) || !self.entries.contains_key(block));
-                if is_needless || self.plan.blocks.contains(block) {
+                let is_moved = self.plan.hoisted.contains(block) && Some(&value) != all.last();
+                if is_needless || self.plan.blocks.contains(block) && !is_moved {
                     self.plan.values.insert(value);
                 }
             }
@@ -167,16 +222,25 @@ impl Printer<'_, '_> {
                 name.push('_');
             }
         }
+        if let Some(guest) = self.guest.as_ref().filter(|_| name.starts_with('%')) {
+            guest.rename(&mut name);
+        }
         name
     }
 
     fn label(&self, block: Block) -> String {
-        self.body.function.spelling(self.body.function.label(self.heads[&block]))
+        self.name(self.body.function.label(self.heads[&block]))
     }
 
     fn operand(&mut self, mut value: Value) -> String {
         while let Some(&other) = self.plan.stand_ins.get(&value) {
             value = other;
+        }
+        if let Some(constant) = self.plan.constants.get(&value) {
+            return constant.to_string();
+        }
+        if let Some(argument) = self.guest.as_ref().and_then(|it| it.arguments.get(&value)) {
+            return argument.clone();
         }
         if self.plan.values.contains(&value) {
             let ty = self.body.type_of(value);
@@ -222,10 +286,8 @@ impl Printer<'_, '_> {
         self.source.splice(span, &edits)
     }
 
-    fn function(&mut self) -> String {
-        let (source, body) = (self.source, self.body);
-        let contents: FxHashMap<Block, &Vec<Value>> =
-            body.blocks.iter().map(|(block, all)| (*block, all)).collect();
+    fn blocks(&mut self) -> String {
+        let body = self.body;
         let mut text = String::new();
         for &(head, _) in &body.blocks {
             if self.plan.blocks.contains(&head) || self.plan.merged.contains(&head) {
@@ -233,6 +295,7 @@ impl Printer<'_, '_> {
             }
             let label = self.label(head);
             if head != Block(0)
+                || !self.stems.is_empty()
                 || self.routes.len() > 1 + self.plan.merged.len()
                 || !label[1..].starts_with(char::is_numeric)
             {
@@ -241,26 +304,31 @@ impl Printer<'_, '_> {
             let mut next = Some(head);
             while let Some(block) = next {
                 next = self.merged_successor(block);
-                let all = contents[&block];
-                for &value in &all[..all.len() - usize::from(next.is_some())] {
-                    if !self.plan.values.contains(&value) {
-                        self.instruction(block, value, &mut text);
-                    }
+                let Some((last, inner)) = body.contents(block).split_last() else { continue };
+                let successors = body.function.successors(block).iter();
+                let hoisted = successors.filter(|it| self.plan.hoisted.contains(it));
+                let hoisted = hoisted.flat_map(|&it| body.contents(it));
+                let all = inner.iter().chain(hoisted).chain(next.is_none().then_some(last));
+                let all: Vec<_> = all.filter(|it| !self.plan.values.contains(it)).collect();
+                all.into_iter().for_each(|&value| self.instruction(block, value, &mut text));
+                if let Some(exit) = self.plan.exit.filter(|exit| exit.block == block) {
+                    let _ = writeln!(text, "  {}", self.ret(exit.result));
                 }
             }
         }
+        text
+    }
 
+    fn function(&mut self) -> String {
+        let (source, body, text) = (self.source, self.body, self.blocks());
         let (entity, header) = (&source.entities[body.entity], source.header(body.entity));
         let items = source.items(&header.parameters);
         let mut parameters = Vec::new();
         for (item, &argument) in items.iter().zip(body.function.arguments()) {
             let is_named = item.len() > 1 && source.at(&item[item.len() - 1]).starts_with('%');
             let ty = source.at(&(item[0].start..item[item.len() - 1 - usize::from(is_named)].end));
-            let ty = if self.plan.result.is_some() {
-                ty.replace(" returned", "")
-            } else {
-                ty.to_owned()
-            };
+            let ty =
+                if self.plan.exit.is_some() { ty.replace(" returned", "") } else { ty.to_owned() };
             parameters.extend(
                 (!self.plan.values.contains(&argument))
                     .then(|| format!("{ty} {}", self.name(argument))),
@@ -273,8 +341,8 @@ impl Printer<'_, '_> {
         );
         parameters
             .extend((items.len() > body.function.arguments().len()).then(|| "...".to_owned()));
-        let start = match self.plan.result {
-            Some(result) => format!("define {} {}", body.type_of(result), source.at(&entity.name)),
+        let start = match self.new_type() {
+            Some(ty) => format!("define {ty} {}", source.at(&entity.name)),
             None => source.at(&(entity.span.start..entity.name.end)).to_owned(),
         };
         let rest = source
@@ -284,15 +352,19 @@ impl Printer<'_, '_> {
 
     fn instruction(&mut self, block: Block, value: Value, out: &mut String) {
         let (body, function) = (self.body, &self.body.function);
+        if let Some(&callee) = self.plan.inlined.get(&value) {
+            return self.inline(value, callee, out);
+        }
         let is_phi = function.opcode(value) == "phi";
         for record in function.record_spans(value) {
             let _ = writeln!(out, "    {}", self.stretch(record, None));
         }
         let mut old = function.successors(block).iter().zip(&self.routes[&block]);
-        let is_rerouted =
-            self.plan.result.is_some() || old.any(|(&next, route)| *route != Some((next, block)));
+        let is_rerouted = function.opcode(value) == "ret" && self.new_type().is_some()
+            || old.any(|(&next, route)| self.guest.is_some() || *route != Some((next, block)));
         let text = match value {
             _ if is_phi => self.phi(block, value),
+            _ if let Some(branch) = self.leave(block, value) => branch,
             _ if is_rerouted && Some(value) == function.terminator(block) => {
                 self.terminator(block, value)
             }
@@ -313,7 +385,7 @@ impl Printer<'_, '_> {
         let entry = |(from, through)| {
             let value =
                 values.get(&through).map_or("poison".to_owned(), |&value| self.operand(value));
-            format!("[ {value}, {} ]", self.label(from))
+            format!("[ {value}, {} ]", self.last_label(from))
         };
         let entries: Vec<String> = edges.into_iter().map(entry).collect();
         format!(
@@ -329,14 +401,9 @@ impl Printer<'_, '_> {
         let labels: Vec<Option<String>> =
             self.routes[&block].iter().map(|it| it.map(|(next, _)| self.label(next))).collect();
         let remaining: Vec<&String> = labels.iter().flatten().collect();
-        let result = function.type_name(function.result_type());
         // `unreachable` would let an optimiser drop all that comes before it.
-        let simplest = match (self.plan.result, remaining.first()) {
-            (Some(value), _) => format!("ret {} {}", body.type_of(value), self.name(value)),
-            (_, Some(label)) => format!("br label {label}"),
-            _ if result == "void" => "ret void".to_owned(),
-            _ => format!("ret {result} {}", zero(&result)),
-        };
+        let simplest =
+            remaining.first().map_or_else(|| self.ret(None), |label| format!("br label {label}"));
         match (function.opcode(last), &remaining[..]) {
             ("invoke", _) => {
                 let span = function.span(last);
