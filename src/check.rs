@@ -8,7 +8,7 @@ use patterns::Library;
 use probe::{Check, CheckedFile};
 
 use crate::rule_files::{self, RuleFile};
-use crate::{Outcome, files};
+use crate::{Outcome, files, skipped};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -22,6 +22,10 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Outcome {
     let given = rule_files::read(&options.paths)?;
+    skipped::warn_of_ruleless(&given);
+    if !given.is_empty() && given.iter().all(|(_, rules)| rules.is_empty()) {
+        return Err("there is no rule to check".into());
+    }
     let invalid = rule_files::report_faults(&given);
     let folds = options.builtin
         || given.is_empty()

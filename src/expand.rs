@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::{Outcome, files, rule_files};
+use crate::{Outcome, files, rule_files, skipped};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -20,6 +20,7 @@ pub fn run(options: &Options) -> Outcome {
         [] => rule_files::library(),
         paths => rule_files::load(paths)?,
     };
+    skipped::warn_of_ruleless(&loaded);
     if let Some(name) = &options.rule {
         loaded.iter_mut().for_each(|(_, rules)| rules.retain(|written| written.name == *name));
         if loaded.iter().all(|(_, rules)| rules.is_empty()) {
@@ -27,6 +28,6 @@ pub fn run(options: &Options) -> Outcome {
         }
     }
     let code = rules_dsl::expand("Library", &loaded).map_err(|error| error.to_string())?;
-    files::write(None, |out| out.write_all(code.as_bytes()))?;
+    files::print(&code)?;
     Ok(ExitCode::SUCCESS)
 }

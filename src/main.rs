@@ -13,6 +13,8 @@ mod opt;
 mod prover;
 mod reduce;
 mod rule_files;
+mod signals;
+mod skipped;
 mod why;
 
 use std::process::ExitCode;

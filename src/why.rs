@@ -10,6 +10,7 @@ use llvm_text::{Function, Module};
 use rules_dsl::{Diagnostic, Source, Written};
 
 use crate::files::{self, Input};
+use crate::skipped::{self, LeftAlone};
 use crate::{Outcome, rule_files};
 
 #[derive(clap::Args)]
@@ -79,6 +80,7 @@ impl Observer for Steps<'_> {
 
 pub fn run(options: &Options) -> Outcome {
     let mut loaded = rule_files::load(&options.rules)?;
+    skipped::warn_of_ruleless(&loaded);
     let mut extra = Interpreter::default();
     loaded.iter().for_each(|(source, rules)| extra.add_all(&source.name, rules));
     if !options.no_builtin {
@@ -102,20 +104,28 @@ pub fn run(options: &Options) -> Outcome {
             return Err(format!("--function: {} does not define `@{name}`", input.name));
         }
     }
+    let is_wanted = |name: &str| wanted.is_empty() || wanted.contains(&name);
+    let left_alone = LeftAlone::find(&module, is_wanted).map_err(|error| input.blame(error))?;
     let mut report = String::new();
     for (source, written) in named {
         let mut subject = Subject { source, written, alone: Interpreter::default() };
         subject.alone.add_all(&source.name, std::slice::from_ref(written));
-        let mut sites = Vec::new();
-        for function in module.functions() {
-            let function = function.map_err(|error| input.blame(error))?;
-            if wanted.is_empty() || wanted.contains(&&*function.name()) {
+        for group in &left_alone {
+            let note = group.diagnostic(&format!("`{}` is not tried in", written.name));
+            report += &(note.remark().render(source) + "\n\n");
+        }
+        // This looks into just the functions that `peep opt` does.
+        let look = |sites: &mut Vec<Site>, function: &mut Function| {
+            if is_wanted(&function.name()) {
                 sites.extend(subject.sites(function, &extra, !options.no_builtin));
             }
-        }
-        report += &subject.report(sites, if options.all { usize::MAX } else { SHOWN });
+        };
+        let mut output = module.rewrite(1, Vec::new, look).map_err(|error| input.blame(error))?;
+        let limit = if options.all { usize::MAX } else { SHOWN };
+        report += &subject.report(output.states.remove(0), limit, left_alone.is_empty());
     }
-    files::write(None, |out| out.write_all(report.as_bytes()))?;
+    input.check_unchanged()?;
+    files::print(&report)?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -130,14 +140,14 @@ fn root(instructions: &[String]) -> &str {
 
 impl Subject<'_> {
     /// Looks at the function as it comes, during a real run, and as that leaves it.
-    fn sites(&self, mut function: Function<'_>, extra: &Interpreter, builtin: bool) -> Vec<Site> {
-        let before = self.alone.explain(self.source, &mut function);
+    fn sites(&self, function: &mut Function<'_>, extra: &Interpreter, builtin: bool) -> Vec<Site> {
+        let before = self.alone.explain(self.source, function);
         let mut steps =
             Steps { subject: RuleInfo::of(&self.source.name, self.written), taken: vec![] };
         let library: &dyn Rules<_> = patterns::for_llvm();
         let rules = (extra, builtin.then_some(library));
-        Combiner::new().with_folds(builtin).run_observed(&mut function, &rules, &mut steps);
-        let after = self.alone.explain(self.source, &mut function);
+        Combiner::new().with_folds(builtin).run_observed(function, &rules, &mut steps);
+        let after = self.alone.explain(self.source, function);
 
         let mut first_step = HashMap::new();
         let (mut sites, mut fired) = (Vec::new(), HashSet::new());
@@ -173,7 +183,7 @@ impl Subject<'_> {
         sites
     }
 
-    fn report(&self, mut sites: Vec<Site>, limit: usize) -> String {
+    fn report(&self, mut sites: Vec<Site>, limit: usize, saw_all: bool) -> String {
         let name = &self.written.name;
         let fires = sites.iter().filter(|site| matches!(site.fate, Fate::Fires)).count();
         let misses = sites.len() - fires;
@@ -183,7 +193,9 @@ impl Subject<'_> {
         let mut report: String =
             sites.iter().take(limit).map(|site| self.describe(site) + "\n\n").collect();
         let _ = match sites.len() {
-            0 => writeln!(report, "no instruction has the opcode of the root of `{name}`"),
+            0 if saw_all => {
+                writeln!(report, "no instruction has the opcode of the root of `{name}`")
+            }
             count if count > limit => writeln!(
                 report,
                 "`{name}`: {fires} fired, {misses} missed; --all shows the other {}",

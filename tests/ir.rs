@@ -60,7 +60,8 @@ fn llvm_tests_come_back_unchanged_without_rules_and_valid_with_them() {
             faults.push(format!("{path}: changed under --no-builtin"));
         }
         let optimised = peep(&["opt", path], "");
-        if optimised.code != Some(0) || !optimised.err.is_empty() {
+        let is_left_alone = optimised.err.starts_with("warning: nothing is optimised");
+        if optimised.code != Some(0) || !(optimised.err.is_empty() || is_left_alone) {
             faults.push(format!("{path}: {}", optimised.err));
         } else if verifies && optimised.out != text {
             let verdict = run("llvm-as-22", &["--disable-output"], optimised.out);

@@ -5,9 +5,8 @@ mod common;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::Duration;
 
-use common::{PEEP, Run, peep};
+use common::{PEEP, Run, eventually, peep};
 use rustix::process::{Pid, Signal, kill_process};
 
 const MODULE: &str = "\
@@ -51,10 +50,6 @@ fn shell(command: &str) -> [&str; 6] {
     ["--test", "sh", "--test-arg", "-c", "--test-arg", command]
 }
 
-fn eventually(condition: impl Fn() -> bool) -> bool {
-    (0..3000).any(|_| condition() || (std::thread::sleep(Duration::from_millis(10)), false).1)
-}
-
 fn has_ended(pid_file: &str) -> bool {
     let stat =
         PathBuf::from("/proc").join(fs::read_to_string(pid_file).unwrap().trim()).join("stat");
@@ -81,9 +76,11 @@ fn passes_are_chosen_by_name() {
 #[test]
 fn a_dull_input_or_a_missing_test_exits_2_and_writes_nothing() {
     let folder = Folder::new();
-    let cases: [(&[&str], &str); 4] = [
+    let cases: [(&[&str], &str); 6] = [
         (&["--test", "false"], "the input is not interesting to begin with"),
-        (&["--changes-meaning"], "the input is not interesting to begin with"),
+        (&shell("echo out; echo err >&2; exit 7"), "exit status: 7, and printed:\nout\nerr"),
+        (&["--changes-meaning"], "no change of meaning is found"),
+        (&["--fires", "sub_of_nots"], "`sub_of_nots` does not fire"),
         (&["--test", "./missing"], "cannot run ./missing"),
         (&["--fires", "missing"], "there is no rule or fold named `missing`"),
     ];

@@ -100,3 +100,74 @@ fn fmt_rewrites_only_what_parses_and_check_writes_nothing() {
     assert_eq!(fs::read_to_string(&untidy).unwrap(), "%r = add %x, C + 1 ; note\n=>\n%r = %x\n");
     peep(&["fmt", "--check", untidy.to_str().unwrap()], "").ok();
 }
+
+#[test]
+fn why_tells_what_is_not_known_from_what_is_false() {
+    let folder = tempfile::tempdir().unwrap();
+    let rules = folder.path().join("r.opt");
+    let cases = [
+        ("isNonZero(%x)", "not known to hold"),
+        ("ComputeNumSignBits(%x) u> 4", "not known to hold"),
+        ("C == 1 || isNonZero(%x)", "not known to hold"),
+        ("isPowerOf2(C)", "false"),
+        ("C == 1 || (C == 2 && isNonZero(%x))", "false"),
+    ];
+    for (condition, verdict) in cases {
+        let rule = format!("Name: r\nPre: {condition}\n%r = add %x, C\n=>\n%r = %x\n");
+        fs::write(&rules, rule).unwrap();
+        let module = "define i8 @f(i8 %x) {\n  %r = add i8 %x, 3\n  ret i8 %r\n}\n";
+        let arguments = ["why", "r", "-", "--no-builtin", "--rules", rules.to_str().unwrap()];
+        let said = peep(&arguments, module).ok();
+        assert!(said.contains(&format!("`{condition}` is {verdict}")), "{said}");
+    }
+}
+
+#[test]
+fn a_function_that_is_left_alone_is_named() {
+    let module = "define i8 @f(i8 %x) #0 {\n  %r = mul i8 %x, 4\n  ret i8 %r\n}\n\
+        attributes #0 = { noinline optnone }\n";
+    let cases: [(&[&str], _); 4] = [
+        (&["why", "mul_by_power_of_two", "-"], 0),
+        (&["opt"], 0),
+        (&["opt", "--function", "f"], 2),
+        (&["reduce", "-", "--fires", "mul_by_power_of_two", "-o", "-"], 2),
+    ];
+    for (arguments, code) in cases {
+        let run = peep(arguments, module);
+        let said = run.out + &run.err;
+        assert!(said.contains("@f: it is `optnone`") && !said.contains("fires"), "{said}");
+        assert_eq!(run.code, Some(code), "{said}");
+    }
+}
+
+#[test]
+fn a_file_or_folder_with_no_rules_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, empty) = (folder.path().join("none.opt"), tempfile::tempdir().unwrap());
+    fs::write(&file, "; only a comment\n").unwrap();
+    let commands: [&[&str]; 6] = [
+        &["opt", "--rules"],
+        &["why", "r", "-", "--no-builtin", "--rules"],
+        &["reduce", "-", "-o", "-", "--changes-meaning", "--rules"],
+        &["check"],
+        &["fmt"],
+        &["expand"],
+    ];
+    for command in commands {
+        for (path, message) in [(&*file, "there is no rule in"), (empty.path(), "no .opt file in")]
+        {
+            let said = peep(&[command, &[path.to_str().unwrap()]].concat(), "").err;
+            assert!(said.contains(&format!("{message} {}", path.display())), "{command:?}: {said}");
+        }
+    }
+}
+
+#[test]
+fn rules_that_never_fired_are_listed_on_request() {
+    let module = "define i8 @f(i8 %x) {\n  %r = mul i8 %x, 4\n  ret i8 %r\n}\n";
+    for (option, lists) in [("--stats", false), ("--never-fired", true)] {
+        let said = peep(&["opt", option], module).err;
+        assert!(said.contains(" 1  mul_by_power_of_two"), "{said}");
+        assert_eq!(said.contains(" 0  sub_of_nots"), lists, "{option}");
+    }
+}

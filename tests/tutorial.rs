@@ -1,4 +1,5 @@
-//! Follows docs/tutorial.md: writes the files that it shows, and runs its commands.
+//! Follows docs/tutorial.md: writes the files that it shows, and runs its commands. Also runs the
+//! pipeline of docs/opt.md.
 
 #![cfg(unix)]
 
@@ -23,7 +24,8 @@ fn agrees(shown: &[&str], printed: &[&str]) -> bool {
 fn the_tutorial_prints_what_it_shows() {
     let programs = Path::new(common::PEEP).parent().unwrap();
     let prover = programs.join("peep-verify");
-    if !["clang-22", "opt-22", prover.to_str().unwrap()].into_iter().all(test_needs::tool) {
+    if !["clang-22", "opt-22", "llc-22", prover.to_str().unwrap()].into_iter().all(test_needs::tool)
+    {
         return;
     }
     let folder = tempfile::tempdir().unwrap();
@@ -46,4 +48,23 @@ fn the_tutorial_prints_what_it_shows() {
         }
     }
     assert!(commands >= 8, "only {commands} commands were run");
+}
+
+#[test]
+fn the_pipeline_makes_a_program_that_runs() {
+    if !["clang-22", "opt-22", "llc-22"].into_iter().all(test_needs::tool) {
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    // The address of the string is what a link needs to be position-independent.
+    let program = "#include <stdio.h>\nint main(int n, char **v) { printf(\"is %d\", n * 4); }\n";
+    std::fs::write(folder.path().join("f.c"), program).unwrap();
+    let lines = include_str!("../docs/opt.md").lines().filter(|line| line.starts_with("clang "));
+    let script = format!(
+        "set -e; cd \"$0\"; PEEP=$1
+        alias clang=clang-22 opt=opt-22 llc=llc-22 peep='\"$PEEP\"'\n{}\n./f",
+        lines.collect::<Vec<_>>().join("\n")
+    );
+    let arguments = ["-c", &script, folder.path().to_str().unwrap(), common::PEEP];
+    assert_eq!(common::run("sh", &arguments, "").ok(), "is 4");
 }

@@ -106,6 +106,11 @@ impl Function<'_> {
         blocks
     }
 
+    /// Whether it is marked `optnone`.
+    pub fn is_optnone(&self) -> bool {
+        self.global().traits.contains(crate::attributes::Traits::OPTNONE)
+    }
+
     /// Whether some path from the entry leads to `block`.
     pub fn is_reachable(&self, block: Block) -> bool {
         self.blocks[block.0 as usize].rank != NIL

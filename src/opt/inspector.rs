@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use combiner_runtime::{Observer, Rewrite, RuleInfo};
 
-use crate::files;
+use crate::files::{self, Output};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Watching and bisecting (these run on one thread)")]
@@ -15,12 +15,15 @@ pub struct Options {
     /// Print each rewrite, with its number and its rule's place
     #[arg(long)]
     trace: bool,
-    /// Print how often each rule fired, and which never did
+    /// Print how often each rule fired
     #[arg(long)]
     stats: bool,
+    /// As --stats, and list the rules that never fired too
+    #[arg(long)]
+    never_fired: bool,
     /// Write each distinct rewrite as a concrete rule, for `peep verify`
     #[arg(long, value_name = "F.opt")]
-    emit_rewrites: Option<PathBuf>,
+    pub emit_rewrites: Option<PathBuf>,
     /// Never fire this rule or fold (repeatable)
     #[arg(long, value_name = "RULE")]
     pub disable: Vec<String>,
@@ -30,9 +33,13 @@ pub struct Options {
 }
 
 impl Options {
+    fn counts(&self) -> bool {
+        self.stats || self.never_fired
+    }
+
     /// `None` if nothing is asked for, and the combiner runs unobserved.
     pub fn inspector(&self) -> Option<Inspector<'_>> {
-        let shows = self.trace || self.stats || self.emit_rewrites.is_some();
+        let shows = self.trace || self.counts() || self.emit_rewrites.is_some();
         (shows || self.stop_after.is_some() || !self.disable.is_empty()).then(|| Inspector {
             options: self,
             function: String::new(),
@@ -91,7 +98,7 @@ impl Observer for Inspector<'_> {
 
     fn fired(&mut self, rule: &RuleInfo<'_>, rewrite: Rewrite) {
         self.steps += 1;
-        if self.options.stats {
+        if self.options.counts() {
             *self.counts.entry(place(rule)).or_default() += 1;
         }
         if self.options.trace {
@@ -123,13 +130,12 @@ impl Log {
 
 impl Inspector<'_> {
     /// Prints the statistics and writes the log. `rules` are all that could have fired.
-    pub fn finish(&self, rules: &[RuleInfo<'_>]) -> Result<(), String> {
-        if self.options.stats {
+    pub fn finish(&self, rules: &[RuleInfo<'_>], log: Option<&Output>) -> Result<(), String> {
+        if self.options.counts() {
             let never = rules.iter().map(place).filter(|rule| !self.counts.contains_key(rule));
             let never: Vec<String> = never.collect();
-            for (rule, count) in
-                ranked(&self.counts).into_iter().chain(never.iter().map(|rule| (rule, &0)))
-            {
+            let listed = never.iter().filter(|_| self.options.never_fired).map(|rule| (rule, &0));
+            for (rule, count) in ranked(&self.counts).into_iter().chain(listed) {
                 files::report(format_args!("{count:>8}  {rule}"));
             }
             let (steps, fired) = (self.steps, self.counts.len());
@@ -138,7 +144,7 @@ impl Inspector<'_> {
                 never.len()
             ));
         }
-        let Some(path) = &self.options.emit_rewrites else { return Ok(()) };
+        let Some(log) = log else { return Ok(()) };
         let Log { seen, text, unsaid } = &self.log;
         let summary = format!(
             "{} distinct rewrites in {} steps; {} steps could not be expressed",
@@ -146,7 +152,7 @@ impl Inspector<'_> {
             self.steps,
             unsaid.values().sum::<usize>()
         );
-        files::write(Some(path), |out| {
+        log.write(text.len(), |out| {
             writeln!(out, "; {summary}")?;
             ranked(unsaid)
                 .iter()

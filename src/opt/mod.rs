@@ -11,9 +11,9 @@ use combiner_runtime::{Combiner, FOLDS, Interpreter, RuleInfo};
 use llvm_text::{Function, Module, Times, Value};
 use patterns::Library;
 
-use crate::files::{self, Input};
+use crate::files::{self, Input, Output};
 use crate::rule_files::{self, RuleFile};
-use crate::{Outcome, prover};
+use crate::{Outcome, prover, skipped};
 use inspector::Inspector;
 
 #[derive(clap::Args)]
@@ -52,6 +52,8 @@ const WORTH_A_THREAD: usize = 1 << 16;
 struct Worker<'a> {
     combiner: Combiner<Value>,
     inspector: Option<Inspector<'a>>,
+    /// Whether it has been given any function.
+    has_worked: bool,
     /// The functions that `--function` names.
     found: Vec<String>,
     /// Each beside its function's place in the module.
@@ -59,6 +61,8 @@ struct Worker<'a> {
 }
 
 pub fn run(options: &Options) -> Outcome {
+    let (result, log) = options.outputs()?;
+
     let loaded = rule_files::load(&options.rules)?;
     if !options.unproved
         && let Some(refusal) = prover::admit(&loaded)?
@@ -67,6 +71,7 @@ pub fn run(options: &Options) -> Outcome {
     }
     let mut extra = Interpreter::default();
     loaded.iter().for_each(|(source, rules)| extra.add_all(&source.name, rules));
+    skipped::warn_of_ruleless(&loaded);
     let is_known = |name: &String| all_rules(&loaded, true).any(|rule| rule.name == name);
     if let Some(name) = options.inspect.disable.iter().find(|name| !is_known(name)) {
         return Err(format!("--disable: there is no rule or fold named `{name}`"));
@@ -80,6 +85,7 @@ pub fn run(options: &Options) -> Outcome {
     let worker = || Worker {
         combiner: Combiner::new().with_folds(!options.no_builtin),
         inspector: options.inspect.inspector(),
+        has_worked: false,
         found: Vec::new(),
         warnings: Vec::new(),
     };
@@ -87,15 +93,17 @@ pub fn run(options: &Options) -> Outcome {
     let output = module
         .rewrite(options.jobs(&input), worker, combine)
         .map_err(|error| input.blame(error))?;
-    check(options, &output.states)?;
+    check(options, &input, &module, &output.states)?;
+    input.check_unchanged()?;
 
     let start = Instant::now();
-    files::write_about(input.bytes.len(), options.output.as_deref(), |out| output.write_to(out))?;
+    result.write(input.bytes.len(), |out| output.write_to(out))?;
     if options.time {
         report_times(indexing, output.times, start.elapsed());
     }
     if let Some(inspector) = &output.states[0].inspector {
-        inspector.finish(&all_rules(&loaded, !options.no_builtin).collect::<Vec<_>>())?;
+        let rules: Vec<_> = all_rules(&loaded, !options.no_builtin).collect();
+        inspector.finish(&rules, log.as_ref())?;
     }
     // The process is about to end, which frees all this at once.
     std::mem::forget(output);
@@ -104,6 +112,19 @@ pub fn run(options: &Options) -> Outcome {
 }
 
 impl Options {
+    /// Where the module goes, and the log if one is asked for.
+    fn outputs(&self) -> Result<(Output, Option<Output>), String> {
+        let result = Output::new(self.output.as_deref())?;
+        result.spare_unless_named(self.file.as_deref())?;
+        result.spare_rules(&self.rules)?;
+        let Some(path) = &self.inspect.emit_rewrites else { return Ok((result, None)) };
+        let log = Output::new(Some(path))?;
+        log.spare("the input", self.file.as_deref())?;
+        log.spare_rules(&self.rules)?;
+        log.keep_apart(&result)?;
+        Ok((result, Some(log)))
+    }
+
     fn jobs(&self, input: &Input) -> usize {
         let cores =
             || (input.bytes.len() > WORTH_A_THREAD).then(std::thread::available_parallelism)?.ok();
@@ -123,6 +144,7 @@ fn all_rules(loaded: &[RuleFile], builtin: bool) -> impl Iterator<Item = RuleInf
 
 impl Worker<'_> {
     fn combine(&mut self, options: &Options, extra: &Interpreter, function: &mut Function<'_>) {
+        self.has_worked = true;
         if !options.function.is_empty() {
             let name = function.name();
             if !options.function.iter().any(|wanted| wanted.trim_start_matches('@') == name) {
@@ -151,22 +173,27 @@ impl Worker<'_> {
     }
 }
 
-/// Prints the workers' warnings in the module's order, and fails if a function that was asked for is missing.
-fn check(options: &Options, workers: &[Worker]) -> Result<(), String> {
+/// Prints the workers' warnings in the module's order. Fails if a function that was asked for was
+/// left alone, and warns if all were.
+fn check(
+    options: &Options,
+    input: &Input,
+    module: &Module,
+    workers: &[Worker],
+) -> Result<(), String> {
     let mut warnings: Vec<_> = workers.iter().flat_map(|worker| &worker.warnings).collect();
     warnings.sort();
     warnings.iter().for_each(|(_, warning)| files::report(warning));
     let is_found =
         |name: &str| workers.iter().flat_map(|worker| &worker.found).any(|found| found == name);
-    match options
-        .function
-        .iter()
-        .map(|name| name.trim_start_matches('@'))
-        .find(|name| !is_found(name))
-    {
-        Some(name) => Err(format!("--function: the module has no @{name} that may be optimised")),
-        None => Ok(()),
+    let mut wanted = options.function.iter().map(|name| name.trim_start_matches('@'));
+    if let Some(name) = wanted.find(|name| !is_found(name)) {
+        return Err(skipped::refuse_function(input, module, name));
     }
+    if !workers.iter().any(|worker| worker.has_worked) {
+        skipped::warn_of_functions(input, module)?;
+    }
+    Ok(())
 }
 
 fn report_times(indexing: Duration, times: Times, writing: Duration) {

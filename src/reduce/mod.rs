@@ -1,12 +1,11 @@
 //! `peep reduce`.
 
 mod program;
+mod scratch;
 
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use clap::builder::PossibleValuesParser;
@@ -15,10 +14,10 @@ use indicatif::ProgressBar;
 use patterns::Library;
 use probe::{Optimiser, Verdict};
 use reducer::{Best, Error, Reducer};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::files::{self, Input};
-use crate::{Outcome, rule_files};
+use crate::files::{self, Input, Output};
+use crate::signals::Hold;
+use crate::{Outcome, rule_files, skipped};
 use program::Program;
 
 #[derive(clap::Args)]
@@ -26,9 +25,9 @@ use program::Program;
 pub struct Options {
     /// The module, as text
     file: PathBuf,
-    /// Where the best result so far is kept
-    #[arg(short, value_name = "OUT", default_value = "reduced.ll")]
-    output: PathBuf,
+    /// Where the best result so far is kept [default: reduced.ll]
+    #[arg(short, value_name = "OUT")]
+    output: Option<PathBuf>,
     /// Keep what this program, given the file's path, exits 0 for
     #[arg(long, value_name = "PROGRAM", group = "interest")]
     test: Option<PathBuf>,
@@ -67,75 +66,37 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn run(options: &Options) -> Outcome {
+    let output = options.output()?;
     let input = Input::read(Some(&options.file))?;
-    llvm_text::Module::parse(&input.bytes).map_err(|error| input.blame(error))?;
+    let module = llvm_text::Module::parse(&input.bytes).map_err(|error| input.blame(error))?;
     let text = str::from_utf8(&input.bytes).map_err(|error| format!("{}: {error}", input.name))?;
     let extra = options.extra_rules()?;
-
-    let interrupted = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register(signal, interrupted.clone())
-            .map_err(|error| error.to_string())?;
+    if options.fires.is_some() || options.changes_meaning {
+        skipped::warn_of_functions(&input, &module)?;
     }
-    let program = options
-        .test
-        .as_deref()
-        .map(|path| Program::new(path, &options.test_arg, options.timeout, &interrupted));
-    let test = |candidate: &str| match &program {
-        _ if interrupted.load(Ordering::Relaxed) => Err("interrupted".to_owned()),
-        _ if !options.is_interesting_here(&extra, candidate) => Ok(false),
-        Some(program) => program.accepts(candidate),
-        None => Ok(true),
-    };
 
-    // Only a file can be replaced again and again.
-    let is_stream = options.output.as_os_str() == "-"
-        || options.output.metadata().is_ok_and(|it| !it.is_file());
-    let save = |best: &Best| {
-        files::write(Some(&options.output), |out| out.write_all(best.text.as_bytes()))
-    };
-    let (line, mut saved) = (ProgressBar::new_spinner(), 0);
-    let mut progress = |best: &Best| {
-        line.set_message(format!("{}: {}", best.pass, summary(best)));
-        if std::mem::replace(&mut saved, best.steps) == best.steps || is_stream {
-            Ok(())
-        } else {
-            save(best)
+    let signals = Hold::new().map_err(|error| error.to_string())?;
+    let mut kept = None;
+    let result = options.search(&input, text, &extra, &signals, &mut |best| {
+        if kept.is_none() {
+            input.check_unchanged()?;
         }
-    };
-    let mut passes = reducer::pass_names();
-    passes.retain(|pass| options.passes.is_empty() || options.passes.iter().any(|it| it == pass));
-    let result =
-        Reducer { passes: &passes, jobs: options.jobs.get(), test: &test, progress: &mut progress }
-            .run(text);
-    line.finish_and_clear();
-
-    match result {
-        Ok(best) => {
-            is_stream.then(|| save(&best)).transpose()?;
-            files::report(format_args!("{}: {}", options.output.display(), summary(&best)));
-            Ok(ExitCode::SUCCESS)
-        }
-        Err(_) if interrupted.load(Ordering::Relaxed) => {
-            if saved > 0 && !is_stream {
-                files::report(format_args!(
-                    "interrupted: the best so far is in {}",
-                    options.output.display()
-                ));
-            }
-            Ok(ExitCode::from(130))
-        }
-        Err(Error::Input(error)) => Err(input.blame(error)),
-        Err(error @ Error::NotInteresting) => {
-            let timed_out = program.is_some_and(|program| program.has_timed_out());
-            Err(format!(
-                "{}: {error}{}",
-                input.name,
-                if timed_out { ": the test timed out" } else { "" }
-            ))
-        }
-        Err(error) => Err(error.to_string()),
+        kept = Some(best.text.clone());
+        // Only a file can be replaced again and again.
+        if output.is_file() { output.write_text(&best.text) } else { Ok(()) }
+    });
+    let signal = signals.release();
+    if let Some(text) = kept.as_ref().filter(|_| !output.is_file()) {
+        output.write_text(text)?;
     }
+    if let Some(signal) = signal {
+        if kept.is_some() {
+            files::report(format_args!("interrupted: the best so far is in {}", output.name));
+        }
+        return Ok(ExitCode::from(128 + signal));
+    }
+    files::report(format_args!("{}: {}", output.name, summary(&result?)));
+    Ok(ExitCode::SUCCESS)
 }
 
 fn summary(Best { text, instructions, tests, .. }: &Best) -> String {
@@ -143,9 +104,72 @@ fn summary(Best { text, instructions, tests, .. }: &Best) -> String {
 }
 
 impl Options {
+    fn output(&self) -> Result<Output, String> {
+        let output = Output::new(Some(self.output.as_deref().unwrap_or(Path::new("reduced.ll"))))?;
+        match self.output {
+            Some(_) => output.spare_unless_named(Some(&self.file))?,
+            None => output
+                .spare("the input", Some(&self.file))
+                .map_err(|refusal| refusal + "\nhelp: name the output with -o")?,
+        }
+        output.spare_rules(&self.rules)?;
+        for path in self.test.iter().flat_map(|test| program::files(test, &self.test_arg)) {
+            output.spare("a file of the test", Some(&path))?;
+        }
+        Ok(output)
+    }
+
+    /// Reduces `text`, and gives each smaller module to `keep`.
+    fn search(
+        &self,
+        input: &Input,
+        text: &str,
+        extra: &Interpreter,
+        signals: &Hold,
+        keep: &mut dyn FnMut(&Best) -> Result<(), String>,
+    ) -> Result<Best, String> {
+        let program = |path| Program::new(path, &self.test_arg, self.timeout, signals);
+        let program = self.test.as_deref().map(program).transpose()?;
+        let test = |candidate: &str| match &program {
+            _ if signals.is_signalled() => Err("interrupted".to_owned()),
+            _ if self.objection(extra, candidate).is_some() => Ok(false),
+            Some(program) => program.accepts(candidate),
+            None => Ok(true),
+        };
+        let (line, mut kept) = (ProgressBar::new_spinner(), 0);
+        let mut progress = |best: &Best| {
+            line.set_message(format!("{}: {}", best.pass, summary(best)));
+            if std::mem::replace(&mut kept, best.steps) == best.steps { Ok(()) } else { keep(best) }
+        };
+        let mut passes = reducer::pass_names();
+        passes.retain(|pass| self.passes.is_empty() || self.passes.iter().any(|it| it == pass));
+        let result = Reducer {
+            passes: &passes,
+            jobs: self.jobs.get(),
+            test: &test,
+            progress: &mut progress,
+        }
+        .run(text);
+        line.finish_and_clear();
+        let first_run = program.as_ref().and_then(Program::first_run).map(str::to_owned);
+        result.map_err(|error| match error {
+            Error::Input(error) => input.blame(error),
+            Error::NotInteresting => {
+                let cause = first_run.or_else(|| self.objection(extra, text)).unwrap_or_default();
+                format!("{}: {error}: {cause}", input.name)
+            }
+            Error::AcceptsAnything => format!(
+                "{error}\nhelp: it gets a file's path as its last argument, and must exit with 0 \
+                 only if that file is interesting"
+            ),
+            Error::Stopped(cause) => cause,
+        })
+    }
+
     fn extra_rules(&self) -> Result<Interpreter, String> {
         let (loaded, mut extra) = (rule_files::load(&self.rules)?, Interpreter::default());
         loaded.iter().for_each(|(source, rules)| extra.add_all(&source.name, rules));
+        skipped::warn_of_ruleless(&loaded);
         let builtin = Library::RULES.iter().chain(FOLDS).map(|rule| rule.name);
         let mut names =
             builtin.chain(loaded.iter().flat_map(|(_, rules)| rules).map(|rule| &*rule.name));
@@ -157,22 +181,26 @@ impl Options {
         }
     }
 
-    /// The tests that need no other process.
-    fn is_interesting_here(&self, extra: &Interpreter, text: &str) -> bool {
+    /// Which of the tests that need no other process fails, if one does.
+    fn objection(&self, extra: &Interpreter, text: &str) -> Option<String> {
         if self.fires.is_none() && !self.changes_meaning {
-            return true;
+            return None;
         }
         let rules = (extra, (!self.no_builtin).then_some(patterns::for_llvm()));
         let optimiser = Optimiser { folds: !self.no_builtin, ..Optimiser::new(&rules) };
-        optimiser.run(text).is_ok_and(|optimised| {
-            let differs = || {
-                matches!(
-                    probe::module_refines(text, &optimised.text, INPUTS, 0),
-                    Ok(Verdict::Differs(_))
-                )
-            };
-            self.fires.as_ref().is_none_or(|name| optimised.fired.contains(name))
-                && (!self.changes_meaning || differs())
-        })
+        let optimised = match optimiser.run(text) {
+            Ok(optimised) => optimised,
+            Err(error) => return Some(error.to_string()),
+        };
+        if let Some(name) = self.fires.as_ref().filter(|name| !optimised.fired.contains(name)) {
+            return Some(format!("`{name}` does not fire"));
+        }
+        let differs = || {
+            matches!(
+                probe::module_refines(text, &optimised.text, INPUTS, 0),
+                Ok(Verdict::Differs(_))
+            )
+        };
+        (self.changes_meaning && !differs()).then(|| "no change of meaning is found".into())
     }
 }

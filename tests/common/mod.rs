@@ -7,6 +7,7 @@ use std::ffi::OsStr;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 /// The `peep` under test.
 pub const PEEP: &str = env!("CARGO_BIN_EXE_peep");
@@ -44,6 +45,11 @@ pub fn run(program: impl AsRef<OsStr>, arguments: &[&str], input: impl AsRef<[u8
 
 pub fn peep(arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
     run(PEEP, arguments, input)
+}
+
+/// Whether what another process is to bring about comes to hold.
+pub fn eventually(condition: impl Fn() -> bool) -> bool {
+    (0..3000).any(|_| condition() || (std::thread::sleep(Duration::from_millis(10)), false).1)
 }
 
 /// The `.ll` files at a path in the data beside the project.

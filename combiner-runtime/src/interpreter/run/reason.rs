@@ -97,7 +97,11 @@ impl<H: Host> Run<'_, '_, H> {
             Miss::Clause(index) => {
                 let clause = &rule.pre[index];
                 let text: Vec<&str> = source.text[clause.span.clone()].split_whitespace().collect();
-                let verdict = if clause.expr.eval(self).is_some() { "false" } else { "undefined" };
+                let verdict = match clause.expr.eval(self) {
+                    None => "undefined",
+                    Some(_) if self.is_false(&clause.expr) => "false",
+                    Some(_) => "not known to hold",
+                };
                 return (
                     clause.span.clone(),
                     format!("`{}` is {verdict}{}", text.join(" "), self.values_in(&clause.expr)),
@@ -125,6 +129,36 @@ impl<H: Host> Run<'_, '_, H> {
             Miss::Cost => self.too_costly(),
         };
         (rule[at].span.clone(), reason)
+    }
+
+    /// Whether a condition is false whatever more the analyses could learn.
+    fn is_false(&mut self, condition: &Expr) -> bool {
+        match &condition.kind {
+            ExprKind::Apply { op: Op::And, args, .. } => args.iter().any(|it| self.is_false(it)),
+            ExprKind::Apply { op: Op::Or, args, .. } => args.iter().all(|it| self.is_false(it)),
+            ExprKind::If(parts) if !parts[0].any(&mut |part| self.is_open(part)) => {
+                let is_first = parts[0].eval(self).is_some_and(Const::is_true);
+                self.is_false(&parts[if is_first { 1 } else { 2 }])
+            }
+            ExprKind::If(parts) => self.is_false(&parts[1]) && self.is_false(&parts[2]),
+            _ => {
+                !condition.eval(self).is_some_and(Const::is_true)
+                    && !condition.any(&mut |part| self.is_open(part))
+            }
+        }
+    }
+
+    /// Whether this is a question about a value, to which a better analysis could answer otherwise.
+    fn is_open(&mut self, question: &Expr) -> bool {
+        let varies = |id: NodeId| self.value(id).is_some_and(|it| !self.cx.is_constant(it));
+        match &question.kind {
+            ExprKind::Analysis(_, id) => varies(*id),
+            ExprKind::Fact(_, args) => {
+                args.iter().any(|arg| matches!(arg, Arg::Value(id) if varies(*id)))
+                    && !question.eval(self).is_some_and(Const::is_true)
+            }
+            _ => false,
+        }
     }
 
     fn wrong_instruction(&self, id: NodeId) -> (Span, String) {
