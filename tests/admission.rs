@@ -19,7 +19,7 @@ impl Bench {
     /// If the prover has not been built, says so.
     fn new() -> Option<Bench> {
         let prover = Path::new(PEEP).with_file_name("peep-verify");
-        common::has(prover.to_str().unwrap()).then(|| Bench(TempDir::new().unwrap()))
+        test_needs::tool(prover).then(|| Bench(TempDir::new().unwrap()))
     }
 
     /// Runs these rules alone on a function of two arguments. An empty `prover` is the usual one.
