@@ -10,6 +10,9 @@ use crate::observe::Watch;
 use crate::worklist::Worklist;
 use crate::{Cx, Host, Observer, Rules, folds};
 
+/// How many rewrites there is fuel for, for each instruction.
+const SHARE: usize = 16;
+
 /// Applies rules to functions. It keeps its memory from one function to the next, so keep one for each thread.
 pub struct Combiner<V> {
     folds: bool,
@@ -27,7 +30,7 @@ pub struct Combiner<V> {
 pub struct Outcome {
     /// How many rewrites it made.
     pub steps: usize,
-    /// If the fuel ran out, the rules that fired last. The function is valid all the same.
+    /// If the run was stopped, the rules that fired last. The function is valid all the same.
     pub cycle: Option<Vec<String>>,
 }
 
@@ -38,7 +41,8 @@ impl<V: Copy + Eq + std::fmt::Debug> Default for Combiner<V> {
 }
 
 impl<V: Copy + Eq + std::fmt::Debug> Combiner<V> {
-    /// A combiner with the folds that are written in Rust, and fuel for 16 rewrites an instruction.
+    /// A combiner with the folds that are written in Rust. It takes rules to cycle, and stops, when
+    /// one instruction alone leads to 16 rewrites for each that the function has.
     pub fn new() -> Self {
         Combiner {
             folds: true,
@@ -90,7 +94,7 @@ impl<V: Copy + Eq + std::fmt::Debug> Combiner<V> {
         let Some(at) = self.worklist.first().or(dead.first().copied()) else {
             return Outcome::default();
         };
-        let fuel = self.fuel.unwrap_or(16 * count + 256);
+        let fuel = self.fuel.unwrap_or(SHARE * count + 256);
         let mut cx = self.lend(host, rules, at, Watch::new(observer, fuel));
         // Dead uses would hold back the rules that need an instruction to die.
         for &value in dead.iter().rev().filter(|_| self.folds) {
@@ -99,15 +103,10 @@ impl<V: Copy + Eq + std::fmt::Debug> Combiner<V> {
                 value
             });
         }
-        let mut cycle = None;
-        while let Some(root) = cx.next_root() {
-            if cx.watch.steps >= fuel {
-                cycle = Some(take(&mut cx.watch.blamed));
-                break;
-            }
-            cx.at = root;
-            cx.visit(root, self.folds);
-        }
+        let cycle = match self.fuel {
+            Some(_) => cx.run_within_fuel(self.folds),
+            None => cx.run_to_end(fuel, self.folds),
+        };
         let steps = cx.watch.steps;
         self.take_back(cx);
         Outcome { steps, cycle }
@@ -144,6 +143,49 @@ impl<V: Copy + Eq + std::fmt::Debug> Combiner<V> {
 }
 
 impl<H: Host> Cx<'_, H> {
+    /// Gives the rules that fired last, if the fuel runs out.
+    fn run_within_fuel(&mut self, with_folds: bool) -> Option<Vec<String>> {
+        while let Some(root) = self.next_root() {
+            if self.watch.steps >= self.watch.fuel {
+                return Some(take(&mut self.watch.blamed));
+            }
+            self.at = root;
+            self.visit(root, with_folds);
+        }
+        None
+    }
+
+    /// Gives the rules of a cycle, if one instruction alone leads to `fuel` rewrites that get nowhere.
+    ///
+    /// Many instructions that each lead to many rewrites are no cycle, but would take quadratic
+    /// time. Once they have used that much between them, each of the rest gets only its share.
+    fn run_to_end(&mut self, fuel: usize, with_folds: bool) -> Option<Vec<String>> {
+        // The fewest revisits that have waited, in each third of the fuel. A cycle never gets to them.
+        let (mut place, mut start, mut waiting) = (0, 0, [usize::MAX; 3]);
+        while let Some(root) = self.next_root() {
+            if place != self.worklist.place() {
+                (place, start, waiting) =
+                    (self.worklist.place(), self.watch.steps, [usize::MAX; 3]);
+                self.watch.fuel = start + fuel;
+            } else if let taken @ SHARE.. = self.watch.steps - start {
+                if taken >= fuel && waiting[2] >= waiting[1] {
+                    return Some(take(&mut self.watch.blamed));
+                }
+                if taken.max(start) >= fuel || self.worklist.is_overworked() {
+                    if self.worklist.skip_ahead(self.host) {
+                        continue;
+                    }
+                    break;
+                }
+                let fewest = &mut waiting[3 * taken / fuel];
+                *fewest = self.worklist.waiting().min(*fewest);
+            }
+            self.at = root;
+            self.visit(root, with_folds);
+        }
+        None
+    }
+
     #[inline]
     fn next_root(&mut self) -> Option<H::Value> {
         self.worklist.pop(self.host).or_else(|| {
@@ -153,10 +195,18 @@ impl<H: Host> Cx<'_, H> {
     }
 
     #[inline]
+    fn is_too_long(&self, root: H::Value) -> bool {
+        !self.host.has_room_for_long_vectors() && folds::is_on_long_vector(self, root)
+    }
+
+    #[inline]
     pub(crate) fn visit(&mut self, root: H::Value, with_folds: bool) -> bool {
         let (rules, op) = (self.rules, self.op(root));
         match op {
             Op::Gep => rules.apply(self, root, &|_| true),
+            _ if op.is_computed() && self.is_too_long(root) => {
+                with_folds && folds::without_constants(self, root, op)
+            }
             _ if op.is_computed() => {
                 with_folds && folds::before_rules(self, root, op)
                     || rules.apply(self, root, &|_| true)

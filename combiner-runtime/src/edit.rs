@@ -16,7 +16,11 @@ impl<H: Host> Cx<'_, H> {
         let (root, Some(result)) = (self.root(), self.now.plan.result) else { return false };
         let before =
             if result == Term::Old(root) { Some(root) } else { self.insertion_point(root) };
-        if before.is_none() && matches!(result, Term::New(_)) || !self.watch.allows(info) {
+        let is_possible = match result {
+            Term::Old(value) => self.host.may_replace(root, value),
+            Term::New(_) => before.is_some(),
+        };
+        if !is_possible || !self.watch.allows(info) {
             return false;
         }
         self.observe_before(true);
@@ -104,6 +108,7 @@ impl<H: Host> Cx<'_, H> {
 
     /// Queues what may match now that `value` is different, and drops what was known of it.
     pub(crate) fn touch(&mut self, value: H::Value) {
+        self.worklist.charge(self.host.use_count(value));
         self.analyses.changed(self.host, value);
         self.revisit(value);
     }
@@ -115,6 +120,16 @@ impl<H: Host> Cx<'_, H> {
 
     pub(crate) fn set_operand(&mut self, instruction: H::Value, index: usize, value: H::Value) {
         self.touch(instruction);
+        self.set_further_operand(instruction, index, value);
+    }
+
+    /// The same, for an instruction that this step has touched already.
+    pub(crate) fn set_further_operand(
+        &mut self,
+        instruction: H::Value,
+        index: usize,
+        value: H::Value,
+    ) {
         self.uses_changed(value);
         self.released.push(self.host.operand(instruction, index));
         self.host.set_operand(instruction, index, value);

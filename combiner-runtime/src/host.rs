@@ -138,6 +138,27 @@ pub trait Host {
     /// Appends the instructions that can be reached, each after all that dominate it.
     fn instructions(&mut self, _out: &mut Vec<Self::Value>) {}
 
+    /// Whether one operand may be `value` and leave the function valid, given that the types agree.
+    fn may_set_operand(
+        &self,
+        _instruction: Self::Value,
+        _index: usize,
+        _value: Self::Value,
+    ) -> bool {
+        true
+    }
+
+    /// Whether every use of `old` may be a use of the existing value `new`, likewise.
+    fn may_replace(&self, _old: Self::Value, _new: Self::Value) -> bool {
+        true
+    }
+
+    /// Whether to go on rewriting vectors of more than 64 lanes. Each try may read or make a
+    /// constant of that length, so a host can say no once that is out of proportion to the function.
+    fn has_room_for_long_vectors(&self) -> bool {
+        true
+    }
+
     /// An [`Op::Gep`], or a constant expression like one, as base, index, scale and offset. With no
     /// variable index, the index and the scale are 0. `None` if it needs two variable indices.
     fn address(&mut self, _gep: Self::Value) -> Option<[Self::Value; 4]> {

@@ -23,11 +23,15 @@ pub(crate) struct Worklist<V> {
     revisits: Vec<V>,
     /// By [`Host::index`].
     marks: Vec<Mark>,
+    /// How many uses and links of chains the run has gone through.
+    work: usize,
+    max_work: usize,
 }
 
 impl<V> Default for Worklist<V> {
     fn default() -> Self {
-        Worklist { sweep: Vec::new(), swept: 0, revisits: Vec::new(), marks: Vec::new() }
+        let (sweep, revisits, marks) = Default::default();
+        Worklist { sweep, swept: 0, revisits, marks, work: 0, max_work: usize::MAX }
     }
 }
 
@@ -35,6 +39,8 @@ impl<V> Default for Worklist<V> {
 const FAN_OUT: usize = 8;
 /// How much further it is passed up a chain of values with one use, which folds read as one expression.
 const CHAIN: u32 = 5;
+/// How much work a run may do for each instruction before it takes shortcuts.
+const WORK: usize = 256;
 
 impl<V: Copy> Worklist<V> {
     /// Queues every reachable instruction, and says how many there are. Those that nothing uses and
@@ -54,6 +60,7 @@ impl<V: Copy> Worklist<V> {
             }
         }
         self.sweep.truncate(kept);
+        self.max_work = WORK * (count + 256);
         count
     }
 
@@ -66,7 +73,7 @@ impl<V: Copy> Worklist<V> {
     }
 
     pub fn clear(&mut self) {
-        self.swept = 0;
+        (self.swept, self.work, self.max_work) = (0, 0, usize::MAX);
         self.sweep.clear();
         self.revisits.clear();
         self.marks.clear();
@@ -90,6 +97,38 @@ impl<V: Copy> Worklist<V> {
                 return Some(value);
             }
         }
+    }
+
+    /// How far the sweep has come. All that follows its end is one place.
+    #[inline]
+    pub fn place(&self) -> usize {
+        self.swept.min(self.sweep.len() + 1)
+    }
+
+    /// How many revisits are queued.
+    pub fn waiting(&self) -> usize {
+        self.revisits.len()
+    }
+
+    /// Forgets the revisits, and says whether the sweep has more to visit.
+    pub fn skip_ahead<H: Host<Value = V>>(&mut self, host: &H) -> bool {
+        for value in self.revisits.drain(..) {
+            if let mark @ Mark::Queued = &mut self.marks[host.index(value)] {
+                *mark = Mark::Visited;
+            }
+        }
+        self.swept < self.sweep.len()
+    }
+
+    /// Counts work that grows with the function, and so would be quadratic if each step did it.
+    #[inline]
+    pub fn charge(&mut self, work: usize) {
+        self.work = self.work.saturating_add(work);
+    }
+
+    #[inline]
+    pub fn is_overworked(&self) -> bool {
+        self.work > self.max_work
     }
 
     /// Whether it is behind the sweep.

@@ -8,21 +8,23 @@ use crate::matching::require;
 use crate::plan::Term::Old;
 use crate::{Cx, Host, RuleInfo};
 
-const EXTRACT: RuleInfo<'static> = RuleInfo::fold("extract_inserted");
+pub(super) const EXTRACT: RuleInfo<'static> = RuleInfo::fold("extract_inserted");
 const INSERT: RuleInfo<'static> = RuleInfo::fold("insert_chain");
 const CHOICE: RuleInfo<'static> = RuleInfo::fold("opaque_choice");
 /// How many insertions are looked through.
-const DEPTH: usize = 16;
+pub(super) const DEPTH: usize = 16;
 
 #[inline(never)]
 pub(super) fn fold_extract<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     cx.attempt(&EXTRACT, root, &|cx, root| {
         let ([first, field], ty) = (cx.host.operands(root), cx.ty(root));
         let mut aggregate = first;
-        for _ in 0..DEPTH {
+        for depth in 0.. {
             if cx.op(aggregate) != Op::InsertValue {
                 break;
             }
+            // A longer chain is walked once for all its extractions, or not at all.
+            require(depth <= DEPTH)?;
             cx.note(aggregate);
             let [rest, member, place] = cx.host.operands(aggregate);
             if cx.host.splat(place) == cx.host.splat(field) {

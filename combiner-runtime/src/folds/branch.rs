@@ -12,6 +12,8 @@ const BRANCH: RuleInfo<'static> = RuleInfo::fold("branch_condition");
 const SWITCH: RuleInfo<'static> = RuleInfo::fold("switch_condition");
 const GUARDED: RuleInfo<'static> = RuleInfo::fold("guarded_use");
 const MAX_USES: usize = 32;
+/// The longest chain of operations that is taken off a switch. Each one rewrites every case.
+const MAX_PEELED: usize = 8;
 
 #[inline]
 pub(super) fn fold_branch<H: Host>(cx: &mut Cx<'_, H>, branch: H::Value) -> Option<()> {
@@ -174,6 +176,7 @@ fn redirect<H: Host>(
     uses: &[(H::Value, usize)],
     value: H::Value,
 ) -> Option<()> {
+    require(uses.iter().all(|&(user, index)| cx.host.may_set_operand(user, index, value)))?;
     require(cx.edit(&GUARDED, branch, |cx| {
         cx.claim(|cx| {
             let (condition, old) =
@@ -192,22 +195,28 @@ fn redirect<H: Host>(
     }))
 }
 
+/// The one operand that an injective operation varies with, and its constant if it has one.
+fn injected<H: Host>(cx: &Cx<'_, H>, value: H::Value) -> Option<(H::Value, Option<Const>)> {
+    let (operation, first) = (cx.host.operation(value), cx.host.first_operand(value)?);
+    let is_exact = operation.flags.intersects(Flags::WRAP);
+    Some(match operation.op {
+        Op::ZExt | Op::SExt => (first, None),
+        Op::Trunc if is_exact => (first, None),
+        Op::Add | Op::Xor => (first, Some(cx.host.splat(cx.host.operand(value, 1))?)),
+        Op::Shl if is_exact => (first, Some(cx.host.splat(cx.host.operand(value, 1))?)),
+        Op::Sub => (cx.host.operand(value, 1), Some(cx.host.splat(first)?)),
+        _ => return None,
+    })
+}
+
 /// A switch on an injective function of a value is a switch on the value.
 #[inline(never)]
 pub(super) fn fold_switch<H: Host>(cx: &mut Cx<'_, H>, switch: H::Value) -> Option<()> {
     let tested = cx.host.operand(switch, 0);
-    let (operation, first) = (cx.host.operation(tested), cx.host.first_operand(tested)?);
+    let ((source, constant), operation) = (injected(cx, tested)?, cx.host.operation(tested));
     let op = operation.op;
-    let (source, constant) = match op {
-        Op::ZExt | Op::SExt => (first, None),
-        Op::Trunc if operation.flags.intersects(Flags::WRAP) => (first, None),
-        Op::Add | Op::Xor => (first, Some(cx.host.splat(cx.host.operand(tested, 1))?)),
-        Op::Shl if operation.flags.intersects(Flags::WRAP) => {
-            (first, Some(cx.host.splat(cx.host.operand(tested, 1))?))
-        }
-        Op::Sub => (cx.host.operand(tested, 1), Some(cx.host.splat(first)?)),
-        _ => return None,
-    };
+    let mut chain = std::iter::successors(Some(source), |&value| Some(injected(cx, value)?.0));
+    require(chain.nth(MAX_PEELED).is_none())?;
     let (ty, is_unsigned) = (cx.ty(source), operation.flags.contains(Flags::NUW));
     require(ty.is_int())?;
     let preimage = |case: Const| {

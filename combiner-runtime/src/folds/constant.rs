@@ -1,7 +1,11 @@
 //! An instruction on constants is a constant.
 
+use ops::Op;
 use smallvec::SmallVec;
 
+use super::lanes::{MAX_LANES, index};
+use crate::inspect::Inspect;
+use crate::matching::require;
 use crate::plan::Term;
 use crate::{Cx, Host, RuleInfo};
 
@@ -10,7 +14,28 @@ const INFO: RuleInfo<'static> = RuleInfo::fold("constant_folding");
 #[inline]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     (0..cx.host.operand_count(root)).all(|at| cx.is_constant(cx.host.operand(root, at)))
-        && cx.attempt(&INFO, root, &plan)
+        && (cx.op(root) == Op::InsertElement && fold_insertions(cx, root).is_some()
+            || cx.attempt(&INFO, root, &plan))
+}
+
+/// A chain that fills a long vector with constants gives one constant, and not one for each link.
+#[cold]
+fn fold_insertions<H: Host>(cx: &mut Cx<'_, H>, first: H::Value) -> Option<()> {
+    let (host, ty) = (&*cx.host, cx.ty(first));
+    require(ty.lanes().count() > MAX_LANES && !ty.lanes().is_scalable())?;
+    let start = host.operand(first, 0);
+    let mut lanes: Vec<_> = (0..ty.lanes().count()).map(|at| host.lane_of(start, at)).collect();
+    let (mut last, mut next) = (first, Some(first));
+    while let Some(link) = next.filter(|&link| host.op(link) == Op::InsertElement)
+        && let Some(lane) = host.only_lane(host.operand(link, 1))
+        && let Some(Some(at)) = index(cx, host.operand(link, 2), link)
+    {
+        (lanes[at], last) = (lane, link);
+        next = host.users(link).next().filter(|_| host.use_count(link) == 1);
+    }
+    require(last != first && cx.worklist.contains(host, last))?;
+    let Term::Old(constant) = cx.vector(ty, &lanes) else { return None };
+    require(cx.substitute(&INFO, last, constant))
 }
 
 fn plan<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {

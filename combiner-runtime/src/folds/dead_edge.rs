@@ -28,9 +28,13 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, end: H::Value) -> Option<()> {
     }
     require(!reads.is_empty())?;
     require(cx.edit(&INFO, end, |cx| {
+        let mut touched = None;
         for (user, index) in reads {
+            if touched.replace(user) != Some(user) {
+                cx.touch(user);
+            }
             let poison = cx.poison(cx.ty(cx.host.operand(user, index)));
-            cx.set_operand(user, index, poison);
+            cx.set_further_operand(user, index, poison);
         }
         end
     }))
@@ -58,7 +62,10 @@ fn find_reads<H: Host>(cx: &mut Cx<'_, H>, block: Block, reads: &mut Vec<(H::Val
                     cx.op(operand).is_computed() || matches!(cx.op(operand), Op::Phi | Op::Load)
                 }
             };
-            if is_idle {
+            if is_idle
+                && let poison = cx.poison(cx.ty(operand))
+                && cx.host.may_set_operand(user, index, poison)
+            {
                 reads.push((user, index));
             }
         }

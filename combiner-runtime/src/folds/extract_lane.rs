@@ -9,7 +9,7 @@ use crate::matching::require;
 use crate::plan::Term::Old;
 use crate::{Cx, Host, RuleInfo};
 
-const INFO: RuleInfo<'static> = RuleInfo::fold("extract_lane");
+pub(super) const INFO: RuleInfo<'static> = RuleInfo::fold("extract_lane");
 const DEPTH: u32 = 3;
 
 #[inline(never)]

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::aggregate::constant_field;
 use super::into_select::may_speculate;
-use super::support::Values;
+use super::support::{MAX_INCOMING, Values};
 use crate::claim::Claim;
 use crate::inspect::Inspect;
 use crate::matching::require;
@@ -13,7 +13,6 @@ use crate::plan::Term::Old;
 use crate::{Block, Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("into_phi");
-const MAX_INCOMING: usize = 64;
 
 /// What the operation comes to on one way into the block.
 enum Incoming<V> {
@@ -94,7 +93,7 @@ fn plan<H: Host>(
                 None => {
                     if !merges(cx, root, arguments[0]) {
                         require(!std::mem::replace(&mut has_cost, true))?;
-                        require(cx.host.successors(from).len() == 1)?;
+                        require(cx.host.successors(from).len() == 1 && cx.is_shallow(phi))?;
                     }
                     require(may_speculate(cx, root))?;
                     cx.host.first_insertion_point(from)?;

@@ -53,6 +53,7 @@ fn plan<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, select: H::Value) -> Option
                 && (others_fixed || op == Op::ICmp),
         )?;
         require(may_speculate(cx, root) && !is_tied_to_compare(cx, root, select))?;
+        require(cx.is_shallow(select))?;
     }
     let operation = Operation { flags: operation.flags - Flags::RANGE, ..operation };
     let [yes, no] = [0, 1].map(|arm| {

@@ -7,7 +7,7 @@ use crate::inspect::Inspect;
 use crate::{Cx, Host};
 
 /// Longer vectors are left alone.
-const MAX_LANES: usize = 64;
+pub(super) const MAX_LANES: usize = 64;
 /// How many moves are looked through.
 pub(super) const MAX_MOVES: u32 = 2 * MAX_LANES as u32;
 

@@ -9,6 +9,7 @@ mod aggregate;
 mod assumed;
 mod bit_permutation;
 mod branch;
+mod chain;
 mod constant;
 mod dead_edge;
 mod demanded_bits;
@@ -50,8 +51,27 @@ pub(crate) const DEAD_CODE: RuleInfo<'static> = RuleInfo::fold("dead_code");
 /// The folds that put an instruction in the form that rules expect. Says whether one fired.
 #[inline]
 pub(crate) fn before_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
-    cx.is_constant(cx.host.operand(root, 0)) && (constant::fold(cx, root) || order::fold(cx, root))
+    (matches!(op, Op::ExtractElement | Op::ExtractValue) && without_constants(cx, root, op))
+        || cx.is_constant(cx.host.operand(root, 0))
+            && (constant::fold(cx, root) || order::fold(cx, root))
         || op.is_compare() && known::fold_compare(cx, root)
+}
+
+/// The folds that read a long chain or a long vector at once, and make no long constant on the way.
+#[inline(never)]
+pub(crate) fn without_constants<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
+    match op {
+        Op::ExtractValue => chain::fold(cx, root).is_some(),
+        Op::ExtractElement => {
+            chain::fold(cx, root).is_some()
+                || is_on_long_vector(cx, root) && extract_lane::fold(cx, root)
+        }
+        _ => false,
+    }
+}
+
+pub(crate) fn is_on_long_vector<H: Host>(cx: &Cx<'_, H>, root: H::Value) -> bool {
+    [root, cx.host.operand(root, 0)].iter().any(|&it| cx.lanes(it).count() > lanes::MAX_LANES)
 }
 
 /// The folds for a computed instruction that no rule applies to. Says whether one fired.

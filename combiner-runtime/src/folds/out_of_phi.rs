@@ -3,7 +3,7 @@
 use ops::{Const, Flags, Op, Operation};
 
 use super::into_phi::merges;
-use super::support::Values;
+use super::support::{MAX_INCOMING, Values};
 use crate::claim::Claim;
 use crate::inspect::Inspect;
 use crate::matching::require;
@@ -11,7 +11,6 @@ use crate::plan::Term::Old;
 use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("out_of_phi");
-const MAX_INCOMING: usize = 64;
 
 /// The one operation, on the first incoming instruction's operands but for one, which is a phi.
 struct Sunk<V> {
