@@ -71,11 +71,30 @@ fn llvm_tests_come_back_unchanged_without_rules_and_valid_with_them() {
 }
 
 #[test]
+fn operands_keep_the_forms_that_the_verifier_asks_for() {
+    if !has("llvm-as-22") {
+        return;
+    }
+    for entry in fs::read_dir("tests/data/validity").unwrap() {
+        let before = fs::read_to_string(entry.unwrap().path()).unwrap();
+        for text in [peep(&["opt"], &before).ok(), before] {
+            assert_eq!(run("llvm-as-22", &["--disable-output"], &text).err, "", "{text}");
+        }
+    }
+}
+
+#[test]
 fn broken_input_is_refused_with_its_place_and_cause() {
     let body =
         |line: &str| format!("define i8 @f(i8 %x) {{\n  {line}\n  ret i8 %x\n}}\n").into_bytes();
     let brackets = |open: &str| open.repeat(100_000);
-    let cases: [(Vec<u8>, &str); 17] = [
+    let excerpt = |message: &str| {
+        format!(
+            "{message}\n  = help: give the whole module (in Compiler Explorer, turn off the output \
+             filters), or complete an excerpt with `opt -allow-incomplete-ir -S`"
+        )
+    };
+    let cases: [(Vec<u8>, &str); 19] = [
         (FOLDABLE[..40].into(), "2:19: the input is cut short: expected `}`"),
         (
             b"@g = global [2 x i8] c\"a".into(),
@@ -92,9 +111,14 @@ fn broken_input_is_refused_with_its_place_and_cause() {
             "1:1: expected a function, a global, a type or metadata, found `int`",
         ),
         (body("%y = add i8 %x, %z"), "2:19: `%z` is never defined"),
-        (body("call void @g()"), "2:13: `@g` is never defined"),
-        (body("%y = add i8 %x, 1, !dbg !7"), "2:27: `!7` is never defined"),
-        (body("%y = alloca %t"), "2:15: the type `%t` is never defined"),
+        (body("call void @g()"), &excerpt("2:13: `@g` is never defined")),
+        (body("%y = add i8 %x, 1, !dbg !7"), &excerpt("2:27: `!7` is never defined")),
+        (body("%y = alloca %t"), &excerpt("2:15: the type `%t` is never defined")),
+        (
+            body(r#"%y = alloca ptr addrspace("far")"#),
+            r#"2:29: the data layout has no address space "far""#,
+        ),
+        (br#"target datalayout = "e-z8""#.into(), "1:1: this data layout is malformed"),
         (body("%y = add i16 %x, 1"), "2:16: `%x` has type i8, but is used here as i16"),
         (body("%y = zext i8 %x to i4"), "2:3: `zext` cannot make i4 from these operands (i8)"),
         (body("%y = add i8 %x, 1.5"), "2:19: expected an integer, found `1.5`"),

@@ -458,7 +458,7 @@ pub(crate) fn is_literal(word: &[u8]) -> bool {
     )
 }
 
-fn unescape(mut text: &[u8]) -> Cow<'_, [u8]> {
+pub(crate) fn unescape(mut text: &[u8]) -> Cow<'_, [u8]> {
     if memchr(b'\\', text).is_none() {
         return Cow::Borrowed(text);
     }

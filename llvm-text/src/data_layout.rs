@@ -17,12 +17,14 @@ pub(crate) struct DataLayout {
     pub big_endian: bool,
     pub legal_widths: Vec<u32>,
     pub program_space: u32,
-    pub global_space: u32,
-    pub alloca_space: u32,
+    global_space: u32,
+    alloca_space: u32,
     pub aggregate_align: u64,
     /// Later entries override earlier ones, and the first is for space 0.
     pointers: Vec<Pointer>,
     non_integral: Vec<u32>,
+    /// Address spaces, each with the name that an entry gives it or takes from it.
+    names: Vec<(u32, Option<String>)>,
     /// The letter of a kind of type, its bits, and its alignment in bytes.
     aligns: Vec<(u8, u64, u64)>,
 }
@@ -42,6 +44,7 @@ impl DataLayout {
             aggregate_align: 1,
             pointers: Vec::new(),
             non_integral: Vec::new(),
+            names: Vec::new(),
             aligns: Vec::new(),
         };
         let implied = match triple.split('-').next() {
@@ -62,6 +65,13 @@ impl DataLayout {
     fn apply(&mut self, item: &str) -> Option<()> {
         let rest = item.trim_start_matches(char::is_alphabetic);
         let key = &item[..item.len() - rest.len()];
+        let (name, rest) = match rest.split_once('(').filter(|_| key.starts_with('p')) {
+            Some((space, rest)) => {
+                let (name, fields) = rest.split_once("):")?;
+                (Some(name.to_owned()), &*format!("{space}:{fields}"))
+            }
+            None => (None, rest),
+        };
         let number = |field: &str| if field.is_empty() { Some(0) } else { field.parse().ok() };
         let fields = || rest.split(':').map(number).collect::<Option<Vec<u32>>>();
         let bytes = |bits: u32| Some(u64::from(bits / 8).max(1)).filter(|n| n.is_power_of_two());
@@ -70,16 +80,18 @@ impl DataLayout {
             "P" => self.program_space = number(rest)?,
             "G" => self.global_space = number(rest)?,
             "A" => self.alloca_space = number(rest)?,
-            "n" => self.legal_widths = fields()?,
+            "n" => self.legal_widths.extend(fields()?),
             "ni" => self.non_integral.extend(&fields()?[1..]),
             "a" => self.aggregate_align = bytes(*fields()?.get(1)?)?,
             "i" | "f" | "v" => {
                 let [bits, align, ..] = fields()?[..] else { return None };
                 self.aligns.push((key.as_bytes()[0], bits.into(), bytes(align)?));
             }
-            _ if key.starts_with('p') => {
+            // `u` and `e` mark pointers that are unstable, or have state beyond their bits.
+            _ if key.trim_end_matches(['u', 'e']) == "p" => {
                 let [space, bits, align, ref rest @ ..] = fields()?[..] else { return None };
                 let (index_bits, integral) = (*rest.get(1).unwrap_or(&bits), key == "p");
+                self.names.push((space, name));
                 self.pointers.push(Pointer {
                     space,
                     bits,
@@ -88,9 +100,28 @@ impl DataLayout {
                     integral,
                 });
             }
-            _ => {}
+            // Mangling, and the alignment of the stack and of functions. LLVM ignores `s`.
+            "m" | "S" | "Fi" | "Fn" => {}
+            _ if key.starts_with('s') => {}
+            _ => return None,
         }
         Some(())
+    }
+
+    /// The address space that `addrspace("name")` stands for.
+    pub fn named_space(&self, name: &[u8]) -> Option<u32> {
+        let is_it = |entry: &&(u32, Option<String>)| {
+            entry.1.as_ref().is_some_and(|own| own.as_bytes() == name)
+        };
+        match name {
+            b"A" => Some(self.alloca_space),
+            b"G" => Some(self.global_space),
+            b"P" => Some(self.program_space),
+            _ => {
+                let (space, _) = self.names.iter().find(is_it)?;
+                self.names.iter().rfind(|last| last.0 == *space).filter(is_it).map(|_| *space)
+            }
+        }
     }
 
     pub fn pointer(&self, space: u32) -> Pointer {

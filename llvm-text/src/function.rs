@@ -4,15 +4,17 @@ use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::ops::{Index, IndexMut, Range};
 
-use combiner_runtime::{Block, Object};
-use ops::{Lane, Op, Operation, Type};
-use rustc_hash::FxHashMap;
+use combiner_runtime::Block;
+use ops::{Lane, Lanes, Op, Operation, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Module;
 use crate::attributes::Traits;
+use crate::kept::Kept;
+use crate::memory::Contents;
 use crate::module::Global;
 use crate::names::{Name, Names, clear};
-use crate::types::{Types, VOID};
+use crate::types::{Met, Types, VOID};
 
 /// An instruction, an argument, a constant or a global, within one [`Function`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -22,6 +24,12 @@ pub struct Value(pub(crate) u32);
 pub(crate) const NIL: u32 = u32::MAX;
 
 const RECENT: usize = 256;
+
+/// A constant is [`State::BULKY`] if it has more lanes, or more bytes of text, than these.
+pub(crate) const MAX_SLIM_LANES: usize = 64;
+pub(crate) const MAX_SLIM_BYTES: usize = 1024;
+/// To make a lane of one counts as this many reads, since it is kept.
+const READS_A_LANE: usize = 8;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +64,12 @@ bitflags::bitflags! {
         const WORD = 1 << 17;
         /// A constant expression whose place in `geps` is `detail`.
         const SUMMED = 1 << 18;
+        /// LLVM's verifier looks at the form of this value, so it is [`Op::Other`].
+        const PINNED = 1 << 19;
+        /// A call with operand bundles, or of an intrinsic that is not known.
+        const FUSSY = 1 << 20;
+        /// A constant or a global whose text is long.
+        const BULKY = 1 << 21;
     }
 }
 
@@ -82,7 +96,7 @@ pub(crate) struct Node {
     /// What its uses went to, for debug records to follow.
     pub replacement: u32,
     /// For a constant, its lane count; a global, its index; a phi, the first of its blocks in
-    /// `edges`; a `gep`, its place in `geps`; and see [`State::RANGED`].
+    /// `edges`; a `gep`, its place in `geps`; an `alloca`, in `slots`; and see [`State::RANGED`].
     pub detail: u32,
     /// For a built instruction, the one in the input that it replaces.
     pub origin: u32,
@@ -156,6 +170,35 @@ pub(crate) struct Gep {
     pub sum: Option<Option<[Value; 4]>>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RecordKind {
+    Value,
+    Declare,
+    Assign,
+}
+
+impl RecordKind {
+    /// By what follows `#dbg_` or `llvm.dbg.`.
+    pub fn named(name: &str) -> Option<RecordKind> {
+        match name {
+            "value" => Some(RecordKind::Value),
+            "declare" => Some(RecordKind::Declare),
+            "assign" => Some(RecordKind::Assign),
+            _ => None,
+        }
+    }
+}
+
+/// A debug record, or a call that stands for one.
+#[derive(Clone, Debug)]
+pub(crate) struct Record {
+    pub kind: RecordKind,
+    /// Where the bracket before its operands is.
+    pub start: u32,
+    /// Its part of `mentions`.
+    pub mentions: Range<u32>,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct BlockData {
     pub label: Value,
@@ -215,6 +258,9 @@ pub struct Function<'m> {
     /// The blocks of a value and of an instruction that uses it, where they differ. No phi is listed.
     pub(crate) crossings: Vec<(u32, u32)>,
     pub(crate) geps: Vec<Gep>,
+    /// The type and the alignment that each `alloca` states.
+    pub(crate) slots: Vec<(Type, u64)>,
+    pub(crate) records: Vec<Record>,
     /// Where metadata names a local value, which is no use of it.
     pub(crate) mentions: Vec<(Range<usize>, Value)>,
     pub(crate) use_orders: Option<Range<usize>>,
@@ -222,6 +268,9 @@ pub struct Function<'m> {
     /// Whether any instruction of the input has been edited.
     pub(crate) edited: bool,
     pub(crate) has_lifetimes: bool,
+    pub(crate) has_bulk: bool,
+    /// How many more lanes of bulky constants may be read.
+    pub(crate) spare_lanes: Cell<usize>,
     pub(crate) locals: Names<'m>,
     /// The numbers of implicitly named values, and the serial numbers of built ones.
     pub(crate) numbers: FxHashMap<Value, u32>,
@@ -233,15 +282,26 @@ pub struct Function<'m> {
     /// Globals and constant expressions, by their text.
     pub(crate) symbols: FxHashMap<(Type, &'m [u8]), Value>,
     pub(crate) globals: FxHashMap<u32, Value>,
+    /// The members of the constant aggregates that have been looked into.
+    pub(crate) members: FxHashMap<Value, Vec<Value>>,
     pub(crate) types: RefCell<Types<'m>>,
-    /// The bytes of constant globals, where they are known. Kept from one function to the next.
-    pub(crate) tables: FxHashMap<u32, Vec<Option<u8>>>,
-    /// What has been found of globals, likewise.
-    pub(crate) objects: RefCell<FxHashMap<u32, Option<Object>>>,
+    /// Kept from one function to the next, as `types` and `misnamed` are.
+    pub(crate) contents: RefCell<Kept<Contents>>,
+    /// Intrinsics with no declaration that are called by the name of another type's.
+    pub(crate) misnamed: FxHashSet<Vec<u8>>,
 }
 
 impl<'m> Function<'m> {
     pub(crate) fn new(module: &'m Module<'m>) -> Function<'m> {
+        Function::knowing(module, Kept::default(), Kept::default())
+    }
+
+    /// An empty function that starts from what others have worked out.
+    pub(crate) fn knowing(
+        module: &'m Module<'m>,
+        types: Kept<Met>,
+        contents: Kept<Contents>,
+    ) -> Function<'m> {
         Function {
             module,
             ordinal: 0,
@@ -256,11 +316,15 @@ impl<'m> Function<'m> {
             order: Vec::new(),
             crossings: Vec::new(),
             geps: Vec::new(),
+            slots: Vec::new(),
+            records: Vec::new(),
             mentions: Vec::new(),
             use_orders: None,
             built: Vec::new(),
             edited: false,
             has_lifetimes: false,
+            has_bulk: false,
+            spare_lanes: Cell::new(0),
             locals: Names::default(),
             numbers: FxHashMap::default(),
             splats: FxHashMap::default(),
@@ -268,9 +332,10 @@ impl<'m> Function<'m> {
             mixed: FxHashMap::default(),
             symbols: FxHashMap::default(),
             globals: FxHashMap::default(),
-            types: RefCell::new(Types::new(module)),
-            tables: FxHashMap::default(),
-            objects: RefCell::default(),
+            members: FxHashMap::default(),
+            types: RefCell::new(Types::new(module, types)),
+            contents: RefCell::new(contents),
+            misnamed: FxHashSet::default(),
         }
     }
 
@@ -287,9 +352,16 @@ impl<'m> Function<'m> {
         self.order.clear();
         self.crossings.clear();
         self.geps.clear();
+        self.slots.clear();
+        self.records.clear();
         self.mentions.clear();
         self.built.clear();
-        self.locals.reset(self.global().end - self.global().keywords);
+        let length = self.global().end - self.global().keywords;
+        // In step with the text, and enough for a few steps on the longest vector.
+        self.spare_lanes.set(READS_A_LANE * (length + 16 * Lanes::MAX));
+        self.has_bulk = false;
+        self.locals.reset(length);
+        clear(&mut self.members);
         clear(&mut self.numbers);
         clear(&mut self.splats);
         clear(&mut self.mixed);
@@ -391,11 +463,19 @@ impl<'m> Function<'m> {
     #[inline(never)]
     fn intern_lanes(&mut self, ty: Type, lanes: &[Lane]) -> Value {
         let is_splat = lanes[1..].iter().all(|&lane| lane == lanes[0]);
+        if !is_splat && lanes.len() > MAX_SLIM_LANES {
+            self.has_bulk = true;
+            self.spend_lanes(READS_A_LANE * lanes.len());
+        }
         match if is_splat { &lanes[..1] } else { lanes } {
             &[Lane::Bits(bits)] => self.splat(ty, bits),
             lanes => *(self.mixed.entry((ty, lanes.into())))
                 .or_insert_with(|| add_constant(&mut self.nodes, &mut self.lanes, ty, lanes)),
         }
+    }
+
+    pub(crate) fn spend_lanes(&self, reads: usize) {
+        self.spare_lanes.update(|spare| spare.saturating_sub(reads));
     }
 
     /// The lanes that a constant lists; none for any other value.
@@ -519,7 +599,7 @@ impl<'m> Function<'m> {
             _ if result.kind() != Float && operand.kind() != Float => true,
             _ => {
                 op.crosses_lanes()
-                    || !self.traits.intersects(Traits::STRICT_FP | Traits::FLUSHES_SUBNORMALS)
+                    || !self.traits.intersects(Traits::STRICT_FP | Traits::OTHER_FLOATS)
             }
         }
     }
@@ -541,5 +621,6 @@ fn add_constant(nodes: &mut Nodes, all: &mut Vec<Lane>, ty: Type, lanes: &[Lane]
     {
         (node.state, node.near) = (State::WORD, [Value(word as u32), Value((word >> 32) as u32)]);
     }
+    node.state.set(State::BULKY, lanes.len() > MAX_SLIM_LANES);
     nodes.add(node)
 }

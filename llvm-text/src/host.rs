@@ -94,8 +94,11 @@ impl Host for Function<'_> {
     fn lane(&self, constant: Value, index: usize) -> Lane {
         debug_assert!(index < self.lanes_of(constant).len());
         let node = &self.nodes[constant];
-        node.word()
-            .map_or_else(|| self.lanes[node.first as usize + index], |word| Lane::Bits(word.into()))
+        if let Some(word) = node.word() {
+            return Lane::Bits(word.into());
+        }
+        self.spend_lanes(node.state.contains(State::BULKY).into());
+        self.lanes[node.first as usize + index]
     }
 
     #[inline]
@@ -115,7 +118,9 @@ impl Host for Function<'_> {
 
     #[inline]
     fn supports(&self, op: Op, result: Type, operand: Type) -> bool {
-        op.is_computed() && self.is_standard(op, result, operand)
+        op.is_computed()
+            && self.is_standard(op, result, operand)
+            && !(self.module.has_impostors && self.is_name_taken(op, result, operand))
     }
 
     #[inline]
@@ -225,6 +230,28 @@ impl Host for Function<'_> {
                 }
             }
         }
+    }
+
+    fn may_set_operand(&self, instruction: Value, index: usize, value: Value) -> bool {
+        self.accepts(self.nodes[instruction].first as usize + index, value)
+    }
+
+    #[inline]
+    fn may_replace(&self, old: Value, new: Value) -> bool {
+        // A value that a constant may not replace is pinned, so only a new callee is in doubt.
+        let node = &self.nodes[new];
+        let link = |index| (index != NIL).then_some(index as usize);
+        node.operation.op != Op::Opaque
+            || node.state.contains(State::LOCAL)
+            || std::iter::successors(link(self.nodes[old].first_use), |&at| {
+                link(self.uses[at].next)
+            })
+            .all(|index| self.accepts(index, new))
+    }
+
+    #[inline]
+    fn has_room_for_long_vectors(&self) -> bool {
+        self.spare_lanes.get() > 0
     }
 
     #[inline]

@@ -2,23 +2,42 @@
 
 use ops::{Op, Spelling, Type};
 
-/// What a call of a function means.
+use crate::function::RecordKind;
+
+/// What a call of a function means. LLVM puts an intrinsic's own attributes in place of those that
+/// its declaration has, so this is all that is believed of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Meaning {
+    /// No intrinsic.
+    Ordinary,
+    /// An intrinsic that may have any effect, and ask anything of its operands' form.
     Unknown,
     Computed(Op),
     Assume,
     Lifetime,
     /// The constrained `fma` or `fmuladd`.
     ConstrainedFma,
-    /// It has no effect, whether or not its declaration says so.
+    /// It has no effect.
     Pure,
+    /// It has effects, and takes any operands.
+    Plain,
+    /// It takes any variable for an operand, but only some constants.
+    Bounded,
+    /// The old form of a debug record.
+    Debug(RecordKind),
 }
 
-const PURE: &str = "sqrt sin cos tan exp exp2 exp10 log log2 log10 pow powi ldexp frexp rint \
-    nearbyint lround llround lrint llrint canonicalize is.fpclass minimumnum maximumnum ptrmask \
-    fptosi.sat fptoui.sat expect vscale stepvector objectsize is.constant vector.extract \
-    vector.insert masked.load masked.gather threadlocal.address";
+const PURE: &str = "sqrt sin cos tan asin acos atan atan2 sinh cosh tanh sincos modf exp exp2 \
+    exp10 log log2 log10 pow powi ldexp frexp rint nearbyint lround llround lrint llrint \
+    canonicalize is.fpclass minimumnum maximumnum fptosi.sat fptoui.sat sdiv.fix udiv.fix ptrmask \
+    expect expect.with.probability vscale stepvector objectsize is.constant threadlocal.address \
+    strip.invariant.group load.relative get.active.lane.mask masked.load masked.gather \
+    matrix.multiply matrix.transpose vector.extract vector.insert vector.interleave2 \
+    vector.deinterleave2";
+const REDUCTIONS: &str =
+    "add mul and or xor smin smax umin umax fadd fmul fmin fmax fminimum fmaximum";
+const PLAIN: &str = "memcpy memcpy.inline memmove memset memset.inline masked.store masked.scatter \
+    prefetch fake.use";
 
 /// `None` if `name` is no intrinsic's.
 pub(crate) fn meaning(name: &[u8]) -> Option<Meaning> {
@@ -32,25 +51,37 @@ pub(crate) fn meaning(name: &[u8]) -> Option<Meaning> {
     let suffix = name.match_indices('.').find(|(dot, _)| is_type(&name[dot + 1..]));
     let stem = suffix.map_or(name, |(dot, _)| &name[..dot]);
     let is_it = |op: &&Op| matches!(op.spelling(), Spelling::Intrinsic(spelt) if spelt == stem);
+    let is_among = |list: &str, stem| list.split(' ').any(|known| known == stem);
     Some(match (Op::ALL.iter().find(is_it), stem) {
+        // An intrinsic of one type has no suffix, and with one the name is another's.
+        (Some(_), _) if stem.starts_with("amdgcn.") && stem != name => Meaning::Unknown,
         (Some(&op), _) => Meaning::Computed(op),
-        (_, "assume") => Meaning::Assume,
-        (_, "lifetime.start" | "lifetime.end") => Meaning::Lifetime,
+        _ if name == "assume" => Meaning::Assume,
         (_, "experimental.constrained.fma" | "experimental.constrained.fmuladd") => {
             Meaning::ConstrainedFma
         }
-        _ if stem.starts_with("vector.reduce.") || PURE.split(' ').any(|pure| pure == stem) => {
+        _ if stem.starts_with("lifetime.") => Meaning::Lifetime,
+        _ if let Some(kind) = name.strip_prefix("dbg.").and_then(RecordKind::named) => {
+            Meaning::Debug(kind)
+        }
+        _ if is_among(PURE, stem) => Meaning::Pure,
+        _ if stem.strip_prefix("vector.reduce.").is_some_and(|op| is_among(REDUCTIONS, op)) => {
             Meaning::Pure
+        }
+        _ if is_among(PLAIN, stem) => Meaning::Plain,
+        _ if stem.starts_with("matrix.column.major.") || stem.contains(".element.unordered.") => {
+            Meaning::Bounded
         }
         _ => Meaning::Unknown,
     })
 }
 
-/// The full name of the intrinsic `op`, whose stem is `stem`.
-pub(crate) fn mangle(op: Op, stem: &str, result: Type, operand: Type) -> String {
-    match op {
+/// The full name of `op`, if it is an intrinsic.
+pub(crate) fn mangle(op: Op, result: Type, operand: Type) -> Option<String> {
+    let Spelling::Intrinsic(stem) = op.spelling() else { return None };
+    Some(match op {
         Op::SCmp | Op::UCmp => format!("llvm.{stem}.{}.{}", result.mangled(), operand.mangled()),
         _ if stem.starts_with("amdgcn.") => format!("llvm.{stem}"),
         _ => format!("llvm.{stem}.{}", operand.mangled()),
-    }
+    })
 }

@@ -25,6 +25,7 @@ mod error;
 mod function;
 mod host;
 mod intrinsics;
+mod kept;
 mod memory;
 mod module;
 mod names;
@@ -32,7 +33,9 @@ mod outline;
 mod read;
 mod rewrite;
 mod swar;
+mod table;
 mod types;
+mod validity;
 mod words;
 mod write;
 

@@ -1,59 +1,36 @@
-//! Addresses, objects and constant tables.
+//! Addresses and objects.
 
 use combiner_runtime::Object;
-use ops::{Const, Flags, Kind, Lane, Op, Type, mask};
+use ops::{Const, Flags, Kind, Op, Type, mask};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::attributes::Traits;
 use crate::cursor::Cursor;
 use crate::error::Parsed;
 use crate::function::{Function, Gep, Node, State, Use, Value};
-use crate::module::GlobalKind;
+use crate::module::{Global, GlobalKind};
 use crate::read::{Reader, flags};
-use crate::types::{Shape, starts_type};
+use crate::table::Table;
+use crate::types::Shape;
 
-/// The largest constant global, in bytes, whose contents are read.
-const MAX_TABLE: u64 = 1 << 16;
+/// The most intervals of a `!range` that are read. Many loads may share a long one.
+const MAX_INTERVALS: usize = 32;
 
-/// What the keywords of a global say.
-#[derive(Default)]
-struct Linkage {
-    may_be_null: bool,
-    /// The linker may pick another definition.
-    replaceable: bool,
-    /// Its contents come from elsewhere.
-    external: bool,
-    mergeable: bool,
-    constant: bool,
+/// What has been found of globals, by their index.
+#[derive(Clone, Default)]
+pub(crate) struct Contents {
+    objects: FxHashMap<u32, Option<Object>>,
+    pub tables: FxHashMap<u32, Table>,
 }
 
-impl Linkage {
-    /// Reads up to the global's type.
-    fn read(cursor: &mut Cursor) -> Option<Linkage> {
-        let mut linkage = Linkage::default();
-        while (cursor.byte.is_ascii_alphanumeric() || cursor.byte == b'(')
-            && !starts_type(cursor.word())
-        {
-            match cursor.word() {
-                b"extern_weak" => linkage.may_be_null = true,
-                b"weak" | b"linkonce" | b"common" | b"appending" => linkage.replaceable = true,
-                b"external" | b"externally_initialized" => linkage.external = true,
-                b"unnamed_addr" => linkage.mergeable = true,
-                b"constant" => linkage.constant = true,
-                _ => {}
-            }
-            cursor.skip_tree().ok()?;
-        }
-        Some(linkage)
-    }
-}
-
-impl Function<'_> {
+impl<'m> Function<'m> {
     #[inline]
     pub(crate) fn flat_address(&mut self, gep: Value) -> Option<[Value; 4]> {
         let node = &self.nodes[gep];
         let is_listed = match node.operation.op {
             Op::Gep => !node.state.contains(State::FLAT),
-            _ if node.state.is_empty() => false,
+            _ if (node.state - State::BULKY).is_empty() => false,
             _ => node.state.contains(State::SUMMED).then_some(true)?,
         };
         match is_listed.then(|| self.geps[node.detail as usize].sum) {
@@ -90,7 +67,7 @@ impl Function<'_> {
             read.and_then(|(flags, element, operands)| self.flatten(flags, element, &operands));
         let sum = sum.filter(|&[base, ..]| self.nodes[base].ty == ty);
         let node = &mut self.nodes[constant];
-        (node.state, node.detail) = (State::SUMMED, self.geps.len() as u32);
+        (node.state, node.detail) = (node.state | State::SUMMED, self.geps.len() as u32);
         self.geps.push(Gep { element: ty, sum: Some(sum) });
         sum
     }
@@ -178,7 +155,7 @@ impl Function<'_> {
         let mut cursor = self.module.cursor(node.detail as usize + 1);
         let ty = node.ty.scalar();
         let mut bounds = SmallVec::<[u128; 2]>::new();
-        loop {
+        while bounds.len() < 2 * MAX_INTERVALS {
             if cursor.byte == b'i' && self.types.borrow_mut().parse(&mut cursor).ok()? != ty {
                 return None;
             }
@@ -188,87 +165,52 @@ impl Function<'_> {
                 return Some((low & mask(ty.width()), end.wrapping_sub(1) & mask(ty.width())));
             }
         }
+        None
     }
 
     pub(crate) fn stack_object(&self, alloca: Value) -> Option<Object> {
         let (node, mut types) = (&self.nodes[alloca], self.types.borrow_mut());
-        let mut cursor = self.after_name(alloca);
-        cursor.skip_token().ok()?;
-        let ty = types.parse(&mut cursor).ok()?;
+        let (ty, align) = self.slots[node.detail as usize];
         let count =
             self.uses[node.operands()].first().map_or(Some(1), |count| self.bits(count.value));
         let size = || types.extent(ty)?.size.checked_mul(count?.try_into().ok()?);
         let size = { size }().unwrap_or(0);
         // Slots whose lifetimes are apart, or that are freed early, may share an address.
         let distinct = size > 0 && node.block == 0 && !self.has_lifetimes;
-        Some(Object::new(size, stated_align(cursor, node.end as usize)?.unwrap_or(1), distinct))
+        Some(Object::new(size, align, distinct))
     }
 
     #[inline(never)]
     pub(crate) fn global_object(&self, index: u32) -> Option<Object> {
-        *self.objects.borrow_mut().entry(index).or_insert_with(|| self.read_object(index))
+        *self.contents.borrow_mut().objects.entry(index).or_insert_with(|| self.read_object(index))
     }
 
     #[inline(never)]
     fn read_object(&self, index: u32) -> Option<Object> {
         let global = &self.module.globals[index as usize];
-        let mut cursor = self.module.cursor(global.keywords);
-        let linkage = Linkage::read(&mut cursor).filter(|linkage| !linkage.may_be_null)?;
-        let distinct = !linkage.replaceable && !linkage.mergeable;
         match global.kind {
+            _ if global.traits.contains(Traits::ANYWHERE) => None,
             GlobalKind::Alias => None,
-            GlobalKind::Function => Some(Object::new(0, 1, false)),
-            GlobalKind::Variable => {
+            GlobalKind::Variable if !global.traits.contains(Traits::REPLACEABLE) => {
                 let mut types = self.types.borrow_mut();
-                let ty = types.parse(&mut cursor).ok()?;
+                let ty = types.parse(&mut self.at_type(global)?).ok()?;
                 let (size, natural) = types.extent(ty).map_or((0, 1), |it| (it.size, it.align));
-                // The initialiser may be huge, and what follows it is short.
-                let tail = &self.module.text
-                    [cursor.at.max(global.end.saturating_sub(512))..global.end.max(cursor.at)];
-                if memchr::memmem::find(tail, b"!absolute_symbol").is_some() {
-                    return None;
-                }
-                let is_short = global.end.saturating_sub(cursor.at) <= 512;
-                let align =
-                    if is_short { stated_align(cursor, global.end)?.unwrap_or(natural) } else { 1 };
-                let known = if linkage.replaceable { 0 } else { size };
-                Some(Object::new(known, align, distinct && size > 0))
+                let align = stated_align(self.module.cursor(global.tail), global.end)?;
+                let distinct = size > 0 && !global.traits.contains(Traits::MERGEABLE);
+                Some(Object::new(size, align.unwrap_or(natural), distinct))
             }
+            // Of a function, or of what may take a variable's place, only that it exists is known.
+            _ => Some(Object::new(0, 1, false)),
         }
     }
 
-    pub(crate) fn table_entry(&mut self, object: Value, offset: u64, ty: Type) -> Option<Value> {
-        let node = &self.nodes[object];
-        let is_scalar =
-            matches!(ty.kind(), Kind::Int | Kind::Float | Kind::Ptr) && !ty.lanes().is_vector();
-        if !node.state.contains(State::GLOBAL) || !is_scalar || !ty.width().is_multiple_of(8) {
-            return None;
+    /// A cursor at the type of a variable.
+    pub(crate) fn at_type(&self, variable: &Global) -> Option<Cursor<'m>> {
+        let mut cursor = self.module.cursor(variable.keywords);
+        while !cursor.eat_word("global") && !cursor.eat_word("constant") {
+            cursor.skip_tree().ok()?;
         }
-        let index = node.detail;
-        // Reading it makes values, which must not show that this thread had not met it yet.
-        let read = || Function::new(self.module).table(index).unwrap_or_default();
-        let table = self.tables.entry(index).or_insert_with(read);
-        let bytes = table.get(offset.try_into().ok()?..)?.get(..ty.width() as usize / 8)?;
-        let join = |bits: u128, byte: &Option<u8>| Some(bits << 8 | u128::from((*byte)?));
-        let bits = match self.module.layout.big_endian {
-            true => bytes.iter().try_fold(0, join)?,
-            false => bytes.iter().try_rfold(0, join)?,
-        };
-        (ty.kind() != Kind::Ptr || bits == 0).then(|| self.splat(ty, bits))
-    }
-
-    #[inline(never)]
-    fn table(&mut self, index: u32) -> Option<Vec<Option<u8>>> {
-        let global = self.module.globals[index as usize];
-        let mut reader = Reader::new(self, global.keywords);
-        let linkage = Linkage::read(&mut reader.cursor)?;
-        if !linkage.constant || linkage.external || linkage.replaceable || linkage.may_be_null {
-            return None;
-        }
-        let ty = reader.ty().ok()?;
-        let size = reader.function.types.get_mut().extent(ty)?.size;
-        let mut bytes = vec![None; Some(size).filter(|&size| size <= MAX_TABLE)? as usize];
-        initialiser(&mut reader, ty, &mut bytes).map(|()| bytes)
+        Some(cursor)
     }
 }
 
@@ -297,51 +239,4 @@ fn stated_align(mut cursor: Cursor, end: usize) -> Option<Option<u64>> {
         cursor.skip_tree().ok()?;
     }
     Some(None)
-}
-
-/// Reads a constant into the start of `bytes`, leaving unknown what is no plain number.
-fn initialiser(reader: &mut Reader, ty: Type, bytes: &mut [Option<u8>]) -> Option<()> {
-    let types = reader.function.types.get_mut();
-    let bytes = bytes.get_mut(..types.extent(ty)?.size as usize)?;
-    let array =
-        if let Some(&Shape::Array(_, element)) = types.shape(ty) { Some(element) } else { None };
-    if reader.cursor.eat_word("zeroinitializer") {
-        bytes.fill(Some(0));
-    } else if reader.cursor.eat_word("c") {
-        bytes
-            .iter_mut()
-            .zip(&*reader.cursor.string().ok()?)
-            .for_each(|(to, &from)| *to = Some(from));
-    } else if matches!(reader.cursor.byte, b'[' | b'{' | b'<') && types.as_vector(ty).is_none() {
-        let packed = reader.cursor.eat(b'<');
-        reader.cursor.bump();
-        for index in 0u64.. {
-            if reader.cursor.eat(b']') || reader.cursor.eat(b'}') {
-                break;
-            }
-            let types = reader.function.types.get_mut();
-            let (offset, member) = match array {
-                Some(element) => (types.extent(element)?.size * index, element),
-                None => types.field(ty, index)?,
-            };
-            reader.ty().ok().filter(|&stated| stated == member)?;
-            initialiser(reader, member, bytes.get_mut(offset as usize..)?)?;
-            reader.cursor.eat(b',');
-        }
-        if packed {
-            reader.cursor.expect(b'>').ok()?;
-        }
-    } else {
-        let value = reader.constant(ty).ok()?;
-        let is_plain =
-            ty.kind() != Kind::Pair && !ty.lanes().is_vector() && ty.width().is_multiple_of(8);
-        if let ([Lane::Bits(bits)], true) = (reader.function.lanes_of(value), is_plain) {
-            let bytes = bytes.get_mut(..ty.width() as usize / 8)?;
-            bytes.iter_mut().zip(bits.to_le_bytes()).for_each(|(to, from)| *to = Some(from));
-            if reader.function.module.layout.big_endian {
-                bytes.reverse();
-            }
-        }
-    }
-    Some(())
 }

@@ -8,6 +8,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashSet;
+
 use crate::attributes::Traits;
 use crate::error::Fault;
 use crate::module::Definition;
@@ -40,6 +42,8 @@ pub struct Output<'m, S> {
     module: &'m Module<'m>,
     /// In the order of the text.
     patches: Vec<Patch>,
+    /// The intrinsics that must stay undeclared.
+    misnamed: FxHashSet<Vec<u8>>,
 }
 
 /// The functions that no thread has taken yet.
@@ -64,11 +68,13 @@ struct Share<S> {
     patches: Vec<Patch>,
     /// The `uselistorder` directives of the functions that it left alone.
     use_orders: Vec<Range<usize>>,
+    misnamed: FxHashSet<Vec<u8>>,
     fault: Option<(usize, Fault)>,
 }
 
 impl<'m> Module<'m> {
-    /// Reads each function, and lets `edit` change it unless it is `optnone`.
+    /// Reads each function, and lets `edit` change it unless it is `optnone` or has an attribute
+    /// that is not understood.
     ///
     /// Each of at most `jobs` threads has a state of its own from `make_state`. With one job, the
     /// functions come in order, on this thread. The error is always the first in the text.
@@ -104,14 +110,15 @@ impl<'m> Module<'m> {
         }
 
         let (threads, mut use_orders) = (shares.len() as u32, self.use_orders.clone());
-        let (states, times, patches) = Default::default();
-        let mut output = Output { states, times, module: self, patches };
+        let (states, times, patches, misnamed) = Default::default();
+        let mut output = Output { states, times, module: self, patches, misnamed };
         for share in shares {
             output.states.push(share.state);
             output.times.read += share.times.read / threads;
             output.times.edit += share.times.edit / threads;
             output.times.write += share.times.write / threads;
             output.patches.extend(share.patches);
+            output.misnamed.extend(share.misnamed);
             use_orders.extend(share.use_orders);
         }
         // Any edit may change the uses of a global or a constant, wherever their order is stated.
@@ -132,8 +139,8 @@ impl<'m> Module<'m> {
         state: S,
         edit: impl Fn(&mut S, &mut Function<'m>),
     ) -> Share<S> {
-        let (times, patches, use_orders) = Default::default();
-        let mut share = Share { state, times, patches, use_orders, fault: None };
+        let (times, patches, use_orders, misnamed) = Default::default();
+        let mut share = Share { state, times, patches, use_orders, misnamed, fault: None };
         let (mut function, mut clock) = (Function::new(self), Instant::now());
         let mut lap = |total: &mut Duration| {
             let start = std::mem::replace(&mut clock, Instant::now());
@@ -146,7 +153,7 @@ impl<'m> Module<'m> {
                 continue;
             }
             lap(&mut share.times.read);
-            if !function.traits.contains(Traits::OPTNONE) {
+            if !function.traits.intersects(Traits::OPTNONE | Traits::UNKNOWN) {
                 edit(&mut share.state, &mut function);
             }
             lap(&mut share.times.edit);
@@ -156,7 +163,7 @@ impl<'m> Module<'m> {
             }
             lap(&mut share.times.write);
         }
-        share
+        Share { misnamed: function.misnamed, ..share }
     }
 }
 
@@ -169,8 +176,10 @@ impl<S> Output<'_, S> {
             patch.apply(text, &mut done, &mut out)?;
         }
         out.write_all(&text[done..])?;
-        let declarations: BTreeSet<_> =
-            self.patches.iter().flat_map(|patch| &patch.intrinsics).collect();
+        let declarations: BTreeSet<_> = (self.patches.iter().flat_map(|patch| &patch.intrinsics))
+            .filter(|(name, _)| !self.misnamed.contains(name.as_bytes()))
+            .map(|(_, declaration)| declaration)
+            .collect();
         if !declarations.is_empty() && !text.ends_with(b"\n") {
             out.write_all(newline.as_bytes())?;
         }

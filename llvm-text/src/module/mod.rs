@@ -2,6 +2,7 @@
 
 mod body;
 pub(crate) mod scan;
+mod settle;
 
 use std::ops::Range;
 
@@ -10,6 +11,7 @@ use crate::cursor::Cursor;
 use crate::data_layout::DataLayout;
 use crate::error::{Parsed, fault};
 use crate::intrinsics::{self, Meaning};
+use crate::kept::Kept;
 use crate::names::{Name, Names};
 use crate::{Error, Function};
 
@@ -28,6 +30,8 @@ pub struct Module<'a> {
     pub(crate) definitions: Vec<Definition>,
     /// The `uselistorder` directives outside functions.
     pub(crate) use_orders: Vec<Range<usize>>,
+    /// Whether some global is named like an intrinsic that may be built, and is declared otherwise.
+    pub(crate) has_impostors: bool,
     pub(crate) newline: &'static str,
 }
 
@@ -45,10 +49,15 @@ pub(crate) struct Global {
     pub keywords: usize,
     pub name: usize,
     pub end: usize,
-    /// A function's own attributes.
+    /// Where a variable's initialiser ends.
+    pub tail: usize,
+    /// Its linkage, and a function's own attributes.
     pub traits: Traits,
     pub result: Attributes,
     pub meaning: Meaning,
+    pub has_body: bool,
+    /// It has the name of an intrinsic that may be built, and a new call may not use it.
+    pub is_impostor: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -74,7 +83,10 @@ impl<'a> Module<'a> {
 
     /// Reads each function that has a body, `optnone` ones included.
     pub fn functions(&self) -> impl Iterator<Item = Result<Function<'_>, Error>> {
-        (0..self.definitions.len()).map(|ordinal| self.read(ordinal))
+        let (types, contents) = Default::default();
+        (0..self.definitions.len()).map(move |ordinal| {
+            self.read(Function::knowing(self, Kept::from(&types), Kept::from(&contents)), ordinal)
+        })
     }
 
     /// Reads the function with this name, which has no `@`, if it has a body.
@@ -84,11 +96,10 @@ impl<'a> Module<'a> {
         let ordinal = global.and_then(|global| {
             self.definitions.binary_search_by_key(&global, |definition| definition.global).ok()
         });
-        ordinal.map(|ordinal| self.read(ordinal)).transpose()
+        ordinal.map(|ordinal| self.read(Function::new(self), ordinal)).transpose()
     }
 
-    fn read(&self, ordinal: usize) -> Result<Function<'_>, Error> {
-        let mut function = Function::new(self);
+    fn read<'m>(&self, mut function: Function<'m>, ordinal: usize) -> Result<Function<'m>, Error> {
         function.read(ordinal).map_err(|fault| fault.locate(self.text))?;
         Ok(function)
     }
@@ -126,17 +137,21 @@ impl<'a> Module<'a> {
     }
 
     /// The contents of the metadata at `cursor`, which is `!5` or is written in place.
-    pub(crate) fn metadata_node(&self, mut cursor: Cursor<'a>) -> Option<Cursor<'a>> {
-        if let (number, end) = cursor.digits(cursor.at + 1)
-            && end > cursor.at + 1
-        {
-            cursor = self.cursor(self.metadata.number(number as u32)? as usize);
+    pub(crate) fn metadata_contents(&self, cursor: Cursor<'a>) -> Option<Cursor<'a>> {
+        match cursor.digits(cursor.at + 1) {
+            (_, end) if end == cursor.at + 1 => Some(cursor),
+            (number, _) => Some(self.cursor(self.metadata.number(number as u32)? as usize)),
         }
+    }
+
+    /// The same from its brace, if it is a list.
+    pub(crate) fn metadata_node(&self, cursor: Cursor<'a>) -> Option<Cursor<'a>> {
+        let mut cursor = self.metadata_contents(cursor)?;
         (cursor.eat(b'!') && cursor.byte == b'{').then_some(cursor)
     }
 
     pub(crate) fn group(&self, name: &Name) -> Traits {
-        Traits::from_bits_retain(self.groups.get(name).unwrap_or(0) as u16)
+        Traits::from_bits_retain(self.groups.get(name).unwrap_or(0))
     }
 }
 
@@ -147,7 +162,13 @@ pub(crate) fn intrinsic(name: &Name) -> Option<Meaning> {
     }
 }
 
+/// What to do about a missing part of the top level. It is not guessed at: an excerpt has lost its
+/// attributes too, and they may change what its instructions mean.
+pub(crate) const EXCERPT: &str = "\n  = help: give the whole module (in Compiler Explorer, turn off \
+    the output filters), or complete an excerpt with `opt -allow-incomplete-ir -S`";
+
 #[cold]
 pub(crate) fn undefined<T>(token: &Cursor) -> Parsed<T> {
-    fault(token.at, format!("`{}` is never defined", token.spelling()))
+    let help = if token.byte == b'%' { "" } else { EXCERPT };
+    fault(token.at, format!("`{}` is never defined{help}", token.spelling()))
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Definition, Global, GlobalKind, Module, NamedType, body, intrinsic};
 use crate::attributes::{Attributes, Traits};
-use crate::cursor::Cursor;
+use crate::cursor::{Cursor, unescape};
 use crate::data_layout::DataLayout;
 use crate::error::{Parsed, fault};
 use crate::intrinsics::Meaning;
@@ -18,6 +18,8 @@ struct Scanner<'a> {
     forward: Vec<u32>,
     /// The attribute groups that functions name, which are defined later.
     group_uses: Vec<(usize, Name<'a>)>,
+    /// Where the lists of module flags start.
+    flag_lists: Vec<usize>,
     layout: Option<(usize, String)>,
     triple: String,
 }
@@ -55,11 +57,13 @@ pub(super) fn scan(text: &[u8], mut visit: impl FnMut(Range<usize>)) -> Parsed<M
         groups: Names::new(text.len()),
         definitions: Vec::new(),
         use_orders: Vec::new(),
+        has_impostors: false,
         newline: if is_crlf { "\r\n" } else { "\n" },
     };
-    let (forward, group_uses, triple) = Default::default();
+    let (forward, group_uses, flag_lists, triple) = Default::default();
     let cursor = Cursor::new(text, 0);
-    let mut scanner = Scanner { module, cursor, forward, group_uses, layout: None, triple };
+    let mut scanner =
+        Scanner { module, cursor, forward, group_uses, flag_lists, layout: None, triple };
     while scanner.cursor.byte != 0 {
         let start = scanner.cursor.at;
         scanner.entity()?;
@@ -80,6 +84,7 @@ pub(super) fn scan(text: &[u8], mut visit: impl FnMut(Range<usize>)) -> Parsed<M
         let at = stated.as_ref().map_or(0, |stated| stated.0);
         module.layout = layout(at, stated.as_ref().map(|stated| &*stated.1), triple)?;
     }
+    module.settle_globals(&scanner.flag_lists);
     Ok(module)
 }
 
@@ -106,7 +111,7 @@ impl<'a> Scanner<'a> {
             b'$' | b'^' => {
                 self.cursor.skip_token()?;
                 self.cursor.expect(b'=')?;
-                return self.rest();
+                return self.rest().map(drop);
             }
             _ => {}
         }
@@ -120,7 +125,7 @@ impl<'a> Scanner<'a> {
                 self.cursor.expect(b'{')?;
                 let traits = Attributes::read(&mut self.cursor, |_| false)?.traits;
                 let traits = traits | self.module.group(&name);
-                self.module.groups.insert(name, traits.bits().into());
+                self.module.groups.insert(name, traits.bits());
                 self.cursor.expect(b'}')
             }
             b"target" if self.cursor.eat_word("triple") => self.setting().map(|s| self.triple = s),
@@ -154,8 +159,12 @@ impl<'a> Scanner<'a> {
         if !is_numbered {
             self.cursor.skip_token()?;
         }
+        let spelt = &start.text[start.at..self.cursor.end];
         self.cursor.expect(b'=')?;
         self.cursor.eat_word("distinct");
+        if !is_numbered && *unescape(spelt) == *b"!llvm.module.flags" {
+            self.flag_lists.push(self.cursor.at);
+        }
         if let Some(name) = name {
             define(&mut self.module.metadata, name, self.cursor.at, &start)?;
         }
@@ -181,9 +190,12 @@ impl<'a> Scanner<'a> {
             keywords: start.at,
             name: start.at,
             end: start.at,
+            tail: start.at,
             traits: Traits::empty(),
             result: Attributes::default(),
-            meaning: intrinsic(&name).unwrap_or(Meaning::Unknown),
+            meaning: intrinsic(&name).unwrap_or(Meaning::Ordinary),
+            has_body: false,
+            is_impostor: false,
         });
         define(&mut self.module.global_names, name, index, &start).map(|()| index)
     }
@@ -192,9 +204,11 @@ impl<'a> Scanner<'a> {
         let index = self.global(GlobalKind::Variable)?;
         self.cursor.expect(b'=')?;
         self.module.globals[index].keywords = self.cursor.at;
-        let mut is_external = false;
+        let (mut is_external, mut traits) = (false, Traits::empty());
         let is_alias = loop {
-            match self.cursor.word() {
+            let word = self.cursor.word();
+            traits |= Traits::of_linkage(word).unwrap_or_default();
+            match word {
                 b"global" | b"constant" => break false,
                 b"alias" | b"ifunc" => break true,
                 [] if self.cursor.byte != b'(' => {
@@ -214,14 +228,17 @@ impl<'a> Scanner<'a> {
         } else if !is_external {
             self.cursor.skip_constant(noting!(self))?;
         }
-        self.rest()?;
-        self.module.globals[index].end = self.cursor.end;
+        let tail = self.cursor.end;
+        traits |= self.rest()?;
+        let global = &mut self.module.globals[index];
+        *global = Global { tail, end: self.cursor.end, traits, ..*global };
         Ok(())
     }
 
     fn function(&mut self, start: usize, has_body: bool) -> Parsed<()> {
+        let mut traits = Traits::empty();
         while self.cursor.byte == b'!' {
-            self.attachment()?;
+            traits |= self.attachment()?;
         }
         let keywords = self.cursor.at;
         let result = Attributes::read(&mut self.cursor, starts_type)?;
@@ -234,14 +251,14 @@ impl<'a> Scanner<'a> {
             return self.cursor.expected("`(`");
         }
         self.cursor.skip_tree()?;
-        let mut traits = Traits::empty();
+        traits |= result.traits;
         loop {
             let has_value = |word: &[u8]| matches!(word, b"prefix" | b"prologue" | b"personality");
             let stops = |word: &[u8]| has_value(word) || starts_entity(word);
             traits |= Attributes::read(&mut self.cursor, stops)?.traits;
             match self.cursor.byte {
                 b'#' => self.group_uses.push((index, self.cursor.name()?)),
-                b'!' if has_body => self.attachment()?,
+                b'!' if has_body => traits |= self.attachment()?,
                 _ if has_value(self.cursor.word()) => {
                     self.cursor.skip_token()?;
                     self.cursor.skip_type()?;
@@ -262,20 +279,28 @@ impl<'a> Scanner<'a> {
             body::skip(&mut self.cursor)?;
         }
         let global = &mut self.module.globals[index];
-        // LLVM puts an intrinsic's own attributes in place of those written, and they follow from what it computes.
-        let is_computed = matches!(global.meaning, Meaning::Computed(_));
-        let result = if is_computed { Attributes::default() } else { result };
-        *global = Global { keywords, end: self.cursor.end, traits, result, ..*global };
+        *global = Global { keywords, end: self.cursor.end, traits, result, has_body, ..*global };
         Ok(())
     }
 
-    fn attachment(&mut self) -> Parsed<()> {
+    fn attachment(&mut self) -> Parsed<Traits> {
+        let traits = self.attached();
         self.cursor.skip_token()?;
-        self.cursor.skip_metadata(noting!(self))
+        self.cursor.skip_metadata(noting!(self)).map(|()| traits)
     }
 
-    /// Passes everything up to the next entity.
-    fn rest(&mut self) -> Parsed<()> {
+    /// What metadata of the kind that comes next says of a global.
+    fn attached(&self) -> Traits {
+        match &*unescape(self.module.token(self.cursor.at)) {
+            b"!absolute_symbol" => Traits::ANYWHERE,
+            b"!dbg" => Traits::DEBUG,
+            _ => Traits::empty(),
+        }
+    }
+
+    /// Passes everything up to the next entity, and gives what the metadata there says.
+    fn rest(&mut self) -> Parsed<Traits> {
+        let mut traits = Traits::empty();
         loop {
             if self.cursor.sees(", align ") {
                 self.cursor.advance(self.cursor.at + ", ".len());
@@ -297,7 +322,10 @@ impl<'a> Scanner<'a> {
                 }
             };
             if is_next {
-                return Ok(());
+                return Ok(traits);
+            }
+            if self.cursor.byte == b'!' {
+                traits |= self.attached();
             }
             let is_comma = self.cursor.byte == b',';
             self.cursor.skip_tree_with(noting!(self))?;

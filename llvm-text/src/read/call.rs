@@ -1,5 +1,6 @@
 //! Calls, and the metadata that they and debug records take as operands.
 
+use combiner_runtime::Host;
 use ops::{Const, Flags, Kind, Op, Rounding, Type};
 
 use super::Reader;
@@ -8,10 +9,20 @@ use super::keyword::{self, Form};
 use crate::attributes::{Attributes, Traits, starts_value};
 use crate::cursor::Cursor;
 use crate::error::Parsed;
-use crate::function::{State, Value};
-use crate::intrinsics::Meaning;
+use crate::function::{Record, RecordKind, State, Value};
+use crate::intrinsics::{Meaning, mangle};
 use crate::module::{Global, intrinsic};
+use crate::names::Name;
 use crate::types::{METADATA, Shape, TOKEN, starts_type};
+
+/// What is known of the function that a call names.
+struct Callee<'m> {
+    meaning: Meaning,
+    /// The function, if its attributes hold of this call.
+    believed: Option<&'m Global>,
+    /// What the attributes of its parameters say.
+    parameters: Traits,
+}
 
 impl<'m> Reader<'_, 'm> {
     /// Reads a `call`, an `invoke` or a `callbr`. One that is not `ordinary` must stay as it is.
@@ -24,32 +35,52 @@ impl<'m> Reader<'_, 'm> {
             result = Attributes::read(&mut self.cursor, is_type_or_space)?;
             space = self.function.types.get_mut().address_space(&mut self.cursor)?;
         }
-        let mut ty = self.ty()?;
-        if let Some(&Shape::Function { result, .. }) = self.function.types.get_mut().shape(ty) {
-            ty = result;
-        }
-        let callee_start = self.cursor;
-        let callee = self.callee(space.unwrap_or(module.layout.program_space))?;
+        let stated = self.ty()?;
+        let ty = match self.function.types.get_mut().shape(stated) {
+            Some(&Shape::Function { result, .. }) => result,
+            _ => stated,
+        };
+        let (callee_start, space) = (self.cursor, space.unwrap_or(module.layout.program_space));
+        let callee = self.callee(space)?;
         let callee_text = callee_start.at..self.cursor.end;
-        let node = &self.function.nodes[callee];
-        let global =
-            node.state.contains(State::GLOBAL).then(|| &module.globals[node.detail as usize]);
 
         let (first, arguments) = (self.function.uses.len(), self.cursor);
-        let mut restricts = result.traits;
+        let (mut restricts, mentions) = (result.traits, self.function.mentions.len());
         self.separated(b'(', b')', |reader| {
             if reader.cursor.byte != b'.' || !reader.cursor.eat_word("...") {
                 restricts |= reader.argument()?;
             }
             Ok(())
         })?;
-        let traits =
-            self.call_attributes()? | global.map_or(Traits::empty(), |global| global.traits);
-        if ordinary || form != Form::Call {
-            self.declare(ty, global.map(|global| global.result).unwrap_or_default());
+        let mut traits = self.call_attributes()?;
+        let Callee { mut meaning, believed, parameters } =
+            self.identify(callee, callee_start, stated, result, first);
+        self.function.has_lifetimes |= meaning == Meaning::Lifetime;
+        match meaning {
+            Meaning::Debug(kind) => self.note_record(kind, arguments.at, mentions),
+            Meaning::Computed(op) if !self.function.nodes[callee].state.contains(State::GLOBAL) => {
+                self.note_undeclared(op, ty, first, callee_start, space);
+            }
+            _ => {}
+        }
+        if meaning == Meaning::Bounded || (restricts | parameters).contains(Traits::SLOT) {
+            self.pin_operands(first);
+        }
+        let own = believed.map_or(Traits::empty(), |global| global.traits);
+        let has_bundles = self.cursor.byte == b'[';
+        if (traits | restricts | parameters | own).contains(Traits::UNKNOWN) {
+            (ordinary, meaning) = (false, Meaning::Unknown);
+            self.pin_operands(first);
+        } else if ordinary || form != Form::Call {
+            // A bundle may do more than the callee does, and to its result too.
+            if let Some(global) = believed.filter(|_| !has_bundles) {
+                self.declare(ty, global.result);
+                traits |= own;
+            }
             self.declare(ty, result);
         }
-        if self.cursor.byte == b'[' {
+        self.state.set(State::FUSSY, has_bundles || meaning == Meaning::Unknown);
+        if has_bundles {
             ordinary = false;
             self.bracketed(|reader| {
                 reader.cursor.string()?;
@@ -62,15 +93,12 @@ impl<'m> Reader<'_, 'm> {
             if form == Form::Invoke { self.unwind()? } else { self.bracketed(Self::successor)? }
         }
 
-        let meaning = meaning(global, callee_start);
-        self.function.has_lifetimes |= meaning == Meaning::Lifetime;
-        let is_pure = matches!(meaning, Meaning::Computed(_) | Meaning::Pure);
-        if ordinary
-            && ty != TOKEN
-            && (is_pure || traits.contains(Traits::NO_EFFECT) && !is_marker(callee_start))
-        {
-            self.state |= State::REMOVABLE;
-        }
+        let has_no_effect = match meaning {
+            Meaning::Computed(_) | Meaning::Pure => true,
+            Meaning::Ordinary => traits.contains(Traits::NO_EFFECT),
+            _ => false,
+        };
+        self.state.set(State::REMOVABLE, ordinary && ty != TOKEN && has_no_effect);
         match meaning {
             _ if !ordinary => {}
             Meaning::Computed(op) if self.is_intrinsic(op, ty, first, traits) => {
@@ -82,7 +110,8 @@ impl<'m> Reader<'_, 'm> {
                 return Ok((Op::Assume.into(), ty));
             }
             Meaning::ConstrainedFma
-                if let Some(known) = self.constrained_fma(ty, first, arguments) =>
+                if !traits.contains(Traits::OTHER_FLOATS)
+                    && let Some(known) = self.constrained_fma(ty, first, arguments) =>
             {
                 // The call is this constant and does nothing else, which is what a `freeze` says.
                 self.function.uses.truncate(first);
@@ -94,6 +123,60 @@ impl<'m> Reader<'_, 'm> {
         }
         self.function.push_use(callee, callee_text);
         Ok((Op::Other.into(), ty))
+    }
+
+    /// For a call whose arguments, from `first` on, have just been read.
+    #[inline]
+    fn identify(
+        &mut self,
+        callee: Value,
+        mut text: Cursor<'m>,
+        stated: Type,
+        result: Attributes,
+        first: usize,
+    ) -> Callee<'m> {
+        let (module, node) = (self.function.module, &self.function.nodes[callee]);
+        if !node.state.contains(State::GLOBAL) {
+            let name = (text.byte == b'@').then(|| text.name().ok()).flatten();
+            let meaning = name.and_then(|name| intrinsic(&name)).unwrap_or(Meaning::Ordinary);
+            return Callee { meaning, believed: None, parameters: Traits::empty() };
+        }
+        let global = &module.globals[node.detail as usize];
+        let signature = self.function.types.get_mut().signature(node.detail);
+        let types = self.function.types.borrow();
+        let suits = signature
+            .is_some_and(|it| types.is_call_of(it, stated, self.operand_types(first)))
+            && result.convention(module.text) == global.result.convention(module.text);
+        // The attributes of a definition may have been inferred from a body that is not the one that runs.
+        let is_final = !(global.has_body && global.traits.contains(Traits::REPLACEABLE));
+        let meaning = match global.meaning {
+            Meaning::Ordinary | Meaning::Lifetime | Meaning::Bounded => global.meaning,
+            _ if suits => global.meaning,
+            _ => Meaning::Unknown,
+        };
+        let parameters = match (signature, meaning) {
+            (Some(signature), Meaning::Ordinary) => signature.traits,
+            _ => Traits::empty(),
+        };
+        Callee { meaning, believed: (suits && is_final).then_some(global), parameters }
+    }
+
+    /// LLVM renames a call of `llvm.umin.i32` on `i8`, but only while nothing is declared by that name.
+    #[cold]
+    fn note_undeclared(&mut self, op: Op, ty: Type, first: usize, mut callee: Cursor, space: u32) {
+        let own = self.operand_types(first).next().and_then(|operand| mangle(op, ty, operand));
+        if let Ok(Name::Text(name)) = callee.name()
+            && (own.is_none_or(|own| own.as_bytes() != &*name)
+                || space != self.function.module.layout.program_space)
+        {
+            self.function.misnamed.insert(name.into_owned());
+        }
+    }
+
+    /// Pins the operands from `first` on.
+    #[cold]
+    pub(super) fn pin_operands(&mut self, first: usize) {
+        self.pinned.extend(self.function.uses[first..].iter().map(|operand| operand.value));
     }
 
     fn callee(&mut self, space: u32) -> Parsed<Value> {
@@ -151,8 +234,23 @@ impl<'m> Reader<'_, 'm> {
         if !self.cursor.text[self.cursor.at..].starts_with(b"#dbg_") {
             return self.cursor.expected("an instruction");
         }
+        let name = self.cursor.at + "#dbg_".len();
         self.cursor.skip_token()?;
-        self.separated(b'(', b')', |reader| reader.metadata_operand(true))
+        let name = str::from_utf8(&self.cursor.text[name..self.cursor.end]).unwrap_or_default();
+        let (start, mentions) = (self.cursor.at, self.function.mentions.len());
+        self.separated(b'(', b')', |reader| reader.metadata_operand(true))?;
+        if let Some(kind) = RecordKind::named(name) {
+            self.note_record(kind, start, mentions);
+        }
+        Ok(())
+    }
+
+    /// Lists the record that has just been read, if it has made mentions from `first` on.
+    fn note_record(&mut self, kind: RecordKind, start: usize, first: usize) {
+        let mentions = first as u32..self.function.mentions.len() as u32;
+        if !mentions.is_empty() {
+            self.function.records.push(Record { kind, start: start as u32, mentions });
+        }
     }
 
     fn metadata_operand(&mut self, may_be_list: bool) -> Parsed<()> {
@@ -172,18 +270,23 @@ impl<'m> Reader<'_, 'm> {
     }
 
     fn is_intrinsic(&self, op: Op, ty: Type, first: usize, traits: Traits) -> bool {
-        let is_strict = ty.kind() == Kind::Float && traits.contains(Traits::STRICT_FP);
+        let is_strict =
+            ty.kind() == Kind::Float && traits.intersects(Traits::STRICT_FP | Traits::OTHER_FLOATS);
         let mut operands = self.operand_types(first);
         !is_strict
             && operands.all(|operand| self.function.is_standard(op, ty, operand))
             && self.fits(op, ty, first)
+            && self
+                .operand_types(first)
+                .take(1)
+                .all(|operand| self.function.supports(op, ty, operand))
     }
 
     /// The result of a constrained `fma` of literals, if no one can tell that it did not run.
     fn constrained_fma(&mut self, ty: Type, first: usize, mut text: Cursor<'m>) -> Option<Value> {
         let function = &mut *self.function;
         let [a, b, c] = function.uses[first..] else { return None };
-        let flushes = function.traits.contains(Traits::FLUSHES_SUBNORMALS);
+        let flushes = function.traits.contains(Traits::OTHER_FLOATS);
         if ty.kind() != Kind::Float
             || flushes
             || [a, b, c].iter().any(|x| function.nodes[x.value].ty != ty)
@@ -210,27 +313,4 @@ impl<'m> Reader<'_, 'm> {
         let may_vanish = matches!(exceptions, b"!\"fpexcept.ignore\"" | b"!\"fpexcept.maytrap\"");
         (!raises || may_vanish).then(|| function.splat(ty, result.bits()))
     }
-}
-
-fn meaning(global: Option<&Global>, mut callee: Cursor) -> Meaning {
-    match global {
-        Some(global) => global.meaning,
-        None if callee.byte != b'@' => Meaning::Unknown,
-        None => callee.name().ok().and_then(|name| intrinsic(&name)).unwrap_or(Meaning::Unknown),
-    }
-}
-
-/// Whether the callee is an intrinsic that matters by being there, whatever its attributes say.
-fn is_marker(callee: Cursor) -> bool {
-    let name = &callee.text[callee.at..];
-    [
-        "@llvm.dbg.",
-        "@llvm.coro.",
-        "@llvm.experimental.",
-        "@llvm.eh.",
-        "@llvm.wasm.",
-        "@llvm.localescape",
-    ]
-    .iter()
-    .any(|prefix| name.starts_with(prefix.as_bytes()))
 }

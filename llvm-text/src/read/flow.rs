@@ -24,7 +24,12 @@ impl Reader<'_, '_> {
                 return Ok((Op::Branch.into(), VOID));
             }
             Form::Ret if self.function.result == VOID => self.cursor.expect_word("void")?,
-            Form::Ret => self.operand_of(self.function.result)?,
+            Form::Ret => {
+                self.operand_of(self.function.result)?;
+                if std::mem::take(&mut self.must_return) {
+                    self.pin_operands(self.function.uses.len() - 1);
+                }
+            }
             Form::Switch => return self.switch(start),
             Form::IndirectBr => {
                 self.typed_operand()?;

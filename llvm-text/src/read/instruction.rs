@@ -39,7 +39,7 @@ impl Reader<'_, '_> {
         if self.cursor.byte == b',' {
             self.quick_attachments(operation.op);
             if self.cursor.byte == b',' {
-                self.attachments(&mut operation, ty)?;
+                self.attachments(&mut operation, ty, keyword)?;
             }
         }
 
@@ -60,6 +60,12 @@ impl Reader<'_, '_> {
             (Some(name), _) => self.define_short(name, node)?,
             (None, name) => self.define(name, node)?,
         };
+        if ty.kind() == Kind::Opaque
+            && ty != VOID
+            && self.function.types.get_mut().is_restricted(ty)
+        {
+            self.pinned.push(value);
+        }
         for index in first..self.function.uses.len() {
             let Node { block, state, .. } = *self.function.link(index, value);
             if operation.op != Op::Phi {
@@ -122,6 +128,7 @@ impl Reader<'_, '_> {
             Form::Call => return self.call(form, true),
             Form::Tail => {
                 self.cursor.expect_word("call")?;
+                self.must_return = word == b"musttail";
                 return self.call(Form::Call, word != b"musttail");
             }
             Form::Invoke | Form::CallBr => return self.call(form, false),
@@ -156,8 +163,9 @@ impl Reader<'_, '_> {
     }
 
     #[inline(never)]
-    fn attachments(&mut self, operation: &mut Operation, ty: Type) -> Parsed<()> {
+    fn attachments(&mut self, operation: &mut Operation, ty: Type, keyword: usize) -> Parsed<()> {
         let module = self.function.module;
+        let form = || Form::of(module.cursor(keyword).word());
         while self.cursor.eat(b',') {
             if self.cursor.byte != b'!' {
                 return self.cursor.expected("metadata");
@@ -165,28 +173,21 @@ impl Reader<'_, '_> {
             let start = self.cursor.at;
             self.cursor.skip_token()?;
             let kind = &module.text[start..self.cursor.end];
-            let stated = match kind {
-                b"!range"
-                    if ty.is_int()
-                        && let Some(node) = module.metadata_node(self.cursor) =>
-                {
-                    self.detail = node.at as u32;
-                    Some(State::RANGED)
+            match kind {
+                b"!range" => {
+                    if !matches!(form(), Some(Form::Load | Form::Call | Form::Tail | Form::Invoke))
+                    {
+                        return fault(start, "only a load or a call may have a `!range`");
+                    }
+                    if let Some(node) = module.metadata_node(self.cursor).filter(|_| ty.is_int()) {
+                        (self.state, self.detail) = (self.state | State::RANGED, node.at as u32);
+                    }
+                    operation.flags |= operation.op.flags() & Flags::RANGE;
                 }
-                b"!nonnull" => Some(State::NON_NULL),
-                b"!noundef" => Some(State::NO_UNDEF),
-                b"!range" | b"!nofpclass" => Some(State::empty()),
-                _ => None,
-            };
-            if let Some(stated) = stated {
-                if !matches!(operation.op, Op::Load | Op::Other)
-                    && !operation.op.flags().contains(Flags::RANGE)
-                    || operation.op == Op::Gep
-                {
-                    return fault(start, "only a load or a call may have this metadata");
-                }
-                self.state |= stated;
-                operation.flags |= operation.op.flags() & Flags::RANGE;
+                // LLVM gives these a meaning only on a load.
+                b"!nonnull" if form() == Some(Form::Load) => self.state |= State::NON_NULL,
+                b"!noundef" if form() == Some(Form::Load) => self.state |= State::NO_UNDEF,
+                _ => {}
             }
             self.cursor.skip_metadata(|token| module.check_reference(token))?;
         }
@@ -384,11 +385,10 @@ impl Reader<'_, '_> {
 
     fn alloca(&mut self) -> Parsed<Head> {
         let special = self.cursor.eat_word("inalloca") | self.cursor.eat_word("swifterror");
-        self.ty()?;
-        let mut space = 0;
+        let (element, mut space, mut align) = (self.ty()?, 0, 1);
         while self.more() {
             if self.cursor.eat_word("align") {
-                self.cursor.number()?;
+                align = self.cursor.number()?;
             } else if let Some(stated) =
                 self.function.types.get_mut().address_space(&mut self.cursor)?
             {
@@ -403,6 +403,8 @@ impl Reader<'_, '_> {
         }
         self.state |= State::REMOVABLE | State::NO_UNDEF;
         self.state.set(State::NON_NULL, !self.function.allows_null(ty));
+        self.detail = self.function.slots.len() as u32;
+        self.function.slots.push((element, if align.is_power_of_two() { align } else { 1 }));
         Ok((Op::Alloca.into(), ty))
     }
 

@@ -39,6 +39,10 @@ pub(crate) struct Reader<'f, 'm> {
     detail: u32,
     /// Whether an instruction that is no phi uses itself, or a value from later in the text.
     looks_ahead: bool,
+    /// The values for [`Function::pin`].
+    pinned: Vec<Value>,
+    /// Whether the block has a `musttail` call, whose result must be returned just as it is.
+    must_return: bool,
 }
 
 impl Function<'_> {
@@ -50,8 +54,13 @@ impl Function<'_> {
         reader.signature()?;
         reader.cursor.advance(body + 1);
         reader.body()?;
-        let looks_ahead = reader.looks_ahead;
-        self.order_blocks(looks_ahead)
+        let Reader { looks_ahead, pinned, .. } = reader;
+        self.order_blocks(looks_ahead)?;
+        pinned.into_iter().for_each(|value| self.pin(value));
+        if self.traits.contains(Traits::UNKNOWN) {
+            self.hide_all();
+        }
+        Ok(())
     }
 }
 
@@ -68,6 +77,8 @@ impl<'f, 'm> Reader<'f, 'm> {
             state,
             detail: 0,
             looks_ahead: false,
+            pinned: Vec::new(),
+            must_return: false,
         }
     }
 
@@ -98,6 +109,7 @@ impl<'f, 'm> Reader<'f, 'm> {
             let name = (self.cursor.byte == b'%').then(|| self.cursor.name()).transpose()?;
             (self.state, self.detail) = (State::empty(), 0);
             self.declare(ty, attributes);
+            self.function.traits |= attributes.traits & Traits::UNKNOWN;
             let node = Node::new(Op::Opaque.into(), ty, State::LOCAL | self.state);
             let node = Node { start: start as u32, detail: self.detail, ..node };
             let argument = self.define(name, node)?;
@@ -108,7 +120,7 @@ impl<'f, 'm> Reader<'f, 'm> {
 
     /// Notes what attributes say of the value being read.
     #[inline]
-    fn declare(&mut self, ty: Type, Attributes { traits, range }: Attributes) {
+    fn declare(&mut self, ty: Type, Attributes { traits, range, .. }: Attributes) {
         let is_dereferenceable = traits.contains(Traits::DEREFERENCEABLE);
         if traits.contains(Traits::NON_NULL) || is_dereferenceable && !self.function.allows_null(ty)
         {

@@ -6,37 +6,45 @@ use smallvec::SmallVec;
 use super::Reader;
 use crate::attributes::starts_value;
 use crate::error::{Parsed, fault};
-use crate::function::{Function, Node, State, Value};
+use crate::function::{Function, MAX_SLIM_BYTES, Node, State, Value};
 use crate::module::{GlobalKind, intrinsic, undefined};
 
 type LaneList = SmallVec<[Lane; 4]>;
 
-/// How many fields of a constant aggregate are passed to find one.
-const MAX_FIELDS: usize = 64;
-
 impl Function<'_> {
-    /// Reads one field from the text of a constant structure or array.
+    /// One field of a constant structure or array. Its text is read once, for all of them.
     pub(crate) fn written_field(&mut self, aggregate: Value, index: usize) -> Option<Value> {
         let Node { operation, state, start, ty, .. } = self.nodes[aggregate];
-        if operation.op != Op::Opaque || state.contains(State::LOCAL) || index >= MAX_FIELDS {
+        if operation.op != Op::Opaque || state.contains(State::LOCAL) {
             return None;
         }
-        let member = self.types.get_mut().member(ty, index as u64).ok()??;
-        let mut reader = Reader::new(self, start as usize);
-        let cursor = &mut reader.cursor;
-        cursor.eat(b'<');
-        (cursor.eat(b'{') || cursor.eat(b'[')).then_some(())?;
-        for _ in 0..index {
-            cursor.skip_type().ok()?;
-            cursor.skip_constant(|_| Ok(())).ok()?;
-            cursor.expect(b',').ok()?;
+        if !self.members.contains_key(&aggregate) {
+            let members = Reader::new(self, start as usize).fields(ty).unwrap_or_default();
+            self.members.insert(aggregate, members);
         }
-        reader.expect_type(member).ok()?;
-        reader.constant(member).ok()
+        self.members[&aggregate].get(index).copied()
     }
 }
 
 impl Reader<'_, '_> {
+    fn fields(&mut self, aggregate: Type) -> Option<Vec<Value>> {
+        if self.cursor.eat_word("c") {
+            let byte = self.function.types.get_mut().member(aggregate, 0).ok()??;
+            let text = self.cursor.string().ok().filter(|_| byte == Type::int(8))?;
+            return Some(text.iter().map(|&bits| self.function.splat(byte, bits.into())).collect());
+        }
+        self.cursor.eat(b'<');
+        let (mut fields, mut more) = (Vec::new(), self.cursor.eat(b'{') || self.cursor.eat(b'['));
+        while more {
+            let ty =
+                self.function.types.get_mut().member(aggregate, fields.len() as u64).ok()??;
+            self.expect_type(ty).ok()?;
+            fields.push(self.constant(ty).ok()?);
+            more = self.cursor.eat(b',');
+        }
+        Some(fields)
+    }
+
     /// Reads a value as the next operand.
     #[inline(always)]
     pub(super) fn operand(&mut self, ty: Type) -> Parsed<()> {
@@ -128,7 +136,10 @@ impl Reader<'_, '_> {
         };
         let value = *self.function.globals.entry(index).or_insert_with(|| {
             let is_alias = module.globals[index as usize].kind == GlobalKind::Alias;
-            let state = if is_alias { State::GLOBAL } else { State::GLOBAL | State::NO_UNDEF };
+            let mut state = if is_alias { State::GLOBAL } else { State::GLOBAL | State::NO_UNDEF };
+            if self.cursor.end - start.at > MAX_SLIM_BYTES {
+                (state, self.function.has_bulk) = (state | State::BULKY, true);
+            }
             let (start, end) = (start.at as u32, self.cursor.end as u32);
             self.function.nodes.add(Node {
                 start,
@@ -147,7 +158,10 @@ impl Reader<'_, '_> {
     pub(super) fn symbol(&mut self, ty: Type, start: usize) -> Value {
         let text = &self.cursor.text[start..self.cursor.end];
         *self.function.symbols.entry((ty, text)).or_insert_with(|| {
-            let node = Node::new(Op::Opaque.into(), ty, State::empty());
+            let mut node = Node::new(Op::Opaque.into(), ty, State::empty());
+            if text.len() > MAX_SLIM_BYTES {
+                (node.state, self.function.has_bulk) = (State::BULKY, true);
+            }
             self.function.nodes.add(Node {
                 start: start as u32,
                 end: self.cursor.end as u32,

@@ -51,7 +51,12 @@ impl Types<'_> {
 
     #[inline]
     fn known_layout(&self, ty: Type) -> Option<&Layout> {
-        self.entries.get(ty.tag() as usize).filter(|_| ty.kind() == Kind::Opaque)?.layout.as_ref()
+        self.met
+            .entries
+            .get(ty.tag() as usize)
+            .filter(|_| ty.kind() == Kind::Opaque)?
+            .layout
+            .as_ref()
     }
 
     /// The offset and type of a struct's field. `None` for any other type.
@@ -93,7 +98,7 @@ impl Types<'_> {
             Kind::Ptr => return Some(pointer(ty.tag())),
             _ => {}
         }
-        let entry = &self.entries[ty.tag() as usize];
+        let entry = &self.met.entries[ty.tag() as usize];
         if let Some(layout) = &entry.layout {
             return Some(layout.extent).filter(|extent| extent.height <= room);
         }
@@ -130,7 +135,7 @@ impl Types<'_> {
             }
             _ => return None,
         };
-        self.entries[ty.tag() as usize].layout = Some(Layout { extent, fields: placed.into() });
+        self.met.entries[ty.tag() as usize].layout = Some(Layout { extent, fields: placed.into() });
         Some(extent)
     }
 }

@@ -2,6 +2,7 @@
 
 mod layout;
 mod parse;
+mod signature;
 
 use std::sync::Arc;
 
@@ -12,9 +13,11 @@ pub(crate) use parse::starts_type;
 
 use crate::Module;
 use crate::cursor::Cursor;
-use crate::error::Parsed;
+use crate::error::{Parsed, fault};
+use crate::kept::Kept;
 use crate::write::{put, put_number};
 use layout::{Layout, Recent};
+use signature::Signature;
 
 pub(crate) const VOID: Type = Type::opaque(0);
 pub(crate) const LABEL: Type = Type::opaque(1);
@@ -59,23 +62,30 @@ struct Entry {
     layout: Option<Layout>,
 }
 
-/// The types that one thread has met.
-#[derive(Clone)]
-pub(crate) struct Types<'m> {
-    module: &'m Module<'m>,
+/// The types that have been met so far.
+#[derive(Clone, Default)]
+pub(crate) struct Met {
     entries: Vec<Entry>,
     interned: FxHashMap<Shape, Type>,
     /// What each of the module's named types stands for, once it has been met.
     named: Vec<Option<Type>>,
+    /// By the index of the function among the globals.
+    signatures: FxHashMap<u32, Option<Signature>>,
+}
+
+/// The types of one thread.
+#[derive(Clone)]
+pub(crate) struct Types<'m> {
+    module: &'m Module<'m>,
+    met: Kept<Met>,
     recent: Recent,
     /// `ptr`.
     pub pointer: Type,
 }
 
 impl<'m> Types<'m> {
-    pub fn new(module: &'m Module<'m>) -> Types<'m> {
-        let (entries, interned, named, recent) = Default::default();
-        let mut types = Types { module, entries, interned, named, recent, pointer: VOID };
+    pub fn new(module: &'m Module<'m>, met: Kept<Met>) -> Types<'m> {
+        let mut types = Types { module, met, recent: Recent::default(), pointer: VOID };
         for keyword in ["void", "label", "metadata", "token"] {
             types.intern(Shape::Keyword(keyword));
         }
@@ -84,15 +94,26 @@ impl<'m> Types<'m> {
     }
 
     fn intern(&mut self, shape: Shape) -> Type {
-        *self.interned.entry(shape).or_insert_with_key(|shape| {
-            self.entries.push(Entry { shape: shape.clone(), body: None, layout: None });
-            Type::opaque(self.entries.len() as u32 - 1)
+        let Met { interned, entries, .. } = &mut *self.met;
+        *interned.entry(shape).or_insert_with_key(|shape| {
+            entries.push(Entry { shape: shape.clone(), body: None, layout: None });
+            Type::opaque(entries.len() as u32 - 1)
         })
+    }
+
+    /// Whether LLVM limits where values of this type may come from: a token may not be chosen by a
+    /// phi or a select, an `x86_amx` may not be a constant, and a target's types have rules of their own.
+    pub fn is_restricted(&self, ty: Type) -> bool {
+        match self.shape(ty) {
+            Some(Shape::Keyword(_) | Shape::Target(_)) => ty != VOID,
+            Some(Shape::Vector(vector)) => self.is_restricted(vector.element),
+            _ => false,
+        }
     }
 
     #[inline]
     pub fn shape(&self, ty: Type) -> Option<&Shape> {
-        (ty.kind() == Kind::Opaque).then(|| &self.entries[ty.tag() as usize].shape)
+        (ty.kind() == Kind::Opaque).then(|| &self.met.entries[ty.tag() as usize].shape)
     }
 
     pub fn pointer_in(&mut self, space: u32) -> Type {
@@ -156,12 +177,12 @@ impl<'m> Types<'m> {
     #[inline]
     fn body(&mut self, ty: Type) -> Parsed<Type> {
         let Some(&Shape::Named(index)) = self.shape(ty) else { return Ok(ty) };
-        if let Some(body) = self.entries[ty.tag() as usize].body {
+        if let Some(body) = self.met.entries[ty.tag() as usize].body {
             return Ok(body);
         }
         let mut cursor = self.module.cursor(self.module.named_types[index as usize].body);
         let body = if cursor.eat_word("opaque") { VOID } else { self.parse(&mut cursor)? };
-        self.entries[ty.tag() as usize].body = Some(body);
+        self.met.entries[ty.tag() as usize].body = Some(body);
         Ok(body)
     }
 
@@ -230,13 +251,15 @@ impl<'m> Types<'m> {
     }
 
     fn address_space_number(&self, cursor: &mut Cursor) -> Parsed<u32> {
-        let layout = &self.module.layout;
         cursor.expect(b'(')?;
+        let start = *cursor;
         let space = match cursor.byte {
-            b'"' => match &*cursor.string()? {
-                b"A" => layout.alloca_space,
-                b"G" => layout.global_space,
-                _ => layout.program_space,
+            b'"' => match self.module.layout.named_space(&cursor.string()?) {
+                Some(space) => space,
+                None => {
+                    let name = start.spelling();
+                    return fault(start.at, format!("the data layout has no address space {name}"));
+                }
             },
             _ => cursor.number()? as u32,
         };

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::{LABEL, METADATA, Shape, TOKEN, Types, VOID, Vector};
 use crate::cursor::{Cursor, MAX_NESTING};
 use crate::error::{Parsed, fault};
+use crate::module::EXCERPT;
 use crate::swar;
 use crate::words::Words;
 
@@ -199,9 +200,10 @@ impl Types<'_> {
     fn named(&mut self, cursor: &mut Cursor, depth: usize) -> Parsed<Type> {
         let start = *cursor;
         let Some(index) = self.module.type_names.get(&cursor.name()?) else {
-            return fault(start.at, format!("the type `{}` is never defined", start.spelling()));
+            let name = start.spelling();
+            return fault(start.at, format!("the type `{name}` is never defined{EXCERPT}"));
         };
-        if let Some(&Some(ty)) = self.named.get(index as usize) {
+        if let Some(&Some(ty)) = self.met.named.get(index as usize) {
             return Ok(ty);
         }
         let mut body = self.module.cursor(self.module.named_types[index as usize].body);
@@ -212,8 +214,8 @@ impl Types<'_> {
             true => self.intern(Shape::Named(index)),
             false => self.nested(&mut body, depth)?,
         };
-        self.named.resize(self.module.named_types.len(), None);
-        self.named[index as usize] = Some(ty);
+        self.met.named.resize(self.module.named_types.len(), None);
+        self.met.named[index as usize] = Some(ty);
         Ok(ty)
     }
 

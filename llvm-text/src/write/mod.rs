@@ -1,6 +1,9 @@
 //! Turning a function's changes into edits of its text.
 
+mod bulk;
+mod expression;
 mod print;
+mod salvage;
 
 use std::fmt;
 use std::io::{self, Write};
@@ -37,8 +40,10 @@ pub(crate) struct Patch {
     /// A stretch of the input, and its replacement in `text`.
     edits: Vec<(Range<u32>, Range<u32>)>,
     text: Vec<u8>,
-    /// A declaration for each call in the new text of an intrinsic that has none.
-    pub intrinsics: Vec<String>,
+    /// The name and a declaration for each call in the new text of an intrinsic that has none.
+    pub intrinsics: Vec<(String, String)>,
+    /// The instruction of the input that was last built before, by its start, and its `!dbg`.
+    location: Option<(u32, Range<usize>)>,
 }
 
 impl Patch {
@@ -105,6 +110,9 @@ impl Function<'_> {
         if !self.edited && self.built.is_empty() {
             return None;
         }
+        if self.has_bulk {
+            self.share_bulk();
+        }
         self.name_built();
         let (input, mut patch) = (self.module.text, Patch::default());
         patch.text.reserve(64 * self.built.len());
@@ -137,6 +145,10 @@ impl Function<'_> {
         }
         if let Some(directives) = self.use_orders.clone() {
             patch.remove(input, directives);
+        }
+        // These edits come first, and so win over those of the mentions inside them.
+        for index in 0..self.records.len() {
+            self.salvage(self.records[index].clone(), &mut patch);
         }
         for index in 0..self.mentions.len() {
             let (place, value) = self.mentions[index].clone();
@@ -249,18 +261,25 @@ impl Function<'_> {
         }
     }
 
-    /// What has taken the place of an erased value.
+    /// What stands for a value now: itself, or what has taken its place, if a record may name that.
     fn survivor(&mut self, value: Value) -> Option<Value> {
-        let is_gone = |node: &&Node| node.state.contains(State::ERASED);
-        let mut last = value.0;
-        while let Some(node) = self.nodes.0.get(last as usize).filter(is_gone) {
-            last = node.replacement;
+        let last = self.last_form(value);
+        (!self.nodes[last].state.intersects(State::ERASED | State::BULKY)).then_some(last)
+    }
+
+    /// The end of the chain of a value's replacements, which may itself have been erased.
+    fn last_form(&mut self, value: Value) -> Value {
+        let is_replaced =
+            |node: &Node| node.state.contains(State::ERASED) && node.replacement != NIL;
+        let mut last = value;
+        while is_replaced(&self.nodes[last]) {
+            last = Value(self.nodes[last].replacement);
         }
         // Shorten the path, or a long chain of replacements would be walked for each mention.
-        let mut next = value.0;
+        let mut next = value;
         while next != last {
-            next = std::mem::replace(&mut self.nodes[Value(next)].replacement, last);
+            next = Value(std::mem::replace(&mut self.nodes[next].replacement, last.0));
         }
-        (last != NIL).then_some(Value(last))
+        last
     }
 }

@@ -60,7 +60,7 @@ impl Function<'_> {
         }
     }
 
-    fn write_typed(&self, value: Value, out: &mut Vec<u8>) {
+    pub(super) fn write_typed(&self, value: Value, out: &mut Vec<u8>) {
         self.write_type(self.ty(value), out);
         out.push(b' ');
         self.write_value(value, out);
@@ -137,10 +137,19 @@ impl Function<'_> {
     pub(super) fn print(&self, value: Value, patch: &mut Patch) {
         self.print_head(value, patch);
         let (node, text, out) = (&self.nodes[value], self.module.text, &mut patch.text);
+        if node.state.contains(State::BUILT) {
+            // Many may be built before one long instruction, which is searched once for them all.
+            patch.location.take_if(|(start, _)| *start != node.start);
+            let (_, location) =
+                patch.location.get_or_insert_with(|| (node.start, self.location(node.span())));
+            if location.start < location.end {
+                out.extend(b", ");
+                out.extend(&text[location.clone()]);
+            }
+            return;
+        }
         for (kind, contents) in self.attachments(node.span()) {
             let keep = match &text[kind.clone()] {
-                b"!dbg" => true,
-                _ if node.state.contains(State::BUILT) => false,
                 b"!prof" if node.state.contains(State::SWAPPED) => {
                     self.swapped_weights(contents.start, out);
                     false
@@ -154,6 +163,13 @@ impl Function<'_> {
                 out.extend(&text[kind.start..contents.end]);
             }
         }
+    }
+
+    /// The `!dbg` attachment of an instruction, or nothing.
+    pub(crate) fn location(&self, instruction: Range<usize>) -> Range<usize> {
+        let mut all = self.attachments(instruction).into_iter();
+        let found = all.find(|(kind, _)| self.module.text[kind.clone()] == *b"!dbg");
+        found.map_or(0..0, |(kind, contents)| kind.start..contents.end)
     }
 
     /// Where the kind and the contents of each attachment of an instruction are.
@@ -210,7 +226,7 @@ impl Function<'_> {
         }
         let keyword = match op.spelling() {
             Spelling::Instruction(keyword) => keyword,
-            Spelling::Intrinsic(stem) => return self.print_call(value, stem, operands, patch),
+            Spelling::Intrinsic(_) => return self.print_call(value, operands, patch),
             Spelling::None => op.name(),
         };
         out.extend(keyword.as_bytes());
@@ -269,9 +285,10 @@ impl Function<'_> {
     }
 
     #[inline(never)]
-    fn print_call(&self, value: Value, stem: &str, operands: &[Use], patch: &mut Patch) {
+    fn print_call(&self, value: Value, operands: &[Use], patch: &mut Patch) {
         let (node, out) = (&self.nodes[value], &mut patch.text);
-        let name = mangle(node.operation.op, stem, node.ty, self.ty(operands[0].value));
+        let name =
+            mangle(node.operation.op, node.ty, self.ty(operands[0].value)).unwrap_or_default();
         out.extend(b"call");
         flags(node.operation.flags, out);
         put(out, format_args!(" {} @{name}(", node.ty));
@@ -286,7 +303,7 @@ impl Function<'_> {
             let types: Vec<String> =
                 operands.iter().map(|it| self.ty(it.value).to_string()).collect();
             let declaration = format!("declare {} @{name}({})", node.ty, types.join(", "));
-            patch.intrinsics.push(declaration);
+            patch.intrinsics.push((name, declaration));
         }
     }
 
@@ -315,7 +332,7 @@ impl Function<'_> {
         if computed.is_empty() { self.write_typed(amount, out) } else { out.extend(computed) }
     }
 
-    fn signed(&self, value: Value) -> Option<i128> {
+    pub(super) fn signed(&self, value: Value) -> Option<i128> {
         self.bits(value).map(|bits| Const::new(self.ty(value), bits).signed())
     }
 

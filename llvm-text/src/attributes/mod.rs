@@ -1,11 +1,13 @@
-//! What the attributes of functions, parameters and results say.
+//! What the attributes of functions, parameters and results say, and the linkage of globals.
+
+mod known;
 
 use crate::cursor::{Cursor, is_literal};
 use crate::error::Parsed;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(crate) struct Traits: u16 {
+    pub(crate) struct Traits: u32 {
         const NON_NULL = 1 << 0;
         const NO_UNDEF = 1 << 1;
         const DEREFERENCEABLE = 1 << 2;
@@ -16,9 +18,40 @@ bitflags::bitflags! {
         const NO_WRITE = 1 << 6;
         const OPTNONE = 1 << 7;
         const STRICT_FP = 1 << 8;
-        const FLUSHES_SUBNORMALS = 1 << 9;
+        /// Float arithmetic may not be IEEE's, or may not be added to.
+        const OTHER_FLOATS = 1 << 9;
         const NULL_IS_VALID = 1 << 10;
+        /// An attribute that is not understood, and so may mean anything.
+        const UNKNOWN = 1 << 11;
+        /// The argument must be a stack slot of a special kind.
+        const SLOT = 1 << 12;
+        /// The function has debug information.
+        const DEBUG = 1 << 13;
+        /// The global's address may be anything, even null.
+        const ANYWHERE = 1 << 14;
+        /// The linker or the loader may pick another definition.
+        const REPLACEABLE = 1 << 15;
+        /// The global's contents come from elsewhere.
+        const EXTERNAL = 1 << 16;
+        const MERGEABLE = 1 << 17;
+        const CONSTANT = 1 << 18;
+        const DSO_LOCAL = 1 << 19;
         const NO_EFFECT = Self::NO_UNWIND.bits() | Self::WILL_RETURN.bits() | Self::NO_WRITE.bits();
+    }
+}
+
+impl Traits {
+    /// What a keyword before a global's type says, if it is one that matters.
+    pub fn of_linkage(word: &[u8]) -> Option<Traits> {
+        Some(match word {
+            b"extern_weak" => Traits::ANYWHERE | Traits::REPLACEABLE | Traits::EXTERNAL,
+            b"weak" | b"linkonce" | b"common" | b"appending" => Traits::REPLACEABLE,
+            b"external" | b"externally_initialized" => Traits::EXTERNAL,
+            b"unnamed_addr" => Traits::MERGEABLE,
+            b"constant" => Traits::CONSTANT,
+            b"dso_local" | b"private" | b"internal" | b"hidden" | b"protected" => Traits::DSO_LOCAL,
+            _ => return None,
+        })
     }
 }
 
@@ -27,6 +60,8 @@ pub(crate) struct Attributes {
     pub traits: Traits,
     /// Where the bracket of `range(…)` is, or 0.
     pub range: u32,
+    /// Where the calling convention starts and ends, unless it is C's.
+    convention: [u32; 2],
 }
 
 impl Attributes {
@@ -51,7 +86,14 @@ impl Attributes {
         }
     }
 
+    /// The calling convention as it is spelt, and nothing for C's.
+    #[inline]
+    pub fn convention<'a>(&self, text: &'a [u8]) -> &'a [u8] {
+        &text[self.convention[0] as usize..self.convention[1] as usize]
+    }
+
     fn keyword(&mut self, cursor: &mut Cursor, word: &[u8]) -> Parsed<()> {
+        let keyword = cursor.at;
         cursor.pass(word);
         let start = cursor.at;
         if cursor.byte == b'(' {
@@ -78,7 +120,17 @@ impl Attributes {
             b"optnone" => Traits::OPTNONE,
             b"strictfp" => Traits::STRICT_FP,
             b"null_pointer_is_valid" => Traits::NULL_IS_VALID,
-            _ => Traits::empty(),
+            b"noimplicitfloat" => Traits::OTHER_FLOATS,
+            b"inalloca" | b"preallocated" | b"swifterror" => Traits::SLOT,
+            b"section" | b"partition" | b"gc" => cursor.string().map(|_| Traits::empty())?,
+            b"ccc" => Traits::empty(),
+            _ if let Some(linkage) = Traits::of_linkage(word) => linkage,
+            _ if known::is_keyword(word) => Traits::empty(),
+            _ if known::is_convention(word) => {
+                self.convention = [keyword as u32, cursor.end as u32];
+                Traits::empty()
+            }
+            _ => Traits::UNKNOWN,
         };
         Ok(())
     }
@@ -91,14 +143,16 @@ impl Attributes {
             return Ok(false);
         }
         let value = if after.eat(b'=') { after.string()? } else { Default::default() };
-        match (&*key, &*value) {
-            (_, b"ieee" | b"ieee,ieee") => {}
-            (b"denormal-fp-math" | b"denormal-fp-math-f32", _) => {
-                self.traits |= Traits::FLUSHES_SUBNORMALS;
-            }
-            (b"null-pointer-is-valid", b"true") => self.traits |= Traits::NULL_IS_VALID,
-            _ => {}
-        }
+        self.traits |= match (&*key, &*value) {
+            (b"denormal-fp-math" | b"denormal-fp-math-f32", b"ieee" | b"ieee,ieee")
+            | (b"null-pointer-is-valid", b"false") => Traits::empty(),
+            (b"null-pointer-is-valid", _) => Traits::NULL_IS_VALID,
+            (b"loader-replaceable" | b"marked_for_windows_hot_patching", _) => Traits::REPLACEABLE,
+            (key, _) if known::is_string(key) => Traits::empty(),
+            // LLVM takes any string, and passes it on to a back end. The meaning of integers and
+            // addresses is not a back end's to change, but its float unit has modes.
+            _ => Traits::OTHER_FLOATS,
+        };
         *cursor = after;
         Ok(true)
     }

@@ -1,0 +1,160 @@
+//! What `peep opt` believes of globals, callees and attributes, and what it leaves alone.
+
+mod common;
+
+use common::peep;
+
+#[track_caller]
+fn check(folds: bool, module: &str) {
+    let after = peep(&["opt"], module).ok();
+    assert_eq!(after != module, folds, "{after}");
+}
+
+fn interposition(value: u8) -> String {
+    format!(
+        "!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, !\"SemanticInterposition\", i32 {value}}}"
+    )
+}
+
+#[test]
+fn a_global_that_may_be_replaced_is_only_known_to_exist() {
+    let questions = [
+        "%r = load i32, ptr @t",
+        "%c = icmp eq ptr @t, @u\n%r = zext i1 %c to i32",
+        "%a = ptrtoint ptr @t to i32\n%r = and i32 %a, 3",
+        "%c = icmp ult ptr @t, getelementptr (i8, ptr @t, i64 2)\n%r = zext i1 %c to i32",
+    ];
+    let cases = [
+        ("", 0, true),
+        ("weak_odr", 0, true),
+        ("weak", 0, false),
+        ("linkonce", 0, false),
+        ("weak hidden", 1, false),
+        ("", 1, false),
+        ("dso_preemptable", 1, false),
+        ("linkonce_odr", 1, false),
+        ("dso_local", 1, true),
+        ("hidden", 1, true),
+        ("internal", 1, true),
+    ];
+    for question in questions {
+        for (linkage, flag, folds) in cases {
+            let flag = interposition(flag);
+            let globals =
+                format!("@t = {linkage} constant i32 5, align 4\n@u = internal global i32 0");
+            check(
+                folds,
+                &format!("{globals}\ndefine i32 @f() {{\n{question}\nret i32 %r\n}}\n{flag}"),
+            );
+        }
+    }
+}
+
+#[test]
+fn an_absolute_symbol_may_be_null() {
+    let long = "x".repeat(600);
+    for (global, folds) in [
+        ("declare void @g()".to_owned(), true),
+        ("declare !absolute_symbol !0 void @g()".into(), false),
+        (format!("@g = external global i8, !absolute_symbol !0, !other !{{!\"{long}\"}}"), false),
+    ] {
+        let body = "define i1 @f() {\n%c = icmp eq ptr @g, null\nret i1 %c\n}";
+        check(folds, &format!("{global}\n{body}\n!0 = !{{i64 0, i64 9}}"));
+    }
+}
+
+#[test]
+fn a_callee_is_believed_only_of_a_call_that_suits_it() {
+    let declared = "declare range(i8 0, 2) i8 @g(i8) #0";
+    let defined = |linkage| format!("define {linkage} range(i8 0, 2) i8 @g(i8) #0 {{ ret i8 0 }}");
+    let cases = [
+        (declared.to_owned(), "i8 @g(i8 1)", true),
+        (declared.into(), "i8 (i8) @g(i8 1)", true),
+        (declared.into(), "i8 @g(i16 1)", false),
+        (declared.into(), "i8 @g()", false),
+        (declared.into(), "i8 (i8, ...) @g(i8 1)", false),
+        (declared.into(), "fastcc i8 @g(i8 1)", false),
+        (declared.replace("declare", "declare fastcc"), "fastcc i8 @g(i8 1)", true),
+        (declared.into(), "i8 @g(i8 1) [ \"deopt\"() ]", false),
+        (declared.into(), "i8 @g(i8 1) novel", false),
+        (declared.into(), "i8 @g(i8 novel 1)", false),
+        (declared.replace("(i8)", "(i8 novel)"), "i8 @g(i8 1)", false),
+        (format!("{declared} novel(1)"), "i8 @g(i8 1)", false),
+        (declared.replace("@g", "@llvm.g"), "i8 @llvm.g(i8 1)", false),
+        (defined(""), "i8 @g(i8 1)", true),
+        (defined("weak"), "i8 @g(i8 1)", false),
+        (defined("") + &interposition(1), "i8 @g(i8 1)", false),
+        (defined("dso_local") + &interposition(1), "i8 @g(i8 1)", true),
+    ];
+    for (callee, call, folds) in cases {
+        // Its result, and then its effects.
+        for rest in ["%c = icmp ult i8 %v, 2\nret i1 %c", "ret i1 true"] {
+            let group = "attributes #0 = { nounwind willreturn memory(none) }";
+            check(
+                folds,
+                &format!("{callee}\ndefine i1 @f() {{\n%v = call {call}\n{rest}\n}}\n{group}"),
+            );
+        }
+    }
+}
+
+#[test]
+fn an_intrinsic_is_what_llvm_defines_and_not_what_is_declared() {
+    let module =
+        |declared, body| format!("declare {declared}\ndefine i1 @f(float %x) {{\n{body}\n}}");
+    let saturated = "%a = call i32 @llvm.fptosi.sat.i32.f32(float %x)";
+    let bounded = format!("{saturated}\n%c = icmp ult i32 %a, 2\nret i1 %c");
+    let unused = format!("{saturated}\nret i1 true");
+    check(false, &module("range(i32 0, 2) i32 @llvm.fptosi.sat.i32.f32(float)", &*bounded));
+    check(true, &module("i32 @llvm.fptosi.sat.i32.f32(float)", &unused));
+    let trap = "call void @llvm.trap()\nret i1 true";
+    check(false, &module("void @llvm.trap() nounwind willreturn memory(none)", trap));
+    let other = "%a = call i32 @llvm.amdgcn.perm.i32(i32 1, i32 2, i32 3)\nret i1 true";
+    check(false, &module("i32 @llvm.amdgcn.perm.i32(i32, i32, i32)", other));
+}
+
+#[test]
+fn an_attribute_that_is_not_understood_may_mean_anything() {
+    let (floats, integers) = ("fcmp oeq float 0x36A0000000000000, 0.0", "icmp eq i8 1, 2");
+    let usual =
+        r#"unnamed_addr nounwind uwtable "target-cpu"="x86-64" "no-builtin-abs" section "s""#;
+    let cases = [
+        (format!("i1 @f() {usual}"), true, true),
+        ("internal fastcc noundef i1 @f(ptr captures(none) %p) gc \"erlang\"".into(), true, true),
+        (r#"i1 @f() "amdgpu-ieee"="false""#.into(), false, true),
+        ("i1 @f() denormal_fpenv(preservesign)".into(), false, false),
+        ("i1 @f() #0".into(), false, false),
+        ("novel i1 @f()".into(), false, false),
+        ("i1 @f(i8 novel %x)".into(), false, false),
+    ];
+    for (header, folds_floats, folds_integers) in cases {
+        for (compare, folds) in [(floats, folds_floats), (integers, folds_integers)] {
+            let group = "attributes #0 = { novel }";
+            check(folds, &format!("define {header} {{\n%c = {compare}\nret i1 %c\n}}\n{group}"));
+        }
+    }
+}
+
+#[test]
+fn noundef_metadata_means_something_only_on_a_load() {
+    for (source, folds) in
+        [("load i8, ptr %p", true), ("call i8 %p()", false), ("ptrtoint ptr %p to i8", false)]
+    {
+        let body = format!("%a = {source}, !noundef !{{}}\n%b = freeze i8 %a\nret i8 %b");
+        check(folds, &format!("define i8 @f(ptr %p) {{\n{body}\n}}"));
+    }
+}
+
+#[test]
+fn an_address_space_may_have_a_name() {
+    for (entry, folds) in
+        [("p2(far):32:32", true), ("p2(far):64:64", false), ("pu2(far):32:32", false)]
+    {
+        let (layout, ty) = (format!("e-m:e-{entry}-Fn32-S128-s0:64"), r#"ptr addrspace("far")"#);
+        let body = format!("%a = getelementptr i8, {ty} %p, i64 4294967296\nret {ty} %a");
+        check(
+            folds,
+            &format!("target datalayout = \"{layout}\"\ndefine {ty} @f({ty} %p) {{\n{body}\n}}"),
+        );
+    }
+}
