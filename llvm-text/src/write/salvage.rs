@@ -97,7 +97,8 @@ impl<'m> Function<'m> {
             let ty = reader.ty().ok()?;
             values.push(reader.value(ty).ok()?);
         }
-        Some(Location { values, is_list, expression, places })
+        let is_whole = values.len() == 1 || expression.has_arguments();
+        is_whole.then_some(Location { values, is_list, expression, places })
     }
 
     /// Takes every dead value out of a location. `None` if it cannot, or if there is none.
