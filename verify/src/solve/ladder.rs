@@ -119,13 +119,19 @@ impl<'p> Ladder<'p> {
             matches!(part.kind(), Kind::Shl | Kind::LShr | Kind::AShr)
                 && part.arg(1).value().is_none()
         });
+        let has_gates = parts.iter().any(|part| {
+            part.width() > 1
+                && matches!(part.kind(), Kind::And | Kind::Or | Kind::Xor | Kind::Extract(_))
+        });
         let is_general = any_width::suits(&parts);
         let suits = |&rung: &usize| match RUNGS[rung].0 {
             At(Engine::Integers) => is_costly && !has_floats,
             At(Engine::Bits) => true,
             _ if self.prover.z3_only => false,
-            // What is linear takes a short try, or else is most often better taken as bits.
-            AnyWidth => is_general && (is_costly || shifts || RUNGS[rung].1 != 300_000),
+            // What only picks bits apart takes a short try, or else is better taken as bits.
+            AnyWidth => {
+                is_general && (is_costly || shifts || !has_gates || RUNGS[rung].1 <= 100_000)
+            }
             At(Engine::Functions | Engine::Opaque | Engine::Lemmas) => is_costly,
             At(_) => true,
         };
