@@ -32,7 +32,7 @@ enum Command {
     Opt(opt::Options),
     /// Print the Rust that rules compile to
     Expand(expand::Options),
-    /// Find rules that cycle or can never fire, and run their examples
+    /// Find rules that cycle or that others hide, and run their examples
     Check(check::Options),
     /// Say where a rule nearly matched, and what stopped it
     Why(why::Options),

@@ -21,7 +21,7 @@ pub struct CheckedFile {
     pub is_checked: bool,
 }
 
-/// A search for cycles, for rules that can never fire, and for examples that fail.
+/// A search for cycles, for hidden rules, and for examples that fail.
 pub struct Check<'a> {
     /// In the order in which their rules are tried.
     pub files: &'a [CheckedFile],

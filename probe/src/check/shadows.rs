@@ -1,4 +1,4 @@
-//! Finds rules that can never fire because earlier ones always win.
+//! Finds rules that earlier ones seem always to win over.
 //!
 //! Three things must agree. The earlier sources cover the later one whatever its inputs are. Each
 //! assignment of types and constants that suits the later rule suits one of them. And the real
@@ -117,12 +117,12 @@ impl Evidence {
     fn diagnostic(&self, hidden: &Entry, entries: &[Entry]) -> Diagnostic {
         let winners: Vec<String> =
             self.winners.iter().map(|&index| place(&entries[index].info())).collect();
-        let (name, verb) = (&hidden.written.name, if winners.len() == 1 { "wins" } else { "win" });
+        let name = &hidden.written.name;
         let reach = if self.but_for_uneven_vectors { " on a scalar or a splat" } else { "" };
         let (assignments, witnesses) = (self.assignments, self.witnesses);
-        Diagnostic::new(format!("`{name}` can never fire{reach}: {} always {verb}", listed(&winners)))
-            .note("note", format!("it lost under all {assignments} choices of types and constants that suit it, and on all {witnesses} witnesses"))
-            .note("help", "move it up, or delete it")
+        Diagnostic::new(format!("`{name}` may never fire{reach}: {} won every try", listed(&winners)))
+            .note("note", format!("it lost under {assignments} choices of types and constants, and on {witnesses} witnesses; wide constants are only sampled"))
+            .note("help", "move it up, or delete it if no rare constant sets it apart")
     }
 }
 

@@ -9,12 +9,13 @@ mod lanes;
 mod membership;
 mod typings;
 
-use ops::{Lanes, Op, TypeSet};
+use ops::{Lanes, Op, Type, TypeSet};
 
 pub use typings::Listing;
 
-use crate::diagnostic::{Result, error};
-use crate::rule::{Constraint, Expr, ExprKind, NodeKind, Rule, ScalarId, Shape, ShapeId, Types};
+use crate::rule::{
+    Clause, Constraint, Expr, ExprKind, NodeKind, Rule, ScalarId, Shape, ShapeId, Types,
+};
 
 /// The integer widths of real code.
 const USUAL_WIDTHS: u128 = set_of(&[1, 8, 16, 32, 64, 128]);
@@ -32,11 +33,11 @@ const fn set_of(numbers: &[u32]) -> u128 {
 }
 
 /// Cuts the typings that inference admits down to the domain.
-pub(crate) fn limit(rule: &mut Rule, bound: Option<u32>) -> Result<()> {
+pub(crate) fn limit(rule: &mut Rule, bound: Option<u32>) {
     let admitted = rule.types.clone();
     let counted_lanes = limit_lanes(rule);
     if let Some(bound) = bound {
-        limit_widths(rule, bound)?;
+        limit_widths(rule, bound);
     }
     let free = free_types(&rule.types);
     let widths = match (free.len(), counted_lanes) {
@@ -51,7 +52,6 @@ pub(crate) fn limit(rule: &mut Rule, bound: Option<u32>) -> Result<()> {
         *ints = if *ints & widths == 0 { *ints } else { *ints & widths };
     }
     rule.admitted = (rule.types != admitted).then(|| admitted.into());
-    Ok(())
 }
 
 /// Returns how many shapes must be proved one lane count at a time.
@@ -64,18 +64,22 @@ fn limit_lanes(rule: &mut Rule) -> usize {
     open.map(|shape| *shape = Shape::Among { scalar: shape.admits(Lanes::SCALAR), counts }).count()
 }
 
-fn limit_widths(rule: &mut Rule, bound: u32) -> Result<()> {
+fn limit_widths(rule: &mut Rule, bound: u32) {
     for node in &rule.nodes {
         if !matches!(node.kind, NodeKind::Input | NodeKind::Inst(_)) {
             continue;
         }
         let set = &mut rule.types.scalars[node.ty.scalar.0];
-        *set = set.iter().filter(|ty| ty.width() <= bound).collect();
-        if *set == TypeSet::NONE {
-            return Err(error(&node.span, format!("this is always wider than `Bound: {bound}`")));
+        let within: TypeSet = set.iter().filter(|ty| ty.width() <= bound).collect();
+        if within == TypeSet::NONE {
+            // Every variable must keep a type, so a false clause says that the domain is empty.
+            let expr = Expr { ty: ScalarId(rule.types.scalars.len()), kind: ExprKind::Int(0) };
+            rule.types.scalars.push(TypeSet::only(Type::BOOL));
+            rule.pre = vec![Clause { expr, span: node.span.clone() }];
+            return;
         }
+        *set = within;
     }
-    Ok(())
 }
 
 /// The source's variables that may be several types, and that no others determine.

@@ -76,7 +76,7 @@ impl Lowerer {
         let mut rule = Rule { member, nodes, root, result, pre, edits, preds, types, admitted };
         settle_zeros(&mut rule);
         check_it_has_a_typing(&rule)?;
-        crate::domain::limit(&mut rule, syntax.bound)?;
+        crate::domain::limit(&mut rule, syntax.bound);
         Ok(rule)
     }
 

@@ -8,13 +8,17 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::z3;
 use crate::term::{Kind, Term, integers};
 
-/// A query that takes values apart in more places than this has another form at each width.
-const MAX_PIECES: usize = 24;
+/// A query that cuts or joins values in more places than this has another form at each width.
+const MAX_SEAMS: usize = 8;
 
 /// Whether the query may have the same integer form at other widths.
 pub fn suits(parts: &[Term<'_>]) -> bool {
-    let is_piece = |part: &&Term<'_>| matches!(part.kind(), Kind::Extract(_) | Kind::Concat);
-    parts.iter().filter(is_piece).count() <= MAX_PIECES
+    let is_seam = |part: &&Term<'_>| match part.kind() {
+        Kind::Extract(low) => low > 0 && low + 1 < part.arg(0).width(),
+        Kind::Concat => part.unextended().is_none(),
+        _ => false,
+    };
+    parts.iter().filter(is_seam).count() <= MAX_SEAMS
         && !parts.iter().any(|part| matches!(part.kind(), Kind::Float(_)))
 }
 

@@ -63,10 +63,12 @@ pub fn run(engine: Engine, query: Term<'_>, forall: &[Term<'_>], effort: u32, se
     Answer::Sat(model)
 }
 
-/// Whether a formula over the integers is shown to have no model. Its context is new, so the answer
-/// depends on the arguments alone.
+/// Whether a formula over the integers is shown to have no model. Its context is new, so its luck
+/// does not depend on earlier queries.
 pub fn has_no_model(text: &str, effort: u32, seed: u32) -> bool {
-    let solve = || check(&chain(&ON_INTEGERS), text, effort, TIMEOUT, seed) == SatResult::Unsat;
+    // Its work on large numerals is not counted. This is a hundred times what the effort takes.
+    let timeout = effort / 10;
+    let solve = || check(&chain(&ON_INTEGERS), text, effort, timeout, seed) == SatResult::Unsat;
     z3::with_z3_config(&z3::Config::new(), solve)
 }
 
