@@ -4,7 +4,7 @@
 
 use ops::{Flags, Lane, Op, Operation, Pred, Type};
 
-use crate::plan::{Step, Term};
+use crate::plan::{Step, Term, Terms};
 use crate::{Cx, Host};
 
 /// A value as it was, and what takes its place.
@@ -43,7 +43,7 @@ impl<H: Host> Cx<'_, H> {
         steps.push(Step {
             operation,
             ty,
-            operands: operands.into(),
+            operands: Terms::of(operands),
             opposite: None,
             needed: false,
         });

@@ -1,9 +1,11 @@
-//! What a rule or a fold runs in, and the loop that tries one every way that it may match.
+//! What a rule or a fold runs in, and the loop that tries a fold or an interpreted rule every way
+//! that it may match.
 
 use crate::analysis::Analyses;
+use crate::compiled::Seen;
 use crate::log::Premise;
 use crate::observe::Watch;
-use crate::plan::Plan;
+use crate::plan::Draft;
 use crate::worklist::Worklist;
 use crate::{Host, RuleInfo, Rules};
 
@@ -37,7 +39,7 @@ pub(crate) struct Attempt<V> {
     pub premises: Vec<Premise<V>>,
     /// The values of the facts that hold only of like reads.
     pub coupled: Vec<V>,
-    pub plan: Plan<V>,
+    pub plan: Draft<V>,
     /// The answers to give to [`Cx::either`], the first in the lowest bit.
     pub ways: u64,
     pub asked: u32,
@@ -45,6 +47,8 @@ pub(crate) struct Attempt<V> {
     pub lane: usize,
     /// The number of lanes, if a constant was read whose lanes differ; otherwise 0.
     pub uneven: usize,
+    /// What an automaton has bound, for all its matches.
+    pub bound: Vec<Seen<V>>,
 }
 
 impl<V> Default for Attempt<V> {
@@ -53,23 +57,32 @@ impl<V> Default for Attempt<V> {
             matched: Vec::new(),
             premises: Vec::new(),
             coupled: Vec::new(),
-            plan: Plan::default(),
+            plan: Draft::default(),
             ways: 0,
             asked: 0,
             lane: 0,
             uneven: 0,
+            bound: Vec::new(),
         }
     }
 }
 
 impl<V> Attempt<V> {
     #[inline(always)]
-    fn begin(&mut self, root: V) {
-        (self.asked, self.uneven) = (0, 0);
+    pub fn begin(&mut self, root: V) {
+        self.asked = 0;
         self.matched.clear();
         self.matched.push(root);
+        self.begin_again();
+    }
+
+    /// Forgets all but the root.
+    #[inline(always)]
+    pub fn begin_again(&mut self) {
+        self.uneven = 0;
+        self.matched.truncate(1);
         // Most tries fail before they add to any of these.
-        let Plan { steps, edits, .. } = &self.plan;
+        let Draft { steps, edits, .. } = &self.plan;
         if steps.len() | edits.len() | self.premises.len() | self.coupled.len() != 0 {
             self.clear();
         }
@@ -105,17 +118,19 @@ impl<H: Host> Cx<'_, H> {
         root: H::Value,
         rule: &impl Fn(&mut Self, H::Value) -> Option<()>,
     ) -> bool {
-        self.search(root, 0, rule) && (self.now.uneven == 0 || self.plan_other_lanes(root, rule))
+        self.search(root, 0, rule)
+            && (self.now.uneven == 0
+                || self.plan_other_lanes(&mut |cx, lane| cx.search(root, lane, rule)))
     }
 
     /// Runs a rule again and again with other answers to [`Cx::either`], until it makes a plan.
     /// Only the questions that a run reached are varied, so this backtracks as nested loops would.
     #[inline]
-    pub(crate) fn search(
+    fn search(
         &mut self,
         root: H::Value,
         lane: usize,
-        rule: &(impl Fn(&mut Self, H::Value) -> Option<()> + ?Sized),
+        rule: &impl Fn(&mut Self, H::Value) -> Option<()>,
     ) -> bool {
         (self.now.ways, self.now.lane) = (0, lane);
         self.now.begin(root);

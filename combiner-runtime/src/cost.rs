@@ -10,8 +10,8 @@ use crate::{Cx, Host};
 impl<H: Host> Cx<'_, H> {
     /// Accepts `result` in place of the root, if the plan builds no more instructions than die, or
     /// if no use outside the match keeps a matched instruction alive.
-    #[inline(never)]
-    pub fn replace(&mut self, result: Term<H::Value>) -> Option<()> {
+    #[inline]
+    pub(crate) fn replace(&mut self, result: Term<H::Value>) -> Option<()> {
         let built = self.accept(result)?;
         if built <= 1 {
             return Some(());
@@ -35,8 +35,7 @@ impl<H: Host> Cx<'_, H> {
     /// Accepts `result` in place of the root if that changes anything, and counts the instructions to build.
     pub(crate) fn accept(&mut self, result: Term<H::Value>) -> Option<usize> {
         let plan = &mut self.now.plan;
-        plan.choose(result);
-        let (built, edits) = (plan.needed().count(), !plan.edits.is_empty());
+        let (built, edits) = (plan.choose(result), !plan.edits.is_empty());
         require(self.speculating == 0 || built == 0 && !edits)?;
         require(self.now.coupled.is_empty() || self.respects_coupling(result))?;
         // One lane may be right as it is while another is not.
@@ -46,23 +45,27 @@ impl<H: Host> Cx<'_, H> {
 
     /// Whether `term` is `value` over again, less some flags at most. A rule that picks one of two
     /// equivalent forms matches the other too, and would otherwise fire for ever.
+    #[inline(always)]
     pub(crate) fn rebuilds(&mut self, term: Term<H::Value>, value: H::Value) -> bool {
-        let Term::New(index) = term else { return term == Term::Old(value) };
+        match term {
+            Term::Old(old) => old == value,
+            Term::New(index) => self.step_rebuilds(index, value),
+        }
+    }
+
+    fn step_rebuilds(&mut self, index: u32, value: H::Value) -> bool {
         let (step, found) = (&self.now.plan.steps[index as usize], self.host.operation(value));
-        let (planned, count) = (step.operation, step.operands.len());
+        let (planned, terms) = (step.operation, step.operands);
         if (planned.op, planned.pred, step.ty) != (found.op, found.pred, self.host.ty(value))
             || planned.flags - found.flags != Flags::NONE
         {
             return false;
         }
-        let operands = match found.op {
-            Op::Gep => self.host.address(value).filter(|_| count == 4),
-            _ => Some(std::array::from_fn(|at| self.peek(value, at))),
-        };
-        let Some(operands) = operands else { return false };
-        operands.iter().take(count).enumerate().all(|(at, &operand)| {
-            self.rebuilds(self.now.plan.steps[index as usize].operands[at], operand)
-        })
+        if found.op == Op::Gep {
+            let operands = self.host.address(value).filter(|_| terms.len() == 4);
+            return operands.is_some_and(|all| (0..4).all(|at| self.rebuilds(terms[at], all[at])));
+        }
+        (0..terms.len()).all(|at| self.rebuilds(terms[at], self.peek(value, at)))
     }
 
     fn operands_of(&self, value: H::Value) -> impl Iterator<Item = H::Value> {

@@ -13,7 +13,7 @@ const MAX_DEPTH: u32 = 2;
 impl<H: Host> Cx<'_, H> {
     /// What an instruction comes to, if that takes no more instructions than there are now.
     #[inline(never)]
-    pub fn build_free(
+    pub(crate) fn build_free(
         &mut self,
         operation: Operation,
         ty: Type,

@@ -18,6 +18,7 @@
 mod analysis;
 mod claim;
 mod combiner;
+mod compiled;
 pub mod conformance;
 mod context;
 mod cost;
@@ -53,20 +54,4 @@ pub use simplifier::Simplifier;
 #[doc(hidden)]
 pub use interpreter::{NearMatch, Obstacle};
 #[doc(hidden)]
-pub use {context::Cx, folds::FOLDS};
-
-/// What generated code uses. It changes with the generator, and is for nothing else.
-#[doc(hidden)]
-pub mod generated {
-    pub use ops::reading::{Order, Take};
-    pub use ops::{
-        Analysis, Const, Fact, Flags, Kind, Lane, Lanes, Op, Operation, Pred, PredFn, PredSet,
-        Type, TypeSet,
-    };
-
-    pub use crate::analysis::Operand;
-    pub use crate::matching::{fold, int_type, require, same_size};
-    pub use crate::plan::Term::Old;
-    pub use crate::rules::{Keep, Table};
-    pub use crate::{Cx, Host, RuleInfo, Rules};
-}
+pub use {compiled::generated, context::Cx, folds::FOLDS};

@@ -1,5 +1,7 @@
 //! What a rule would build. A plan leaves the function alone until it is accepted and carried out.
 
+use std::ops::{Deref, DerefMut};
+
 use ops::{Const, Flags, Kind, Lane, Op, Operation, Type, fold_lanes};
 use smallvec::SmallVec;
 
@@ -15,12 +17,44 @@ pub enum Term<V> {
     New(u32),
 }
 
+/// The operands of a step. No operation has more than four, and a plain array needs no tests or drop.
+#[derive(Clone, Copy)]
+pub(crate) struct Terms<V> {
+    terms: [Term<V>; 4],
+    count: u8,
+}
+
+impl<V: Copy> Terms<V> {
+    /// None at all, if there are too many.
+    #[inline(always)]
+    pub fn of(listed: &[Term<V>]) -> Self {
+        let terms = std::array::from_fn(|at| listed.get(at).copied().unwrap_or(Term::New(0)));
+        Terms { terms, count: if listed.len() <= 4 { listed.len() as u8 } else { 0 } }
+    }
+}
+
+impl<V> Deref for Terms<V> {
+    type Target = [Term<V>];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Term<V>] {
+        &self.terms[..usize::from(self.count).min(4)]
+    }
+}
+
+impl<V> DerefMut for Terms<V> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [Term<V>] {
+        &mut self.terms[..usize::from(self.count).min(4)]
+    }
+}
+
 /// An instruction to build.
 #[derive(Clone)]
 pub(crate) struct Step<V> {
     pub operation: Operation,
     pub ty: Type,
-    pub operands: SmallVec<[Term<V>; 4]>,
+    pub operands: Terms<V>,
     /// The compare that this is the opposite of. A select on it swaps its arms and uses that.
     pub opposite: Option<V>,
     /// Whether the result needs it. Set when the plan is accepted.
@@ -47,8 +81,9 @@ impl<V: Copy> Step<V> {
     }
 }
 
+/// A plan as far as it has been made.
 #[derive(Clone)]
-pub(crate) struct Plan<V> {
+pub(crate) struct Draft<V> {
     /// Operands come before their users.
     pub steps: Vec<Step<V>>,
     /// Instructions, and the flags that they are to have.
@@ -57,37 +92,55 @@ pub(crate) struct Plan<V> {
     pub result: Option<Term<V>>,
 }
 
-impl<V> Default for Plan<V> {
+impl<V> Default for Draft<V> {
     fn default() -> Self {
-        Plan { steps: Vec::new(), edits: Vec::new(), result: None }
+        Draft { steps: Vec::new(), edits: Vec::new(), result: None }
     }
 }
 
-impl<V> Plan<V> {
+impl<V> Draft<V> {
     #[inline]
     pub fn clear(&mut self) {
         self.steps.clear();
         self.edits.clear();
     }
 
-    /// Makes `result` the result, and marks the steps that it needs.
+    /// Makes `result` the result, and marks and counts the steps that it needs.
     #[inline]
-    pub fn choose(&mut self, result: Term<V>)
+    pub fn choose(&mut self, result: Term<V>) -> usize
     where
         V: Copy + Eq,
     {
         self.result = Some(result);
+        // Most plans are this short.
+        match (&mut self.steps[..], result) {
+            ([], _) => 0,
+            ([only], Term::New(_)) => {
+                only.needed = true;
+                1
+            }
+            _ => self.mark(result),
+        }
+    }
+
+    fn mark(&mut self, result: Term<V>) -> usize
+    where
+        V: Copy + Eq,
+    {
         for (index, step) in self.steps.iter_mut().enumerate() {
             step.needed = result == Term::New(index as u32);
         }
-        for index in (0..self.steps.len()).rev() {
-            let (earlier, rest) = self.steps.split_at_mut(index);
-            for &operand in rest[0].operands.iter().filter(|_| rest[0].needed) {
+        let (mut steps, mut count) = (&mut self.steps[..], 0);
+        while let Some((last, earlier)) = steps.split_last_mut() {
+            count += usize::from(last.needed);
+            for &operand in last.operands.iter().filter(|_| last.needed) {
                 if let Term::New(step) = operand {
                     earlier[step as usize].needed = true;
                 }
             }
+            steps = earlier;
         }
+        count
     }
 
     pub fn needed(&self) -> impl Iterator<Item = &Step<V>> {
@@ -98,13 +151,13 @@ impl<V> Plan<V> {
 impl<H: Host> Cx<'_, H> {
     /// The constant of type `ty` with `value` in every lane.
     #[inline(never)]
-    pub fn literal(&mut self, ty: Type, value: Const) -> Term<H::Value> {
+    pub(crate) fn literal(&mut self, ty: Type, value: Const) -> Term<H::Value> {
         Term::Old(self.host.constant(ty, &[Lane::Bits(value.bits())]))
     }
 
     /// The constant with these lanes, or with this one lane throughout.
     #[inline(never)]
-    pub fn vector(&mut self, ty: Type, lanes: &[Lane]) -> Term<H::Value> {
+    pub(crate) fn vector(&mut self, ty: Type, lanes: &[Lane]) -> Term<H::Value> {
         let uniform = lanes.iter().all(|&lane| lane == lanes[0]);
         Term::Old(self.host.constant(ty, if uniform { &lanes[..1] } else { lanes }))
     }
@@ -119,14 +172,14 @@ impl<H: Host> Cx<'_, H> {
 
     /// Plans an instruction, or gives the constant that it folds to. `None` if the host cannot build it.
     #[inline(never)]
-    pub fn build(
+    pub(crate) fn build(
         &mut self,
         mut operation: Operation,
         ty: Type,
         operands: &[Term<H::Value>],
     ) -> Option<Term<H::Value>> {
-        let mut operands = SmallVec::<[_; 4]>::from_slice(operands);
-        let from = self.type_of(operands[0]);
+        let mut operands = Terms::of(operands);
+        let from = self.type_of(*operands.first()?);
         match operation.op {
             Op::ZExtOrTrunc | Op::SExtOrTrunc | Op::BitCast if from == ty => {
                 return Some(operands[0]);
@@ -152,18 +205,21 @@ impl<H: Host> Cx<'_, H> {
         }
         operation.flags &= operation.op.flags() - Flags::RANGE;
         let is_constant = matches!(operands[0], Term::Old(first) if self.is_constant(first));
-        let folded = is_constant.then(|| self.folded(operation, ty, &operands)).flatten();
-        folded.or_else(|| self.step(operation, ty, operands))
+        if is_constant && let Some(folded) = self.folded(operation, ty, &operands) {
+            return Some(folded);
+        }
+        self.step(operation, ty, from, operands)
     }
 
-    #[inline]
+    #[inline(always)]
     fn step(
         &mut self,
         mut operation: Operation,
         ty: Type,
-        operands: SmallVec<[Term<H::Value>; 4]>,
+        from: Type,
+        operands: Terms<H::Value>,
     ) -> Option<Term<H::Value>> {
-        require(self.host.supports(operation.op, ty, self.type_of(operands[0])))?;
+        require(self.host.supports(operation.op, ty, from))?;
         operation.flags &= self.host.flags_kept(operation.op);
         let steps = &mut self.now.plan.steps;
         steps.push(Step { operation, ty, operands, opposite: None, needed: false });
@@ -191,10 +247,20 @@ impl<H: Host> Cx<'_, H> {
             flags = Flags::NONE;
         }
         if indexed {
-            base = self.step(Op::Gep.with(flags), ty, [base, index, scale, zero].into())?;
+            base = self.step(
+                Op::Gep.with(flags),
+                ty,
+                self.type_of(base),
+                Terms::of(&[base, index, scale, zero]),
+            )?;
         }
         if displaced {
-            base = self.step(Op::Gep.with(flags), ty, [base, zero, zero, offset].into())?;
+            base = self.step(
+                Op::Gep.with(flags),
+                ty,
+                self.type_of(base),
+                Terms::of(&[base, zero, zero, offset]),
+            )?;
         }
         Some(base)
     }
@@ -225,7 +291,11 @@ impl<H: Host> Cx<'_, H> {
 
     /// A matched compare as the rule saw it: its opposite, if it was read `inverted`.
     #[inline(never)]
-    pub fn condition(&mut self, compare: H::Value, inverted: bool) -> Option<Term<H::Value>> {
+    pub(crate) fn condition(
+        &mut self,
+        compare: H::Value,
+        inverted: bool,
+    ) -> Option<Term<H::Value>> {
         if !inverted {
             return Some(Term::Old(compare));
         }
@@ -241,7 +311,12 @@ impl<H: Host> Cx<'_, H> {
 
     /// Plans to set and clear flags of a matched instruction. `None` if it has all of `add` already.
     #[inline(never)]
-    pub fn edit_flags(&mut self, value: H::Value, add: Flags, mut drop: Flags) -> Option<()> {
+    pub(crate) fn edit_flags(
+        &mut self,
+        value: H::Value,
+        add: Flags,
+        mut drop: Flags,
+    ) -> Option<()> {
         let found = self.host.operation(value);
         // The flags of a `gep` speak of each of its real indices, which a rule does not see.
         require(add.is_empty() || !found.flags.contains(add) && found.op != Op::Gep)?;

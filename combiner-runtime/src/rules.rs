@@ -76,37 +76,3 @@ impl<H: Host, R: Rules<H>, F: Fn(&RuleInfo<'_>) -> bool> Rules<H> for Only<R, F>
         self.rules.apply(cx, root, &|rule| (self.wanted)(rule) && keep(rule))
     }
 }
-
-/// A compiled rule. It reads the IR from a root down, and gives `Some` once it has a plan.
-pub type Matcher<H> = fn(&mut Cx<'_, H>, <H as Host>::Value) -> Option<()>;
-
-/// The compiled rules of one root operation, in order, each beside its place in a list of [`RuleInfo`].
-pub type Table<'a, H> = &'a [(u32, Matcher<H>)];
-
-impl<H: Host> Cx<'_, H> {
-    /// Fires the first rule of a table that applies. Only those whose bits are set in `may` are tried.
-    #[inline(never)]
-    pub fn try_each(
-        &mut self,
-        root: H::Value,
-        may: &[u64],
-        table: Table<'_, H>,
-        infos: &[RuleInfo<'_>],
-        keep: Keep<'_>,
-    ) -> bool {
-        for (word, mut bits) in may.iter().copied().enumerate() {
-            while bits != 0 {
-                let (info, matcher) = &table[word * 64 + bits.trailing_zeros() as usize];
-                if self.plans(root, matcher)
-                    && let info = &infos[*info as usize]
-                    && keep(info)
-                    && self.commit(info)
-                {
-                    return true;
-                }
-                bits &= bits - 1;
-            }
-        }
-        false
-    }
-}

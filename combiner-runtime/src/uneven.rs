@@ -3,23 +3,35 @@
 
 use ops::{Kind, Lane};
 
+use crate::inspect::Inspect;
 use crate::matching::require;
-use crate::plan::{Plan, Term};
+use crate::plan::{Draft, Term};
 use crate::{Cx, Host};
 
+/// The bits that a rule sees in one lane of such a constant. The first lane that is not poison
+/// stands in for one that is.
+#[cold]
+#[inline(never)]
+pub(crate) fn lane_to_match<H: Host>(host: &H, constant: H::Value, lane: usize) -> Option<u128> {
+    require(host.ty(constant).kind() != Kind::Pair && lane < host.lane_count(constant))?;
+    match host.lane(constant, lane) {
+        Lane::Poison => host.lanes(constant).find(|&lane| lane != Lane::Poison)?.bits(),
+        found => found.bits(),
+    }
+}
+
 impl<H: Host> Cx<'_, H> {
-    /// Given the plan for lane 0, makes the plan for all lanes.
+    /// Given the plan for lane 0, makes the plan for all lanes. `plans_lane` tries the rule on one lane.
     #[cold]
     pub(crate) fn plan_other_lanes(
         &mut self,
-        root: H::Value,
-        rule: &dyn Fn(&mut Self, H::Value) -> Option<()>,
+        plans_lane: &mut dyn FnMut(&mut Self, usize) -> bool,
     ) -> bool {
         let mut plans = vec![self.now.plan.clone()];
         let mut premises = std::mem::take(&mut self.now.premises);
         let mut matched = self.now.matched.clone();
         for lane in 1..self.now.uneven {
-            if !self.search(root, lane, rule) {
+            if !plans_lane(self, lane) {
                 return false;
             }
             plans.push(self.now.plan.clone());
@@ -31,7 +43,7 @@ impl<H: Host> Cx<'_, H> {
         self.merge_plans(&plans).is_some()
     }
 
-    fn merge_plans(&mut self, plans: &[Plan<H::Value>]) -> Option<()> {
+    fn merge_plans(&mut self, plans: &[Draft<H::Value>]) -> Option<()> {
         let mut merged = plans[0].clone();
         for plan in plans {
             require(plan.edits == merged.edits && plan.steps.len() == merged.steps.len())?;
@@ -51,8 +63,8 @@ impl<H: Host> Cx<'_, H> {
     /// The term that is, in each lane, what `pick` finds in that lane's plan.
     fn merge_terms(
         &mut self,
-        plans: &[Plan<H::Value>],
-        pick: impl Fn(&Plan<H::Value>) -> Option<Term<H::Value>>,
+        plans: &[Draft<H::Value>],
+        pick: impl Fn(&Draft<H::Value>) -> Option<Term<H::Value>>,
     ) -> Option<Term<H::Value>> {
         let first = pick(&plans[0])?;
         if plans.iter().all(|plan| pick(plan) == Some(first)) {

@@ -9,8 +9,11 @@
 //! assert!(rules[0].members.is_ok());
 //! ```
 
+#[cfg(feature = "codegen")]
+mod automaton;
 mod diagnostic;
 mod domain;
+#[cfg(feature = "codegen")]
 mod emit;
 mod evaluate;
 pub mod files;
@@ -22,10 +25,10 @@ pub mod reading;
 pub mod rule;
 mod source;
 mod syntax;
-mod tree;
 
 pub use diagnostic::Diagnostic;
 pub use domain::Listing;
+#[cfg(feature = "codegen")]
 pub use emit::{emit, expand};
 pub use evaluate::{Env, FactArg};
 pub use fingerprint::digest;

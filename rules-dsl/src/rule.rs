@@ -291,7 +291,7 @@ pub struct Types {
 }
 
 /// What a shape variable may be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
     /// These lanes, which may be [`Lanes::SCALAR`].
     Exactly(Lanes),

@@ -121,6 +121,25 @@ fn vector_constants_match_lane_by_lane() {
 }
 
 #[test]
+fn a_literal_must_be_in_every_lane() {
+    let body = |ones| format!("%a = xor T %x, {ones}; %r = urem T %a, splat (i8 3); ret T %r");
+    for ones in ["<i8 -1, i8 poison>", "<i8 poison, i8 -1>"] {
+        assert_eq!(after("<2 x i8>", &body(ones)), "ret T %x");
+    }
+    for ones in ["<i8 -1, i8 1>", "<i8 1, i8 -1>", "<i8 -1, i8 undef>"] {
+        keeps("<2 x i8>", &body(ones));
+    }
+}
+
+#[test]
+fn a_rule_that_matches_in_billions_of_ways_is_given_up() {
+    let link = |at| format!("%v{} = call T @llvm.smin.T(T %v{at}, T %v{at}); ", at + 1);
+    let chain: String = (0..32).map(link).collect();
+    keeps("i8", &format!("%v0 = freeze T %x; {chain}ret T %v32"));
+    assert!(after("i8", &format!("%v0 = or T %x, 1; {chain}ret T %v32")).ends_with("ret T %v0"));
+}
+
+#[test]
 fn a_poison_lane_stops_the_reuse_of_what_it_feeds() {
     let body = |c| format!("%a = or T %x, {c}; %r = sub T %a, {c}; ret T %r");
     assert!(after("<2 x i8>", &body("<i8 1, i8 2>")).ends_with("ret T %a"));

@@ -1,244 +1,380 @@
-//! A rule's types, predicates and constant expressions as Rust. `?` leaves where one is undefined.
+//! A rule's predicates and constant expressions as Rust. `?` leaves where one is undefined.
 
-use ops::{Flags, Op, Pred};
-use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
+use ops::{Analysis, Fact, Flags, Op, Pred, PredFn, Type};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
 
+use super::function::{Function, Role};
+use super::names::snake_case;
 use super::tokens;
-use crate::reading::Reading;
-use crate::rule::{
-    Arg, Expr, ExprKind, NodeId, NodeKind, PredExpr, Rule, ScalarId, Shape, ShapeId, Ty,
-};
+use crate::rule::{Arg, Expr, ExprKind, NodeId, NodeKind, PredExpr, ScalarId};
 
-/// The variables of a rule's function.
-pub(super) struct Variables<'a> {
-    pub rule: &'a Rule,
-    pub readings: &'a [Reading],
-    /// By node: its value in the IR, or its term in the plan.
-    pub values: Vec<Ident>,
-    /// By node: the `Const` of a symbol.
-    pub symbols: Vec<Option<Ident>>,
-    pub scalars: Vec<Ident>,
-    pub preds: Vec<Ident>,
+/// What stands at the top of some code, which decides where it needs brackets.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Top {
+    If,
+    Or,
+    And,
+    Compare,
+    Bits(Op),
+    Sum,
+    Product,
+    Prefix,
+    Call,
 }
 
-/// Whether the code for `expr` borrows the context mutably.
-pub(super) fn asks(expr: &Expr) -> bool {
-    expr.any(&mut |inner| {
-        matches!(inner.kind, ExprKind::Analysis(..) | ExprKind::Fact(..) | ExprKind::OneUse(_))
-    })
+pub(super) struct Code(TokenStream, Top);
+
+impl ToTokens for Code {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        self.0.to_tokens(tokens);
+    }
 }
 
-impl Variables<'_> {
-    /// The last source value whose type passes `test`. Types are read from it.
-    pub fn holder(&self, test: impl Fn(Ty) -> bool) -> Option<NodeId> {
-        let mut values = self.rule.source().rev().filter(|(id, _)| self.readings[id.0].is_value);
-        values.find(|(_, node)| test(node.ty)).map(|(id, _)| id)
+impl Code {
+    fn call(code: impl ToTokens) -> Code {
+        Code(code.into_token_stream(), Top::Call)
     }
 
-    pub fn scalar(&self, id: ScalarId) -> TokenStream {
-        let single = self.rule.types.scalars[id.0].single();
-        single.map_or_else(|| self.scalars[id.0].to_token_stream(), tokens::scalar)
+    /// As an operand of `outer`. Few know how Rust ranks bitwise operators, so they get brackets.
+    fn under(self, outer: Top, is_left: bool) -> TokenStream {
+        let Code(code, top) = self;
+        let is_clear = match outer {
+            Top::Bits(_) => top >= Top::Prefix || top == outer && is_left,
+            _ => top > outer || top == outer && is_left,
+        };
+        if is_clear { code } else { quote!((#code)) }
     }
 
-    pub fn lanes(&self, id: ShapeId) -> TokenStream {
-        if let Shape::Exactly(lanes) = self.rule.types.shapes[id.0] {
-            return tokens::lanes(lanes);
-        }
-        let holder = &self.values[self.holder(|ty| ty.shape == id).unwrap_or(self.rule.root).0];
-        quote!(cx.lanes(#holder))
+    pub fn receiver(self) -> TokenStream {
+        self.under(Top::Call, true)
     }
 
-    pub fn ty(&self, ty: Ty) -> TokenStream {
-        if let Some(holder) = self.holder(|other| other == ty) {
-            let holder = &self.values[holder.0];
-            return quote!(cx.ty(#holder));
-        }
-        let (scalar, lanes) = (self.scalar(ty.scalar), self.lanes(ty.shape));
-        let pair = ty.pair.then(|| quote!(.pair()));
-        quote!(#scalar.with_lanes(#lanes) #pair)
+    fn infix(a: Code, operator: &TokenStream, top: Top, b: Code) -> Code {
+        let (a, b) = (a.under(top, top != Top::Compare), b.under(top, false));
+        Code(quote!(#a #operator #b), top)
     }
 
-    pub fn pred(&self, pred: &PredExpr) -> TokenStream {
+    fn choice(condition: &Code, yes: &Code, no: &Code) -> Code {
+        let no = if no.1 == Top::If { quote!(#no) } else { quote!({ #no }) };
+        Code(quote!(if #condition { #yes } else #no), Top::If)
+    }
+
+    fn prefix(operator: &TokenStream, operand: Code) -> Code {
+        let operand = operand.under(Top::Prefix, false);
+        Code(quote!(#operator #operand), Top::Prefix)
+    }
+}
+
+/// The code for an integer that takes its type from where it stands.
+pub(super) fn literal(expr: &Expr) -> Option<TokenStream> {
+    match expr.kind {
+        ExprKind::Int(value) => i32::try_from(value).ok().map(tokens::int),
+        ExprKind::SignBit => Some(quote!(INT_MIN)),
+        _ => (expr.complemented()?.kind == ExprKind::SignBit).then(|| quote!(INT_MAX)),
+    }
+}
+
+impl Function<'_> {
+    pub fn pred(&mut self, pred: &PredExpr) -> TokenStream {
         match pred {
             PredExpr::Fixed(pred) => tokens::pred(*pred),
-            PredExpr::Var(variable) => self.preds[*variable].to_token_stream(),
+            PredExpr::Var(variable) => {
+                self.param(Role::Pred, self.pattern.compares[*variable]).into_token_stream()
+            }
             PredExpr::Apply(function, args) => {
-                let (function, args) =
-                    (tokens::path("PredFn", function), args.iter().map(|arg| self.pred(arg)));
-                quote!(#function.apply(&[#(#args),*])?)
+                let name = PredFn::ALL.iter().filter(|it| it.1 == *function);
+                let name = name.map(|it| format_ident!("{}", it.0));
+                let is_total = matches!(function, PredFn::Swapped | PredFn::Inverse);
+                let (args, leave) =
+                    (args.iter().map(|arg| self.pred(arg)), (!is_total).then(|| quote!(?)));
+                quote!(#(#name)*(#(#args),*) #leave)
             }
         }
+    }
+
+    pub fn is_bool(&self, ty: ScalarId) -> bool {
+        self.rule.types.scalars[ty.0].single() == Some(Type::BOOL)
+    }
+
+    /// A `Const`, or a `bool` or a literal, for a place that gives it the type.
+    pub fn number(&mut self, expr: &Expr) -> Code {
+        match literal(expr) {
+            Some(_) if self.is_bool(expr.ty) => self.condition(expr),
+            Some(literal) => Code(literal, Top::Prefix),
+            None => self.typed(expr),
+        }
+    }
+
+    /// The same, on the right of `==`.
+    pub fn compared(&mut self, expr: &Expr) -> TokenStream {
+        self.number(expr).under(Top::Compare, false)
+    }
+
+    /// A `Const` or a `bool`.
+    pub fn typed(&mut self, expr: &Expr) -> Code {
+        if self.is_truth(expr) { self.condition(expr) } else { self.constant(expr) }
+    }
+
+    /// Whether `expr` is most simply written as a `bool`.
+    pub fn is_truth(&self, expr: &Expr) -> bool {
+        self.is_bool(expr.ty)
+            && match &expr.kind {
+                ExprKind::Apply { op: Op::ICmp, flags: Flags::NONE, .. } => true,
+                ExprKind::Apply { .. } => expr.complemented().is_some_and(|it| self.is_truth(it)),
+                ExprKind::Symbol(_) | ExprKind::Analysis(..) | ExprKind::Log2(_) => false,
+                ExprKind::Width(_) | ExprKind::Lanes(_) | ExprKind::Float(_) => false,
+                _ => true,
+            }
     }
 
     /// A `Const`.
-    pub fn constant(&self, expr: &Expr) -> TokenStream {
-        let ty = self.scalar(expr.ty);
-        match &expr.kind {
+    pub fn constant(&mut self, expr: &Expr) -> Code {
+        if let Some(name) = self.shared.get(expr) {
+            return Code::call(name);
+        }
+        if self.is_truth(expr) || literal(expr).is_some() {
+            let (ty, value) = (self.scalar(expr.ty), self.number(expr));
+            return Code::call(quote!(int(#ty, #value)));
+        }
+        Code::call(match &expr.kind {
             ExprKind::Int(value) => {
-                let value = tokens::int(*value);
-                quote!(Const::int(#ty, #value))
+                let (ty, value) = (self.scalar(expr.ty), tokens::int(*value));
+                quote!(wide(#ty, #value))
+            }
+            ExprKind::Float(bits) if f64::from_bits(*bits).is_nan() => {
+                let (ty, bits) = (self.scalar(expr.ty), tokens::hex(*bits));
+                quote!(nan(#ty, #bits)?)
             }
             ExprKind::Float(bits) => {
-                let bits = tokens::hex(*bits);
-                quote!(Const::from_double(#ty, #bits)?)
+                let (ty, value) = (self.scalar(expr.ty), tokens::double(f64::from_bits(*bits)));
+                quote!(float(#ty, #value)?)
             }
-            ExprKind::SignBit => quote!(Const::sign_bit(#ty)),
-            ExprKind::Symbol(symbol) => self.symbols[symbol.0].to_token_stream(),
-            ExprKind::Width(of) => {
-                let of = self.scalar(*of);
-                quote!(Const::count(#ty, #of.width())?)
-            }
+            ExprKind::Symbol(symbol) => self.param(Role::Const, *symbol).into_token_stream(),
+            ExprKind::Width(of) => self.width(*of, expr.ty),
             ExprKind::Lanes(of) => {
-                let of = self.lanes(*of);
-                quote!(Const::count(#ty, #of.count() as u32)?)
+                let (ty, of) = (self.scalar(expr.ty), self.lanes(*of));
+                quote!(count(#ty, #of.count() as u32)?)
             }
             ExprKind::Log2(operand) => {
-                let operand = self.operand(operand);
+                let operand = self.constant(operand).receiver();
                 quote!(#operand.log2()?)
             }
             ExprKind::Apply { op, pred, flags, args } => {
-                if let Some(operator) = operator(expr) {
-                    let (a, b) = (self.operand(&args[0]), self.operand(&args[1]));
-                    return quote!(#a #operator #b);
-                }
-                let pred = pred.as_ref().map(|pred| self.pred(pred));
-                let operation = tokens::operation(*op, pred, Some(tokens::flags(*flags)));
-                let args = args.iter().map(|arg| self.constant(arg));
-                quote!(fold(#operation, #ty, &[#(#args),*])?)
+                return self.apply(expr, *op, pred.as_ref(), *flags, args);
             }
             ExprKind::If(parts) => {
-                let (yes, no) = (self.constant(&parts[1]), self.constant(&parts[2]));
                 let condition = self.condition(&parts[0]);
-                quote!(if #condition { #yes } else { #no })
+                let (yes, no) = (self.constant(&parts[1]), self.constant(&parts[2]));
+                return Code::choice(&condition, &yes, &no);
+            }
+            ExprKind::Analysis(analysis, of) if self.is_symbol(*of) => {
+                let (analysis, of) =
+                    (tokens::path("Analysis", analysis), self.param(Role::Const, *of));
+                quote!(#of.bound(#analysis))
             }
             ExprKind::Analysis(analysis, of) => {
-                let (analysis, value) = (tokens::path("Analysis", analysis), &self.values[of.0]);
-                match &self.symbols[of.0] {
-                    Some(symbol) => quote!(#analysis.of(#symbol)),
-                    None => quote!(cx.bound(#analysis, #value)),
-                }
+                let (method, of) =
+                    (format_ident!("{}", snake_case(analysis.name())), self.value(*of));
+                quote!(plan.#method(#of))
+            }
+            _ => unreachable!("what is left is a condition or a literal"),
+        })
+    }
+
+    fn is_symbol(&self, id: NodeId) -> bool {
+        matches!(self.rule[id].kind, NodeKind::Symbol)
+    }
+
+    fn width(&mut self, of: ScalarId, ty: ScalarId) -> TokenStream {
+        match self.holder(|it| it.scalar == of) {
+            Some(holder) if of == ty && self.is_symbol(holder) => {
+                let symbol = self.param(Role::Const, holder);
+                quote!(#symbol.width())
+            }
+            Some(holder) if of == ty => {
+                let holder = self.value(holder);
+                quote!(plan.width(#holder))
+            }
+            Some(holder) if !self.is_symbol(holder) => {
+                let (holder, ty) = (self.value(holder), self.scalar(ty));
+                quote!(plan.width_as(#holder, #ty)?)
             }
             _ => {
-                let condition = self.condition(expr);
-                quote!(Const::bool(#condition))
+                let (ty, of) = (self.scalar(ty), self.scalar(of));
+                quote!(count(#ty, #of.width())?)
             }
         }
     }
 
-    /// A `Const` that binds as tightly as a call.
-    pub fn operand(&self, expr: &Expr) -> TokenStream {
-        let code = self.constant(expr);
-        let loose = operator(expr).is_some() || matches!(expr.kind, ExprKind::If(_));
-        if loose { quote!((#code)) } else { code }
+    fn apply(
+        &mut self,
+        expr: &Expr,
+        op: Op,
+        pred: Option<&PredExpr>,
+        flags: Flags,
+        args: &[Expr],
+    ) -> Code {
+        if let Some(operand) = expr.complemented() {
+            return Code::prefix(&quote!(!), self.constant(operand));
+        }
+        if let Some((operator, top)) = operator(op).filter(|_| flags.is_empty()) {
+            let is_bare = |arg| literal(arg).is_some() && !self.is_bool(expr.ty);
+            let a = match is_bare(&args[0]) && !is_bare(&args[1]) {
+                true if op == Op::Sub && args[0].kind == ExprKind::Int(0) => {
+                    return Code::prefix(&quote!(-), self.constant(&args[1]));
+                }
+                true => self.number(&args[0]),
+                false => self.constant(&args[0]),
+            };
+            return Code::infix(a, &operator, top, self.number(&args[1]));
+        }
+        // A literal takes the type of the first operand that has one.
+        let model = args.iter().find(|arg| literal(arg).is_none() || self.is_bool(arg.ty));
+        let model = model.filter(|model| model.ty == args[0].ty);
+        let mut operands = Vec::from_iter(pred.map(|pred| self.pred(pred)));
+        for (index, arg) in args.iter().enumerate() {
+            let has_model = arg.ty == args[0].ty && (model.is_some() || index > 0);
+            operands.push(if has_model { self.number(arg) } else { self.typed(arg) }.0);
+        }
+        let with = (!flags.is_empty()).then(|| tokens::flags(flags)).into_iter();
+        let to =
+            (!op.is_compare() && expr.ty != args[0].ty).then(|| self.scalar(expr.ty)).into_iter();
+        let name = self.words.op(op);
+        Code::call(quote!(fold(#name(#(#operands),*) #(.with(#with))* #(.to(#to))*)?))
     }
 
     /// A `bool`.
-    pub fn condition(&self, expr: &Expr) -> TokenStream {
-        let grouped = |expr: &Expr| {
-            let code = self.condition(expr);
-            quote!((#code))
-        };
-        match &expr.kind {
+    pub fn condition(&mut self, expr: &Expr) -> Code {
+        if !self.is_truth(expr) {
+            let value = self.constant(expr).receiver();
+            return Code::call(quote!(#value.is_true()));
+        }
+        Code::call(match &expr.kind {
             ExprKind::Int(value) => (value & 1 != 0).to_token_stream(),
-            ExprKind::Apply { op: Op::ICmp, pred: Some(pred), flags: Flags::NONE, args } => {
-                let (a, b) = (self.operand(&args[0]), &args[1]);
-                let (tight, plain, code) = (self.operand(b), self.constant(b), self.pred(pred));
-                match pred {
-                    PredExpr::Fixed(Pred::EQ) => quote!(#a == #tight),
-                    PredExpr::Fixed(Pred::NE) => quote!(#a != #tight),
-                    _ => quote!(#a.is(#code, #plain)),
-                }
+            ExprKind::SignBit => quote!(true),
+            ExprKind::Apply { op: Op::ICmp, pred: Some(pred), args, .. } => {
+                return self.compare(pred, &args[0], &args[1]);
             }
-            ExprKind::Apply { op: Op::Xor, args, .. } if is_bool(&args[1], true) => {
-                let operand = grouped(&args[0]);
-                quote!(!#operand)
+            ExprKind::Apply { args, .. } => {
+                return Code::prefix(&quote!(!), self.condition(&args[0]));
             }
-            ExprKind::If(parts) => {
-                let [condition, yes, no] = [0, 1, 2].map(|part| grouped(&parts[part]));
-                match () {
-                    () if is_bool(&parts[2], false) => quote!(#condition && #yes),
-                    () if is_bool(&parts[1], true) => quote!(#condition || #no),
-                    () => quote!(if #condition { #yes } else { #no }),
-                }
-            }
-            ExprKind::Fact(fact, args) => self.fact(tokens::fact(*fact), args),
+            ExprKind::If(parts) => return self.choice(parts),
+            ExprKind::Fact(fact, args) => self.fact(*fact, args),
+            ExprKind::PredIn(_, set) if set.0 == 0 => quote!(false),
             ExprKind::PredIn(pred, set) => {
-                let (pred, set) = (self.pred(pred), tokens::pred_set(*set));
-                quote!((#set).contains(#pred))
+                let (is_one, pred, set) =
+                    (set.0.is_power_of_two(), self.pred(pred), tokens::pred_set(*set));
+                if is_one {
+                    return Code(quote!(#pred == #set), Top::Compare);
+                }
+                quote!(matches!(#pred, #set))
             }
             ExprKind::PredEq(a, b) => {
                 let (a, b) = (self.pred(a), self.pred(b));
-                quote!(#a == #b)
+                return Code(quote!(#a == #b), Top::Compare);
             }
             ExprKind::HasFlags(of, flags) => {
-                let (value, flags) = (&self.values[of.0], tokens::flags(*flags));
-                quote!(cx.flags(#value).contains(#flags))
+                let (value, flags) = (self.value(*of), tokens::flags(*flags));
+                quote!(#value.has(#flags))
             }
             ExprKind::OneUse(of) => {
-                let value = &self.values[of.0];
-                quote!(cx.has_one_use(#value))
+                let value = self.value(*of);
+                quote!(plan.has_one_use(#value))
             }
             ExprKind::IsConstant(of) => {
-                let value = &self.values[of.0];
-                quote!(cx.is_constant(#value))
+                let value = self.value(*of);
+                quote!(#value.is_constant())
             }
             ExprKind::IsLegal(of) => {
                 let of = self.scalar(*of);
-                quote!(cx.is_legal(#of))
+                quote!(plan.is_legal(#of))
             }
-            _ => {
-                let value = self.operand(expr);
-                quote!(#value.is_true())
-            }
+            _ => unreachable!("what is left is no truth"),
+        })
+    }
+
+    fn choice(&mut self, parts: &[Expr; 3]) -> Code {
+        let is =
+            |part: &Expr, truth| matches!(part.kind, ExprKind::Int(n) if (n & 1 != 0) == truth);
+        let [condition, yes, no] = parts.each_ref().map(|part| self.condition(part));
+        if is(&parts[2], false) {
+            Code::infix(condition, &quote!(&&), Top::And, yes)
+        } else if is(&parts[1], true) {
+            Code::infix(condition, &quote!(||), Top::Or, no)
+        } else {
+            Code::choice(&condition, &yes, &no)
         }
     }
 
-    fn fact(&self, fact: TokenStream, args: &[Arg]) -> TokenStream {
-        let constant = |arg: &Arg| match arg {
-            Arg::Const(expr) => Some(self.constant(expr)),
-            Arg::Value(_) => None,
+    fn compare(&mut self, pred: &PredExpr, a: &Expr, b: &Expr) -> Code {
+        let PredExpr::Fixed(fixed) = *pred else {
+            let (a, pred, b) = (self.constant(a).receiver(), self.pred(pred), self.number(b));
+            return Code::call(quote!(#a.is(#pred, #b)));
         };
-        if args.iter().all(|arg| matches!(arg, Arg::Const(_))) {
-            let constants = args.iter().map(constant);
-            return quote!(#fact.holds(&[#(#constants),*]));
+        if literal(a).is_some() && literal(b).is_none() {
+            return self.compare(&PredExpr::Fixed(fixed.swapped()), b, a);
         }
+        if !matches!(fixed, Pred::EQ | Pred::NE) {
+            let (a, method) = (self.constant(a).receiver(), format_ident!("{}", fixed.name()));
+            let b = self.number(b);
+            return Code::call(quote!(#a.#method(#b)));
+        }
+        if fixed == Pred::EQ
+            && let Some((of, mask)) = masked_zero(a, b).filter(|&(of, _)| !self.is_symbol(of))
+        {
+            let (of, mask) = (self.value(of), self.number(mask));
+            return Code::call(quote!(plan.masked_value_is_zero(#of, #mask)));
+        }
+        // `==` compares bits, so floats need no cast.
+        let (a, b) = cast_from(a).zip(cast_from(b)).filter(|(a, b)| a.ty == b.ty).unwrap_or((a, b));
+        let operator = if fixed == Pred::EQ { quote!(==) } else { quote!(!=) };
+        let a =
+            if self.is_truth(a) && self.is_truth(b) { self.condition(a) } else { self.constant(a) };
+        Code::infix(a, &operator, Top::Compare, self.number(b))
+    }
+
+    fn fact(&mut self, fact: Fact, args: &[Arg]) -> TokenStream {
+        let name = self.words.fact(fact);
         let operands = args.iter().map(|arg| match arg {
-            Arg::Value(id) if !matches!(self.rule[*id].kind, NodeKind::Symbol) => {
-                let value = &self.values[id.0];
-                quote!(Operand::Value(#value))
+            Arg::Value(id) if self.is_symbol(*id) => {
+                self.param(Role::Const, *id).into_token_stream()
             }
-            Arg::Value(id) => {
-                let symbol = &self.symbols[id.0];
-                quote!(Operand::Const(#symbol))
-            }
-            Arg::Const(_) => {
-                let constant = constant(arg);
-                quote!(Operand::Const(#constant))
-            }
+            Arg::Value(id) => self.value(*id).into_token_stream(),
+            Arg::Const(expr) => self.constant(expr).0,
         });
-        if args.iter().any(|arg| matches!(arg, Arg::Const(expr) if asks(expr))) {
-            quote!(({ let args = [#(#operands),*]; cx.fact(#fact, &args) }))
-        } else {
-            quote!(cx.fact(#fact, &[#(#operands),*]))
+        let claim = quote!(#name(#(#operands),*));
+        match args.iter().all(|arg| matches!(arg, Arg::Const(_))) {
+            true => quote!(#claim.holds()),
+            false => quote!(plan.knows(#claim)),
         }
     }
 }
 
-fn is_bool(expr: &Expr, wanted: bool) -> bool {
-    matches!(expr.kind, ExprKind::Int(value) if (value & 1 != 0) == wanted)
+fn cast_from(expr: &Expr) -> Option<&Expr> {
+    if let ExprKind::Apply { op: Op::BitCast, args, .. } = &expr.kind { args.first() } else { None }
+}
+
+/// The value and the mask of what `MaskedValueIsZero` lowers to: `~knownZero(value) & mask == 0`.
+fn masked_zero<'e>(a: &'e Expr, b: &Expr) -> Option<(NodeId, &'e Expr)> {
+    let (ExprKind::Apply { op: Op::And, args, .. }, ExprKind::Int(0)) = (&a.kind, &b.kind) else {
+        return None;
+    };
+    match args[0].complemented()?.kind {
+        ExprKind::Analysis(Analysis::KnownZero, of) => Some((of, &args[1])),
+        _ => None,
+    }
 }
 
 /// The Rust operator for an operation that is defined everywhere.
-fn operator(expr: &Expr) -> Option<TokenStream> {
-    let ExprKind::Apply { op, flags: Flags::NONE, .. } = expr.kind else { return None };
+fn operator(op: Op) -> Option<(TokenStream, Top)> {
     Some(match op {
-        Op::Add => quote!(+),
-        Op::Sub => quote!(-),
-        Op::Mul => quote!(*),
-        Op::And => quote!(&),
-        Op::Or => quote!(|),
-        Op::Xor => quote!(^),
+        Op::Add => (quote!(+), Top::Sum),
+        Op::Sub => (quote!(-), Top::Sum),
+        Op::Mul => (quote!(*), Top::Product),
+        Op::And => (quote!(&), Top::Bits(op)),
+        Op::Or => (quote!(|), Top::Bits(op)),
+        Op::Xor => (quote!(^), Top::Bits(op)),
         _ => return None,
     })
 }

@@ -1,359 +1,293 @@
-//! One rule as one function without loops: structure, types, precondition, then the plan.
-//!
-//! Where operands may be read either way, the combiner runs the function again for the other way.
+//! One rule as one function, whose parameters are the names that it uses: what the automaton has
+//! left of the source, then the precondition, then the target.
 
-use ops::{Flags, Lanes, Op, PredSet, Relation, Slot, TypeSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use ops::Flags;
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 
-use super::expr::{Variables, asks};
 use super::names::Names;
-use super::tokens;
-use crate::reading::Reading;
-use crate::rule::{Constraint, Expr, ExprKind, Inst, NodeId, NodeKind, PredExpr, Rule, Shape, Ty};
+use super::vocabulary::Vocabulary;
+use super::{shared, tokens};
+use crate::automaton::{Pattern, plain_width};
+use crate::rule::{
+    Constraint, Expr, ExprKind, Inst, NodeId, NodeKind, Rule, ScalarId, Shape, ShapeId, Ty,
+};
 
-struct Function<'a> {
-    vars: Variables<'a>,
-    names: Names,
-    code: TokenStream,
-    /// Tests that wait until all symbols, types and predicates are bound.
-    later: TokenStream,
-    /// By source node: whether its value has been read.
-    bound: Vec<bool>,
-    /// By source node: whether its lane type, and its lanes, follow from those of a value that is tested.
-    implied: Vec<(bool, bool)>,
-    bound_preds: Vec<bool>,
-    /// By source node: whether that compare is being read inverted.
-    inverted: Vec<Option<Ident>>,
-    /// By node: its term in the plan, once that has been made.
-    terms: Vec<Option<TokenStream>>,
+/// The runtime calls a function of up to this many parameters. More come in an array for each role.
+pub(super) const MAX_PARAMS: usize = 12;
+
+/// What a function takes of a source node.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Role {
+    Pred,
+    Value,
+    Const,
 }
 
-pub(super) fn body(rule: &Rule, readings: &[Reading], name: &Ident) -> TokenStream {
-    let mut function = Function::new(rule, readings);
-    for (id, _) in rule.source().rev().filter(|(id, _)| readings[id.0].is_value) {
-        function.read(id);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Param {
+    pub role: Role,
+    pub node: NodeId,
+}
+
+/// A function that is being written.
+pub(super) struct Function<'a> {
+    pub rule: &'a Rule,
+    pub pattern: &'a Pattern<'a>,
+    pub words: &'a Vocabulary,
+    pub names: Names,
+    pub code: TokenStream,
+    params: BTreeMap<Param, Ident>,
+    /// By scalar variable: the code for one that is computed.
+    computed: Vec<Option<TokenStream>>,
+    pub repeated: HashSet<&'a Expr>,
+    /// Those of them that have been given a variable.
+    pub shared: HashMap<&'a Expr, Ident>,
+    /// By node: the variable that holds its term in the plan.
+    pub terms: Vec<Option<Ident>>,
+}
+
+/// The function, and its parameters after the plan.
+pub(super) fn emit(
+    pattern: &Pattern,
+    name: &Ident,
+    words: &Vocabulary,
+) -> (TokenStream, Vec<Param>) {
+    let rule = pattern.rule;
+    let mut function = Function {
+        rule,
+        pattern,
+        words,
+        names: Names::default(),
+        code: TokenStream::new(),
+        params: BTreeMap::new(),
+        computed: vec![None; rule.types.scalars.len()],
+        repeated: shared::repeated(rule),
+        shared: HashMap::new(),
+        terms: vec![None; rule.nodes.len()],
+    };
+    // A constant is taken even if it is not used, since that tests that it has bits.
+    for (id, _) in rule.source().filter(|(_, node)| matches!(node.kind, NodeKind::Symbol)) {
+        function.param(Role::Const, id);
     }
     function.types();
-    function.code.extend(std::mem::take(&mut function.later));
-    function.edits();
-    for clause in &rule.pre {
-        let condition = function.vars.condition(&clause.expr);
+    pattern.computed.iter().for_each(|&id| function.check_computed(id));
+    // A family may make a clause `true`.
+    for clause in pattern.clauses.iter().filter(|it| !matches!(it.kind, ExprKind::Int(1 | -1))) {
+        function.share(clause);
+        let condition = function.condition(clause);
         function.require(condition);
     }
-    function.plan();
-    let (root, code) = (&function.vars.values[rule.root.0], &function.code);
-    quote! {
-        fn #name<H: Host>(cx: &mut Cx<'_, H>, #root: H::Value) -> Option<()> { #code }
-    }
-}
-
-impl<'a> Function<'a> {
-    fn new(rule: &'a Rule, readings: &'a [Reading]) -> Self {
-        let mut names = Names::default();
-        let symbols = (rule.nodes.iter())
-            .map(|node| matches!(node.kind, NodeKind::Symbol).then(|| names.fresh(&node.name, "c")))
-            .collect();
-        let mut value = |id: usize| match (&rule.nodes[id].kind, rule.nodes[id].name.as_str()) {
-            (NodeKind::Symbol, name) => names.fresh(&format!("{name} operand"), "v"),
-            (_, name) if id > rule.root.0 && !name.is_empty() => {
-                names.fresh(&format!("new {name}"), "v")
-            }
-            (NodeKind::Inst(inst), "") => names.fresh(inst.op.name(), "v"),
-            (_, "") => names.fresh("literal", "v"),
-            (_, name) => names.fresh(name, "v"),
-        };
-        let values = (0..rule.nodes.len()).map(&mut value).collect();
-        let scalars =
-            (0..rule.types.scalars.len()).map(|id| names.fresh(&format!("ty{id}"), "")).collect();
-        let preds = rule.preds.iter().map(|pred| names.fresh(&pred.name, "p")).collect();
-        Function {
-            vars: Variables { rule, readings, values, symbols, scalars, preds },
-            names,
-            code: TokenStream::new(),
-            later: TokenStream::new(),
-            bound: vec![false; readings.len()],
-            implied: vec![(false, false); readings.len()],
-            bound_preds: vec![false; rule.preds.len()],
-            inverted: vec![None; readings.len()],
-            terms: vec![None; rule.nodes.len()],
+    for (_, node) in rule.target() {
+        if let NodeKind::Const(expr) = &node.kind {
+            function.share(expr);
         }
     }
+    function.edits();
+    let result = function.target();
+    let (params, code) = (function.signature(), &function.code);
+    let item = quote! {
+        fn #name<H: Host>(plan: &Plan<H>, #params) -> Option<()> { #code plan.replace(#result) }
+    };
+    (item, function.params.into_keys().collect())
+}
 
-    fn require(&mut self, condition: TokenStream) {
+impl Function<'_> {
+    fn signature(&self) -> TokenStream {
+        let ty = |role| match role {
+            Role::Pred => quote!(Pred),
+            Role::Value => quote!(Value<H>),
+            Role::Const => quote!(Const),
+        };
+        if self.params.len() <= MAX_PARAMS {
+            let (names, types) = (self.params.values(), self.params.keys().map(|it| ty(it.role)));
+            return quote!(#(#names: #types),*);
+        }
+        let arrays = [Role::Pred, Role::Value, Role::Const].map(|role| {
+            let of_role = self.params.iter().filter(|(param, _)| param.role == role);
+            let names: Vec<_> = of_role.map(|(_, name)| name).collect();
+            let (ty, count) = (ty(role), tokens::int(names.len() as u32));
+            quote!([#(#names),*]: [#ty; #count])
+        });
+        quote!(#(#arrays),*)
+    }
+
+    /// The name of a parameter, which the function takes from now on.
+    pub fn param(&mut self, role: Role, node: NodeId) -> Ident {
+        let (rule, names) = (self.rule, &mut self.names);
+        let variable = self.pattern.compares.iter().position(|&compare| compare == node);
+        let name = || match (role, &rule[node].kind, rule[node].name.as_str()) {
+            (Role::Pred, ..) => {
+                names.fresh(variable.map_or("pred", |at| &rule.preds[at].name), "p")
+            }
+            (Role::Value, NodeKind::Symbol, name) => names.fresh(&format!("{name} value"), "c"),
+            (_, NodeKind::Inst(inst), "") => names.fresh(&format!("old {}", inst.op.name()), "v"),
+            (_, _, "") => names.fresh("operand", "v"),
+            (_, _, name) => names.fresh(name, "v"),
+        };
+        self.params.entry(Param { role, node }).or_insert_with(name).clone()
+    }
+
+    pub fn value(&mut self, node: NodeId) -> Ident {
+        self.param(Role::Value, node)
+    }
+
+    fn require(&mut self, condition: impl ToTokens) {
         self.code.extend(quote!(require(#condition)?;));
     }
 
-    fn read(&mut self, id: NodeId) {
-        let (value, rule) = (self.vars.values[id.0].clone(), self.vars.rule);
-        let take = tokens::path("Take", self.vars.readings[id.0].take);
-        match &rule[id].kind {
-            NodeKind::Input => {}
-            NodeKind::Inst(inst) => self.read_instruction(id, inst),
-            NodeKind::Mask => self.require(quote!(cx.is_constant(#value))),
-            NodeKind::Symbol => {
-                let symbol = &self.vars.symbols[id.0];
-                self.code.extend(quote!(let #symbol = cx.constant(#value, #take)?;));
+    /// The source value that best stands for a type that passes `test`: one that the author named,
+    /// an input if there is one, and no constant.
+    pub fn holder(&self, test: impl Fn(Ty) -> bool) -> Option<NodeId> {
+        let values = self.rule.source().filter(|(id, _)| self.pattern.readings[id.0].is_value);
+        let best =
+            values.filter(|(_, node)| test(node.ty)).min_by_key(|(_, node)| match node.kind {
+                NodeKind::Input => 0,
+                NodeKind::Inst(_) if !node.name.is_empty() => 1,
+                NodeKind::Inst(_) | NodeKind::Mask => 2,
+                NodeKind::Symbol => 3,
+                _ => 4,
+            });
+        best.map(|(id, _)| id)
+    }
+
+    /// A `Type`.
+    pub fn scalar(&mut self, id: ScalarId) -> TokenStream {
+        if let Some(single) = self.rule.types.scalars[id.0].single() {
+            return self.words.scalar(single).into_token_stream();
+        }
+        if let Some(symbol) = self.symbol_of(id) {
+            return quote!(#symbol.ty());
+        }
+        match self.holder(|ty| ty.scalar == id) {
+            Some(holder) => {
+                let holder = self.value(holder);
+                quote!(plan.scalar(#holder))
             }
-            NodeKind::Const(Expr { kind: ExprKind::Int(literal), .. }) => {
-                let literal = tokens::int(*literal);
-                self.code.extend(quote!(cx.expect(#value, #take, #literal)?;));
-            }
-            NodeKind::Const(expr) => {
-                let wanted = self.vars.operand(expr);
-                self.later.extend(quote!(require(cx.constant(#value, #take)? == #wanted)?;));
-            }
-            NodeKind::Poison | NodeKind::Undef => {
-                let lane = self.lane(id);
-                self.require(quote!(cx.uniform(#value)? == #lane));
-            }
-            NodeKind::Vector(lanes) => {
-                for (index, &lane) in lanes.iter().enumerate() {
-                    let (index, lane) = (tokens::int(index as u32), self.lane(lane));
-                    self.later.extend(quote!(require(cx.lane(#value, #index)? == #lane)?;));
-                }
-            }
+            None => self.computed[id.0].clone().unwrap_or_else(|| self.trivial_type(id)),
         }
     }
 
-    /// A `Lane`, for a node that is a constant.
-    fn lane(&self, id: NodeId) -> TokenStream {
-        let constant = match &self.vars.rule[id].kind {
-            NodeKind::Const(expr) => self.vars.operand(expr),
-            NodeKind::Symbol => self.vars.symbols[id.0].to_token_stream(),
-            NodeKind::Undef => return quote!(Lane::Undef),
-            _ => return quote!(Lane::Poison),
-        };
-        quote!(Lane::Bits(#constant.bits()))
+    /// A constant of this type that the author named.
+    pub fn symbol_of(&mut self, id: ScalarId) -> Option<Ident> {
+        let mut symbols =
+            self.rule.source().filter(|(_, node)| matches!(node.kind, NodeKind::Symbol));
+        let (symbol, _) = symbols.find(|(_, node)| node.ty.scalar == id && !node.ty.pair)?;
+        Some(self.param(Role::Const, symbol))
     }
 
-    fn read_instruction(&mut self, id: NodeId, inst: &Inst) {
-        let (value, reading) = (self.vars.values[id.0].clone(), self.vars.readings[id.0]);
-        let (mut operands, mut repeats) = (Vec::new(), TokenStream::new());
-        for (index, &operand) in inst.operands.iter().enumerate() {
-            let name = self.vars.values[operand.0].clone();
-            if std::mem::replace(&mut self.bound[operand.0], true) {
-                let again = self.names.fresh(&format!("{name} again"), "v");
-                repeats.extend(quote!(require(#again == #name)?;));
-                operands.push(again);
-            } else {
-                self.implied[operand.0] = implied(self.vars.rule, id, inst, index);
-                operands.push(name);
-            }
+    /// A `Lanes`.
+    pub fn lanes(&mut self, id: ShapeId) -> TokenStream {
+        if let Shape::Exactly(lanes) = self.rule.types.shapes[id.0] {
+            return tokens::lanes(lanes);
         }
-        let wanted = tokens::operation(inst.op, None, Some(tokens::flags(inst.flags)));
-        let (order, operands) = (tokens::path("Order", reading.order), quote!([#(#operands),*]));
-        let is_root = id == self.vars.rule.root;
-        let has_flags = (inst.flags != Flags::NONE).then(|| {
-            let flags = tokens::flags(inst.flags);
-            quote!(require(cx.flags(#value).contains(#flags))?;)
-        });
-        let read = match (&inst.pred, inst.op) {
-            (Some(pred), _) if is_root => {
-                let pred = self.read_pred(pred, &mut repeats);
-                quote!(#has_flags let (#pred, #operands) = cx.root_compare(#value, #order);)
-            }
-            (Some(pred), _) => {
-                let inverted =
-                    self.inverted[id.0].as_ref().map_or(quote!(false), |name| quote!(#name));
-                let pred = self.read_pred(pred, &mut repeats);
-                quote!(let (#pred, #operands) = cx.compare(#value, #wanted, #order, #inverted)?;)
-            }
-            (_, Op::Select) if reading.inverts => {
-                let inverted = self.names.fresh("inverted", "");
-                self.inverted[inst.operands[0].0] = Some(inverted.clone());
-                quote!(let (#inverted, #operands) = cx.select(#value, #wanted)?;)
-            }
-            (_, Op::Gep) => quote!(let #operands = cx.address(#value, #wanted)?;),
-            _ if is_root => quote!(#has_flags let #operands = cx.root_operands(#value, #order);),
-            _ => quote!(let #operands = cx.operands(#value, #wanted, #order)?;),
-        };
-        self.code.extend([read, repeats]);
+        let holder = self.value(self.holder(|ty| ty.shape == id).unwrap_or(self.rule.root));
+        quote!(plan.lanes(#holder))
     }
 
-    /// The name for a compare's predicate. What can be tested of it at once is added to `tests`.
-    fn read_pred(&mut self, pred: &PredExpr, tests: &mut TokenStream) -> Ident {
-        if let PredExpr::Var(variable) = *pred
-            && !std::mem::replace(&mut self.bound_preds[variable], true)
-        {
-            let (name, set) = (&self.vars.preds[variable], self.vars.rule.preds[variable].set);
-            if ![PredSet::INT, PredSet::FLOAT].contains(&set) {
-                let set = tokens::pred_set(set);
-                tests.extend(quote!(require((#set).contains(#name))?;));
-            }
-            return name.clone();
+    /// A `Type`, with its lanes.
+    pub fn ty(&mut self, ty: Ty) -> TokenStream {
+        if let Some(holder) = self.holder(|other| other == ty) {
+            let holder = self.value(holder);
+            return quote!(plan.ty(#holder));
         }
-        let (name, wanted) = (self.names.fresh("pred", ""), self.vars.pred(pred));
-        let place = if matches!(pred, PredExpr::Apply(..)) { &mut self.later } else { tests };
-        place.extend(quote!(require(#name == #wanted)?;));
-        name
+        let (scalar, pair) = (self.scalar(ty.scalar), ty.pair.then(|| quote!(.pair())));
+        let lanes = (!self.is_scalar(ty)).then(|| self.lanes(ty.shape)).into_iter();
+        quote!(#scalar #(.with_lanes(#lanes))* #pair)
     }
 
-    /// The guard that admits just the typings that the prover has in scope.
+    pub fn is_scalar(&self, ty: Ty) -> bool {
+        self.rule.types.shapes[ty.shape.0] == Shape::Exactly(ops::Lanes::SCALAR)
+    }
+
+    /// If a constraint gives `subject` the width of another type, and can never fail: that type.
+    fn as_wide_as(&self, constraint: &Constraint) -> Option<(ScalarId, ScalarId)> {
+        let Constraint::Width(subject, width) = constraint else { return None };
+        let (of, sets) = (plain_width(self.rule, width)?, &self.rule.types.scalars);
+        let gives =
+            |it: &&Constraint| matches!(it, Constraint::Width(other, _) if other == subject);
+        let is_open = self.holder(|ty| ty.scalar == *subject).is_none()
+            && self.rule.types.constraints.iter().filter(gives).count() == 1;
+        let fits = sets[of.0].iter().all(|ty| sets[subject.0].contains(ops::Type::int(ty.width())));
+        (is_open && fits).then_some((*subject, of))
+    }
+
+    /// Names such a type when it is first needed.
+    fn trivial_type(&mut self, id: ScalarId) -> TokenStream {
+        let mut trivial = self.pattern.constraints.iter().filter_map(|it| self.as_wide_as(it));
+        let of = trivial.find(|(subject, _)| *subject == id).map(|(_, of)| of);
+        let of = self.scalar(of.unwrap_or(self.rule[self.rule.root].ty.scalar));
+        let name = self.names.fresh("ty", "");
+        self.code.extend(quote!(let #name = Type::int(#of.width());));
+        self.computed[id.0].insert(name.into_token_stream()).clone()
+    }
+
+    /// The rest of the domain's guard. A computed type is known only once its constraint is reached.
     fn types(&mut self) {
-        let (rule, types) = (self.vars.rule, &self.vars.rule.types);
-        let mut known: Vec<bool> = types.scalars.iter().map(|set| set.single().is_some()).collect();
-        for (id, node) in rule.source().rev().filter(|(id, _)| self.vars.readings[id.0].is_value) {
-            let (value, Ty { scalar, shape, pair }) = (self.vars.values[id.0].clone(), node.ty);
-            let is_compare = matches!(&node.kind, NodeKind::Inst(inst) if inst.op.is_compare());
-            let (name, set) = (self.vars.scalar(scalar), tokens::type_set(types.scalars[scalar.0]));
-            if !std::mem::replace(&mut known[scalar.0], true) {
-                self.code.extend(match types.scalars[scalar.0] {
-                    _ if pair => quote!(let #name = cx.field(#value, &#set)?;),
-                    TypeSet::INT => quote!(let #name = cx.integer(#value)?;),
-                    _ => quote!(let #name = cx.scalar(#value, &#set)?;),
-                });
-            } else if !self.implied[id.0].0 && !is_compare {
-                let pair = pair.then(|| quote!(.pair()));
-                self.require(quote!(cx.ty(#value).scalar() == #name #pair));
-            }
-            let holds_shape = self.vars.holder(|ty| ty.shape == shape) == Some(id);
-            let (found, wanted) = (quote!(cx.lanes(#value)), self.vars.lanes(shape));
-            match types.shapes[shape.0] {
-                _ if self.implied[id.0].1 => {}
-                Shape::Any if holds_shape => {}
-                Shape::Vector if holds_shape => self.require(quote!(#found.is_vector())),
-                Shape::Sized if holds_shape => self.require(quote!(!#found.is_scalable())),
-                Shape::Fixed if holds_shape => {
-                    self.require(quote!(#found.is_vector() && !#found.is_scalable()));
-                }
-                Shape::Among { scalar, counts } if holds_shape => {
-                    let is_vector = (!scalar).then(|| quote!(#found.is_vector() &&));
-                    let counts = (1..=128).filter(|n| counts >> (n - 1) & 1 != 0).map(tokens::int);
-                    let is_among = quote!([#(#counts),*].contains(&#found.count()));
-                    self.require(quote!(#is_vector !#found.is_scalable() && #is_among));
-                }
-                _ => self.require(quote!(#found == #wanted)),
-            }
-        }
-        // A computed type is known only once its constraint has been reached.
-        let (widths, others): (Vec<_>, Vec<_>) = types
-            .constraints
-            .iter()
-            .partition(|constraint| matches!(constraint, Constraint::Width(..)));
+        let all = self.pattern.constraints.iter().filter(|it| self.as_wide_as(it).is_none());
+        let (widths, others): (Vec<&Constraint>, Vec<_>) =
+            all.partition(|constraint| matches!(constraint, Constraint::Width(..)));
         for constraint in widths.into_iter().chain(others) {
-            self.constraint(constraint, &mut known);
-        }
-    }
-
-    fn constraint(&mut self, constraint: &Constraint, known: &mut [bool]) {
-        match constraint {
-            Constraint::Narrower(a, b) => {
-                let (a, b) = (self.vars.scalar(*a), self.vars.scalar(*b));
-                self.require(quote!(#a.width() < #b.width()));
-            }
-            Constraint::SameSize(a, b) => {
-                let (a, b) = (self.vars.ty(*a), self.vars.ty(*b));
-                self.require(quote!(same_size(#a, #b)));
-            }
-            Constraint::Width(subject, width) => {
-                let (name, width) = (self.vars.scalar(*subject), self.vars.constant(width));
-                let set = tokens::type_set(self.vars.rule.types.scalars[subject.0]);
-                if std::mem::replace(&mut known[subject.0], true) {
-                    self.require(quote!(int_type(#width, &#set)? == #name));
-                } else {
-                    self.code.extend(quote!(let #name = int_type(#width, &#set)?;));
+            match constraint {
+                Constraint::Narrower(a, b) => {
+                    let (a, b) = (self.scalar(*a), self.scalar(*b));
+                    self.require(quote!(#a.width() < #b.width()));
+                }
+                Constraint::SameSize(a, b) => {
+                    let (a, b) = (self.ty(*a), self.ty(*b));
+                    self.require(quote!(same_size(#a, #b)));
+                }
+                Constraint::Width(subject, width) => {
+                    let set = self.rule.types.scalars[subject.0];
+                    let is_known = set.single().is_some()
+                        || self.computed[subject.0].is_some()
+                        || self.holder(|ty| ty.scalar == *subject).is_some();
+                    let (width, set) = (self.constant(width), self.words.set(set));
+                    if is_known {
+                        let known = self.scalar(*subject);
+                        self.require(quote!(int_type(#width, #set)? == #known));
+                    } else {
+                        let name = self.names.fresh("ty", "");
+                        self.code.extend(quote!(let #name = int_type(#width, #set)?;));
+                        self.computed[subject.0] = Some(name.into_token_stream());
+                    }
                 }
             }
         }
     }
 
-    /// Comes before the precondition, which need not be asked of a root that has the flags already.
-    fn edits(&mut self) {
-        let rule = self.vars.rule;
-        for edit in &rule.edits {
-            let (value, [add, drop]) =
-                (&self.vars.values[edit.node.0], [edit.add, edit.drop].map(tokens::flags));
-            self.code.extend(quote!(cx.edit_flags(#value, #add, #drop)?;));
-        }
-    }
-
-    fn plan(&mut self) {
-        let rule = self.vars.rule;
-        let result = self.term(rule.result);
-        self.code.extend(quote!(cx.replace(#result)));
-    }
-
-    /// The code for a node's term, after any code that makes it. Matched constants are made anew,
-    /// since they may have poison lanes.
-    fn term(&mut self, id: NodeId) -> TokenStream {
-        if let Some(term) = &self.terms[id.0] {
-            return term.clone();
-        }
-        let (node, value) = (&self.vars.rule[id], self.vars.values[id.0].clone());
-        let (ty, in_source) = (self.vars.ty(node.ty), id <= self.vars.rule.root);
-        let made = match &node.kind {
-            NodeKind::Inst(inst) if !in_source => self.build(inst, &ty),
-            NodeKind::Input | NodeKind::Mask | NodeKind::Inst(_) => match &self.inverted[id.0] {
-                Some(inverted) => quote!(cx.condition(#value, #inverted)?),
-                None => return quote!(Old(#value)),
-            },
-            NodeKind::Symbol => {
-                let symbol = &self.vars.symbols[id.0];
-                quote!(cx.literal(#ty, #symbol))
-            }
+    fn check_computed(&mut self, id: NodeId) {
+        let condition = match &self.rule[id].kind {
             NodeKind::Const(expr) => {
-                let constant = self.vars.constant(expr);
-                match asks(expr) {
-                    true => quote!({ let args = #constant; cx.literal(#ty, args) }),
-                    false => quote!(cx.literal(#ty, #constant)),
-                }
+                self.share(expr);
+                let (found, wanted) = (self.param(Role::Const, id), self.compared(expr));
+                quote!(#found == #wanted)
             }
-            NodeKind::Poison | NodeKind::Undef => {
-                let lane = self.lane(id);
-                quote!(cx.vector(#ty, &[#lane]))
+            NodeKind::Inst(Inst { pred: Some(pred), .. }) => {
+                let (found, wanted) = (self.param(Role::Pred, id), self.pred(pred));
+                quote!(#found == #wanted)
             }
-            NodeKind::Vector(lanes) => {
-                let lanes = lanes.iter().map(|&lane| self.lane(lane));
-                quote!({ let args = [#(#lanes),*]; cx.vector(#ty, &args) })
+            kind => {
+                let found = self.value(id);
+                let lanes = kind.operands().iter().map(|&lane| self.lane(lane));
+                quote!(plan.is_vector(#found, &[#(#lanes),*]))
             }
         };
-        let name =
-            if in_source { self.names.fresh(&format!("new {}", node.name), "") } else { value };
-        self.code.extend(quote!(let #name = #made;));
-        self.terms[id.0].insert(name.into_token_stream()).clone()
+        self.require(condition);
     }
 
-    fn build(&mut self, inst: &Inst, ty: &TokenStream) -> TokenStream {
-        let operands: Vec<_> = inst.operands.iter().map(|&operand| self.term(operand)).collect();
-        let kept = inst.kept.iter().map(|(flags, from)| {
-            let (flags, from) =
-                (tokens::flags(*flags), from.iter().map(|id| &self.vars.values[id.0]));
-            quote!(((#flags) #(& cx.flags(#from))*))
-        });
-        let always = (inst.flags != Flags::NONE).then(|| tokens::flags(inst.flags));
-        let flags = always.into_iter().chain(kept).reduce(|a, b| quote!(#a | #b));
-        let pred = inst.pred.as_ref().map(|pred| self.vars.pred(pred));
-        let operation = tokens::operation(inst.op, pred, flags);
-        let method = format_ident!("{}", if inst.free { "build_free" } else { "build" });
-        quote!(cx.#method(#operation, #ty, &[#(#operands),*])?)
-    }
-}
-
-/// Whether valid IR gives an operand the lane type, and the lanes, that the rule wants, once its user
-/// and the operands before it have theirs.
-fn implied(rule: &Rule, user: NodeId, inst: &Inst, index: usize) -> (bool, bool) {
-    let Some(signature) = inst.op.signature().filter(|_| inst.op != Op::Gep) else {
-        return (false, false);
-    };
-    let (slot, ty) = (signature.operands[index], rule[inst.operands[index]].ty);
-    let earlier = signature.operands.iter().zip(&inst.operands).take(index);
-    let mut tested = earlier.chain([(&signature.result, &user)]);
-    if tested.any(|(&other, &id)| other == slot && rule[id].ty == ty) {
-        return (true, true);
-    }
-    let follows = |slot| match slot {
-        Slot::T | Slot::Bool | Slot::Pair | Slot::Field => true,
-        Slot::U => signature.relation != Relation::SameSize,
-        _ => false,
-    };
-    match slot {
-        Slot::Immediate(_) => {
-            (true, rule.types.shapes[ty.shape.0] == Shape::Exactly(Lanes::SCALAR))
+    fn edits(&mut self) {
+        for edit in &self.rule.edits {
+            let (value, [add, drop]) =
+                (self.value(edit.node), [edit.add, edit.drop].map(tokens::flags));
+            self.code.extend(match (edit.add, edit.drop) {
+                (Flags::NONE, Flags::NONE) => continue,
+                (_, Flags::NONE) => quote!(plan.add_flags(#value, #add)?;),
+                (Flags::NONE, _) => quote!(plan.drop_flags(#value, #drop)?;),
+                _ => quote!(plan.edit_flags(#value, #add, #drop)?;),
+            });
         }
-        _ => (
-            slot == Slot::Condition,
-            follows(slot) && follows(signature.result) && ty.shape == rule[user].ty.shape,
-        ),
     }
 }

@@ -1,10 +1,13 @@
-//! From rules to Rust: a module for each root operation, with its match tree and a function for each rule.
+//! From rules to Rust: a module for each root operation, with its automaton and a function for each rule.
 
-mod branches;
 mod expr;
 mod function;
+mod matcher;
 mod names;
+mod shared;
+mod target;
 mod tokens;
+mod vocabulary;
 
 use std::collections::BTreeMap;
 
@@ -12,63 +15,77 @@ use ops::Op;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use crate::reading::readings;
+use crate::automaton::{Automaton, Pattern};
 use crate::rule::{NodeKind, Rule};
-use crate::tree::Tree;
 use crate::{Source, Written};
 use names::Names;
+use vocabulary::Vocabulary;
 
 /// One member of a rule's family.
 struct Member<'a> {
     source: &'a Source,
     written: &'a Written,
     rule: &'a Rule,
-    /// Its place in `RULES`.
-    number: usize,
+    /// Its place among all members, in file order.
+    place: usize,
 }
 
 /// The rules of `files`, in order, as an implementation of `Rules` for the type `name`, and its
 /// constant `RULES`. Rules that have errors are left out.
 pub fn emit(name: &Ident, files: &[(Source, Vec<Written>)]) -> TokenStream {
-    let (mut by_root, mut infos) = (BTreeMap::<Op, Vec<Member>>::new(), Vec::new());
+    let mut by_root = BTreeMap::<Op, Vec<Member>>::new();
+    let (mut infos, mut numbers) = (Vec::new(), Vec::new());
     for (source, rules) in files {
         for written in rules {
-            let number = infos.len();
-            infos.push(info(source, written));
             for rule in written.members.iter().flatten() {
                 if let NodeKind::Inst(root) = &rule[rule.root].kind {
+                    let place = numbers.len();
                     by_root.entry(root.op).or_default().push(Member {
                         source,
                         written,
                         rule,
-                        number,
+                        place,
                     });
+                    numbers.push(Literal::usize_unsuffixed(infos.len()));
                 }
             }
+            infos.push(info(source, written));
         }
     }
-    let modules = by_root.iter().map(|(&op, members)| module(op, members));
+    let words = Vocabulary::default();
+    let modules: Vec<_> =
+        by_root.iter().map(|(&op, members)| module(op, members, &words)).collect();
     let arms = by_root.keys().map(|&op| {
         let (module, op) = (module_name(op), tokens::op(op));
-        quote!(#op => #module::apply(cx, root, Self::RULES, keep),)
+        quote!(runtime::#op => compiled::#module::find,)
     });
+    let words = words.definitions();
     quote! {
-        #[allow(unused, clippy::all, clippy::pedantic)]
+        #[allow(unused, unreachable_code, irrefutable_let_patterns, clippy::all, clippy::pedantic)]
         const _: () = {
             // Importing a type here would hide a struct of the same name, such as `Rules`.
             use ::combiner_runtime::generated as runtime;
 
-            impl<H: runtime::Host> runtime::Rules<H> for #name {
-                fn apply(&self, cx: &mut runtime::Cx<'_, H>, root: H::Value, keep: runtime::Keep<'_>) -> bool {
-                    use runtime::Op;
-                    match cx.op(root) {
-                        #(#arms)*
-                        _ => false,
-                    }
+            // Modules that stand in a block cannot name each other, so they share a parent.
+            mod compiled {
+                #(#modules)*
+
+                /// The operations, facts and types that these rules name.
+                mod words {
+                    pub use ::combiner_runtime::generated::*;
+                    #words
                 }
             }
 
-            #(#modules)*
+            impl<H: runtime::Host> runtime::Rules<H> for #name {
+                fn apply(&self, cx: &mut runtime::Cx<'_, H>, root: H::Value, keep: runtime::Keep<'_>) -> bool {
+                    let automaton: runtime::Automaton<H> = match cx.op(root) {
+                        #(#arms)*
+                        _ => return false,
+                    };
+                    Self::SET.fire(cx, automaton, root, keep)
+                }
+            }
 
             impl #name {
                 /// The rules, in the order in which they are tried.
@@ -76,6 +93,9 @@ pub fn emit(name: &Ident, files: &[(Source, Vec<Written>)]) -> TokenStream {
                     use runtime::RuleInfo;
                     &[#(#infos),*]
                 };
+
+                const SET: &'static runtime::RuleSet =
+                    &runtime::RuleSet { rules: Self::RULES, members: &[#(#numbers),*] };
             }
         };
     }
@@ -97,38 +117,23 @@ fn module_name(op: Op) -> Ident {
     format_ident!("at_{}", op.name())
 }
 
-fn module(op: Op, members: &[Member]) -> TokenStream {
-    let (mut names, mut tree) = (Names::default(), Tree::default());
-    let (mut functions, mut table, mut places) = (Vec::new(), Vec::new(), Vec::new());
-    for (place, member) in members.iter().enumerate() {
-        let (name, readings) = (names.fresh(&member.written.name, "rule"), readings(member.rule));
-        tree.insert(place, member.rule, &readings);
-        let (doc, body) = (quoted(member), function::body(member.rule, &readings, &name));
-        functions.push(quote!(#(#[doc = #doc])* #body));
-        let number = Literal::usize_unsuffixed(member.number);
-        table.push(quote!((#number, #name)));
-        places.push(format_ident!("{}", name.to_string().to_uppercase()));
+fn module(op: Op, members: &[Member], words: &Vocabulary) -> TokenStream {
+    let patterns: Vec<_> = members.iter().map(|member| Pattern::of(member.rule)).collect();
+    let (mut names, mut functions, mut leaves) = (Names::default(), Vec::new(), Vec::new());
+    for (member, pattern) in members.iter().zip(&patterns) {
+        let name = names.function(&member.written.name);
+        let (doc, (code, params)) = (quoted(member), function::emit(pattern, &name, words));
+        functions.push(quote!(#(#[doc = #doc])* #code));
+        leaves.push(matcher::Leaf { place: member.place, name, pattern, params });
     }
-    let bits = (0..places.len()).map(|place| Literal::usize_unsuffixed(place % 64));
-    let words = Literal::usize_unsuffixed(places.len().div_ceil(64));
-    let (module, tests) = (module_name(op), branches::emit(op, &tree, &places));
-    let doc = format!(" The rules whose root is `{}`.", op.name());
+    let automaton = matcher::emit(op, &Automaton::plan(&patterns), &leaves, &mut names, words);
+    let (module, doc) = (module_name(op), format!(" The rules whose root is `{}`.", op.name()));
     quote! {
         #[doc = #doc]
-        mod #module {
-            use ::combiner_runtime::generated::*;
+        pub mod #module {
+            use super::words::*;
 
-            #(const #places: u64 = 1 << #bits;)*
-
-            /// Finds the rules that may match, and fires the first that does.
-            #[inline(never)]
-            pub fn apply<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, infos: &[RuleInfo<'_>], keep: Keep<'_>) -> bool {
-                let mut may = [0u64; #words];
-                #tests
-                let table: Table<'_, H> = &[#(#table),*];
-                may != [0; #words] && cx.try_each(root, &may, table, infos, keep)
-            }
-
+            #automaton
             #(#functions)*
         }
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use ops::{Fact, Flags, Kind, Lanes, Op, Pred, PredSet, Type, TypeSet};
+use ops::{Fact, Flags, Lanes, Op, Pred, PredSet};
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
@@ -17,31 +17,21 @@ pub(super) fn op(op: Op) -> TokenStream {
 }
 
 pub(super) fn pred(pred: Pred) -> TokenStream {
-    path("Pred", pred)
+    format_ident!("{}", format!("{pred:?}")).into_token_stream()
 }
 
+/// A pattern.
 pub(super) fn pred_set(set: PredSet) -> TokenStream {
     let members = set.iter().map(pred);
-    quote!(const { PredSet::of(&[#(#members),*]) })
+    quote!(#(#members)|*)
 }
 
 pub(super) fn flags(flags: Flags) -> TokenStream {
-    let mut each = flags.iter_names().map(|(name, _)| format_ident!("{name}"));
-    let first = each.next().unwrap_or_else(|| format_ident!("NONE"));
-    quote!(Flags::#first #(| Flags::#each)*)
-}
-
-/// An `Operation` with flags that are given as code, if it has any.
-pub(super) fn operation(
-    of: Op,
-    pred: Option<TokenStream>,
-    with: Option<TokenStream>,
-) -> TokenStream {
-    let (of, with) = (op(of), with.unwrap_or_else(|| flags(Flags::NONE)));
-    match pred {
-        Some(pred) => quote!(Operation::compare(#pred, #with)),
-        None => quote!(#of.with(#with)),
-    }
+    let fast = flags.contains(Flags::FAST).then_some("FAST");
+    let rest = if fast.is_some() { flags - Flags::FAST } else { flags };
+    let names = fast.into_iter().chain(rest.iter_names().map(|(name, _)| name));
+    let names = names.map(|name| format_ident!("{name}"));
+    if flags.is_empty() { quote!(Flags::NONE) } else { quote!(#(#names)|*) }
 }
 
 pub(super) fn fact(fact: Fact) -> TokenStream {
@@ -66,14 +56,14 @@ pub(super) fn hex(value: impl Into<u128>) -> TokenStream {
     syn::LitInt::new(&format!("{:#x}", value.into()), Span::call_site()).into_token_stream()
 }
 
-/// An integer or float type.
-pub(super) fn scalar(ty: Type) -> TokenStream {
-    let width = int(ty.width());
-    match ty.kind() {
-        _ if ty == Type::BOOL => quote!(Type::BOOL),
-        Kind::Float => quote!(Type::float(#width)),
-        _ => quote!(Type::int(#width)),
+/// A double that is no NaN.
+pub(super) fn double(value: f64) -> TokenStream {
+    let sign = value.is_sign_negative().then(|| quote!(-));
+    if value.is_infinite() {
+        return quote!(#sign f64::INFINITY);
     }
+    let digits = syn::LitFloat::new(&format!("{:?}", value.abs()), Span::call_site());
+    quote!(#sign #digits)
 }
 
 pub(super) fn lanes(lanes: Lanes) -> TokenStream {
@@ -82,23 +72,5 @@ pub(super) fn lanes(lanes: Lanes) -> TokenStream {
         (false, _) => quote!(Lanes::SCALAR),
         (true, false) => quote!(Lanes::fixed(#count)),
         (true, true) => quote!(Lanes::scalable(#count)),
-    }
-}
-
-pub(super) fn type_set(set: TypeSet) -> TokenStream {
-    let narrowest = set.ints.trailing_zeros() + 1;
-    match set {
-        TypeSet::INT => quote!(TypeSet::INT),
-        TypeSet::FLOAT => quote!(TypeSet::FLOAT),
-        TypeSet::PTR => quote!(TypeSet::PTR),
-        TypeSet::ANY => quote!(TypeSet::ANY),
-        _ if set == TypeSet::ints_from(narrowest) => {
-            let narrowest = int(narrowest);
-            quote!(const { TypeSet::ints_from(#narrowest) })
-        }
-        TypeSet { ints, floats, ptrs } => {
-            let (ints, floats, ptrs) = (hex(ints), hex(floats), hex(ptrs));
-            quote!(TypeSet { ints: #ints, floats: #floats, ptrs: #ptrs })
-        }
     }
 }

@@ -1,5 +1,6 @@
 //! One try of one rule.
 
+mod read;
 mod reason;
 
 use ops::{Analysis, Const, Fact, Flags, Kind, Lane, Lanes, Op, Operation, Pred, Type};

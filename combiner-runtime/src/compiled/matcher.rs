@@ -1,0 +1,289 @@
+//! How an automaton reads the IR, and lists what it finds.
+
+use ops::{Const, Flags, Lane, Pred};
+use smallvec::SmallVec;
+
+use super::Automaton;
+use super::call::Rule;
+use super::node::{Node, Seen, Typed, Value};
+use crate::Host;
+use crate::inspect::Inspect;
+use crate::uneven::lane_to_match;
+
+/// The most instructions that are read the other way round at one root. Each can double the work,
+/// and a rule may have hundreds.
+const MAX_SWAPS: u32 = 1 << 13;
+
+/// One way in which the source of a rule matches.
+pub(super) struct Match<'r, H: Host> {
+    pub rule: &'r Rule<'r, H>,
+    /// Where its bindings lie in the list of them all.
+    pub start: u32,
+    pub end: u32,
+}
+
+/// In the order in which they are to be tried: by rule, and then as they were found.
+pub(super) type Matches<'r, H> = SmallVec<[Match<'r, H>; 32]>;
+
+/// The ways to read an instruction: as written, and then perhaps the other way round.
+pub struct Ways<T> {
+    next: T,
+    other: T,
+    left: u8,
+}
+
+impl<T: Copy> Iterator for Ways<T> {
+    type Item = T;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<T> {
+        if self.left == 0 {
+            return None;
+        }
+        let way = self.next;
+        (self.next, self.left) = (self.other, self.left - 1);
+        Some(way)
+    }
+}
+
+/// Reads the IR under one root. It cannot change an instruction or ask an analysis.
+pub struct Matcher<'m, 'r, H: Host> {
+    /// Mutable only because a host makes the constants of an address when they are asked for.
+    host: &'m mut H,
+    root: H::Value,
+    /// The lane to read from vector constants.
+    lane: usize,
+    swaps: u32,
+    matches: &'m mut Matches<'r, H>,
+    bound: &'m mut Vec<Value<H>>,
+}
+
+/// The first two operands of an instruction, as they stand.
+pub type Operands<H> = [Node<H>; 2];
+/// The same in some order.
+type Ordered<'n, H> = [&'n Node<H>; 2];
+
+impl<'m, 'r, H: Host> Matcher<'m, 'r, H> {
+    #[inline(always)]
+    pub(super) fn run(
+        host: &'m mut H,
+        automaton: Automaton<H>,
+        root: H::Value,
+        lane: usize,
+        matches: &'m mut Matches<'r, H>,
+        bound: &'m mut Vec<Value<H>>,
+    ) {
+        bound.clear();
+        let node = Typed::read(host, root);
+        automaton(&mut Matcher { host, root, lane, swaps: 0, matches, bound }, &node);
+    }
+
+    /// Lists a match. [`found!`](crate::found) calls this.
+    #[inline(never)]
+    pub fn found<const N: usize>(&mut self, rule: &'r Rule<'r, H>, bound: &[Value<H>; N]) {
+        let start = self.bound.len() as u32;
+        self.bound.extend_from_slice(bound);
+        self.matches.push(Match { rule, start, end: start + N as u32 });
+        let mut earlier = &mut self.matches[..];
+        while let [.., before, last] = earlier
+            && before.rule.place > rule.place
+        {
+            std::mem::swap(before, last);
+            let shorter = earlier.len() - 1;
+            earlier = &mut earlier[..shorter];
+        }
+    }
+
+    #[inline(always)]
+    fn ways<T>(&mut self, next: T, other: T) -> Ways<T> {
+        self.swaps += 1;
+        Ways { next, other, left: 1 + (self.swaps <= MAX_SWAPS) as u8 }
+    }
+}
+
+/// What a match may bind.
+pub trait Bind<H: Host> {
+    /// As the list of bindings holds it.
+    fn bind(self, matcher: &Matcher<H>) -> Value<H>;
+}
+
+impl<H: Host> Bind<H> for &Node<H> {
+    #[inline(always)]
+    fn bind(self, _: &Matcher<H>) -> Value<H> {
+        self.seen
+    }
+}
+
+/// Only the predicate counts. A list of one kind of thing is the quickest to copy.
+impl<H: Host> Bind<H> for Pred {
+    #[inline(always)]
+    fn bind(self, matcher: &Matcher<H>) -> Value<H> {
+        Seen { value: matcher.root, op: ops::Op::ICmp, pred: self, flags: Flags::NONE }
+    }
+}
+
+/// Operands. The automaton has tested the operation, so the instruction has them.
+impl<H: Host> Matcher<'_, '_, H> {
+    #[inline(always)]
+    fn at(&self, of: &Node<H>, index: usize) -> Node<H> {
+        Typed::read(self.host, self.host.operand(of.value, index))
+    }
+
+    /// One operand.
+    #[inline(never)]
+    pub fn operand<const INDEX: usize>(&self, of: &Node<H>) -> Node<H> {
+        self.at(of, INDEX)
+    }
+
+    /// The first two operands.
+    #[inline(never)]
+    pub fn operands(&self, of: &Node<H>) -> Operands<H> {
+        [self.at(of, 0), self.at(of, 1)]
+    }
+
+    /// Operands that commute, both ways round.
+    #[inline(always)]
+    pub fn either<'n>(&mut self, [a, b]: &'n Operands<H>) -> Ways<Ordered<'n, H>> {
+        self.ways([a, b], [b, a])
+    }
+
+    /// Operands that commute, if one is a constant. That comes last.
+    #[inline(always)]
+    pub fn constant_last<'n>(&self, [a, b]: &'n Operands<H>) -> Option<Ordered<'n, H>> {
+        if b.is_constant() {
+            Some([a, b])
+        } else if a.is_constant() {
+            Some([b, a])
+        } else {
+            None
+        }
+    }
+
+    /// The same, with the constant first.
+    #[inline]
+    pub fn constant_first<'n>(&self, operands: &'n Operands<H>) -> Option<Ordered<'n, H>> {
+        self.constant_last(operands).map(|[a, b]| [b, a])
+    }
+
+    /// The predicate and operands of a compare, both ways round.
+    #[inline(always)]
+    pub fn compare_either<'n>(
+        &mut self,
+        of: &Node<H>,
+        [a, b]: &'n Operands<H>,
+    ) -> Ways<(Pred, Ordered<'n, H>)> {
+        self.ways((of.pred, [a, b]), (of.pred.swapped(), [b, a]))
+    }
+
+    /// The predicate and operands of a compare with a constant. That comes last.
+    #[inline(always)]
+    pub fn compare_constant_last<'n>(
+        &self,
+        of: &Node<H>,
+        [a, b]: &'n Operands<H>,
+    ) -> Option<(Pred, Ordered<'n, H>)> {
+        if b.is_constant() {
+            Some((of.pred, [a, b]))
+        } else if a.is_constant() {
+            Some((of.pred.swapped(), [b, a]))
+        } else {
+            None
+        }
+    }
+
+    /// The same, with the constant first.
+    #[inline]
+    pub fn compare_constant_first<'n>(
+        &self,
+        of: &Node<H>,
+        operands: &'n Operands<H>,
+    ) -> Option<(Pred, Ordered<'n, H>)> {
+        self.compare_constant_last(of, operands).map(|(pred, [a, b])| (pred.swapped(), [b, a]))
+    }
+
+    /// A select's condition, the same inverted, and its arms.
+    #[inline(never)]
+    pub fn select(&self, of: &Node<H>) -> [Node<H>; 4] {
+        let test = self.at(of, 0);
+        let inverted = Typed { seen: Seen { pred: test.pred.inverse(), ..test.seen }, ..test };
+        [test, inverted, self.at(of, 1), self.at(of, 2)]
+    }
+
+    /// The operands of a select as written, and then with the compare inverted and the arms swapped.
+    #[inline(always)]
+    pub fn select_either<'n>(
+        &mut self,
+        [test, inverted, yes, no]: &'n [Node<H>; 4],
+    ) -> Ways<[&'n Node<H>; 3]> {
+        self.ways([test, yes, no], [inverted, no, yes])
+    }
+
+    /// The base, index, scale and offset of a `gep`, or of a constant expression like one.
+    #[inline(never)]
+    pub fn address(&mut self, of: &Node<H>) -> Option<[Node<H>; 4]> {
+        let [base, index, scale, offset] = self.host.address(of.value)?;
+        let read = |value| Typed::read(self.host, value);
+        Some([read(base), read(index), read(scale), read(offset)])
+    }
+
+    /// Whether the instruction lacks one of `flags`, and the host can record them all.
+    #[inline]
+    pub fn may_gain(&self, of: &Node<H>, flags: Flags) -> bool {
+        !of.has(flags) && self.host.flags_kept(of.op).contains(flags)
+    }
+}
+
+/// Constants. The automaton has tested that they are.
+impl<H: Host> Matcher<'_, '_, H> {
+    /// The bits as a signed number, if that is small.
+    #[inline(never)]
+    pub fn int(&self, constant: &Node<H>) -> Option<i32> {
+        self.small(constant, false)
+    }
+
+    /// How far it lies above `INT_MIN`, if that is near. `INT_MAX` gives -1.
+    #[inline(never)]
+    pub fn above_int_min(&self, constant: &Node<H>) -> Option<i32> {
+        self.small(constant, true)
+    }
+
+    #[inline(always)]
+    fn small(&self, constant: &Node<H>, flips_sign: bool) -> Option<i32> {
+        let unused = 64u32.wrapping_sub(constant.width());
+        if unused >= 64 || self.host.lane_count(constant.value) != 1 {
+            return self.small_in_general(constant, flips_sign);
+        }
+        let high = (self.host.lane(constant.value, 0).bits()? as i64) << unused;
+        ((if flips_sign { high ^ i64::MIN } else { high }) >> unused).try_into().ok()
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn small_in_general(&self, constant: &Node<H>, flips_sign: bool) -> Option<i32> {
+        let bits = match self.host.lane_count(constant.value) {
+            1 => self.host.lane(constant.value, 0).bits(),
+            _ => lane_to_match(self.host, constant.value, self.lane),
+        };
+        let sign = if flips_sign { 1 << constant.width().checked_sub(1)? } else { 0 };
+        Const::new(constant.ty, bits? ^ sign).signed().try_into().ok()
+    }
+
+    /// What every lane is, if they are the same.
+    #[inline(never)]
+    pub fn uniform(&self, constant: &Node<H>) -> Option<Lane> {
+        self.host.only_lane(constant.value)
+    }
+
+    /// Whether all its lanes are the same.
+    #[inline(never)]
+    pub fn is_splat(&self, constant: &Node<H>) -> bool {
+        self.host.lane_count(constant.value) == 1
+    }
+
+    /// Whether the lane being matched is not poison that another lane would stand in for.
+    #[inline(never)]
+    pub fn is_defined(&self, constant: &Node<H>) -> bool {
+        let count = self.host.lane_count(constant.value);
+        count == 1 || self.lane < count && self.host.lane(constant.value, self.lane) != Lane::Poison
+    }
+}
