@@ -85,7 +85,7 @@ fuzz)
         fuzz_quick
     else
         fuzz_long "${1:-1200}"
-        cargo run --profile hunt -p probe --example hunt -- --count 1000000
+        cargo run --profile hunt -p hunt --example hunt -- --count 1000000
     fi
     ;;
 *)

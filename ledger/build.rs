@@ -8,8 +8,8 @@ use xxhash_rust::xxh3::Xxh3;
 /// The front end, the evaluator, the prover, and the versions of Z3 and of the crates that they use.
 const SOURCES: [&str; 5] =
     ["../rules-dsl/src", "../ops/src", "../verify/src", "../.cargo/config.toml", "../Cargo.lock"];
-/// Folders in those that no verdict depends on.
-const BYSTANDERS: [&str; 3] = ["codegen", "emit", "infer"];
+/// The parts of those that no verdict depends on.
+const BYSTANDERS: [&str; 5] = ["automaton", "emit", "infer", "host.rs", "conformance.rs"];
 
 fn main() -> io::Result<()> {
     let mut hash = Xxh3::new();

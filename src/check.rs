@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use combiner_runtime::Interpreter;
+use lint::{Check, CheckedFile};
 use patterns::Library;
-use probe::{Check, CheckedFile};
 
 use crate::rule_files::{self, RuleFile};
 use crate::{Outcome, files, skipped};

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{has, peep, run};
+use common::{peep, run};
 
 const METADATA: &str = r#"
 !llvm.dbg.cu = !{!0}
@@ -26,7 +26,7 @@ fn check(dead: &str, before: &str, after: &str) {
     };
     let output = peep(&["opt"], module(&format!("{dead}\n{before}"))).ok();
     assert_eq!(output.replace("DW_OP_", ""), module(after).replace("DW_OP_", ""));
-    if has("llvm-as-22") {
+    if test_needs::tool("llvm-as-22") {
         assert_eq!(run("llvm-as-22", &["--disable-output"], output).err, "");
     }
 }

@@ -19,14 +19,12 @@ mod analysis;
 mod claim;
 mod combiner;
 mod compiled;
-pub mod conformance;
 mod context;
 mod cost;
 mod coupling;
 mod edit;
 mod folds;
 mod free;
-mod host;
 mod inspect;
 #[cfg(feature = "interpreter")]
 mod interpreter;
@@ -41,11 +39,10 @@ mod uneven;
 mod worklist;
 
 pub use combiner::{Combiner, Outcome};
-pub use host::{Block, Declared, Host, Object};
 #[cfg(feature = "interpreter")]
 pub use interpreter::Interpreter;
 pub use observe::{Observer, Rewrite};
-pub use ops;
+pub use ops::{self, Block, Declared, Host, Object, conformance};
 pub use rules::{Only, RuleInfo, Rules};
 pub use simplifier::Simplifier;
 

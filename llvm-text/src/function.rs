@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::ops::{Index, IndexMut, Range};
 
-use combiner_runtime::Block;
+use ops::Block;
 use ops::{Lane, Lanes, Op, Operation, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -237,7 +237,7 @@ impl IndexMut<Value> for Nodes {
     }
 }
 
-/// A function that has been read, and may be edited through [`Host`](combiner_runtime::Host).
+/// A function that has been read, and may be edited through [`Host`](ops::Host).
 ///
 /// Instructions that cannot be reached are all [`Op::Other`]. So is a call that is no known
 /// intrinsic: its operands are the arguments, those of its bundles, and last the callee.

@@ -1,6 +1,6 @@
 //! A function as the combiner sees it.
 
-use combiner_runtime::{Block, Declared, Host, Object};
+use ops::{Block, Declared, Host, Object};
 use ops::{Flags, Lane, Op, Operation, Spelling, Type};
 
 use crate::function::{Function, NIL, Node, State, Value};

@@ -1,11 +1,11 @@
 //! Reads, holds and writes the text of LLVM 22's IR, losing nothing.
 //!
 //! [`Module::parse`] only finds where things are. A function is read when it is needed, into a
-//! [`Function`], which is a [`Host`](combiner_runtime::Host). What is written is the input with
+//! [`Function`], which is a [`Host`](ops::Host). What is written is the input with
 //! the edited stretches replaced.
 //!
 //! ```
-//! use combiner_runtime::Host;
+//! use ops::Host;
 //!
 //! let text = "define i8 @f(i8 %x) {\n  %y = add i8 %x, 0\n  ret i8 %y ; done\n}\n";
 //! let module = llvm_text::Module::parse(text.as_bytes())?;

@@ -1,6 +1,6 @@
 //! Addresses and objects.
 
-use combiner_runtime::Object;
+use ops::Object;
 use ops::{Const, Flags, Kind, Op, Type, mask};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;

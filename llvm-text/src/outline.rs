@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use combiner_runtime::{Block, Host};
 use ops::Type;
+use ops::{Block, Host};
 use rustc_hash::FxHashMap;
 
 use crate::cursor::Cursor;

@@ -1,6 +1,6 @@
 //! What LLVM's verifier asks of an operand beyond its type, and keeping edits within that.
 
-use combiner_runtime::Host;
+use ops::Host;
 use ops::{Op, Type};
 
 use crate::attributes::Traits;

@@ -5,8 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use combiner_runtime::Host;
 use llvm_text::{Function, Module};
+use ops::Host;
 use ops::Op;
 
 fn files_under(path: &Path) -> Vec<PathBuf> {

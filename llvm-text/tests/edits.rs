@@ -1,7 +1,7 @@
 //! What the host reports of a function, and the text that each kind of edit gives.
 
-use combiner_runtime::{Declared, Host};
 use llvm_text::{Function, Module, Value};
+use ops::{Declared, Host};
 use ops::{Flags, Lane, Op, Type};
 
 /// The module after `edit` has had each function and its instructions.

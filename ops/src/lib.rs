@@ -1,5 +1,5 @@
-//! The vocabulary that rules, proofs and hosts share: operations, flags, types and constants.
-//! A host gets it as `combiner_runtime::ops`.
+//! The vocabulary that rules, proofs and hosts share: operations, flags, types and constants,
+//! and the [`Host`] trait that shows an IR in those terms. A host gets it as `combiner_runtime::ops`.
 //!
 //! ```
 //! use ops::{Const, Flags, Op, Type};
@@ -10,10 +10,12 @@
 //! assert_eq!(Const::fold(Op::Add.with(Flags::NSW), byte, &args), None); // poison
 //! ```
 
+pub mod conformance;
 mod constant;
 mod eval;
 mod fact;
 mod flags;
+mod host;
 mod op;
 mod pred;
 #[doc(hidden)]
@@ -23,6 +25,7 @@ mod ty;
 
 pub use constant::{Const, Lane};
 pub use flags::Flags;
+pub use host::{Block, Declared, Host, Object};
 pub use op::{Op, Operation};
 pub use pred::Pred;
 pub use ty::{Kind, Lanes, Type};

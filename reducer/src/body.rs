@@ -1,7 +1,7 @@
 //! A function, and what LLVM's verifier would not let a pass do to it.
 
-use combiner_runtime::{Block, Host};
 use llvm_text::{Function, Value};
+use ops::{Block, Host};
 use ops::{Op, Slot};
 use rustc_hash::{FxHashMap, FxHashSet};
 

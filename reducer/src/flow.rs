@@ -1,7 +1,7 @@
 //! Questions about a function's control flow.
 
-use combiner_runtime::{Block, Host};
 use llvm_text::Function;
+use ops::{Block, Host};
 
 /// The blocks that can be reached without entering `avoided`, each after all that dominate it.
 fn reached(function: &Function, avoided: Option<Block>) -> Vec<Block> {

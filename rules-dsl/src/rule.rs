@@ -271,7 +271,7 @@ pub struct Ty {
 }
 
 /// A set of typings. Both the matcher's guard and the prover's typings come from it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Types {
     /// What each scalar variable may be. One that no source node has is either a single type or
     /// the subject of a [`Constraint::Width`]. Distinct variables may be the same type.
@@ -330,7 +330,7 @@ impl Shape {
 }
 
 /// A relation between type variables.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Constraint {
     /// The first has fewer bits in a lane than the second.
     Narrower(ScalarId, ScalarId),

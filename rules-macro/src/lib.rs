@@ -44,15 +44,21 @@ pub fn prove(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
         #[test]
         fn #test() {
             let program = ::std::env::var_os("PEEP_VERIFY").unwrap_or("peep-verify".into());
-            let run = ::std::process::Command::new(&program)
-                .current_dir(env!("CARGO_MANIFEST_DIR"))
-                .args(#rules::SOURCES.iter().map(|(file, _)| ::std::path::Path::new(".").join(file)))
-                .output()
-                .unwrap_or_else(|cause| {
-                    panic!("cannot run {program:?}: {cause}. Put peep's `peep-verify` on the PATH, or name it in PEEP_VERIFY")
-                });
-            let [out, err] = [&run.stdout, &run.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-            assert!(run.status.success(), "not every rule is proved:\n{out}{err}");
+            for ((file, text), digest) in #rules::SOURCES.iter().zip(#rules::DIGESTS) {
+                let mut prover = ::std::process::Command::new(&program)
+                    .args(["admit", "--", file, digest])
+                    .stdin(::std::process::Stdio::piped())
+                    .stderr(::std::process::Stdio::piped())
+                    .spawn()
+                    .unwrap_or_else(|cause| {
+                        panic!("cannot run {program:?}: {cause}. Put peep's `peep-verify` on the PATH, or name it in PEEP_VERIFY")
+                    });
+                // A prover that does not read it all has failed, and its exit code says so.
+                let _ = prover.stdin.take().map(|mut input| ::std::io::Write::write_all(&mut input, text.as_bytes()));
+                let run = prover.wait_with_output().expect("the prover's verdict");
+                let faults = ::std::string::String::from_utf8_lossy(&run.stderr);
+                assert!(run.status.success(), "not every rule is proved:\n{faults}");
+            }
         }
     };
     code.into()
@@ -104,6 +110,7 @@ fn compile(Call { attributes, visibility, name, files }: &Call) -> TokenStream {
     }
     let (matchers, errors) =
         (rules_dsl::emit(name, &loaded), errors.iter().map(Error::to_compile_error));
+    let digests = loaded.iter().map(|(_, rules)| rules_dsl::digest(rules));
     quote! {
         #(#errors)*
 
@@ -116,6 +123,11 @@ fn compile(Call { attributes, visibility, name, files }: &Call) -> TokenStream {
             #[doc(hidden)]
             #[allow(dead_code)]
             pub const SOURCES: &'static [(&'static str, &'static str)] = &[#(#sources),*];
+
+            /// For each, a hash of the rules as they were compiled. The prover must read the same.
+            #[doc(hidden)]
+            #[allow(dead_code)]
+            pub const DIGESTS: &'static [&'static str] = &[#(#digests),*];
         }
 
         #matchers

@@ -10,9 +10,10 @@ use std::time::Duration;
 
 use clap::builder::PossibleValuesParser;
 use combiner_runtime::{FOLDS, Interpreter};
+use eval::Verdict;
 use indicatif::ProgressBar;
+use lint::Optimiser;
 use patterns::Library;
-use probe::{Optimiser, Verdict};
 use reducer::{Best, Error, Reducer};
 
 use crate::files::{self, Input, Output};
@@ -197,7 +198,7 @@ impl Options {
         }
         let differs = || {
             matches!(
-                probe::module_refines(text, &optimised.text, INPUTS, 0),
+                eval::module_refines(text, &optimised.text, INPUTS, 0),
                 Ok(Verdict::Differs(_))
             )
         };

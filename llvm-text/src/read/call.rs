@@ -1,6 +1,6 @@
 //! Calls, and the metadata that they and debug records take as operands.
 
-use combiner_runtime::Host;
+use ops::Host;
 use ops::{Const, Flags, Kind, Op, Rounding, Type};
 
 use super::Reader;

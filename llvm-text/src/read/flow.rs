@@ -1,6 +1,6 @@
 //! Terminators and exception pads, and the order of the blocks that they make.
 
-use combiner_runtime::Block;
+use ops::Block;
 use ops::{Kind, Op, Type};
 use smallvec::SmallVec;
 

@@ -11,7 +11,7 @@ mod value;
 use std::cell::Cell;
 use std::collections::hash_map::Entry;
 
-use combiner_runtime::Block;
+use ops::Block;
 use ops::{Op, Type};
 
 use crate::attributes::{Attributes, Traits};

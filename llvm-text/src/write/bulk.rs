@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use combiner_runtime::Host;
+use ops::Host;
 use ops::{Lane, Op, Type};
 
 use crate::function::{Function, NIL, State, Value};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use combiner_runtime::{Block, Host};
+use ops::{Block, Host};
 use ops::{Const, Flags, Kind, Lane, Op, Slot, Spelling, Type};
 use smallvec::SmallVec;
 

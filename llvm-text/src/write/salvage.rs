@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use combiner_runtime::Host;
+use ops::Host;
 use ops::{Kind, Lane, Op, Pred, Type};
 
 use super::expression::{ARG, Expression, Step};

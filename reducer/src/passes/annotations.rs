@@ -1,7 +1,7 @@
 //! Passes that remove flags, attributes, metadata and debug information.
 
-use combiner_runtime::Host;
 use ops::Flags;
+use ops::Host;
 
 use super::Targets;
 use crate::body::{Body, is_delicate};

@@ -1,8 +1,8 @@
 //! Passes that end a function early. They return a value in place of its users, so that it stays
 //! alive for a test that optimises.
 
-use combiner_runtime::{Block, Host};
 use llvm_text::Value;
+use ops::{Block, Host};
 use rustc_hash::FxHashSet;
 
 use super::Targets;

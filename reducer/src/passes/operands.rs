@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use combiner_runtime::Host;
 use llvm_text::Value;
+use ops::Host;
 use ops::{Const, Kind, Lane, Op};
 
 use super::Targets;

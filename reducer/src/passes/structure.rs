@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use combiner_runtime::{Block, Host};
 use llvm_text::Value;
+use ops::{Block, Host};
 use rustc_hash::FxHashSet;
 
 use super::Targets;

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use combiner_runtime::{Block, Host};
 use llvm_text::Value;
+use ops::{Block, Host};
 use rustc_hash::FxHashMap;
 
 use super::{Plan, Printer};

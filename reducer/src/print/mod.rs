@@ -8,9 +8,9 @@ mod inline;
 use std::collections::VecDeque;
 use std::fmt::Write;
 
-use combiner_runtime::{Block, Host};
 use llvm_text::Value;
 use ops::Const;
+use ops::{Block, Host};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::body::{Body, is_plain, zero};

@@ -126,9 +126,13 @@ impl<'t> Choices<'t> {
                 plain.into_iter().chain(wished).chain(offered).chain(others(origin)).chain(undone);
             let constants = [0, u128::MAX, 1].map(|bits| var.like(bits));
             let hints = hints.filter(|hint| hint.width() == var.width()).chain(constants);
-            let hints: Vec<_> = hints.collect();
+            let mut hints: Vec<_> = hints.collect();
             let twin = self.twin(var, origin, &twins).unwrap_or(hints[0]);
             twins.push((var, twin));
+            // Reading undef as the target does is by far the likeliest way out.
+            if matches!(origin, Origin::Read(..)) {
+                hints.sort_by_key(|&hint| hint != twin);
+            }
             OwnChoice { var, hints, twin }
         });
         (own.collect(), others(Origin::Any).collect())

@@ -1,7 +1,7 @@
 //! Two straight-line functions, as a rule.
 
-use combiner_runtime::Host;
 use llvm_text::{Entity, Function, Value};
+use ops::Host;
 use ops::{Fact, Flags, Kind, Lane, Lanes, Op, Operation, Pred, Type, TypeSet, mask};
 use rules_dsl::rule::{
     Arg, Clause, Expr, ExprKind, Inst, Node, NodeId, NodeKind, PredExpr, Rule, ScalarId, Shape,

@@ -22,7 +22,8 @@ pub fn counterexample<'t>(
     let vars: Vec<_> = own.iter().map(|choice| choice.var).collect();
     // A source that does as the target does needs no reasoning about what their choices change.
     let twins = own.iter().map(|choice| (choice.var, choice.twin));
-    if !own.is_empty() && solver.is_plainly_false(applies & wrong.replace(twins)) {
+    let is_first_way = own.iter().all(|choice| choice.twin == choice.hints[0]);
+    if !is_first_way && solver.is_plainly_false(applies & wrong.replace(twins)) {
         return Answer::Unsat;
     }
     if holds_however_it_rounds(applies, wrong, own, solver) {

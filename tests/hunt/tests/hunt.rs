@@ -1,0 +1,142 @@
+//! The library and the folds keep the meaning of random functions, and of those written to tempt them.
+
+mod common;
+
+use std::collections::BTreeSet;
+
+use combiner_runtime::{FOLDS, Interpreter};
+use common::{GENERATOR, compiled, effort};
+use eval::{Verdict, module_refines, refines};
+use hunt::{Fault, Generator, Hunt, Tally};
+use lint::Optimiser;
+use llvm_text::Module;
+use rules_dsl::Source;
+
+fn assert_clean(generator: &Generator<'_>, tally: &Tally) {
+    if let Some((seed, fault)) = tally.faults.first() {
+        panic!(
+            "{} faults; with seed {seed}, {fault}\n{}",
+            tally.faults.len(),
+            generator.function(*seed)
+        );
+    }
+    assert!(
+        tally.compared > tally.functions / 2,
+        "only {} functions were compared",
+        tally.compared
+    );
+}
+
+#[test]
+fn the_library_keeps_the_meaning_of_random_functions() {
+    let hunt = Hunt { generator: &GENERATOR, optimiser: compiled(), inputs: 16 };
+    let tally = hunt.run(0..effort(2000));
+    assert_clean(&GENERATOR, &tally);
+    assert_eq!(tally.unfinished, [], "a second run changes these");
+}
+
+#[test]
+fn every_fold_fires_and_keeps_the_meaning_without_the_rules() {
+    let generator = Generator::new([]);
+    let hunt = Hunt { generator: &generator, optimiser: Optimiser::new(&()), inputs: 16 };
+    let mut idle: BTreeSet<&str> = FOLDS.iter().map(|fold| fold.name).collect();
+    for round in 0..effort(20) {
+        let tally = hunt.run(round * 1000..(round + 1) * 1000);
+        assert_clean(&generator, &tally);
+        idle.retain(|&name| !tally.fired.contains_key(name));
+        if idle.is_empty() && round >= effort(2) {
+            return;
+        }
+    }
+    panic!("these folds never fired: {idle:?}");
+}
+
+#[test]
+fn wrong_rules_are_caught() {
+    for wrong in [
+        "%r = sub nsw %x, (sub 0, %y)\n=>\n%r = add nsw %x, %y",
+        "%r = select %a, %b, false\n=>\n%r = and %a, %b",
+        "%r = mul %x, 2\n=>\n%r = add %x, %x",
+        "%r = icmp ule %x, C\n=>\n%r = icmp ult %x, C + 1",
+        "%r = fadd %x, 0.0\n=>\n%r = %x",
+        "%r = freeze %x\n=>\n%r = %x",
+    ] {
+        let written = rules_dsl::load(&Source::new("wrong.opt", wrong));
+        let mut rules = Interpreter::default();
+        rules.add_all("wrong.opt", &written);
+        let generator =
+            Generator::new(written[0].members.as_ref().expect("the rule is well formed"));
+        let hunt = Hunt { generator: &generator, optimiser: Optimiser::new(&rules), inputs: 16 };
+        let caught = |seed| matches!(hunt.run([seed]).faults[..], [(_, Fault::Miscompiled(_))]);
+        assert!((0..2000).any(caught), "this was not caught:\n{wrong}");
+    }
+}
+
+#[test]
+fn rules_that_undo_each_other_are_caught() {
+    let text = "Name: there\n%r = sub %x, C\n=>\n%r = add %x, -C\nName: back\n%r = add %x, C\n=>\n%r = sub %x, -C";
+    let mut rules = Interpreter::default();
+    rules.add_all("cycle.opt", &rules_dsl::load(&Source::new("cycle.opt", text)));
+    let hunt =
+        Hunt { generator: &Generator::new([]), optimiser: Optimiser::new(&rules), inputs: 1 };
+    assert!((0..200).any(|seed| matches!(hunt.run([seed]).faults[..], [(_, Fault::Cycle(_))])));
+}
+
+/// Optimises a module, and runs every function, changed or not, on many inputs.
+fn assert_kept(text: &str, inputs: usize) {
+    let optimised = compiled().run(text).expect("the input is valid");
+    assert_eq!(optimised.cycle, None);
+    let [before, after] =
+        [text, &optimised.text].map(|text| Module::parse(text.as_bytes()).expect("it is valid"));
+    for (source, target) in before.functions().zip(after.functions()) {
+        let (source, target) = (source.expect("it is valid"), target.expect("it is valid"));
+        let name = source.name();
+        let verdict = refines(source, target, inputs, 0);
+        assert!(matches!(verdict, Verdict::Agrees(1..)), "@{name}: {verdict:?}");
+    }
+}
+
+#[test]
+fn near_misses_keep_their_meaning() {
+    assert_kept(include_str!("data/keep.ll"), 4096);
+}
+
+#[test]
+fn traps_keep_their_meaning() {
+    assert_kept(include_str!("data/traps.ll"), 512);
+}
+
+#[test]
+fn functions_that_once_went_wrong_keep_their_meaning() {
+    assert_kept(include_str!("data/found.ll"), 512);
+}
+
+#[test]
+fn llvms_own_tests_keep_their_meaning() {
+    let Some(suite) = test_needs::data("suite") else { return };
+    let list = |folder| {
+        std::fs::read_dir(folder)
+            .expect("it is a folder")
+            .map(|entry| entry.expect("it is readable").path())
+    };
+    let mut compared = 0;
+    for file in list(suite)
+        .filter(|path| path.is_dir())
+        .flat_map(list)
+        .filter(|path| path.extension().is_some_and(|it| it == "ll"))
+    {
+        let text = std::fs::read_to_string(&file).expect("it is readable");
+        let optimised = compiled().run(&text).expect("it is valid");
+        assert_eq!(optimised.cycle, None, "{}", file.display());
+        let again = compiled().run(&optimised.text).expect("the output is valid").fired;
+        assert!(again.is_empty(), "{}: a second run fires {again:?}", file.display());
+        match module_refines(&text, &optimised.text, effort(8) as usize, 0)
+            .expect("the output is valid")
+        {
+            Verdict::Differs(difference) => panic!("{}: {difference}", file.display()),
+            Verdict::Agrees(inputs) => compared += inputs,
+            Verdict::Unsettled(_) => {}
+        }
+    }
+    assert!(compared > 1000);
+}
