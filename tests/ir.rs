@@ -73,7 +73,7 @@ fn llvm_tests_come_back_unchanged_without_rules_and_valid_with_them() {
 
 #[test]
 fn operands_keep_the_forms_that_the_verifier_asks_for() {
-    if !has("llvm-as-22") {
+    if !test_needs::tool("llvm-as-22") {
         return;
     }
     for entry in fs::read_dir("tests/data/validity").unwrap() {

@@ -5,7 +5,7 @@ mod common;
 
 use combiner_runtime::Interpreter;
 use common::peep;
-use probe::{Instances, Optimiser, Variety};
+use lint::{Instances, Optimiser, Variety};
 use rules_dsl::Source;
 
 rules_macro::rules! {
