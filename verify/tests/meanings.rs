@@ -187,7 +187,7 @@ fn what_is_not_understood_is_refused_by_name() {
         ("declare i8", "declare range(i8 0, 2) i8", "", "range"),
         ("declare i8", "declare noundef i8", "", "noundef"),
         ("", "", "module asm \"nop\"", "module asm"),
-        ("", "", "target datalayout = \"e-z9\"", "z9"),
+        ("", "", "target datalayout = \"e-pu1:64:64\"", "pu1"),
         ("", "", "!llvm.module.flags = !{!1}\n!1 = !{i32 1, !\"ftz\", i32 1}", "ftz"),
     ];
     assert_says(&plain, 0, "1 proved");

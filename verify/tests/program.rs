@@ -76,19 +76,20 @@ fn output_that_is_lost_is_an_error() {
 }
 
 #[test]
-fn a_promise_of_the_target_is_refused_however_it_is_laid_out() {
+fn a_promise_of_the_target_is_seen_however_it_is_laid_out() {
     let plain = pair("i8 %x", "%r = add i8 %x, 1", "%r = add i8 %x, 1")
         + "declare i8 @llvm.ctpop.i8(i8)\n!0 = !{i8 0, i8 2, i8 4, i8 9}\n";
     let cases = [
-        ("define i8 @tgt", "define\tnoundef\ti8 @tgt"),
-        ("define i8 @tgt(i8 %x) {", "define noundef i8 @tgt(i8 %x) { ; we define it here"),
-        ("@tgt(i8 %x)", "@tgt(i8 returned %x)"),
-        ("@tgt(i8 %x)", "@tgt(i8 range(i8 0, 0) %x)"),
-        ("add i8 %x, 1", "call i8 @llvm.ctpop.i8(i8 %x), !range !0"),
+        ("define i8 @tgt", "define\tnoundef\ti8 @tgt", 1),
+        ("define i8 @tgt(i8 %x) {", "define noundef i8 @tgt(i8 %x) { ; we define it here", 1),
+        ("@tgt(i8 %x)", "@tgt(i8 returned %x)", 2),
+        ("@tgt(i8 %x)", "@tgt(i8 range(i8 0, 0) %x)", 2),
+        ("add i8 %x, 1", "call i8 @llvm.ctpop.i8(i8 %x), !range !0", 2),
     ];
-    for (old, new) in cases {
+    for (old, new, expected) in cases {
         let (code, text) = Folder::with(&[("A.LL", &plain.replace(old, new))]).verify("A.LL");
-        assert!(code == 2 && text.contains("outside what can be proved"), "{new}: {text}");
+        let cause = ["has undefined behaviour", "outside what can be proved"][expected - 1];
+        assert!(code == expected as i32 && text.contains(cause), "{new}: {text}");
     }
 }
 

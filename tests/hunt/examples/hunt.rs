@@ -1,4 +1,4 @@
-//! The long hunt: `cargo run --profile hunt -p probe --example hunt -- --help`.
+//! The long hunt: `cargo run --profile hunt -p hunt --example hunt -- --help`.
 
 use std::collections::BTreeMap;
 use std::error::Error;

@@ -59,7 +59,7 @@ impl<'c> Solver<'c> {
         if self.z3_only {
             return self.ladder.climb(query);
         }
-        with_units(query, |query| match search::sample(query, 20) {
+        with_units(query, |query| match search::sample(query, 40) {
             Some(model) => Answer::Sat(model),
             None => with_units(query.with_equal_polynomials_merged(), |it| self.ladder.climb(it)),
         })
