@@ -360,9 +360,9 @@ impl<'a> Cursor<'a> {
         let (text, mut at) = (self.text, self.at);
         let (mut closers, mut depth) = ([0; MAX_NESTING], 0);
         loop {
-            while text.get(at).is_some_and(|&byte| IS_PLAIN[usize::from(byte)]) {
-                at += 1;
-            }
+            at += (text.get(at..).unwrap_or_default().iter())
+                .position(|&byte| !IS_PLAIN[usize::from(byte)])
+                .unwrap_or(text.len().saturating_sub(at));
             let token = Cursor { text, at, end: at, byte: self.byte_at(at) };
             at += 1;
             match token.byte {

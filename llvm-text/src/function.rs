@@ -14,7 +14,9 @@ use crate::kept::Kept;
 use crate::memory::Contents;
 use crate::module::Global;
 use crate::names::{Name, Names, clear};
-use crate::types::{Met, Types, VOID};
+use crate::read::Familiar;
+use crate::slots::{Key, Slots};
+use crate::types::{LABEL, Met, Types, VOID};
 
 /// An instruction, an argument, a constant or a global, within one [`Function`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -22,8 +24,6 @@ pub struct Value(pub(crate) u32);
 
 /// The end of a list, or an index that is not there.
 pub(crate) const NIL: u32 = u32::MAX;
-
-const RECENT: usize = 256;
 
 /// A constant is [`State::BULKY`] if it has more lanes, or more bytes of text, than these.
 pub(crate) const MAX_SLIM_LANES: usize = 64;
@@ -130,6 +130,11 @@ impl Node {
     pub fn forward(ty: Type, start: usize) -> Node {
         let node = Node::new(Op::Opaque.into(), ty, State::LOCAL | State::FORWARD);
         Node { start: start as u32, ..node }
+    }
+
+    #[inline(always)]
+    pub fn label(start: usize) -> Node {
+        Node { start: start as u32, ..Node::new(Op::Opaque.into(), LABEL, State::LOCAL) }
     }
 
     #[inline]
@@ -275,20 +280,20 @@ pub struct Function<'m> {
     /// The numbers of implicitly named values, and the serial numbers of built ones.
     pub(crate) numbers: FxHashMap<Value, u32>,
     splats: FxHashMap<(Type, u128), Value>,
-    /// Splats of one word that were asked for lately, to spare the hashing. Each is beside one more
-    /// than the ordinal of its function.
-    recent: Box<[(Type, u64, u32, Value); RECENT]>,
+    /// The same for scalar integers that fit a word, which nearly all are.
+    words: Slots,
     mixed: FxHashMap<(Type, Box<[Lane]>), Value>,
     /// Globals and constant expressions, by their text.
     pub(crate) symbols: FxHashMap<(Type, &'m [u8]), Value>,
-    pub(crate) globals: FxHashMap<u32, Value>,
+    pub(crate) globals: Slots,
     /// The members of the constant aggregates that have been looked into.
     pub(crate) members: FxHashMap<Value, Vec<Value>>,
     pub(crate) types: RefCell<Types<'m>>,
-    /// Kept from one function to the next, as `types` and `misnamed` are.
+    /// Kept from one function to the next, as `types` and the fields below are.
     pub(crate) contents: RefCell<Kept<Contents>>,
     /// Intrinsics with no declaration that are called by the name of another type's.
     pub(crate) misnamed: FxHashSet<Vec<u8>>,
+    pub(crate) familiar: Familiar<'m>,
 }
 
 impl<'m> Function<'m> {
@@ -328,14 +333,15 @@ impl<'m> Function<'m> {
             locals: Names::default(),
             numbers: FxHashMap::default(),
             splats: FxHashMap::default(),
-            recent: Box::new([(VOID, 0, 0, Value(NIL)); RECENT]),
+            words: Slots::default(),
             mixed: FxHashMap::default(),
             symbols: FxHashMap::default(),
-            globals: FxHashMap::default(),
+            globals: Slots::default(),
             members: FxHashMap::default(),
             types: RefCell::new(Types::new(module, types)),
             contents: RefCell::new(contents),
             misnamed: FxHashSet::default(),
+            familiar: Familiar::default(),
         }
     }
 
@@ -366,7 +372,8 @@ impl<'m> Function<'m> {
         clear(&mut self.splats);
         clear(&mut self.mixed);
         clear(&mut self.symbols);
-        clear(&mut self.globals);
+        self.words.reset(length / 512);
+        self.globals.reset(length / 1024);
     }
 
     pub(crate) fn global(&self) -> &'m Global {
@@ -430,25 +437,25 @@ impl<'m> Function<'m> {
     }
 
     /// The constant whose every lane is `bits`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn splat(&mut self, ty: Type, bits: u128) -> Value {
-        // Offsets are mostly multiples of 8, so the low bits alone would crowd a few slots.
-        let mixed = (bits as u32 ^ ty.width() << 16).wrapping_mul(0x9e37_79b1);
-        let slot = (mixed >> (32 - RECENT.ilog2())) as usize;
-        let (known, word, function, value) = self.recent[slot];
-        match (known, u128::from(word), function) == (ty, bits, self.ordinal as u32 + 1) {
-            true => value,
-            false => self.find_splat(ty, bits, slot),
-        }
+        self.known_splat(ty, bits).unwrap_or_else(|| self.find_splat(ty, bits))
+    }
+
+    /// The same, if it is a small integer that the function has already.
+    #[inline(always)]
+    pub(crate) fn known_splat(&self, ty: Type, bits: u128) -> Option<Value> {
+        self.words.get(word_key(ty, bits)?).map(Value)
     }
 
     #[inline(never)]
-    fn find_splat(&mut self, ty: Type, bits: u128, slot: usize) -> Value {
-        let add = || add_constant(&mut self.nodes, &mut self.lanes, ty, &[Lane::Bits(bits)]);
-        let value = *self.splats.entry((ty, bits)).or_insert_with(add);
-        if let Ok(small) = bits.try_into() {
-            self.recent[slot] = (ty, small, self.ordinal as u32 + 1, value);
-        }
+    fn find_splat(&mut self, ty: Type, bits: u128) -> Value {
+        let mut add = || add_constant(&mut self.nodes, &mut self.lanes, ty, &[Lane::Bits(bits)]);
+        let Some(key) = word_key(ty, bits) else {
+            return *self.splats.entry((ty, bits)).or_insert_with(add);
+        };
+        let value = add();
+        *self.words.entry(key) = value.0;
         value
     }
 
@@ -612,6 +619,12 @@ impl<'m> Function<'m> {
     }
 }
 
+#[inline(always)]
+fn word_key(ty: Type, bits: u128) -> Option<Key> {
+    (ty == Type::int(ty.width())).then_some([bits.try_into().ok()?, ty.width().into()])
+}
+
+#[inline(always)]
 fn add_constant(nodes: &mut Nodes, all: &mut Vec<Lane>, ty: Type, lanes: &[Lane]) -> Value {
     let (first, detail) = (all.len() as u32, lanes.len() as u32);
     all.extend_from_slice(lanes);

@@ -21,6 +21,7 @@
 mod attributes;
 mod cursor;
 mod data_layout;
+mod draft;
 mod error;
 mod function;
 mod host;
@@ -32,8 +33,10 @@ mod names;
 mod outline;
 mod read;
 mod rewrite;
+mod slots;
 mod swar;
 mod table;
+mod threads;
 mod types;
 mod validity;
 mod words;

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::attributes::Traits;
 use crate::cursor::Cursor;
 use crate::error::Parsed;
-use crate::function::{Function, Gep, Node, State, Use, Value};
+use crate::function::{Function, Gep, Node, State, Value};
 use crate::module::{Global, GlobalKind};
 use crate::read::{Reader, flags};
 use crate::table::Table;
@@ -73,25 +73,28 @@ impl<'m> Function<'m> {
     }
 
     /// What [`Function::flatten`] gives for a struct's field, or for one index that is not negative.
-    /// The operands are those from `first` on.
-    #[inline(never)]
-    pub(crate) fn usual_address(&mut self, element: Type, first: usize) -> Option<[Value; 4]> {
-        let small = |operand: &Use| {
-            let is_wide = self.nodes[operand.value].ty.width() >= 32;
-            self.bits(operand.value).filter(|&bits| bits < 1 << 31 && is_wide).map(|it| it as u64)
+    #[inline(always)]
+    pub(crate) fn usual_address(
+        &mut self,
+        element: Type,
+        operands: &[Value],
+    ) -> Option<[Value; 4]> {
+        let small = |operand: Value| {
+            let node = &self.nodes[operand];
+            node.word().filter(|&bits| bits < 1 << 31 && node.ty.width() >= 32)
         };
-        let (base, index, scale, offset) = match &self.uses[first..] {
-            [base, zero, field] if self.bits(zero.value) == Some(0) => {
+        let (base, index, scale, offset) = match *operands {
+            [base, zero, field] if self.nodes[zero].word() == Some(0) => {
                 let field = small(field)?;
-                (base.value, None, 0, self.types.get_mut().field(element, field)?.0)
+                (base, None, 0, self.types.get_mut().field(element, field)?.0)
             }
             [base, index] => {
-                let (count, node) = (small(index), &self.nodes[index.value]);
+                let (count, node) = (small(index), &self.nodes[index]);
                 let size = self.types.get_mut().extent(element)?.size;
                 match count {
-                    Some(count) => (base.value, None, 0, count.checked_mul(size)?),
+                    Some(count) => (base, None, 0, count.checked_mul(size)?),
                     None if node.operation.op == Op::Const || !node.ty.is_int() => return None,
-                    None => (base.value, Some(index.value), size, 0),
+                    None => (base, Some(index), size, 0),
                 }
             }
             _ => return None,

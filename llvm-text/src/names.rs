@@ -1,10 +1,11 @@
 //! Names, and tables keyed by them.
 
 use std::borrow::Cow;
-use std::collections::hash_map::Entry;
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
+
+use crate::slots::{ABSENT, Key, Slots};
 
 /// A name without its sigil, quotes or escapes. `%"5"` is text, and differs from `%5`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -13,8 +14,6 @@ pub(crate) enum Name<'a> {
     Text(Cow<'a, [u8]>),
 }
 
-const ABSENT: u32 = u32::MAX;
-
 /// Maps names to indices. Numbers are nearly always dense, but may be anything.
 #[derive(Clone, Default)]
 pub(crate) struct Names<'a> {
@@ -22,28 +21,24 @@ pub(crate) struct Names<'a> {
     /// Numbers below this are in `dense`, whose cost is thus bounded by the size of the text.
     dense_limit: u32,
     sparse: FxHashMap<u32, u32>,
-    short: FxHashMap<Short, u32>,
+    short: Slots,
     long: FxHashMap<Cow<'a, [u8]>, u32>,
 }
 
-/// A text of under 16 bytes, with its length in the last byte. It is compared without a call.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Short(u128);
-
-impl Short {
-    /// The first `length` of some bytes, if that is under 16.
-    #[inline(always)]
-    pub fn new(bytes: &[u8; 16], length: usize) -> Option<Short> {
-        let text = u128::from_le_bytes(*bytes) & ops::mask(8 * length as u32);
-        (length < 16).then_some(Short(text | (length as u128) << 120))
+/// A text of under 16 bytes as a key, from loads that overlap, since a copy would be a call.
+#[inline(always)]
+fn short(text: &[u8]) -> Option<Key> {
+    let length = text.len() as u64;
+    if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) {
+        let last = u64::from_le_bytes(*last) & !0xff;
+        return (length < 16).then_some([u64::from_le_bytes(*first), last | length]);
     }
-
-    #[inline]
-    fn of(text: &[u8]) -> Option<Short> {
-        let mut bytes = [0; 16];
-        bytes.get_mut(..text.len())?.copy_from_slice(text);
-        Short::new(&bytes, text.len())
-    }
+    let bytes = match (text.first_chunk(), text.last_chunk(), text) {
+        (Some(&[a, b, c, d]), Some(&[e, f, g, h]), _) => [a, b, c, d, e, f, g, h],
+        (.., []) => [0; 8],
+        _ => [text[0], text[text.len() / 2], text[text.len() - 1], 0, 0, 0, 0, 0],
+    };
+    Some([u64::from_le_bytes(bytes), length])
 }
 
 impl<'a> Names<'a> {
@@ -56,7 +51,7 @@ impl<'a> Names<'a> {
         self.dense.clear();
         self.dense_limit = (length / 4) as u32;
         clear(&mut self.sparse);
-        clear(&mut self.short);
+        self.short.reset(length / 512);
         clear(&mut self.long);
     }
 
@@ -79,49 +74,65 @@ impl<'a> Names<'a> {
 
     #[inline]
     pub fn text(&self, text: &[u8]) -> Option<u32> {
-        match Short::of(text) {
-            Some(key) => self.short.get(&key).copied(),
-            None => self.long.get(text).copied(),
+        match short(text) {
+            Some(key) => self.short.get(key),
+            None => self.long.get(text).copied().filter(|&index| index != ABSENT),
         }
     }
 
     #[inline(always)]
     pub fn insert(&mut self, name: Name<'a>, index: u32) {
         match name {
-            Name::Number(number) => match self.dense.get_mut(number as usize) {
+            Name::Number(number) => match self.number_entry(number) {
                 Some(slot) => *slot = index,
-                None => self.insert_beyond(number, index),
+                None => drop(self.sparse.insert(number, index)),
             },
-            Name::Text(text) => self.insert_text(text, index),
+            Name::Text(Cow::Borrowed(text)) => *self.text_entry(text) = index,
+            Name::Text(text) => match short(&text) {
+                Some(key) => *self.short.entry(key) = index,
+                None => drop(self.long.insert(text, index)),
+            },
         }
     }
 
-    /// Inserts a number if that is quick and it is new, and says whether it did.
+    /// Inserts a name unless it is there, and says whether it did.
     #[inline(always)]
-    pub fn claim(&mut self, number: u32, index: u32) -> bool {
-        let slot = self.dense.get_mut(number as usize).filter(|slot| **slot == ABSENT);
-        slot.map(|slot| *slot = index).is_some()
-    }
-
-    #[inline(always)]
-    pub fn short(&mut self, name: Short) -> Entry<'_, Short, u32> {
-        self.short.entry(name)
-    }
-
-    fn insert_text(&mut self, text: Cow<'a, [u8]>, index: u32) {
-        match Short::of(&text) {
-            Some(key) => self.short.insert(key, index),
-            None => self.long.insert(text, index),
-        };
-    }
-
-    fn insert_beyond(&mut self, number: u32, index: u32) {
-        if number < self.dense_limit {
-            self.dense.resize(number.saturating_add(128).min(self.dense_limit) as usize, ABSENT);
-            self.dense[number as usize] = index;
-        } else {
-            self.sparse.insert(number, index);
+    pub fn insert_new(&mut self, name: Name<'a>, index: u32) -> bool {
+        let is_new = self.get(&name).is_none();
+        if is_new {
+            self.insert(name, index);
         }
+        is_new
+    }
+
+    /// The index of a number, to be filled in if it is [`ABSENT`]. `None` if it is too large.
+    #[inline(always)]
+    pub fn number_entry(&mut self, number: u32) -> Option<&mut u32> {
+        if number as usize >= self.dense.len() {
+            return self.entry_beyond(number);
+        }
+        Some(&mut self.dense[number as usize])
+    }
+
+    #[cold]
+    fn entry_beyond(&mut self, number: u32) -> Option<&mut u32> {
+        (number < self.dense_limit).then_some(())?;
+        self.dense.resize(number.saturating_add(256).min(self.dense_limit) as usize, ABSENT);
+        self.dense.get_mut(number as usize)
+    }
+
+    /// The same of a text.
+    #[inline(never)]
+    pub fn text_entry(&mut self, text: &'a [u8]) -> &mut u32 {
+        match short(text) {
+            Some(key) => self.short.entry(key),
+            None => self.long_entry(text),
+        }
+    }
+
+    #[inline(never)]
+    fn long_entry(&mut self, text: &'a [u8]) -> &mut u32 {
+        self.long.entry(Cow::Borrowed(text)).or_insert(ABSENT)
     }
 }
 

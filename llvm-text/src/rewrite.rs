@@ -3,23 +3,21 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::io::{self, BufWriter, Write};
-use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::thread;
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
 
 use crate::attributes::Traits;
+use crate::draft::{BUFFER, Draft, Finished, Progress};
 use crate::error::Fault;
 use crate::module::Definition;
 use crate::write::Patch;
-use crate::{Error, Function, Module};
+use crate::{Error, Function, Module, threads};
 
-/// As much stack as a main thread usually has.
-const STACK: usize = 8 << 20;
-/// Functions of fewer bytes than this are taken in the order of the text.
-const LONG: usize = 1 << 16;
+/// A function is taken early if it is more than this part of a thread's share of the text.
+const LONG: usize = 32;
 
 /// Where [`Module::rewrite`] spent its time, as the mean over its threads.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,7 +26,7 @@ pub struct Times {
     pub read: Duration,
     /// In the caller's closure.
     pub edit: Duration,
-    /// Spelling the changes.
+    /// Spelling the changes, and writing a draft.
     pub write: Duration,
 }
 
@@ -44,6 +42,8 @@ pub struct Output<'m, S> {
     patches: Vec<Patch>,
     /// The intrinsics that must stay undeclared.
     misnamed: FxHashSet<Vec<u8>>,
+    /// How much is in the draft, if there is one and it took all that it was given.
+    drafted: Option<Progress>,
 }
 
 /// The functions that no thread has taken yet.
@@ -65,9 +65,6 @@ impl Queue {
 struct Share<S> {
     state: S,
     times: Times,
-    patches: Vec<Patch>,
-    /// The `uselistorder` directives of the functions that it left alone.
-    use_orders: Vec<Range<usize>>,
     misnamed: FxHashSet<Vec<u8>>,
     fault: Option<(usize, Fault)>,
 }
@@ -84,26 +81,39 @@ impl<'m> Module<'m> {
         make_state: impl Fn() -> S + Sync,
         edit: impl Fn(&mut S, &mut Function<'m>) + Sync,
     ) -> Result<Output<'m, S>, Error> {
+        self.rewrite_drafting(jobs, None, make_state, edit)
+    }
+
+    /// The same, and the start of the result goes to `draft` as soon as it is final, so that writing
+    /// overlaps editing. [`Output::write_rest`] completes it. After an error it is to be discarded.
+    #[doc(hidden)]
+    pub fn rewrite_drafting<S: Send>(
+        &'m self,
+        jobs: usize,
+        draft: Option<&mut (dyn Write + Send)>,
+        make_state: impl Fn() -> S + Sync,
+        edit: impl Fn(&mut S, &mut Function<'m>) + Sync,
+    ) -> Result<Output<'m, S>, Error> {
         let mut ordinals: Vec<usize> = (0..self.definitions.len()).collect();
         if jobs > 1 {
             // A long function that came last would keep one thread busy after the others.
+            let long = self.text.len() / jobs / LONG + 1;
             ordinals.sort_by_cached_key(|&ordinal| {
                 let Definition { global, start, .. } = self.definitions[ordinal];
-                Reverse((self.globals[global as usize].end - start) / LONG)
+                Reverse((self.globals[global as usize].end - start) / long)
             });
         }
+        let finished: Vec<_> = ordinals.iter().map(|_| OnceLock::new()).collect();
         let queue = Queue { ordinals, next: 0.into(), first_fault: usize::MAX.into() };
-        let work = || self.share(&queue, make_state(), &edit);
-        let mut shares = thread::scope(|scope| {
-            // A thread that cannot be had only makes the others' shares larger.
-            let spawn = |_| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work).ok();
-            let others: Vec<_> = (1..jobs.min(self.definitions.len())).map_while(spawn).collect();
-            let mut shares = vec![work()];
-            for other in others {
-                shares.push(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        let draft = draft.map(|out| Mutex::new(Draft::new(out)));
+        let hand_in = |ordinal: usize, function| {
+            finished[ordinal].get_or_init(|| function);
+            if let Some(Ok(mut draft)) = draft.as_ref().map(Mutex::try_lock) {
+                draft.extend(self, &finished);
             }
-            shares
-        });
+        };
+        let work = || self.share(&queue, make_state(), &edit, &hand_in);
+        let mut shares = threads::run(jobs.min(self.definitions.len()), work);
         let faults = shares.iter_mut().filter_map(|share| share.fault.take());
         if let Some((_, fault)) = faults.min_by_key(|&(ordinal, _)| ordinal) {
             return Err(fault.locate(self.text));
@@ -111,15 +121,18 @@ impl<'m> Module<'m> {
 
         let (threads, mut use_orders) = (shares.len() as u32, self.use_orders.clone());
         let (states, times, patches, misnamed) = Default::default();
-        let mut output = Output { states, times, module: self, patches, misnamed };
+        let drafted = draft.and_then(|draft| draft.into_inner().ok()?.finish());
+        let mut output = Output { states, times, module: self, patches, misnamed, drafted };
         for share in shares {
             output.states.push(share.state);
             output.times.read += share.times.read / threads;
             output.times.edit += share.times.edit / threads;
             output.times.write += share.times.write / threads;
-            output.patches.extend(share.patches);
             output.misnamed.extend(share.misnamed);
-            use_orders.extend(share.use_orders);
+        }
+        for function in finished.into_iter().filter_map(OnceLock::into_inner) {
+            output.patches.extend(function.patch);
+            use_orders.extend(function.use_orders);
         }
         // Any edit may change the uses of a global or a constant, wherever their order is stated.
         if !output.patches.is_empty() {
@@ -129,7 +142,7 @@ impl<'m> Module<'m> {
                 output.patches.push(patch);
             }
         }
-        output.patches.sort_unstable_by_key(Patch::start);
+        output.patches[drafted.map_or(0, |it| it.patches)..].sort_unstable_by_key(Patch::start);
         Ok(output)
     }
 
@@ -138,9 +151,10 @@ impl<'m> Module<'m> {
         queue: &Queue,
         state: S,
         edit: impl Fn(&mut S, &mut Function<'m>),
+        hand_in: &dyn Fn(usize, Finished),
     ) -> Share<S> {
-        let (times, patches, use_orders, misnamed) = Default::default();
-        let mut share = Share { state, times, patches, use_orders, misnamed, fault: None };
+        let (times, misnamed) = Default::default();
+        let mut share = Share { state, times, misnamed, fault: None };
         let (mut function, mut clock) = (Function::new(self), Instant::now());
         let mut lap = |total: &mut Duration| {
             let start = std::mem::replace(&mut clock, Instant::now());
@@ -157,10 +171,9 @@ impl<'m> Module<'m> {
                 edit(&mut share.state, &mut function);
             }
             lap(&mut share.times.edit);
-            match function.patch() {
-                Some(patch) => share.patches.push(patch),
-                None => share.use_orders.extend(function.use_orders.take()),
-            }
+            let patch = function.patch();
+            let use_orders = function.use_orders.take().filter(|_| patch.is_none());
+            hand_in(ordinal, Finished { patch, use_orders });
             lap(&mut share.times.write);
         }
         Share { misnamed: function.misnamed, ..share }
@@ -170,9 +183,19 @@ impl<'m> Module<'m> {
 impl<S> Output<'_, S> {
     /// Writes the module. This buffers by itself.
     pub fn write_to(&self, out: impl Write) -> io::Result<()> {
+        self.write_from(Progress::default(), out)
+    }
+
+    /// Writes what the draft lacks. Fails if there is no whole draft.
+    #[doc(hidden)]
+    pub fn write_rest(&self, out: impl Write) -> io::Result<()> {
+        self.write_from(self.drafted.ok_or(io::ErrorKind::WriteZero)?, out)
+    }
+
+    fn write_from(&self, progress: Progress, out: impl Write) -> io::Result<()> {
         let Module { text, newline, .. } = *self.module;
-        let (mut out, mut done) = (BufWriter::with_capacity(1 << 17, out), 0);
-        for patch in &self.patches {
+        let (mut out, mut done) = (BufWriter::with_capacity(BUFFER, out), progress.bytes);
+        for patch in &self.patches[progress.patches..] {
             patch.apply(text, &mut done, &mut out)?;
         }
         out.write_all(&text[done..])?;

@@ -1,4 +1,4 @@
-//! Scanning eight bytes at a time, with no branch on the length of a token.
+//! Scanning several bytes at a time, with no branch on the length of a token.
 
 const fn each(byte: u8) -> u64 {
     u64::from_le_bytes([byte; 8])
@@ -44,56 +44,43 @@ fn leading(marks: u64, bytes: u64) -> usize {
     ((!marks | bytes) & HIGH).trailing_zeros() as usize / 8
 }
 
-/// How many bytes at the start are letters, digits, `-`, `.` or `_`.
+/// Where the first byte from `at` on is for which `stops` holds, or else the end.
+///
+/// The compiler tests sixteen bytes at once if `stops` has no branch.
 #[inline(always)]
-fn name_length(bytes: u64) -> usize {
-    let letters = within(bytes | each(0x20), b'a', b'z');
-    leading(
-        letters | within(bytes, b'0', b'9') | within(bytes, b'-', b'.') | within(bytes, b'_', b'_'),
-        bytes,
-    )
+pub(crate) fn find(text: &[u8], mut at: usize, stops: impl Fn(u8) -> bool) -> usize {
+    while let Some(bytes) = chunk::<16>(text, at) {
+        let mut marks = [0; 16];
+        for index in 0..16 {
+            marks[index] = if stops(bytes[index]) { 0xff } else { 0 };
+        }
+        match u128::from_le_bytes(marks) {
+            0 => at += 16,
+            marks => return at + marks.trailing_zeros() as usize / 8,
+        }
+    }
+    find_in_last(text, at, stops)
+}
+
+#[cold]
+fn find_in_last(text: &[u8], at: usize, stops: impl Fn(u8) -> bool) -> usize {
+    at + text.iter().skip(at).take_while(|&&byte| !stops(byte)).count()
 }
 
 /// Where the name that goes on at `at` ends.
-#[inline(always)]
-pub(crate) fn name_end(text: &[u8], mut at: usize) -> usize {
-    loop {
-        let bytes = window(text, at);
-        let length = name_length(bytes);
-        at += length;
-        if length < 8 {
-            if (bytes >> (8 * length)) as u8 != b'$' {
-                return at;
-            }
-            at += 1;
-        }
-    }
-}
-
-/// The same for a name of under 16 bytes with no `$`, without a branch on its length.
-#[inline(always)]
-pub(crate) fn short_name_end(text: &[u8], at: usize) -> Option<usize> {
-    let bytes = u128::from_le_bytes(*chunk(text, at)?);
-    let (first, second) = (name_length(bytes as u64), name_length((bytes >> 64) as u64));
-    let length = first + second * (first / 8);
-    (*bytes.to_le_bytes().get(length)? != b'$').then_some(at + length)
+#[inline(never)]
+pub(crate) fn name_end(text: &[u8], at: usize) -> usize {
+    find(text, at, |byte| {
+        let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
+        let is_digit_or_dot = (byte.wrapping_sub(b'-') < 13) & (byte != b'/');
+        !(is_letter | is_digit_or_dot | (byte == b'_') | (byte == b'$'))
+    })
 }
 
 /// Where the line that `at` is in ends.
-#[inline(always)]
-pub(crate) fn line_end(text: &[u8], mut at: usize) -> usize {
-    loop {
-        // Comments are too short for `memchr`, and seldom hold a tab or another control character.
-        let bytes = window(text, at);
-        let controls = bytes.wrapping_sub(each(b'\r' + 1)) & !bytes & HIGH;
-        at += controls.trailing_zeros() as usize / 8;
-        if controls != 0 {
-            match text.get(at) {
-                None | Some(b'\n' | b'\r') => return at,
-                Some(_) => at += 1,
-            }
-        }
-    }
+#[inline(never)]
+pub(crate) fn line_end(text: &[u8], at: usize) -> usize {
+    find(text, at, |byte| (byte == b'\n') | (byte == b'\r'))
 }
 
 /// How many digits there are at the start, and their value.
@@ -104,6 +91,17 @@ pub(crate) fn decimal(bytes: u64) -> (usize, u32) {
     let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
     let quads = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
     (length, (quads.wrapping_mul(10_000 << 32 | 1) >> 32) as u32)
+}
+
+/// The same of four bytes, in half the instructions. Nearly every number fits them.
+#[inline(always)]
+pub(crate) fn short_decimal(bytes: [u8; 4]) -> (usize, u32) {
+    let digits = u32::from_le_bytes(bytes) ^ 0x3030_3030;
+    let others = (digits.wrapping_add(0x7676_7676) | digits) & 0x8080_8080;
+    let bits = (u64::from(others) | 1 << 39).trailing_zeros() - 7;
+    let digits = (u64::from(digits) << (32 - bits)) as u32;
+    let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff;
+    (bits as usize / 8, pairs.wrapping_mul(100 << 16 | 1) >> 16)
 }
 
 #[cfg(test)]
@@ -118,9 +116,15 @@ mod tests {
             let digits = text.iter().take_while(|it| it.is_ascii_digit()).count();
             let value = str::from_utf8(&text[..digits]).unwrap().parse().unwrap_or(0);
             assert_eq!(decimal(window(&text, 0)), (digits, value));
-            let is_name = byte.is_ascii_alphanumeric() || b"-._".contains(&byte);
-            assert_eq!(name_length(window(&text, 0)), if is_name { 8 } else { place });
-            assert_eq!(line_end(&text, 0), if b"\n\r".contains(&byte) { place } else { 8 });
+            if digits <= 4 {
+                assert_eq!(short_decimal(*text.first_chunk().unwrap()), (digits, value));
+            }
+            for text in [&text[..], &[text; 3].concat()] {
+                let is_name = byte.is_ascii_alphanumeric() || b"-._$".contains(&byte);
+                assert_eq!(name_end(text, 0), if is_name { text.len() } else { place });
+                let ends_line = b"\n\r".contains(&byte);
+                assert_eq!(line_end(text, 0), if ends_line { place } else { text.len() });
+            }
         }
         assert_eq!(decimal(window(b"x12", 1)), (2, 12));
     }

@@ -3,10 +3,13 @@
 //! The text is copied. A mapping would show whatever another program writes during the run.
 
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Deref;
 use std::os::fd::AsFd;
+use std::os::unix::fs::FileExt;
 use std::path::Path;
+use std::sync::Mutex;
+use std::thread;
 use std::time::SystemTime;
 
 use memmap2::MmapMut;
@@ -41,6 +44,11 @@ fn stamp(file: &File) -> io::Result<Option<Stamp>> {
 
 impl Input {
     pub fn read(path: Option<&Path>) -> Result<Input, String> {
+        Input::read_on(path, |_| 1)
+    }
+
+    /// The same, on as many threads as `jobs` gives for the file's length.
+    pub fn read_on(path: Option<&Path>, jobs: impl Fn(usize) -> usize) -> Result<Input, String> {
         let name = named(path).map_or("<stdin>".into(), |path| path.display().to_string());
         let read = || {
             let file = match named(path) {
@@ -48,7 +56,7 @@ impl Input {
                 None => io::stdin().as_fd().try_clone_to_owned()?.into(),
             };
             let stamp = stamp(&file)?;
-            let bytes = Bytes::read(&file, stamp.map_or(0, |(length, _)| length as usize))?;
+            let bytes = Bytes::read(&file, stamp.map_or(0, |(length, _)| length as usize), &jobs)?;
             io::Result::Ok(Input { name: name.clone(), bytes, file, stamp })
         };
         let input = read().map_err(|error| format!("cannot read {name}: {error}"))?;
@@ -73,7 +81,7 @@ impl Input {
 }
 
 impl Bytes {
-    fn read(mut file: &File, length: usize) -> io::Result<Bytes> {
+    fn read(mut file: &File, length: usize, jobs: impl Fn(usize) -> usize) -> io::Result<Bytes> {
         if length < HUGE_PAGE / 2 || file.stream_position()? > 0 {
             let mut bytes = Vec::new();
             file.read_to_end(&mut bytes)?;
@@ -83,12 +91,31 @@ impl Bytes {
         // Only a hint.
         #[cfg(target_os = "linux")]
         let _ = pages.advise(memmap2::Advice::HugePage);
-        file.read_exact(&mut pages[..length]).map_err(|error| match error.kind() {
+        copy(file, &mut pages[..length], jobs(length)).map_err(|error| match error.kind() {
             io::ErrorKind::UnexpectedEof => io::Error::other("the input changed during the run"),
             _ => error,
         })?;
+        file.seek(SeekFrom::Start(length as u64))?;
         Ok(Bytes::Pages(pages, length))
     }
+}
+
+/// Fills `bytes` from the start of a file. Each page is cleared and filled by one thread.
+fn copy(file: &File, bytes: &mut [u8], jobs: usize) -> io::Result<()> {
+    let threads = jobs.min(bytes.len().div_ceil(HUGE_PAGE));
+    let pages = Mutex::new(bytes.chunks_mut(HUGE_PAGE).zip((0..).step_by(HUGE_PAGE)));
+    let work = || {
+        std::iter::from_fn(|| pages.lock().ok()?.next())
+            .try_for_each(|(page, offset)| file.read_exact_at(page, offset))
+    };
+    thread::scope(|scope| {
+        // A thread that cannot be had only makes the others' shares larger.
+        let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
+        let others: Vec<_> = (1..threads).map_while(spawn).collect();
+        work()?;
+        (others.into_iter())
+            .try_for_each(|other| other.join().unwrap_or_else(|it| std::panic::resume_unwind(it)))
+    })
 }
 
 impl Deref for Bytes {

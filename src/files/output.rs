@@ -102,6 +102,23 @@ impl Output {
         size: usize,
         fill: impl Fn(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), String> {
+        self.complete(None, size, fill)
+    }
+
+    /// A file that may be written before the result is sure, since no one sees it until it is given
+    /// to [`Output::complete`]. A stream has none.
+    pub fn begin(&self, size: usize) -> Option<File> {
+        let Place::File(path) = &self.place else { return None };
+        replace::begin(path, size as u64)
+    }
+
+    /// As [`Output::write`], where a file from [`Output::begin`] may have all that `fill` gives.
+    pub fn complete(
+        &self,
+        filled: Option<File>,
+        size: usize,
+        fill: impl Fn(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), String> {
         let written = match &self.place {
             Place::Stdout => fill(&mut io::stdout()).and_then(|()| io::stdout().flush()),
             // Opening its name afresh would not move the place at which the shell goes on writing.
@@ -114,7 +131,7 @@ impl Output {
             Place::Stream(path) => {
                 File::options().append(true).open(path).and_then(|mut file| fill(&mut file))
             }
-            Place::File(path) => replace::replace(path, size as u64, &fill),
+            Place::File(path) => replace::replace(path, size as u64, &fill, filled),
         };
         match written {
             Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(self.refusal(error)),

@@ -17,12 +17,29 @@ struct Draft<'a> {
     old: Option<Metadata>,
     size: u64,
     fill: Fill<'a>,
+    /// A file from [`begin`] that has all the contents.
+    filled: Option<File>,
 }
 
-/// `path` has no symbolic link, and `fill` writes about `size` bytes.
-pub fn replace(path: &Path, size: u64, fill: Fill) -> io::Result<()> {
-    let draft = Draft { old: path.symlink_metadata().ok(), size, fill };
-    match &draft.old {
+/// A file with no name, for about `size` bytes that may come to replace `path`.
+pub fn begin(path: &Path, size: u64) -> Option<File> {
+    #[cfg(target_os = "linux")]
+    if !path.symlink_metadata().is_ok_and(|old| old.nlink() > 1) {
+        return nameless::create(path.parent()?).inspect(|file| reserve(file, size));
+    }
+    None
+}
+
+/// Only a hint. Finding blocks in one go halves the time that a large file takes on ext4.
+fn reserve(file: &File, size: u64) {
+    let _ = fallocate(file, FallocateFlags::empty(), 0, size + size / 16);
+}
+
+/// `path` has no symbolic link, and `fill` writes about `size` bytes. `filled` is a file from
+/// [`begin`] that has them already.
+pub fn replace(path: &Path, size: u64, fill: Fill, filled: Option<File>) -> io::Result<()> {
+    let draft = Draft { old: path.symlink_metadata().ok(), size, fill, filled };
+    match draft.old.clone() {
         None => draft.put(path),
         Some(old) if !old.is_file() => Err(io::Error::other("it is no longer a regular file")),
         Some(old) if old.nlink() > 1 => overwrite(path, fill),
@@ -36,11 +53,13 @@ pub fn replace(path: &Path, size: u64, fill: Fill) -> io::Result<()> {
 }
 
 impl Draft<'_> {
-    fn put(&self, path: &Path) -> io::Result<()> {
+    fn put(mut self, path: &Path) -> io::Result<()> {
         let folder = path.parent().unwrap_or(path);
         #[cfg(target_os = "linux")]
-        if let Some(file) = nameless::create(folder) {
-            self.write(&file)?;
+        if let is_filled = self.filled.is_some()
+            && let Some(file) = self.filled.take().or_else(|| nameless::create(folder))
+        {
+            self.write(&file, is_filled)?;
             // No call gives a file a name that is taken, so it has another for an instant.
             if self.old.is_none() && nameless::link(&file, path).is_ok() {
                 return Ok(());
@@ -51,12 +70,12 @@ impl Draft<'_> {
         }
         let _hold = Hold::new()?;
         let named = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        self.write(named.as_file())?;
+        self.write(named.as_file(), false)?;
         named.persist(path)?;
         Ok(())
     }
 
-    fn write(&self, mut file: &File) -> io::Result<()> {
+    fn write(&self, mut file: &File, is_filled: bool) -> io::Result<()> {
         if let Some(old) = &self.old {
             let new = file.metadata()?;
             if (new.uid(), new.gid()) != (old.uid(), old.gid()) {
@@ -64,9 +83,10 @@ impl Draft<'_> {
             }
             file.set_permissions(old.permissions())?;
         }
-        // Only a hint. Finding blocks in one go halves the time that a large file takes on ext4.
-        let _ = fallocate(file, FallocateFlags::empty(), 0, self.size + self.size / 16);
-        (self.fill)(&mut file)?;
+        if !is_filled {
+            reserve(file, self.size);
+            (self.fill)(&mut file)?;
+        }
         let length = file.stream_position()?;
         file.set_len(length)
     }

@@ -78,8 +78,9 @@ pub fn run(options: &Options) -> Outcome {
     }
 
     let start = Instant::now();
-    let input = Input::read(options.file.as_deref())?;
-    let module = Module::parse(&input.bytes).map_err(|error| input.blame(error))?;
+    let input = Input::read_on(options.file.as_deref(), |length| options.jobs(length))?;
+    let jobs = options.jobs(input.bytes.len());
+    let module = Module::parse_on(&input.bytes, jobs).map_err(|error| input.blame(error))?;
     let indexing = start.elapsed();
 
     let worker = || Worker {
@@ -90,14 +91,17 @@ pub fn run(options: &Options) -> Outcome {
         warnings: Vec::new(),
     };
     let combine = |worker: &mut Worker, function: &mut _| worker.combine(options, &extra, function);
+    let mut draft = result.begin(input.bytes.len());
     let output = module
-        .rewrite(options.jobs(&input), worker, combine)
+        .rewrite_drafting(jobs, draft.as_mut().map(|file| file as _), worker, combine)
         .map_err(|error| input.blame(error))?;
     check(options, &input, &module, &output.states)?;
     input.check_unchanged()?;
 
     let start = Instant::now();
-    result.write(input.bytes.len(), |out| output.write_to(out))?;
+    // If the draft fails, writing afresh either succeeds or tells why.
+    let filled = draft.filter(|file| output.write_rest(file).is_ok());
+    result.complete(filled, input.bytes.len(), |out| output.write_to(out))?;
     if options.time {
         report_times(indexing, output.times, start.elapsed());
     }
@@ -125,9 +129,8 @@ impl Options {
         Ok((result, Some(log)))
     }
 
-    fn jobs(&self, input: &Input) -> usize {
-        let cores =
-            || (input.bytes.len() > WORTH_A_THREAD).then(std::thread::available_parallelism)?.ok();
+    fn jobs(&self, length: usize) -> usize {
+        let cores = || (length > WORTH_A_THREAD).then(std::thread::available_parallelism)?.ok();
         match self.inspect.inspector() {
             Some(_) => 1,
             None => self.jobs.or_else(cores).map_or(1, NonZero::get),

@@ -92,6 +92,11 @@ impl Attributes {
         &text[self.convention[0] as usize..self.convention[1] as usize]
     }
 
+    #[inline]
+    pub fn has_convention_of(&self, other: &Attributes, text: &[u8]) -> bool {
+        self.convention == other.convention || self.convention(text) == other.convention(text)
+    }
+
     fn keyword(&mut self, cursor: &mut Cursor, word: &[u8]) -> Parsed<()> {
         let keyword = cursor.at;
         cursor.pass(word);

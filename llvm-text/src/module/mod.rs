@@ -1,6 +1,7 @@
 //! A module: the text, and where its parts are.
 
 mod body;
+mod join;
 pub(crate) mod scan;
 mod settle;
 
@@ -77,8 +78,13 @@ pub(crate) struct Definition {
 impl<'a> Module<'a> {
     /// Finds the parts of a module. A byte order mark is dropped.
     pub fn parse(text: &'a [u8]) -> Result<Module<'a>, Error> {
+        Module::parse_on(text, 1)
+    }
+
+    /// The same on at most `jobs` threads, with the same result.
+    pub fn parse_on(text: &'a [u8], jobs: usize) -> Result<Module<'a>, Error> {
         let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
-        scan::scan(text, |_| ()).map_err(|fault| fault.locate(text))
+        join::index(text, jobs).map_err(|fault| fault.locate(text))
     }
 
     /// Reads each function that has a body, `optnone` ones included.

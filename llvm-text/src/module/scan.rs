@@ -1,104 +1,113 @@
-//! One pass over a module's top level, which learns as little as it can.
+//! One pass over a part of a module's top level, which learns as little as it can.
 
 use std::ops::Range;
 
-use super::{Definition, Global, GlobalKind, Module, NamedType, body, intrinsic};
+use super::{Definition, Global, GlobalKind, NamedType, body, intrinsic};
 use crate::attributes::{Attributes, Traits};
 use crate::cursor::{Cursor, unescape};
-use crate::data_layout::DataLayout;
-use crate::error::{Parsed, fault};
+use crate::error::{Fault, Parsed};
 use crate::intrinsics::Meaning;
-use crate::names::{Name, Names};
+use crate::names::Name;
 use crate::types::starts_type;
 
-struct Scanner<'a> {
-    module: Module<'a>,
-    cursor: Cursor<'a>,
-    /// Where globals and metadata are named that were not yet defined there.
-    forward: Vec<u32>,
-    /// The attribute groups that functions name, which are defined later.
-    group_uses: Vec<(usize, Name<'a>)>,
+#[derive(Clone, Copy)]
+pub(super) enum Table {
+    Globals,
+    Types,
+    Metadata,
+}
+
+/// A numbered metadata node.
+pub(super) struct Numbered {
+    pub number: u32,
+    pub start: u32,
+    pub contents: u32,
+}
+
+/// What some entities in a row define and use. Indices count from its own start.
+#[derive(Default)]
+pub(super) struct Part<'a> {
+    /// Where the next entity starts.
+    pub end: usize,
+    /// What ended the scan early.
+    pub fault: Option<Fault>,
+    pub globals: Vec<Global>,
+    pub definitions: Vec<Definition>,
+    pub named_types: Vec<NamedType>,
+    pub use_orders: Vec<Range<usize>>,
+    pub nodes: Vec<Numbered>,
+    /// Every other name that is defined, what it stands for, and where it is.
+    pub names: Vec<(Table, Name<'a>, u32, u32)>,
+    pub groups: Vec<(Name<'a>, Traits)>,
+    /// The attribute groups that functions name.
+    pub group_uses: Vec<(usize, Name<'a>)>,
+    pub global_uses: Vec<(Name<'a>, u32)>,
+    /// Where nodes are named, other than those of `run`.
+    pub node_uses: Vec<u32>,
+    /// The last numbers in a row that have been defined.
+    run: Range<u32>,
+    /// The highest number that is defined or used.
+    pub highest_node: u32,
     /// Where the lists of module flags start.
-    flag_lists: Vec<usize>,
-    layout: Option<(usize, String)>,
-    triple: String,
+    pub flag_lists: Vec<usize>,
+    pub layout: Option<(usize, String)>,
+    pub triple: Option<String>,
+}
+
+struct Scanner<'a> {
+    part: Part<'a>,
+    cursor: Cursor<'a>,
 }
 
 /// The span of each entity of a text that is known to be a module.
 pub(crate) fn spans(text: &[u8]) -> Vec<Range<usize>> {
     let mut spans = Vec::new();
-    let _ = scan(text, |span| spans.push(span));
+    Part::scan(text, 0..text.len(), |span| spans.push(span));
     spans
 }
 
-pub(super) fn scan(text: &[u8], mut visit: impl FnMut(Range<usize>)) -> Parsed<Module<'_>> {
-    if text.starts_with(b"BC\xc0\xde") || text.starts_with(b"\xde\xc0\x17\x0b") {
-        return fault(0, "this is LLVM bitcode, not text: convert it with `llvm-dis`");
-    }
-    if text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff") {
-        return fault(0, "this is UTF-16: save it as UTF-8");
-    }
-    if text.len() >= (u32::MAX - 64) as usize {
-        return fault(0, "the input is larger than 4 GiB");
-    }
-    let layout = |at, stated, triple| match DataLayout::new(stated, triple) {
-        Some(layout) => Ok(layout),
-        None => fault(at, "this data layout is malformed"),
-    };
-    let is_crlf = memchr::memchr(b'\n', text).is_some_and(|end| text[..end].ends_with(b"\r"));
-    let module = Module {
-        text,
-        layout: layout(0, None, "")?,
-        globals: Vec::new(),
-        global_names: Names::new(text.len()),
-        named_types: Vec::new(),
-        type_names: Names::new(text.len()),
-        metadata: Names::new(text.len()),
-        groups: Names::new(text.len()),
-        definitions: Vec::new(),
-        use_orders: Vec::new(),
-        has_impostors: false,
-        newline: if is_crlf { "\r\n" } else { "\n" },
-    };
-    let (forward, group_uses, flag_lists, triple) = Default::default();
-    let cursor = Cursor::new(text, 0);
-    let mut scanner =
-        Scanner { module, cursor, forward, group_uses, flag_lists, layout: None, triple };
-    while scanner.cursor.byte != 0 {
-        let start = scanner.cursor.at;
-        scanner.entity()?;
-        visit(start..scanner.cursor.end);
-    }
-
-    let mut module = scanner.module;
-    for at in scanner.forward {
-        module.check_reference(&module.cursor(at as usize))?;
-    }
-    for (global, group) in scanner.group_uses {
-        let traits = module.group(&group);
-        module.globals[global].traits |= traits;
-    }
-    if let (stated, triple) = (&scanner.layout, &scanner.triple)
-        && (stated.is_some() || !triple.is_empty())
-    {
-        let at = stated.as_ref().map_or(0, |stated| stated.0);
-        module.layout = layout(at, stated.as_ref().map(|stated| &*stated.1), triple)?;
-    }
-    module.settle_globals(&scanner.flag_lists);
-    Ok(module)
-}
-
-/// A visitor that notes the references that cannot be checked yet.
-macro_rules! noting {
-    ($scanner:ident) => {
-        #[inline(always)]
-        |token: &Cursor| {
-            if !$scanner.module.defines(token)? {
-                $scanner.forward.push(token.at as u32);
+impl<'a> Part<'a> {
+    /// Scans the entities that start in `span`.
+    pub fn scan(
+        text: &'a [u8],
+        span: Range<usize>,
+        mut visit: impl FnMut(Range<usize>),
+    ) -> Part<'a> {
+        let mut scanner = Scanner { part: Part::default(), cursor: Cursor::new(text, span.start) };
+        while scanner.cursor.at < span.end {
+            let start = scanner.cursor.at;
+            if let Err(fault) = scanner.entity() {
+                return Part { fault: Some(fault), ..scanner.part };
             }
-            Ok(())
+            visit(start..scanner.cursor.end);
         }
-    };
+        Part { end: scanner.cursor.at, ..scanner.part }
+    }
+
+    /// Notes the `@name` or `!number` at `token`, which must be defined somewhere.
+    #[inline(always)]
+    fn note(&mut self, token: &Cursor<'a>) -> Parsed<()> {
+        if token.byte != b'!' {
+            self.global_uses.push(({ *token }.name()?, token.at as u32));
+        } else if token.byte_at(token.at + 1).is_ascii_digit()
+            && let number = token.digits(token.at + 1).0 as u32
+            && !self.run.contains(&number)
+        {
+            self.highest_node = self.highest_node.max(number);
+            self.node_uses.push(token.at as u32);
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, table: Table, name: Name<'a>, index: usize, at: usize) {
+        let (Table::Metadata, Name::Number(number)) = (table, &name) else {
+            return self.names.push((table, name, index as u32, at as u32));
+        };
+        let first = if self.run.end == *number { self.run.start } else { *number };
+        self.run = first..number.saturating_add(1);
+        self.highest_node = self.highest_node.max(*number);
+        self.nodes.push(Numbered { number: *number, start: at as u32, contents: index as u32 });
+    }
 }
 
 impl<'a> Scanner<'a> {
@@ -124,14 +133,15 @@ impl<'a> Scanner<'a> {
                 self.cursor.expect(b'=')?;
                 self.cursor.expect(b'{')?;
                 let traits = Attributes::read(&mut self.cursor, |_| false)?.traits;
-                let traits = traits | self.module.group(&name);
-                self.module.groups.insert(name, traits.bits());
+                self.part.groups.push((name, traits));
                 self.cursor.expect(b'}')
             }
-            b"target" if self.cursor.eat_word("triple") => self.setting().map(|s| self.triple = s),
+            b"target" if self.cursor.eat_word("triple") => {
+                self.setting().map(|s| self.part.triple = Some(s))
+            }
             b"target" => {
                 self.cursor.expect_word("datalayout")?;
-                self.setting().map(|text| self.layout = Some((start.at, text)))
+                self.setting().map(|text| self.part.layout = Some((start.at, text)))
             }
             b"source_filename" => self.setting().map(drop),
             b"module" => {
@@ -140,7 +150,7 @@ impl<'a> Scanner<'a> {
             }
             b"uselistorder" | b"uselistorder_bb" => {
                 self.rest()?;
-                self.module.use_orders.push(start.at..self.cursor.end);
+                self.part.use_orders.push(start.at..self.cursor.end);
                 Ok(())
             }
             _ => start.expected("a function, a global, a type or metadata"),
@@ -163,29 +173,29 @@ impl<'a> Scanner<'a> {
         self.cursor.expect(b'=')?;
         self.cursor.eat_word("distinct");
         if !is_numbered && *unescape(spelt) == *b"!llvm.module.flags" {
-            self.flag_lists.push(self.cursor.at);
+            self.part.flag_lists.push(self.cursor.at);
         }
         if let Some(name) = name {
-            define(&mut self.module.metadata, name, self.cursor.at, &start)?;
+            self.part.define(Table::Metadata, name, self.cursor.at, start.at);
         }
-        self.cursor.skip_metadata(noting!(self))
+        self.cursor.skip_metadata(|token| self.part.note(token))
     }
 
     fn named_type(&mut self) -> Parsed<()> {
         let start = self.cursor;
         let name = self.cursor.name()?;
-        define(&mut self.module.type_names, name, self.module.named_types.len(), &start)?;
+        self.part.define(Table::Types, name, self.part.named_types.len(), start.at);
         self.cursor.expect(b'=')?;
         self.cursor.expect_word("type")?;
-        self.module.named_types.push(NamedType { name: start.at, body: self.cursor.at });
+        self.part.named_types.push(NamedType { name: start.at, body: self.cursor.at });
         self.cursor.skip_type()
     }
 
     /// Reads a global's name, and returns its index.
     fn global(&mut self, kind: GlobalKind) -> Parsed<usize> {
-        let (start, index) = (self.cursor, self.module.globals.len());
+        let (start, index) = (self.cursor, self.part.globals.len());
         let name = self.cursor.name()?;
-        self.module.globals.push(Global {
+        self.part.globals.push(Global {
             kind,
             keywords: start.at,
             name: start.at,
@@ -197,13 +207,14 @@ impl<'a> Scanner<'a> {
             has_body: false,
             is_impostor: false,
         });
-        define(&mut self.module.global_names, name, index, &start).map(|()| index)
+        self.part.define(Table::Globals, name, index, start.at);
+        Ok(index)
     }
 
     fn variable(&mut self) -> Parsed<()> {
         let index = self.global(GlobalKind::Variable)?;
         self.cursor.expect(b'=')?;
-        self.module.globals[index].keywords = self.cursor.at;
+        self.part.globals[index].keywords = self.cursor.at;
         let (mut is_external, mut traits) = (false, Traits::empty());
         let is_alias = loop {
             let word = self.cursor.word();
@@ -224,13 +235,13 @@ impl<'a> Scanner<'a> {
         self.cursor.skip_token()?;
         self.cursor.skip_type()?;
         if is_alias {
-            self.module.globals[index].kind = GlobalKind::Alias;
+            self.part.globals[index].kind = GlobalKind::Alias;
         } else if !is_external {
-            self.cursor.skip_constant(noting!(self))?;
+            self.cursor.skip_constant(|token| self.part.note(token))?;
         }
         let tail = self.cursor.end;
         traits |= self.rest()?;
-        let global = &mut self.module.globals[index];
+        let global = &mut self.part.globals[index];
         *global = Global { tail, end: self.cursor.end, traits, ..*global };
         Ok(())
     }
@@ -257,12 +268,12 @@ impl<'a> Scanner<'a> {
             let stops = |word: &[u8]| has_value(word) || starts_entity(word);
             traits |= Attributes::read(&mut self.cursor, stops)?.traits;
             match self.cursor.byte {
-                b'#' => self.group_uses.push((index, self.cursor.name()?)),
+                b'#' => self.part.group_uses.push((index, self.cursor.name()?)),
                 b'!' if has_body => traits |= self.attachment()?,
                 _ if has_value(self.cursor.word()) => {
                     self.cursor.skip_token()?;
                     self.cursor.skip_type()?;
-                    self.cursor.skip_constant(noting!(self))?;
+                    self.cursor.skip_constant(|token| self.part.note(token))?;
                 }
                 _ => break,
             }
@@ -271,14 +282,14 @@ impl<'a> Scanner<'a> {
             if self.cursor.byte != b'{' {
                 return self.cursor.expected("`{`");
             }
-            self.module.definitions.push(Definition {
+            self.part.definitions.push(Definition {
                 global: index as u32,
                 start,
                 body: self.cursor.at,
             });
             body::skip(&mut self.cursor)?;
         }
-        let global = &mut self.module.globals[index];
+        let global = &mut self.part.globals[index];
         *global = Global { keywords, end: self.cursor.end, traits, result, has_body, ..*global };
         Ok(())
     }
@@ -286,12 +297,14 @@ impl<'a> Scanner<'a> {
     fn attachment(&mut self) -> Parsed<Traits> {
         let traits = self.attached();
         self.cursor.skip_token()?;
-        self.cursor.skip_metadata(noting!(self)).map(|()| traits)
+        self.cursor.skip_metadata(|token| self.part.note(token)).map(|()| traits)
     }
 
     /// What metadata of the kind that comes next says of a global.
     fn attached(&self) -> Traits {
-        match &*unescape(self.module.token(self.cursor.at)) {
+        let mut after = self.cursor;
+        let kind = after.skip_token().map_or(&[][..], |()| &after.text[self.cursor.at..after.end]);
+        match &*unescape(kind) {
             b"!absolute_symbol" => Traits::ANYWHERE,
             b"!dbg" => Traits::DEBUG,
             _ => Traits::empty(),
@@ -328,7 +341,7 @@ impl<'a> Scanner<'a> {
                 traits |= self.attached();
             }
             let is_comma = self.cursor.byte == b',';
-            self.cursor.skip_tree_with(noting!(self))?;
+            self.cursor.skip_tree_with(|token| self.part.note(token))?;
             if is_comma && self.cursor.byte == 0 {
                 return self.cursor.expected("more after the comma");
             }
@@ -348,12 +361,4 @@ fn starts_entity(word: &[u8]) -> bool {
             | b"uselistorder"
             | b"uselistorder_bb"
     )
-}
-
-fn define<'a>(names: &mut Names<'a>, name: Name<'a>, index: usize, at: &Cursor) -> Parsed<()> {
-    if names.get(&name).is_some() {
-        return fault(at.at, format!("`{}` is defined twice", at.spelling()));
-    }
-    names.insert(name, index as u32);
-    Ok(())
 }

@@ -3,9 +3,9 @@
 use ops::Host;
 use ops::{Const, Flags, Kind, Op, Rounding, Type};
 
-use super::Reader;
 use super::instruction::Head;
 use super::keyword::{self, Form};
+use super::{Reader, familiar};
 use crate::attributes::{Attributes, Traits, starts_value};
 use crate::cursor::Cursor;
 use crate::error::Parsed;
@@ -13,7 +13,7 @@ use crate::function::{Record, RecordKind, State, Value};
 use crate::intrinsics::{Meaning, mangle};
 use crate::module::{Global, intrinsic};
 use crate::names::Name;
-use crate::types::{METADATA, Shape, TOKEN, starts_type};
+use crate::types::{METADATA, Shape, Signature, TOKEN, starts_type};
 
 /// What is known of the function that a call names.
 struct Callee<'m> {
@@ -24,25 +24,69 @@ struct Callee<'m> {
     parameters: Traits,
 }
 
+/// What a call says before its arguments.
+#[derive(Clone, Copy)]
+pub(super) struct Opening {
+    flags: Flags,
+    result: Attributes,
+    space: u32,
+    /// The callee's type, or just that of its result.
+    stated: Type,
+    ty: Type,
+    /// How far on the callee starts.
+    callee: usize,
+    /// The callee's index and the type of its address, if it is a global.
+    global: Option<(u32, Type)>,
+    signature: Option<Signature>,
+}
+
 impl<'m> Reader<'_, 'm> {
-    /// Reads a `call`, an `invoke` or a `callbr`. One that is not `ordinary` must stay as it is.
-    pub(super) fn call(&mut self, form: Form, mut ordinary: bool) -> Parsed<Head> {
-        let module = self.function.module;
-        let (mut flags, mut result, mut space) = Default::default();
-        if !["void ", "ptr ", "i32 ", "i64 "].iter().any(|ty| self.cursor.sees(ty)) {
-            flags = keyword::flags(&mut self.cursor);
-            let is_type_or_space = |word: &[u8]| starts_type(word) || word == b"addrspace";
-            result = Attributes::read(&mut self.cursor, is_type_or_space)?;
-            space = self.function.types.get_mut().address_space(&mut self.cursor)?;
+    /// Reads a call up to its arguments.
+    #[inline(always)]
+    fn opening(&mut self) -> Parsed<(Opening, Value)> {
+        let start = self.cursor.at;
+        let text = familiar::opening(self.cursor.text, start);
+        if let Some(text) = text
+            && let Some(&opening) = self.function.familiar.openings.get(text)
+            && let Some((index, ty)) = opening.global
+        {
+            let end = start + text.len() - 1;
+            (self.cursor.end, self.cursor.at, self.cursor.byte) = (end, end, b'(');
+            return Ok((opening, self.global_at(index, ty, start + opening.callee)?));
         }
+        let (opening, callee) = self.new_opening()?;
+        if let Some(text) = text.filter(|text| start + text.len() - 1 == self.cursor.end) {
+            self.function.familiar.openings.insert(text, opening);
+        }
+        Ok((opening, callee))
+    }
+
+    #[inline(never)]
+    fn new_opening(&mut self) -> Parsed<(Opening, Value)> {
+        let (start, flags) = (self.cursor.at, keyword::flags(&mut self.cursor));
+        let is_type_or_space = |word: &[u8]| starts_type(word) || word == b"addrspace";
+        let result = Attributes::read(&mut self.cursor, is_type_or_space)?;
+        let space = self.function.types.get_mut().address_space(&mut self.cursor)?;
+        let space = space.unwrap_or(self.function.module.layout.program_space);
         let stated = self.ty()?;
         let ty = match self.function.types.get_mut().shape(stated) {
             Some(&Shape::Function { result, .. }) => result,
             _ => stated,
         };
-        let (callee_start, space) = (self.cursor, space.unwrap_or(module.layout.program_space));
-        let callee = self.callee(space)?;
-        let callee_text = callee_start.at..self.cursor.end;
+        let (callee, value) = (self.cursor.at - start, self.callee(space)?);
+        let node = &self.function.nodes[value];
+        let global = node.state.contains(State::GLOBAL).then_some((node.detail, node.ty));
+        let signature =
+            global.and_then(|(index, _)| self.function.types.get_mut().signature(index));
+        Ok((Opening { flags, result, space, stated, ty, callee, global, signature }, value))
+    }
+
+    /// Reads a `call`, an `invoke` or a `callbr`. One that is not `ordinary` must stay as it is.
+    pub(super) fn call(&mut self, form: Form, mut ordinary: bool) -> Parsed<Head> {
+        let start = self.cursor.at;
+        let (opening, callee) = self.opening()?;
+        let Opening { flags, result, space, ty, .. } = opening;
+        let callee_text = start + opening.callee..self.cursor.end;
 
         let (first, arguments) = (self.function.uses.len(), self.cursor);
         let (mut restricts, mentions) = (result.traits, self.function.mentions.len());
@@ -54,12 +98,13 @@ impl<'m> Reader<'_, 'm> {
         })?;
         let mut traits = self.call_attributes()?;
         let Callee { mut meaning, believed, parameters } =
-            self.identify(callee, callee_start, stated, result, first);
+            self.identify(&opening, callee_text.start, first);
         self.function.has_lifetimes |= meaning == Meaning::Lifetime;
         match meaning {
             Meaning::Debug(kind) => self.note_record(kind, arguments.at, mentions),
-            Meaning::Computed(op) if !self.function.nodes[callee].state.contains(State::GLOBAL) => {
-                self.note_undeclared(op, ty, first, callee_start, space);
+            Meaning::Computed(op) if opening.global.is_none() => {
+                let callee = self.function.module.cursor(callee_text.start);
+                self.note_undeclared(op, ty, first, callee, space);
             }
             _ => {}
         }
@@ -127,26 +172,19 @@ impl<'m> Reader<'_, 'm> {
 
     /// For a call whose arguments, from `first` on, have just been read.
     #[inline]
-    fn identify(
-        &mut self,
-        callee: Value,
-        mut text: Cursor<'m>,
-        stated: Type,
-        result: Attributes,
-        first: usize,
-    ) -> Callee<'m> {
-        let (module, node) = (self.function.module, &self.function.nodes[callee]);
-        if !node.state.contains(State::GLOBAL) {
+    fn identify(&mut self, opening: &Opening, callee: usize, first: usize) -> Callee<'m> {
+        let (module, &Opening { stated, result, signature, .. }) = (self.function.module, opening);
+        let Some((index, _)) = opening.global else {
+            let mut text = module.cursor(callee);
             let name = (text.byte == b'@').then(|| text.name().ok()).flatten();
             let meaning = name.and_then(|name| intrinsic(&name)).unwrap_or(Meaning::Ordinary);
             return Callee { meaning, believed: None, parameters: Traits::empty() };
-        }
-        let global = &module.globals[node.detail as usize];
-        let signature = self.function.types.get_mut().signature(node.detail);
+        };
+        let global = &module.globals[index as usize];
         let types = self.function.types.borrow();
         let suits = signature
             .is_some_and(|it| types.is_call_of(it, stated, self.operand_types(first)))
-            && result.convention(module.text) == global.result.convention(module.text);
+            && result.has_convention_of(&global.result, module.text);
         // The attributes of a definition may have been inferred from a body that is not the one that runs.
         let is_final = !(global.has_body && global.traits.contains(Traits::REPLACEABLE));
         let meaning = match global.meaning {
@@ -219,7 +257,9 @@ impl<'m> Reader<'_, 'm> {
         let stops =
             |word: &[u8]| matches!(word, b"to" | b"uselistorder") || Form::of(word).is_some();
         let mut traits = Traits::empty();
-        while !["%", "call ", "br ", "store "].iter().any(|next| self.cursor.sees(next)) {
+        while !matches!(self.cursor.byte, b'%' | b',')
+            && !["call ", "br ", "store "].iter().any(|next| self.cursor.sees(next))
+        {
             traits |= Attributes::read(&mut self.cursor, stops)?.traits;
             if self.cursor.byte != b'#' || !self.cursor.byte_at(self.cursor.at + 1).is_ascii_digit()
             {

@@ -2,7 +2,6 @@
 
 use ops::Block;
 use ops::{Kind, Op, Type};
-use smallvec::SmallVec;
 
 use super::Reader;
 use super::instruction::{EFFECT, Head};
@@ -125,20 +124,22 @@ impl Function<'_> {
     /// depends on itself other than through a phi.
     pub(super) fn order_blocks(&mut self, looks_ahead: bool) -> Parsed<()> {
         // Successors are taken last to first, so that the order tends to be the text's.
-        let mut stack =
-            SmallVec::<[_; 64]>::from_iter([(Block(0), self.blocks[0].successors.clone())]);
+        let (mut stack, mut block) = (Vec::with_capacity(64), Block(0));
+        let mut edges = self.blocks[0].successors.clone();
         self.blocks[0].rank = 0;
-        while let Some((block, edges)) = stack.last_mut() {
-            let Some(edge) = edges.next_back() else {
-                self.order.push(*block);
-                stack.pop();
-                continue;
-            };
-            let next = self.edges[edge as usize];
-            let data = &mut self.blocks[next.0 as usize];
-            if data.rank == NIL {
-                data.rank = 0;
-                stack.push((next, data.successors.clone()));
+        loop {
+            if let Some(edge) = edges.next_back() {
+                let next = self.edges[edge as usize];
+                let data = &mut self.blocks[next.0 as usize];
+                if data.rank == NIL {
+                    data.rank = 0;
+                    stack.push((block, edges));
+                    (block, edges) = (next, data.successors.clone());
+                }
+            } else {
+                self.order.push(block);
+                let Some(outer) = stack.pop() else { break };
+                (block, edges) = outer;
             }
         }
         self.order.reverse();

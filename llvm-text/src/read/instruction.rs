@@ -1,10 +1,13 @@
 //! Reading instructions, other than calls and terminators.
 
+use std::ops::Range;
+
 use ops::{Flags, Kind, Lane, Op, Operation, Type};
 use smallvec::SmallVec;
 
 use super::Reader;
 use super::keyword::{Form, flags, predicate};
+use super::quick::Line;
 use crate::error::{Parsed, fault};
 use crate::function::{Gep, NIL, Node, State, Use, Value};
 use crate::names::Name;
@@ -15,51 +18,46 @@ pub(super) type Head = (Operation, Type);
 
 pub(super) const EFFECT: Head = (Op::Other.with(Flags::NONE), VOID);
 
-impl Reader<'_, '_> {
-    /// Reads an instruction, and says whether it ends its block.
-    #[inline(always)]
-    pub(super) fn instruction(&mut self) -> Parsed<(Value, bool)> {
-        let start = self.cursor.at;
-        let number = self.quick_name();
-        let (mut short, mut name) = (None, number.map(Name::Number));
-        if self.cursor.byte == b'%' {
-            short = self.quick_short_name();
-            if short.is_none() {
-                name = Some(self.cursor.name()?);
-                self.cursor.expect(b'=')?;
-            }
+impl<'m> Reader<'_, 'm> {
+    /// Reads an instruction, from its keyword if `line` has its name, and says whether it ends its block.
+    #[inline(never)]
+    pub(super) fn instruction(&mut self, line: Option<Line<'m>>) -> Parsed<bool> {
+        let (start, mut name) = (line.map_or(self.cursor.at, |line| line.start), None);
+        let quick_name = line.and_then(|line| line.name);
+        if line.is_none() && self.cursor.byte == b'%' {
+            name = Some(self.cursor.name()?);
+            self.cursor.expect(b'=')?;
         }
         let (keyword, first) = (self.cursor.at, self.function.uses.len());
         let edges = self.function.edges.len();
-        self.detail = 0;
-        let ((mut operation, ty), terminates) = match self.quick_head(keyword) {
-            Some(found) => found,
-            None => self.full_head(start, keyword, first, edges)?,
+        let Some((form, word)) = Form::next(&self.cursor) else {
+            return self.cursor.expected("an instruction");
+        };
+        self.cursor.pass(word);
+        (self.state, self.detail) = (State::empty(), 0);
+        let (mut operation, ty) = match form {
+            Form::Call => self.call(form, true)?,
+            _ => self.head(form, word, start)?,
         };
         if self.cursor.byte == b',' {
-            self.quick_attachments(operation.op);
+            let end = self.quick_attachments(self.cursor.text, self.cursor.end, (operation, ty));
+            self.cursor.advance(end);
             if self.cursor.byte == b',' {
                 self.attachments(&mut operation, ty, keyword)?;
             }
         }
 
-        let near = |index| self.function.uses.get(index).map_or(Value(NIL), |it: &Use| it.value);
-        let node = Node {
-            near: [near(first), near(first + 1)],
-            block: self.block,
-            detail: self.detail,
-            first: first as u32,
-            count: (self.function.uses.len() - first) as u32,
-            start: start as u32,
-            end: self.cursor.end as u32,
-            ..Node::new(operation, ty, State::LOCAL | self.state)
-        };
-        let value = match (short, name) {
-            (None, None) if ty == VOID => self.function.nodes.add(node),
+        let mut node = self.listing_node((operation, ty), start..self.cursor.end, first);
+        let value = match quick_name {
+            None if ty == VOID && name.is_none() => Value(self.function.nodes.0.len() as u32),
             _ if ty == VOID => return fault(start, "this instruction has no result to name"),
-            (Some(name), _) => self.define_short(name, node)?,
-            (None, name) => self.define(name, node)?,
+            Some(name) if let Some(value) = self.claim(name, ty) => value,
+            _ => self.define(quick_name.map(Name::from).or(name), &mut node)?,
         };
+        if operation.op == Op::Phi && !self.allows_phi() {
+            return fault(start, "a phi must be at the start of its block");
+        }
+        self.place(value, node);
         if ty.kind() == Kind::Opaque
             && ty != VOID
             && self.function.types.get_mut().is_restricted(ty)
@@ -69,32 +67,39 @@ impl Reader<'_, '_> {
         for index in first..self.function.uses.len() {
             let Node { block, state, .. } = *self.function.link(index, value);
             if operation.op != Op::Phi {
-                self.note_use(block, state, self.function.uses[index].value == value);
+                self.looks_ahead |= self.function.uses[index].value == value;
+                self.note_use(block, state);
             }
         }
-        Ok((value, terminates))
+        if form.terminates() {
+            self.terminate(edges);
+        }
+        Ok(form.terminates())
     }
 
-    /// Reads from the keyword again, forgetting the operands and edges that the shortcut has added.
-    #[inline(never)]
-    fn full_head(
-        &mut self,
-        start: usize,
-        keyword: usize,
-        first: usize,
-        edges: usize,
-    ) -> Parsed<(Head, bool)> {
-        if self.cursor.at != keyword {
-            self.cursor.advance(keyword);
+    /// The node of the instruction being read, without its operands.
+    #[inline(always)]
+    pub(super) fn node(&self, (operation, ty): Head, span: Range<usize>) -> Node {
+        Node {
+            block: self.block,
+            detail: self.detail,
+            previous: self.last,
+            start: span.start as u32,
+            end: span.end as u32,
+            ..Node::new(operation, ty, State::LOCAL | self.state)
         }
-        self.function.uses.truncate(first);
-        self.function.edges.truncate(edges);
-        let Some((form, word)) = Form::next(&self.cursor) else {
-            return self.cursor.expected("an instruction");
-        };
-        self.cursor.pass(word);
-        (self.state, self.detail) = (State::empty(), 0);
-        Ok((self.head(form, word, start)?, form.terminates()))
+    }
+
+    /// The same, with the operands from `first` on.
+    #[inline(always)]
+    pub(super) fn listing_node(&self, head: Head, span: Range<usize>, first: usize) -> Node {
+        let near = |index| self.function.uses.get(index).map_or(Value(NIL), |it: &Use| it.value);
+        Node {
+            near: [near(first), near(first + 1)],
+            first: first as u32,
+            count: (self.function.uses.len() - first) as u32,
+            ..self.node(head, span)
+        }
     }
 
     fn head(&mut self, form: Form, word: &[u8], start: usize) -> Parsed<Head> {
@@ -125,7 +130,6 @@ impl Reader<'_, '_> {
             Form::Gep => return self.gep(start),
             Form::Phi => return self.phi(),
             Form::Load | Form::Store => return self.access(form),
-            Form::Call => return self.call(form, true),
             Form::Tail => {
                 self.cursor.expect_word("call")?;
                 self.must_return = word == b"musttail";
@@ -267,11 +271,10 @@ impl Reader<'_, '_> {
         let element = self.ty()?;
         self.cursor.expect(b',')?;
         let base = self.typed_operand()?;
-        let (mut ty, mut steps) = (base, 0);
+        let mut ty = base;
         let mut well_typed = self.function.types.get_mut().class(base) == Kind::Ptr;
         while self.more() {
             let index = self.typed_operand()?;
-            steps += usize::from(self.last_is_step());
             if index.kind() != Kind::Int || index.lanes().is_vector() {
                 let types = self.function.types.get_mut();
                 well_typed &= types.class(index) == Kind::Int;
@@ -284,37 +287,37 @@ impl Reader<'_, '_> {
             return fault(start, "`getelementptr` takes its own flags, a pointer and integers");
         }
         self.state |= State::REMOVABLE;
-        Ok(self.gep_of(flags, element, base, ty, first, steps))
+        let operands: SmallVec<[Value; 4]> =
+            self.function.uses[first..].iter().map(|operand| operand.value).collect();
+        Ok(self.gep_of(flags, element, base, ty, &operands))
     }
 
-    /// Whether the index just read may move the address.
-    #[inline]
-    pub(super) fn last_is_step(&self) -> bool {
-        self.function.uses.last().is_some_and(|index| self.function.bits(index.value) != Some(0))
-    }
-
-    #[inline]
+    #[inline(always)]
     pub(super) fn gep_of(
         &mut self,
         mut flags: Flags,
         element: Type,
         base: Type,
         ty: Type,
-        first: usize,
-        steps: usize,
+        operands: &[Value],
     ) -> Head {
+        self.detail = 0;
         if !self.function.is_standard(Op::Gep, ty, base) {
             return (Op::Other.into(), ty);
         }
         // The flags hold at every step, which one sum cannot say.
-        if steps > 1 && !flags.is_empty() {
+        let is_step = |&&index: &&Value| self.function.nodes[index].word() != Some(0);
+        if operands.len() > 2
+            && !flags.is_empty()
+            && operands[1..].iter().filter(is_step).count() > 1
+        {
             flags |= Flags::RANGE;
         }
         if flags.contains(Flags::INBOUNDS) && self.function.allows_null(ty) {
             flags = (flags - Flags::INBOUNDS) | Flags::RANGE;
         }
         self.detail = self.function.geps.len() as u32;
-        let sum = self.function.usual_address(element, first).map(Some);
+        let sum = self.function.usual_address(element, operands).map(Some);
         self.function.geps.push(Gep { element, sum });
         (Op::Gep.with(flags), ty)
     }

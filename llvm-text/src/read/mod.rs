@@ -1,6 +1,7 @@
 //! Reading one function: its arguments, its blocks, and the names that tie them together.
 
 mod call;
+mod familiar;
 mod flow;
 mod instruction;
 mod keyword;
@@ -9,7 +10,6 @@ mod typing;
 mod value;
 
 use std::cell::Cell;
-use std::collections::hash_map::Entry;
 
 use ops::Block;
 use ops::{Op, Type};
@@ -19,9 +19,10 @@ use crate::cursor::{Cursor, is_name_byte};
 use crate::error::{Parsed, fault};
 use crate::function::{BlockData, Function, NIL, Node, State, Value};
 use crate::module::undefined;
-use crate::names::{Name, Short};
+use crate::names::Name;
 use crate::types::{LABEL, VOID, starts_type};
 
+pub(crate) use familiar::Familiar;
 pub(crate) use keyword::flags;
 
 pub(crate) struct Reader<'f, 'm> {
@@ -111,8 +112,9 @@ impl<'f, 'm> Reader<'f, 'm> {
             self.declare(ty, attributes);
             self.function.traits |= attributes.traits & Traits::UNKNOWN;
             let node = Node::new(Op::Opaque.into(), ty, State::LOCAL | self.state);
-            let node = Node { start: start as u32, detail: self.detail, ..node };
-            let argument = self.define(name, node)?;
+            let mut node = Node { start: start as u32, detail: self.detail, ..node };
+            let argument = self.define(name, &mut node)?;
+            self.put(argument, node);
             self.function.arguments.push(argument);
         }
         Ok(())
@@ -156,61 +158,78 @@ impl<'f, 'm> Reader<'f, 'm> {
         undefined(&self.function.module.cursor(missing.map_or(0, |node| node.start as usize)))
     }
 
+    #[inline(always)]
     fn block(&mut self) -> Parsed<()> {
-        let start = self.cursor.at;
-        let name = match self.quick_label() {
-            Some(number) => Some(Name::Number(number)),
-            None => self.label()?,
-        };
-        let node = Node::new(Op::Opaque.into(), LABEL, State::LOCAL);
-        let label = self.define(name, Node { start: start as u32, ..node })?;
+        let label = self.quick_label().map_or_else(|| self.label(), Ok)?;
         self.block = self.block_of(label).0;
-        self.append(label);
-        let mut phis_allowed = true;
-        loop {
-            while self.cursor.byte == b'#' {
+        self.function.nodes[label].previous = self.last;
+        self.follow(label);
+        while let Err(line) = self.quick_lines() {
+            if line.is_none() && self.cursor.byte == b'#' {
                 self.debug_record()?;
-            }
-            let edges = self.function.edges.len() as u32;
-            let (instruction, terminates) = self.instruction()?;
-            self.append(instruction);
-            let node = &self.function.nodes[instruction];
-            if node.operation.op != Op::Phi {
-                phis_allowed = false;
-            } else if !phis_allowed {
-                return fault(node.start as usize, "a phi must be at the start of its block");
-            }
-            if terminates {
-                let block = &mut self.function.blocks[self.block as usize];
-                block.terminator = instruction;
-                block.successors = edges..self.function.edges.len() as u32;
-                return Ok(());
+            } else if self.instruction(line)? {
+                break;
             }
         }
+        Ok(())
     }
 
+    /// Defines the label of the block that starts here, whether or not it is written.
     #[inline(never)]
-    fn label(&mut self) -> Parsed<Option<Name<'m>>> {
-        let mut after = self.cursor;
+    fn label(&mut self) -> Parsed<Value> {
+        let (mut after, mut node) = (self.cursor, Node::label(self.cursor.at));
         let may_be_label = is_name_byte(after.byte) || after.byte == b'"';
         let name = may_be_label.then(|| after.name_from(after.at)).transpose()?;
         let name = name.filter(|_| after.byte == b':');
         if name.is_some() {
             self.pass_colon(after.at + 1);
         }
-        Ok(name)
+        let label = self.define(name, &mut node)?;
+        // A label has its block from the first edge to it.
+        node.block = self.function.nodes.0.get(label.0 as usize).map_or(NIL, |node| node.block);
+        self.put(label, node);
+        Ok(label)
+    }
+
+    /// Whether the block has nothing but phis so far.
+    #[inline(always)]
+    fn allows_phi(&self) -> bool {
+        matches!(self.function.nodes[Value(self.last)].operation.op, Op::Opaque | Op::Phi)
+    }
+
+    /// Ends the block with the last instruction, whose edges are those from `first` on.
+    #[inline(always)]
+    fn terminate(&mut self, first: usize) {
+        let block = &mut self.function.blocks[self.block as usize];
+        block.terminator = Value(self.last);
+        block.successors = first as u32..self.function.edges.len() as u32;
+    }
+
+    /// Gives a value that has just been defined its node, which keeps any earlier uses.
+    #[inline(always)]
+    fn put(&mut self, value: Value, node: Node) {
+        match self.function.nodes.0.get_mut(value.0 as usize) {
+            None => self.function.nodes.0.push(node),
+            Some(old) => *old = Node { first_use: old.first_use, use_count: old.use_count, ..node },
+        }
+    }
+
+    /// The same for an instruction, which becomes the last.
+    #[inline(always)]
+    fn place(&mut self, value: Value, node: Node) {
+        self.put(value, node);
+        self.follow(value);
     }
 
     #[inline(always)]
-    fn append(&mut self, value: Value) {
-        self.function.nodes[value].previous = self.last;
+    fn follow(&mut self, value: Value) {
         if let Some(last) = self.function.nodes.0.get_mut(self.last as usize) {
             last.next = value.0;
         }
         self.last = value.0;
     }
 
-    #[inline]
+    #[inline(always)]
     fn block_of(&mut self, label: Value) -> Block {
         let Function { nodes, blocks, .. } = &mut *self.function;
         if nodes[label].block == NIL {
@@ -223,41 +242,17 @@ impl<'f, 'm> Reader<'f, 'm> {
 
     /// Notes what [`Function::order_blocks`] must check of a use, given the block and the state of its value.
     #[inline(always)]
-    fn note_use(&mut self, home: u32, state: State, is_own: bool) {
-        self.looks_ahead |= is_own | state.contains(State::FORWARD);
-        if home != self.block && home != NIL {
+    fn note_use(&mut self, home: u32, state: State) {
+        self.looks_ahead |= state.contains(State::FORWARD);
+        // The entry block comes before every other.
+        if home != self.block && home != NIL && home != 0 {
             self.function.crossings.push((home, self.block));
         }
     }
 
-    /// Gives a definition a new node, or the one that its earlier uses have.
-    #[inline(always)]
-    fn define(&mut self, name: Option<Name<'m>>, node: Node) -> Parsed<Value> {
-        let Function { locals, nodes, .. } = &mut *self.function;
-        if let Some(Name::Number(number)) = name
-            && (self.next_number..u32::MAX).contains(&number)
-            && locals.claim(number, nodes.0.len() as u32)
-        {
-            self.next_number = number + 1;
-            return Ok(nodes.add(node));
-        }
-        self.define_in_full(name, node)
-    }
-
+    /// The value that `node` is to be: the next, or the one that earlier uses of its name have.
     #[inline(never)]
-    fn define_short(&mut self, name: Short, node: Node) -> Parsed<Value> {
-        let Function { locals, nodes, .. } = &mut *self.function;
-        match locals.short(name) {
-            Entry::Vacant(entry) => Ok(Value(*entry.insert(nodes.add(node).0))),
-            Entry::Occupied(entry) => {
-                let value = Value(*entry.get());
-                self.resolve(value, node)
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn define_in_full(&mut self, name: Option<Name<'m>>, mut node: Node) -> Parsed<Value> {
+    fn define(&mut self, name: Option<Name<'m>>, node: &mut Node) -> Parsed<Value> {
         let start = node.start as usize;
         node.state.set(State::IMPLICIT, name.is_none());
         let name = name.unwrap_or(Name::Number(self.next_number));
@@ -270,9 +265,9 @@ impl<'f, 'm> Reader<'f, 'm> {
         let value = match self.function.locals.get(&name) {
             Some(index) => self.resolve(Value(index), node)?,
             None => {
-                let value = self.function.nodes.add(node);
-                self.function.locals.insert(name, value.0);
-                value
+                let index = self.function.nodes.0.len() as u32;
+                self.function.locals.insert(name, index);
+                Value(index)
             }
         };
         if node.state.contains(State::IMPLICIT) {
@@ -281,9 +276,8 @@ impl<'f, 'm> Reader<'f, 'm> {
         Ok(value)
     }
 
-    #[inline]
-    fn resolve(&mut self, value: Value, node: Node) -> Parsed<Value> {
-        let Node { state, ty, start, first_use, use_count, block, .. } = self.function.nodes[value];
+    fn resolve(&mut self, value: Value, node: &Node) -> Parsed<Value> {
+        let Node { state, ty, start, .. } = self.function.nodes[value];
         if !state.contains(State::FORWARD) {
             let name = self.function.module.cursor(node.start as usize).spelling();
             return fault(node.start as usize, format!("`{name}` is defined twice"));
@@ -292,9 +286,6 @@ impl<'f, 'm> Reader<'f, 'm> {
             return self.clash(start as usize, node.ty, ty);
         }
         self.pending -= 1;
-        // A label has its block from the first edge to it.
-        let block = if node.block == NIL { block } else { node.block };
-        self.function.nodes[value] = Node { first_use, use_count, block, ..node };
         Ok(value)
     }
 

@@ -3,11 +3,12 @@
 use ops::{Const, Kind, Lane, Op, Type, mask};
 use smallvec::SmallVec;
 
-use super::Reader;
+use super::{Reader, familiar};
 use crate::attributes::starts_value;
 use crate::error::{Parsed, fault};
 use crate::function::{Function, MAX_SLIM_BYTES, Node, State, Value};
 use crate::module::{GlobalKind, intrinsic, undefined};
+use crate::slots::ABSENT;
 
 type LaneList = SmallVec<[Lane; 4]>;
 
@@ -112,13 +113,27 @@ impl Reader<'_, '_> {
     #[inline(never)]
     fn rare_constant(&mut self, ty: Type) -> Parsed<Value> {
         let (start, module) = (self.cursor, self.function.module);
-        let mut lanes = LaneList::new();
-        if self.lanes(ty, &mut lanes)? {
-            return Ok(self.function.intern(ty, &lanes));
+        let text = familiar::constant(start.text, start.at);
+        if let Some(text) = text
+            && let Some(lanes) = self.function.familiar.constants.get(&(ty, text)).cloned()
+        {
+            self.cursor.advance(start.at + text.len());
+            return Ok(match lanes {
+                Some(lanes) => self.function.intern(ty, &lanes),
+                None => self.symbol(ty, start.at),
+            });
         }
-        self.cursor = start;
-        self.cursor.skip_constant(|token| module.check_reference(token))?;
-        Ok(self.symbol(ty, start.at))
+        let mut lanes = LaneList::new();
+        let has_lanes = self.lanes(ty, &mut lanes)?;
+        if !has_lanes {
+            self.cursor = start;
+            self.cursor.skip_constant(|token| module.check_reference(token))?;
+        }
+        if let Some(text) = text.filter(|text| start.at + text.len() == self.cursor.end) {
+            let lanes = has_lanes.then(|| lanes[..].into());
+            self.function.familiar.constants.insert((ty, text), lanes);
+        }
+        Ok(if has_lanes { self.function.intern(ty, &lanes) } else { self.symbol(ty, start.at) })
     }
 
     fn global(&mut self, ty: Type) -> Parsed<Value> {
@@ -134,23 +149,28 @@ impl Reader<'_, '_> {
                 undefined(&start)
             };
         };
-        let value = *self.function.globals.entry(index).or_insert_with(|| {
-            let is_alias = module.globals[index as usize].kind == GlobalKind::Alias;
+        self.global_at(index, ty, start.at)
+    }
+
+    /// The value of the global whose name, from `start`, has just been passed.
+    #[inline(always)]
+    pub(super) fn global_at(&mut self, index: u32, ty: Type, start: usize) -> Parsed<Value> {
+        let slot = self.function.globals.entry([index.into(), 0]);
+        if *slot == ABSENT {
+            let is_alias = self.function.module.globals[index as usize].kind == GlobalKind::Alias;
             let mut state = if is_alias { State::GLOBAL } else { State::GLOBAL | State::NO_UNDEF };
-            if self.cursor.end - start.at > MAX_SLIM_BYTES {
+            if self.cursor.end - start > MAX_SLIM_BYTES {
                 (state, self.function.has_bulk) = (state | State::BULKY, true);
             }
-            let (start, end) = (start.at as u32, self.cursor.end as u32);
-            self.function.nodes.add(Node {
-                start,
-                end,
-                detail: index,
-                ..Node::new(Op::Opaque.into(), ty, state)
-            })
-        });
+            let (start, end) = (start as u32, self.cursor.end as u32);
+            let node =
+                Node { start, end, detail: index, ..Node::new(Op::Opaque.into(), ty, state) };
+            *slot = self.function.nodes.add(node).0;
+        }
+        let value = Value(*slot);
         match self.function.nodes[value].ty {
             actual if actual == ty => Ok(value),
-            actual => self.clash(start.at, actual, ty),
+            actual => self.clash(start, actual, ty),
         }
     }
 

@@ -62,6 +62,14 @@ impl Types<'_> {
     /// The offset and type of a struct's field. `None` for any other type.
     #[inline]
     pub fn field(&mut self, ty: Type, index: u64) -> Option<(u64, Type)> {
+        match self.known_layout(ty) {
+            Some(layout) => layout.fields.get(index as usize).copied(),
+            None => self.find_field(ty, index),
+        }
+    }
+
+    #[inline(never)]
+    fn find_field(&mut self, ty: Type, index: u64) -> Option<(u64, Type)> {
         let ty = if ty.kind() == Kind::Pair { self.spelt_out(ty) } else { ty };
         self.extent(ty)?;
         self.known_layout(ty)?.fields.get(index as usize).copied()

@@ -10,6 +10,7 @@ use ops::{Kind, Lanes, Type};
 use rustc_hash::FxHashMap;
 
 pub(crate) use parse::starts_type;
+pub(crate) use signature::Signature;
 
 use crate::Module;
 use crate::cursor::Cursor;
@@ -17,7 +18,6 @@ use crate::error::{Parsed, fault};
 use crate::kept::Kept;
 use crate::write::{put, put_number};
 use layout::{Layout, Recent};
-use signature::Signature;
 
 pub(crate) const VOID: Type = Type::opaque(0);
 pub(crate) const LABEL: Type = Type::opaque(1);
@@ -79,13 +79,16 @@ pub(crate) struct Types<'m> {
     module: &'m Module<'m>,
     met: Kept<Met>,
     recent: Recent,
+    /// The named and bracketed types that have been read, by their text.
+    spelt: FxHashMap<&'m [u8], Type>,
     /// `ptr`.
     pub pointer: Type,
 }
 
 impl<'m> Types<'m> {
     pub fn new(module: &'m Module<'m>, met: Kept<Met>) -> Types<'m> {
-        let mut types = Types { module, met, recent: Recent::default(), pointer: VOID };
+        let (recent, spelt) = Default::default();
+        let mut types = Types { module, met, recent, spelt, pointer: VOID };
         for keyword in ["void", "label", "metadata", "token"] {
             types.intern(Shape::Keyword(keyword));
         }

@@ -57,7 +57,7 @@ pub(crate) fn starts_type(word: &[u8]) -> bool {
 fn ends_type(cursor: &mut Cursor, end: usize) -> bool {
     (cursor.at, cursor.byte) = match swar::window(cursor.text, end).to_le_bytes() {
         [b',', ..] => (end, b','),
-        [b' ', next @ (b'%' | b'-' | b'0'..=b'9' | b'@' | b'[' | b'b'..=b'z'), ..]
+        [b' ', next @ (b'%' | b'-' | b'0'..=b'9' | b'@' | b'[' | b'<' | b'b'..=b'z'), ..]
         | [b' ', next @ b'a', b'l', ..] => (end + 1, next),
         _ => return false,
     };
@@ -65,7 +65,33 @@ fn ends_type(cursor: &mut Cursor, end: usize) -> bool {
     true
 }
 
+/// The most bytes of a type's text that are remembered.
+const MAX_SPELT: usize = 256;
+
+/// The text of the type at `at`, if it is a name, or has brackets with none of their kind inside.
+#[inline(always)]
+fn spelling(text: &[u8], at: usize) -> Option<&[u8]> {
+    let rest = text.get(at..text.len().min(at + MAX_SPELT))?;
+    let (close, from) = match rest.first_chunk()? {
+        b"%\"" => (b'"', 2),
+        [b'%', _] => {
+            return Some(&rest[..swar::name_end(rest, 1)]).filter(|it| it.len() < MAX_SPELT);
+        }
+        [open @ (b'[' | b'{' | b'<'), _] => (open + 2, 1),
+        _ => return None,
+    };
+    rest.get(..=swar::find(rest, from, |byte| byte == close))
+}
+
 impl Types<'_> {
+    /// The type at `at`, if its text has been read before, and where that ends. It may be only the
+    /// start of a longer one.
+    #[inline(always)]
+    pub fn familiar(&self, at: usize) -> Option<(Type, usize)> {
+        let text = spelling(self.module.text, at)?;
+        Some((*self.spelt.get(text)?, at + text.len()))
+    }
+
     /// The common type that the text at `at` starts with, and where that ends. It may be only the
     /// start of a longer one.
     #[inline(always)]
@@ -85,16 +111,23 @@ impl Types<'_> {
     #[inline(never)]
     fn uncommon(&mut self, cursor: &mut Cursor) -> Parsed<Type> {
         let start = cursor.at;
-        if cursor.byte == b'%' {
-            let ty = self.named(cursor, 1)?;
-            if cursor.byte == b',' {
+        if cursor.sees("void") && ends_type(cursor, start + 4) {
+            return Ok(VOID);
+        }
+        if let Some((ty, end)) = self.familiar(start) {
+            cursor.advance(end);
+            if !matches!(cursor.byte, b'a' | b'*' | b'(') {
                 return Ok(ty);
             }
             cursor.advance(start);
-        } else if cursor.sees("void") && ends_type(cursor, start + 4) {
-            return Ok(VOID);
         }
-        self.nested(cursor, 0)
+        let ty = self.nested(cursor, 0)?;
+        if let Some(text) = spelling(self.module.text, start)
+            && start + text.len() == cursor.end
+        {
+            self.spelt.insert(text, ty);
+        }
+        Ok(ty)
     }
 
     fn nested(&mut self, cursor: &mut Cursor, mut depth: usize) -> Parsed<Type> {

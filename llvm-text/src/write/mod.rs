@@ -28,10 +28,13 @@ pub(crate) fn put_number(out: &mut Vec<u8>, prefix: &str, number: u64) {
 }
 
 fn put_digits(out: &mut Vec<u8>, number: u64) {
-    if number >= 10 {
-        put_digits(out, number / 10);
+    if number < 10 {
+        return out.push(b'0' + number as u8);
     }
-    out.push(b'0' + (number % 10) as u8);
+    if number >= 100 {
+        put_digits(out, number / 100);
+    }
+    out.extend_from_slice(&[number / 10 % 10, number % 10].map(|digit| b'0' + digit as u8));
 }
 
 /// Stretches of the input, each with the text that takes its place.

@@ -35,6 +35,15 @@ pub(super) fn flags(flags: Flags, out: &mut Vec<u8>) {
     }
 }
 
+/// The length of the unquoted name whose sigil is at `start`, where `bytes` are.
+#[inline(always)]
+fn name_length(text: &[u8], start: usize, bytes: &[u8; 16]) -> usize {
+    match swar::short_decimal([bytes[1], bytes[2], bytes[3], bytes[4]]) {
+        (digits @ 1.., _) if bytes.get(digits + 1) == Some(&b' ') => digits + 1,
+        _ => swar::name_end(text, start + 1) - start,
+    }
+}
+
 impl Function<'_> {
     /// A computed instruction or a phi in full, any other instruction as it was read, and any other
     /// value with its type.
@@ -55,6 +64,8 @@ impl Function<'_> {
     fn write_type(&self, ty: Type, out: &mut Vec<u8>) {
         if ty == Type::int(ty.width()) {
             put_number(out, "i", ty.width().into());
+        } else if ty.kind() == Kind::Ptr && ty == Type::ptr(ty.width(), 0) {
+            out.extend_from_slice(b"ptr");
         } else {
             self.types.borrow().write(ty, out);
         }
@@ -80,7 +91,7 @@ impl Function<'_> {
             }
         } else if node.state & (State::LOCAL | State::IMPLICIT | State::BUILT) == State::LOCAL
             && let Some(name @ [b'%', ..]) = swar::chunk::<16>(text, start)
-            && let length @ 2..=16 = swar::name_end(text, start + 1) - start
+            && let length @ 2..=16 = name_length(text, start, name)
         {
             // A copy of a fixed length needs no call.
             out.extend_from_slice(name);

@@ -1,0 +1,48 @@
+//! Stretches of text that come again and again in a module, and mean the same wherever they are.
+//!
+//! Where one ends is only guessed. It is remembered if reading it in full ends at just that place.
+
+use std::sync::Arc;
+
+use ops::{Lane, Type};
+use rustc_hash::FxHashMap;
+
+use super::call::Opening;
+use crate::swar;
+
+/// How far a stretch's end is looked for, which keeps wrong guesses cheap.
+const LONGEST: usize = 512;
+
+/// What one thread has read before, by its text.
+#[derive(Clone, Default)]
+pub(crate) struct Familiar<'m> {
+    pub(super) openings: FxHashMap<&'m [u8], Opening>,
+    /// The lanes of each, if lanes can say it.
+    pub(super) constants: FxHashMap<(Type, &'m [u8]), Option<Arc<[Lane]>>>,
+}
+
+#[inline(always)]
+fn ahead(text: &[u8], at: usize) -> &[u8] {
+    text.get(at..text.len().min(at + LONGEST)).unwrap_or_default()
+}
+
+/// A direct call from after its keyword, up to and with the bracket before its arguments.
+#[inline(always)]
+pub(super) fn opening(text: &[u8], at: usize) -> Option<&[u8]> {
+    let rest = ahead(text, at);
+    let callee = swar::find(rest, 0, |byte| (byte == b'@') | (byte == b'\n'));
+    (*rest.get(callee)? == b'@').then_some(())?;
+    rest.get(..=swar::find(rest, callee, |byte| byte == b'('))
+}
+
+/// A vector, a `splat` or a `getelementptr`.
+#[inline(always)]
+pub(super) fn constant(text: &[u8], at: usize) -> Option<&[u8]> {
+    let rest = ahead(text, at);
+    let close = match rest.first()? {
+        b'<' => b'>',
+        b's' | b'g' => b')',
+        _ => return None,
+    };
+    rest.get(..=swar::find(rest, 0, |byte| byte == close))
+}
