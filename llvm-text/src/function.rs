@@ -282,6 +282,7 @@ pub struct Function<'m> {
     splats: FxHashMap<(Type, u128), Value>,
     /// The same for scalar integers that fit a word, which nearly all are.
     words: Slots,
+    zeros: [(Type, Value); 2],
     mixed: FxHashMap<(Type, Box<[Lane]>), Value>,
     /// Globals and constant expressions, by their text.
     pub(crate) symbols: FxHashMap<(Type, &'m [u8]), Value>,
@@ -334,6 +335,7 @@ impl<'m> Function<'m> {
             numbers: FxHashMap::default(),
             splats: FxHashMap::default(),
             words: Slots::default(),
+            zeros: [(VOID, Value(NIL)); 2],
             mixed: FxHashMap::default(),
             symbols: FxHashMap::default(),
             globals: Slots::default(),
@@ -372,6 +374,7 @@ impl<'m> Function<'m> {
         clear(&mut self.splats);
         clear(&mut self.mixed);
         clear(&mut self.symbols);
+        self.zeros = [(VOID, Value(NIL)); 2];
         self.words.reset(length / 512);
         self.globals.reset(length / 1024);
     }
@@ -439,13 +442,23 @@ impl<'m> Function<'m> {
     /// The constant whose every lane is `bits`.
     #[inline(always)]
     pub(crate) fn splat(&mut self, ty: Type, bits: u128) -> Value {
-        self.known_splat(ty, bits).unwrap_or_else(|| self.find_splat(ty, bits))
+        match word_key(ty, bits).and_then(|key| self.words.get(key)) {
+            Some(index) => Value(index),
+            None => self.find_splat(ty, bits),
+        }
     }
 
-    /// The same, if it is a small integer that the function has already.
+    /// Zero, which nearly every address has in it.
     #[inline(always)]
-    pub(crate) fn known_splat(&self, ty: Type, bits: u128) -> Option<Value> {
-        self.words.get(word_key(ty, bits)?).map(Value)
+    pub(crate) fn zero(&mut self, ty: Type) -> Value {
+        let slot = usize::from(ty == Type::int(32));
+        match self.zeros[slot] {
+            (known, value) if known == ty => value,
+            _ => {
+                self.zeros[slot] = (ty, self.intern_lanes(ty, &[Lane::Bits(0)]));
+                self.zeros[slot].1
+            }
+        }
     }
 
     #[inline(never)]

@@ -101,7 +101,7 @@ impl<'m> Function<'m> {
         };
         let word = Type::int(self.nodes[base].ty.width());
         ((scale | offset) >> (word.width() - 1) == 0).then_some(())?;
-        let zero = self.splat(word, 0);
+        let zero = self.zero(word);
         let amount = self.splat(word, (scale | offset).into());
         Some(index.map_or([base, zero, zero, amount], |index| [base, index, amount, zero]))
     }

@@ -51,7 +51,7 @@ impl<'a> Names<'a> {
         self.dense.clear();
         self.dense_limit = (length / 4) as u32;
         clear(&mut self.sparse);
-        self.short.reset(length / 512);
+        self.short.reset(length / 256);
         clear(&mut self.long);
     }
 
@@ -93,6 +93,11 @@ impl<'a> Names<'a> {
                 None => drop(self.long.insert(text, index)),
             },
         }
+    }
+
+    /// Whether a text of 3 to 15 bytes may start with these two.
+    pub fn may_start_with(&self, prefix: [u8; 2]) -> bool {
+        self.short.keys().any(|key| key[0] as u16 == u16::from_le_bytes(prefix))
     }
 
     /// Inserts a name unless it is there, and says whether it did.

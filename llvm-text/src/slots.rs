@@ -69,6 +69,10 @@ impl Slots {
         &mut slot.1
     }
 
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        self.slots.iter().filter(|slot| slot.1 != ABSENT).map(|slot| slot.0)
+    }
+
     #[cold]
     fn grow(&mut self) {
         let mut old = std::mem::take(&mut self.slots);

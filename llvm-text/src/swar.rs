@@ -94,12 +94,13 @@ pub(crate) fn decimal(bytes: u64) -> (usize, u32) {
 }
 
 /// The same of four bytes, in half the instructions. Nearly every number fits them.
+/// With no digits, the value means nothing.
 #[inline(always)]
 pub(crate) fn short_decimal(bytes: [u8; 4]) -> (usize, u32) {
     let digits = u32::from_le_bytes(bytes) ^ 0x3030_3030;
     let others = (digits.wrapping_add(0x7676_7676) | digits) & 0x8080_8080;
-    let bits = (u64::from(others) | 1 << 39).trailing_zeros() - 7;
-    let digits = (u64::from(digits) << (32 - bits)) as u32;
+    let bits = (others >> 7).trailing_zeros();
+    let digits = digits.wrapping_shl(bits.wrapping_neg());
     let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff;
     (bits as usize / 8, pairs.wrapping_mul(100 << 16 | 1) >> 16)
 }
@@ -116,7 +117,7 @@ mod tests {
             let digits = text.iter().take_while(|it| it.is_ascii_digit()).count();
             let value = str::from_utf8(&text[..digits]).unwrap().parse().unwrap_or(0);
             assert_eq!(decimal(window(&text, 0)), (digits, value));
-            if digits <= 4 {
+            if (1..=4).contains(&digits) {
                 assert_eq!(short_decimal(*text.first_chunk().unwrap()), (digits, value));
             }
             for text in [&text[..], &[text; 3].concat()] {

@@ -13,6 +13,7 @@ use crate::function::{Record, RecordKind, State, Value};
 use crate::intrinsics::{Meaning, mangle};
 use crate::module::{Global, intrinsic};
 use crate::names::Name;
+use crate::swar;
 use crate::types::{METADATA, Shape, Signature, TOKEN, starts_type};
 
 /// What is known of the function that a call names.
@@ -90,12 +91,7 @@ impl<'m> Reader<'_, 'm> {
 
         let (first, arguments) = (self.function.uses.len(), self.cursor);
         let (mut restricts, mentions) = (result.traits, self.function.mentions.len());
-        self.separated(b'(', b')', |reader| {
-            if reader.cursor.byte != b'.' || !reader.cursor.eat_word("...") {
-                restricts |= reader.argument()?;
-            }
-            Ok(())
-        })?;
+        restricts |= self.arguments()?;
         let mut traits = self.call_attributes()?;
         let Callee { mut meaning, believed, parameters } =
             self.identify(&opening, callee_text.start, first);
@@ -233,18 +229,49 @@ impl<'m> Reader<'_, 'm> {
         Ok(self.symbol(ty, start))
     }
 
-    /// Reads a typed operand with attributes, or metadata.
-    #[inline]
-    pub(super) fn argument(&mut self) -> Parsed<Traits> {
-        let start = self.cursor.at;
-        self.quick_argument().map_or_else(|| self.full_argument(start), Ok)
+    /// Reads a call's arguments with their brackets, and gives what their attributes say.
+    #[inline(never)]
+    fn arguments(&mut self) -> Parsed<Traits> {
+        let (text, mut traits) = (self.cursor.text, Traits::empty());
+        if !matches!(swar::chunk(text, self.cursor.at), Some([b'(', b'a'..=b'z'])) {
+            let mut after = self.cursor;
+            after.expect(b'(')?;
+            if after.eat(b')') {
+                self.cursor = after;
+                return Ok(traits);
+            }
+        }
+        // The place of the bracket or the comma before the next argument.
+        let mut mark = self.cursor.at;
+        loop {
+            let start = mark + 1 + usize::from(text.get(mark + 1) == Some(&b' '));
+            let end = match self.quick_argument(text, start) {
+                Some((more, end)) => {
+                    traits |= more;
+                    end
+                }
+                None => {
+                    self.cursor.advance(mark + 1);
+                    if !self.cursor.eat_word("...") {
+                        traits |= self.argument()?;
+                    }
+                    self.cursor.end
+                }
+            };
+            mark = end;
+            if text.get(end) != Some(&b',') {
+                self.cursor.advance(end);
+                if self.cursor.byte != b',' {
+                    return self.cursor.expect(b')').map(|()| traits);
+                }
+                mark = self.cursor.at;
+            }
+        }
     }
 
+    /// Reads a typed operand with attributes, or metadata.
     #[inline(never)]
-    fn full_argument(&mut self, start: usize) -> Parsed<Traits> {
-        if self.cursor.at != start {
-            self.cursor.advance(start);
-        }
+    pub(super) fn argument(&mut self) -> Parsed<Traits> {
         let ty = self.ty()?;
         if ty == METADATA {
             return self.metadata_operand(true).map(|()| Traits::empty());

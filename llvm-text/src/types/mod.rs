@@ -79,6 +79,7 @@ pub(crate) struct Types<'m> {
     module: &'m Module<'m>,
     met: Kept<Met>,
     recent: Recent,
+    common: parse::Common,
     /// The named and bracketed types that have been read, by their text.
     spelt: FxHashMap<&'m [u8], Type>,
     /// `ptr`.
@@ -88,11 +89,13 @@ pub(crate) struct Types<'m> {
 impl<'m> Types<'m> {
     pub fn new(module: &'m Module<'m>, met: Kept<Met>) -> Types<'m> {
         let (recent, spelt) = Default::default();
-        let mut types = Types { module, met, recent, spelt, pointer: VOID };
+        let mut types =
+            Types { module, met, recent, common: parse::common(VOID), spelt, pointer: VOID };
         for keyword in ["void", "label", "metadata", "token"] {
             types.intern(Shape::Keyword(keyword));
         }
         types.pointer = types.pointer_in(0);
+        types.common = parse::common(types.pointer);
         types
     }
 

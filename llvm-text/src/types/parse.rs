@@ -8,26 +8,26 @@ use crate::cursor::{Cursor, MAX_NESTING};
 use crate::error::{Parsed, fault};
 use crate::module::EXCERPT;
 use crate::swar;
-use crate::words::Words;
 
-/// Stands for `ptr`, whose type depends on the module.
-const POINTER: Type = Type::ptr(64, 0);
+/// Nearly every type in a real program, beside its two or three bytes, at their [`place`].
+pub(super) type Common = [(u32, Type); 8];
 
-/// Nearly every type in a real program. Of the third byte, the key has the bit that a digit has, and
-/// a blank or a comma lacks.
-static COMMON: Words<Type> = Words::new(
-    0x10_ffff,
-    &[
-        ("ptr", POINTER),
-        ("i1", Type::BOOL),
-        ("i8", Type::int(8)),
-        ("i16", Type::int(16)),
-        ("i32", Type::int(32)),
-        ("i64", Type::int(64)),
-        ("float", Type::float(32)),
-        ("double", Type::float(64)),
-    ],
-);
+#[inline(always)]
+fn place(word: u32) -> usize {
+    (word.wrapping_mul(0x3c72_8831) >> 29) as usize
+}
+
+pub(super) fn common(pointer: Type) -> Common {
+    let mut table = [(u32::MAX, VOID); 8];
+    let integers = [(b"i1\0", 1), (b"i8\0", 8), (b"i16", 16), (b"i32", 32), (b"i64", 64)];
+    let integers = integers.map(|(text, width)| (text, Type::int(width)));
+    for (&[a, b, c], ty) in integers.into_iter().chain([(b"ptr", pointer)]) {
+        let word = u32::from_le_bytes([a, b, c, 0]);
+        debug_assert_eq!(table[place(word)].1, VOID);
+        table[place(word)] = (word, ty);
+    }
+    table
+}
 
 /// Whether a type starts with this keyword.
 #[inline]
@@ -75,7 +75,8 @@ fn spelling(text: &[u8], at: usize) -> Option<&[u8]> {
     let (close, from) = match rest.first_chunk()? {
         b"%\"" => (b'"', 2),
         [b'%', _] => {
-            return Some(&rest[..swar::name_end(rest, 1)]).filter(|it| it.len() < MAX_SPELT);
+            let end = swar::find(rest, 0, |byte| (byte == b',') | (byte <= b' '));
+            return rest.get(end).map(|_| &rest[..end]);
         }
         [open @ (b'[' | b'{' | b'<'), _] => (open + 2, 1),
         _ => return None,
@@ -96,8 +97,19 @@ impl Types<'_> {
     /// start of a longer one.
     #[inline(always)]
     pub fn common(&self, text: &[u8], at: usize) -> Option<(Type, usize)> {
-        let (ty, end) = COMMON.find(text, at)?;
-        Some((if ty == POINTER { self.pointer } else { ty }, end))
+        let bytes = u32::from_le_bytes(*swar::chunk(text, at)?);
+        // The length does not wait for the table. A digit and the `r` of `ptr` have this bit, and
+        // a blank, a comma and a line's end lack it.
+        let is_long = bytes >> 20 & 1;
+        let word = bytes & (0xffff | is_long * 0xff_0000);
+        match self.common[place(word)] {
+            (known, ty) if known == word => Some((ty, at + 2 + is_long as usize)),
+            _ => match swar::chunk(text, at)? {
+                b"double" => Some((Type::float(64), at + "double".len())),
+                [b'f', b'l', b'o', b'a', b't', _] => Some((Type::float(32), at + "float".len())),
+                _ => None,
+            },
+        }
     }
 
     #[inline(always)]

@@ -237,6 +237,8 @@ impl Function<'_> {
     /// Gives each built instruction the name of the one it replaces, or else an unused name.
     fn name_built(&mut self) {
         let (mut serial, mut name) = (0, Vec::new());
+        let may_clash =
+            print::FRESH.as_bytes().try_into().map_or(true, |it| self.locals.may_start_with(it));
         for index in 0..self.built.len() {
             let value = self.built[index];
             let Node { origin, start, .. } = self.nodes[value];
@@ -251,13 +253,13 @@ impl Function<'_> {
                     continue;
                 }
             }
-            loop {
-                serial += 1;
+            serial += 1;
+            while may_clash && {
                 name.clear();
                 put_number(&mut name, print::FRESH, serial.into());
-                if self.locals.text(&name).is_none() {
-                    break;
-                }
+                self.locals.text(&name).is_some()
+            } {
+                serial += 1;
             }
             self.nodes[value].origin = NIL;
             self.numbers.insert(value, serial);

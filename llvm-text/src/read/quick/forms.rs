@@ -112,7 +112,13 @@ impl<'m> Reader<'_, 'm> {
             | flag(text, &mut at, b"nuw ", Flags::NUW);
         let (element, at) = self.quick_type(text, at)?;
         let (base, at) = self.quick_pointer(text, at)?;
-        let (index, at) = self.quick_index(text, at)?;
+        let (index, at) = match past(text, at, b", i32 0,") {
+            Some(end) => {
+                let (value, end) = (self.function.zero(Type::int(32)), end - 1);
+                (Operand { value, start: end as u32 - 1, end: end as u32 }, end)
+            }
+            None => self.quick_index(text, at)?,
+        };
         if past(text, at, b", i").is_none() {
             return self.finish_gep(text, line, flags, element, [base, index], at);
         }
@@ -128,7 +134,12 @@ impl<'m> Reader<'_, 'm> {
             b", i64 " => Type::int(64),
             _ => return None,
         };
-        self.quick_operand(text, at + ", i32 ".len(), ty)
+        let start = at + ", i32 ".len();
+        let Some((index, end)) = number(text, start) else {
+            return self.quick_operand(text, start, ty);
+        };
+        let value = self.function.splat(ty, index.into());
+        Some((Operand { value, start: start as u32, end: end as u32 }, end))
     }
 
     #[inline(always)]

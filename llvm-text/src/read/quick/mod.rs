@@ -80,12 +80,17 @@ fn past<const N: usize>(text: &[u8], at: usize, bytes: &[u8; N]) -> Option<usize
 #[inline(always)]
 fn number(text: &[u8], at: usize) -> Passed<u32> {
     let bytes: &[u8; 8] = chunk(text, at)?;
-    let (mut length, mut number) = swar::short_decimal(*bytes.first_chunk()?);
+    let (length, number) = swar::short_decimal(*bytes.first_chunk()?);
     if is_name_byte(*bytes.get(length)?) {
-        (length, number) = swar::decimal(u64::from_le_bytes(*bytes));
-        (!is_name_byte(*bytes.get(length)?)).then_some(())?;
+        return long_number(bytes).map(|(number, length)| (number, at + length as usize));
     }
     (length > 0).then_some((number, at + length))
+}
+
+#[inline(never)]
+fn long_number(bytes: &[u8; 8]) -> Option<(u32, u32)> {
+    let (length, number) = swar::decimal(u64::from_le_bytes(*bytes));
+    (length > 0 && !is_name_byte(*bytes.get(length)?)).then_some((number, length as u32))
 }
 
 /// Where the next line's first token is, if it cannot belong to the instruction that ends at `end`.

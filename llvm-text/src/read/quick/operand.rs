@@ -25,6 +25,7 @@ static ATTRIBUTES: Words<(bool, Option<u8>)> = Words::new(
         ("signext ", (false, None)),
         ("zeroext ", (false, None)),
         ("captures(none) ", (false, None)),
+        ("writeonly ", (false, None)),
     ],
 );
 
@@ -120,19 +121,18 @@ impl<'m> Reader<'_, 'm> {
 
     #[inline(never)]
     fn quick_constant(&mut self, text: &[u8], at: usize, ty: Type) -> Option<(Value, u32)> {
-        let (number, end) = match swar::chunk(text, at)? {
-            [digit @ b'0'..=b'9', b',' | b'\n'] => (u32::from(digit - b'0'), at + 1),
-            _ => number(text, at).unwrap_or((u32::MAX, at)),
+        let Some((number, end)) = number(text, at) else {
+            return self.other_constant(text, at, ty);
         };
-        // Only what fits its type is ever in the table.
-        match self.function.known_splat(ty, number.into()).filter(|_| end > at) {
-            Some(value) => Some((value, end as u32)),
-            None => self.new_constant(text, at, ty),
+        if ty != Type::int(ty.width()) {
+            return self.other_constant(text, at, ty);
         }
+        let bits = u64::from(number) & ((1 << ty.width().min(32)) - 1);
+        Some((self.function.splat(ty, bits.into()), end as u32))
     }
 
     #[inline(never)]
-    fn new_constant(&mut self, text: &[u8], at: usize, ty: Type) -> Option<(Value, u32)> {
+    fn other_constant(&mut self, text: &[u8], at: usize, ty: Type) -> Option<(Value, u32)> {
         let byte = *text.get(at)?;
         // Anything else may be more of the type, or a blank.
         matches!(byte, b'@' | b'-' | b'<' | b'0'..=b'9' | b'b'..=b'z').then_some(())?;
@@ -159,15 +159,19 @@ impl<'m> Reader<'_, 'm> {
 
     /// Reads a call's argument, and gives what its attributes restrict.
     #[inline(always)]
-    pub(in crate::read) fn quick_argument(&mut self) -> Option<Traits> {
-        let text = self.cursor.text;
-        let Some((ty, at)) = self.function.types.get_mut().common(text, self.cursor.at) else {
-            let (node, end) = number(text, past(text, self.cursor.at, b"metadata !")?)?;
-            self.function.module.metadata.number(node)?;
-            self.cursor.advance(end);
-            return Some(Traits::empty());
+    pub(in crate::read) fn quick_argument(
+        &mut self,
+        text: &'m [u8],
+        start: usize,
+    ) -> Passed<Traits> {
+        let Some((ty, at)) = self.function.types.get_mut().common(text, start) else {
+            let (node, end) = number(text, past(text, start, b"metadata !")?)?;
+            return self.function.module.metadata.number(node).map(|_| (Traits::empty(), end));
         };
         let (mut at, mut traits) = (past(text, at, b" ")?, Traits::empty());
+        if let Some(end) = past(text, at, b"noundef ") {
+            (at, traits) = (end, Traits::RESTRICTS);
+        }
         while *text.get(at)? != b'%'
             && let Some(((restricts, close), end)) = ATTRIBUTES.find(text, at)
         {
@@ -183,8 +187,7 @@ impl<'m> Reader<'_, 'm> {
         (!text.get(at)?.is_ascii_lowercase() || is_literal()).then_some(())?;
         let (operand, end) = self.quick_operand(text, at, ty)?;
         self.function.push_use(operand.value, at..end);
-        self.cursor.advance(end);
-        Some(traits)
+        Some((traits, end))
     }
 }
 
