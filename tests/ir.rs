@@ -184,6 +184,32 @@ fn output_may_be_the_input_a_device_or_a_closed_pipe() {
     assert!(refusal.code == Some(2) && refusal.err.contains("cannot write"), "{refusal:?}");
 }
 
+/// Large enough to be copied, scanned and written in pieces.
+#[test]
+fn a_large_file_is_replaced_whole_or_not_at_all() {
+    let module = |function: &str| -> String {
+        let comment = "x".repeat(50_000);
+        (0..50)
+            .map(|n| format!("{}; {comment}\n", function.replace("@f", &format!("@f{n}"))))
+            .collect()
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("f.ll");
+    let path = file.to_str().unwrap();
+    let broken = module(FOLDABLE) + &FOLDABLE.replace("%x, %a", "%x, %z");
+    for jobs in ["1", "3"] {
+        fs::write(path, module(FOLDABLE)).unwrap();
+        peep(&["opt", path, "-o", path, "-j", jobs], "").ok();
+        assert!(fs::read_to_string(path).unwrap() == module(FOLDED));
+
+        fs::write(path, &broken).unwrap();
+        let refusal = peep(&["opt", path, "-o", path, "-j", jobs], "");
+        assert_eq!(refusal.err, format!("error: {path}:303:19: `%z` is never defined\n"));
+        assert!(fs::read_to_string(path).unwrap() == broken);
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}
+
 /// Far deeper than any stack would allow a recursion over values or blocks to go.
 #[test]
 fn a_long_chain_of_values_and_blocks_folds_away() {

@@ -95,7 +95,7 @@ impl<'a> Names<'a> {
         }
     }
 
-    /// Whether a text of 3 to 15 bytes may start with these two.
+    /// Whether some text of 2 to 15 bytes may start with these two.
     pub fn may_start_with(&self, prefix: [u8; 2]) -> bool {
         self.short.keys().any(|key| key[0] as u16 == u16::from_le_bytes(prefix))
     }

@@ -1,7 +1,7 @@
 //! The table behind each function's names and constants.
 //!
-//! It is emptied for every function and asked for most operands, and a `HashMap` takes about three
-//! times the instructions for both.
+//! It is asked for most operands, so a look-up must be short enough to inline, and it is sized anew
+//! for every function, so emptying it must cost no more than that function's length.
 
 /// The index of a key that has none.
 pub(crate) const ABSENT: u32 = u32::MAX;

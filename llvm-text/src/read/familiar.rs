@@ -13,12 +13,14 @@ use crate::swar;
 /// How far a stretch's end is looked for, which keeps wrong guesses cheap.
 const LONGEST: usize = 512;
 
+/// A constant's lanes, if lanes can say it.
+type Contents = Option<Arc<[Lane]>>;
+
 /// What one thread has read before, by its text.
 #[derive(Clone, Default)]
 pub(crate) struct Familiar<'m> {
     pub(super) openings: FxHashMap<&'m [u8], Opening>,
-    /// The lanes of each, if lanes can say it.
-    pub(super) constants: FxHashMap<(Type, &'m [u8]), Option<Arc<[Lane]>>>,
+    pub(super) constants: FxHashMap<(Type, &'m [u8]), Contents>,
 }
 
 #[inline(always)]

@@ -101,7 +101,7 @@ impl Types<'_> {
         // The length does not wait for the table. A digit and the `r` of `ptr` have this bit, and
         // a blank, a comma and a line's end lack it.
         let is_long = bytes >> 20 & 1;
-        let word = bytes & (0xffff | is_long * 0xff_0000);
+        let word = bytes & (0xffff | (is_long * 0xff_0000));
         match self.common[place(word)] {
             (known, ty) if known == word => Some((ty, at + 2 + is_long as usize)),
             _ => match swar::chunk(text, at)? {
