@@ -585,15 +585,31 @@ impl<'m> Function<'m> {
     }
 
     /// Gives `user` a fresh list of operands.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn attach(&mut self, user: Value, operands: &[Value]) {
         let node = &mut self.nodes[user];
         (node.first, node.count) = (self.uses.len() as u32, operands.len() as u32);
         node.near = [0, 1].map(|index| operands.get(index).copied().unwrap_or(Value(NIL)));
         for &operand in operands {
-            self.push_use(operand, 0..0);
-            self.link(self.uses.len() - 1, user);
+            self.add_use(user, operand, 0..0);
         }
+    }
+
+    /// Adds an operand of `user` and puts it on its value's list. Gives that value's state and block.
+    #[inline(always)]
+    pub(crate) fn add_use(&mut self, user: Value, value: Value, text: Range<u32>) -> (State, u32) {
+        let (index, node) = (self.uses.len() as u32, &mut self.nodes[value]);
+        let (Node { state, block, .. }, mut next) = (*node, NIL);
+        if state.contains(State::LOCAL) {
+            next = std::mem::replace(&mut node.first_use, index);
+            node.use_count += 1;
+            if let Some(next) = self.uses.get_mut(next as usize) {
+                next.previous = index;
+            }
+        }
+        let Range { start, end } = text;
+        self.uses.push(Use { value, user, previous: NIL, next, written: value, start, end });
+        (state, block)
     }
 
     /// Records how an instruction now differs from its text.

@@ -95,11 +95,11 @@ impl Function<'_> {
             return None;
         }
         let index = node.detail;
-        if !self.contents.get_mut().tables.contains_key(&index) {
+        let Some(table) = self.contents.get_mut().tables.get(&index) else {
             let table = self.table(index).unwrap_or_default();
             self.contents.get_mut().tables.insert(index, table);
-        }
-        let table = &self.contents.get_mut().tables[&index];
+            return self.table_entry(object, offset, ty);
+        };
         let mut offsets = offset..offset.checked_add((ty.width() / 8).into())?;
         let join = |bits: u128, offset| Some(bits << 8 | u128::from(table.byte(offset)?));
         let bits = match self.module.layout.big_endian {

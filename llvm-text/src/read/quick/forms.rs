@@ -75,7 +75,7 @@ impl<'m> Reader<'_, 'm> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn quick_load(
         &mut self,
         text: &'m [u8],
@@ -88,7 +88,7 @@ impl<'m> Reader<'_, 'm> {
         self.finish(text, line, (Op::Load.into(), ty), [pointer], end)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn quick_store(
         &mut self,
         text: &'m [u8],
@@ -101,7 +101,7 @@ impl<'m> Reader<'_, 'm> {
         self.finish(text, line, EFFECT, [stored, pointer], end)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn quick_gep(
         &mut self,
         text: &'m [u8],
@@ -164,7 +164,7 @@ impl<'m> Reader<'_, 'm> {
     }
 
     /// Moves the cursor to the next block.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn quick_branch(
         &mut self,
         text: &'m [u8],
@@ -210,7 +210,7 @@ impl<'m> Reader<'_, 'm> {
         Some(())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn quick_phi(
         &mut self,
         text: &'m [u8],
@@ -265,7 +265,7 @@ impl<'m> Reader<'_, 'm> {
         Some(((ty, [left, right]), end))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn quick_binary(
         &mut self,
         text: &'m [u8],
@@ -279,7 +279,7 @@ impl<'m> Reader<'_, 'm> {
         self.finish(text, line, (operation, ty), operands, end)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn quick_compare(
         &mut self,
         text: &'m [u8],
@@ -294,7 +294,7 @@ impl<'m> Reader<'_, 'm> {
         self.finish(text, line, head, operands, end)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn quick_cast(
         &mut self,
         text: &'m [u8],
@@ -315,7 +315,7 @@ impl<'m> Reader<'_, 'm> {
         self.finish(text, line, (operation, to), [operand], end)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn quick_select(
         &mut self,
         text: &'m [u8],

@@ -7,13 +7,15 @@
 mod forms;
 mod operand;
 
+use std::ops::Range;
+
 use ops::{Flags, Op, Type};
 
 use super::Reader;
 use super::instruction::Head;
 use super::keyword::Form;
 use crate::cursor::is_name_byte;
-use crate::function::{NIL, Node, State, Use, Value};
+use crate::function::{NIL, Node, State, Value};
 use crate::slots::ABSENT;
 use crate::swar::{self, chunk};
 use crate::types::{LABEL, VOID};
@@ -111,7 +113,7 @@ fn unusual_next_line(text: &[u8], end: usize) -> Option<usize> {
 impl<'m> Reader<'_, 'm> {
     /// Reads instructions up to the end of the block. If it cannot, it leaves the cursor at the next,
     /// or gives that one's start and name and leaves the cursor at its keyword.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn quick_lines(&mut self) -> Result<(), Option<Line<'m>>> {
         let (text, mut start, mut end) = (self.cursor.text, self.cursor.at, self.cursor.end);
         let line = loop {
@@ -268,28 +270,18 @@ impl<'m> Reader<'_, 'm> {
     fn add<const N: usize>(
         &mut self,
         value: Value,
-        span: std::ops::Range<usize>,
+        span: Range<usize>,
         head: Head,
         operands: [Operand; N],
     ) {
         let first = self.function.uses.len() as u32;
         let near = [0, 1].map(|index| operands.get(index).map_or(Value(NIL), |it| it.value));
         for operand in operands {
-            let (index, node) =
-                (self.function.uses.len() as u32, &mut self.function.nodes[operand.value]);
-            let (Node { state, block, .. }, mut next) = (*node, NIL);
+            let (state, block) =
+                self.function.add_use(value, operand.value, operand.start..operand.end);
             if state.contains(State::LOCAL) {
-                next = std::mem::replace(&mut node.first_use, index);
-                node.use_count += 1;
-                if let Some(next) = self.function.uses.get_mut(next as usize) {
-                    next.previous = index;
-                }
                 self.note_use(block, state);
             }
-            let Operand { value: written, start, end } = operand;
-            let operand =
-                Use { value: written, user: value, previous: NIL, next, written, start, end };
-            self.function.uses.push(operand);
         }
         self.place(value, Node { near, first, count: N as u32, ..self.node(head, span) });
     }
