@@ -64,7 +64,7 @@ fn a_refuted_rule_runs_only_on_request() {
 #[test]
 fn an_unknown_rule_is_refused() {
     let Some(bench) = Bench::new() else { return };
-    let rule = "%r = extractelement <vscale x 2 x i8> %v, 500\n=>\n%r = poison\n";
+    let rule = "%r = select i1 undef, <vscale x 2 x i8> %x, %y\n=>\n%r = %x\n";
     assert_eq!(bench.opt(rule, "i8", &[], "").code, Some(3));
 }
 

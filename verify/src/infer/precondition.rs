@@ -5,13 +5,16 @@ use std::time::{Duration, Instant};
 use super::examples::{self, Example, Label};
 use super::learn::{Alternative, Problem, Set, spell};
 use super::{Draft, grammar};
-use crate::Prover;
-use crate::prove::{Stop, prove};
+use crate::prove::{Stop, holds_at};
 use crate::roles::Roles;
+use crate::{Prover, typings};
 
 /// After this long, no new round of learning starts.
 const PATIENCE: Duration = Duration::from_secs(12);
 const MAX_ROUNDS: usize = 6;
+/// A candidate is tried at so many of the smallest typings, and at so many spread over the others.
+const SMALLEST: usize = 16;
+const OTHERS: usize = 4;
 
 pub struct Found {
     pub draft: Draft,
@@ -76,11 +79,16 @@ pub fn find(draft: &Draft, required: Option<&Example>, prover: &Prover) -> Optio
     best
 }
 
-/// Nothing if the rule is proved, and the constants of a counterexample if it is refuted.
+/// Nothing if the rule holds at a sample of its typings, and the constants of a counterexample if it
+/// is refuted. This only steers the search: what is proposed has been proved in full.
 fn fault(draft: &Draft, prover: &Prover) -> Result<Option<Example>, ()> {
     for rule in &draft.members {
-        match prove(&Roles::new(rule, false), prover) {
-            Ok(_) => {}
+        let all = typings::inside(rule).0;
+        let (smallest, rest) = all.split_at(all.len().min(SMALLEST));
+        let others = rest.iter().rev().step_by(rest.len().div_ceil(OTHERS).max(1)).rev();
+        let sample: Vec<_> = smallest.iter().chain(others).cloned().collect();
+        match holds_at(&Roles::new(rule, false), prover, &sample) {
+            Ok(()) => {}
             Err(Stop::Refuted(case, _)) => {
                 return examples::from_case(rule, &case).map(Some).ok_or(());
             }
