@@ -37,7 +37,7 @@ setup() {
 # Each rule is a seed of its own, since small inputs run faster.
 seed_fuzzers() {
     mkdir -p fuzz/corpus/ir fuzz/corpus/rules
-    cp fuzz/seeds/*.ll reducer/tests/data/*.ll fuzz/corpus/ir
+    cp fuzz/seeds/*.ll llvm/reducer/tests/data/*.ll fuzz/corpus/ir
     cat "$@" rules-dsl/tests/data/*.opt | (cd fuzz/corpus/rules && split_rules)
 }
 
