@@ -24,7 +24,10 @@ fn known_cycles_are_found_and_stopped() {
     for path in files {
         let (rules, module) = (path.to_str().unwrap(), path.with_extension("ll"));
         let check = peep(&["check", rules], "");
-        let opt = peep(&["opt", "--no-builtin", "--rules", rules], fs::read(module).unwrap());
+        let opt = peep(
+            &["opt", "--no-builtin", "--unproved", "--rules", rules],
+            fs::read(module).unwrap(),
+        );
         assert_eq!((check.code, opt.code), (Some(1), Some(0)), "{rules}");
         let cycle =
             titles(&check.err).into_iter().find(|title| title.ends_with("for ever")).unwrap();

@@ -94,15 +94,21 @@ fn sort(rule: &Rule, typings: &mut [Typing]) {
 
 /// The types of the rule's values that are not the same at every typing, or else the widest one.
 pub fn describe(rule: &Rule, typing: &Typing) -> String {
+    // A scalable type is named as it is written, and not at the length that stands for its `vscale`.
+    let (mut typing, mut vscale) = (typing.clone(), 1);
+    for (lanes, shape) in typing.shapes.iter_mut().zip(&rule.types.shapes) {
+        if let Shape::Exactly(written) = *shape {
+            vscale = vscale.max(std::mem::replace(lanes, written).count() / written.count());
+        }
+    }
     let mut types: Vec<Type> = Vec::new();
     let values =
         rule.nodes.iter().filter(|it| matches!(it.kind, NodeKind::Input | NodeKind::Inst(_)));
     for node in values.clone() {
         let ty = typing.of(node.ty);
-        if rule.types.scalars[node.ty.scalar.0].single().is_none()
-            && !node.ty.pair
-            && !types.contains(&ty)
-        {
+        let varies = rule.types.scalars[node.ty.scalar.0].single().is_none()
+            || matches!(rule.types.shapes[node.ty.shape.0], Shape::Among { .. });
+        if varies && !node.ty.pair && !types.contains(&ty) {
             types.push(ty);
         }
     }
@@ -113,5 +119,6 @@ pub fn describe(rule: &Rule, typing: &Typing) -> String {
         Kind::Ptr => format!("{ty} of {} bits", ty.width()),
         _ => ty.to_string(),
     };
-    types.iter().map(name).collect::<Vec<_>>().join(" and ")
+    let names = types.iter().map(name).collect::<Vec<_>>().join(" and ");
+    if vscale == 1 { names } else { format!("{names} with a `vscale` of {vscale}") }
 }

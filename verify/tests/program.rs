@@ -207,6 +207,7 @@ fn scalable_vectors_are_proved_only_for_every_vscale() {
     for (pair, expected) in cases {
         let (code, text) = Folder::with(&[("pair.ll", &pair)]).verify("pair.ll");
         assert_eq!(code, expected, "{pair}{text}");
+        assert_eq!(text.contains("<vscale x 4 x i8> with a `vscale` of 3"), code == 1, "{text}");
     }
 }
 
