@@ -46,6 +46,7 @@ impl<H: Host> Cx<'_, H> {
             operands: Terms::of(operands),
             opposite: None,
             needed: false,
+            made: None,
         });
         Term::New(steps.len() as u32 - 1)
     }

@@ -6,6 +6,7 @@ use ops::Op;
 
 use crate::analysis::Analyses;
 use crate::context::Attempt;
+use crate::matching::require;
 use crate::observe::Watch;
 use crate::worklist::Worklist;
 use crate::{Cx, Host, Observer, Rules, folds};
@@ -20,8 +21,9 @@ pub struct Combiner<V> {
     analyses: Analyses<V>,
     worklist: Worklist<V>,
     attempt: Attempt<V>,
+    shelf: Vec<Attempt<V>>,
     /// Empty, and kept for their memory.
-    lists: [Vec<V>; 2],
+    lists: [Vec<V>; 3],
 }
 
 /// How a run went.
@@ -50,6 +52,7 @@ impl<V: Copy + Eq + std::fmt::Debug> Combiner<V> {
             analyses: Analyses::new(),
             worklist: Worklist::default(),
             attempt: Attempt::default(),
+            shelf: Vec::new(),
             lists: Default::default(),
         }
     }
@@ -82,6 +85,7 @@ impl<V: Copy + Eq + std::fmt::Debug> Combiner<V> {
         self.drive(host, rules, Some(observer))
     }
 
+    #[inline(never)]
     fn drive<'a, H: Host<Value = V>>(
         &mut self,
         host: &'a mut H,
@@ -125,19 +129,21 @@ impl<V: Copy + Eq + std::fmt::Debug> Combiner<V> {
             analyses: take(&mut self.analyses),
             worklist: take(&mut self.worklist),
             now: take(&mut self.attempt),
-            spare: Vec::new(),
+            shelf: take(&mut self.shelf),
+            shelved: 0,
             watch,
             at,
             speculating: 0,
             building: false,
             built: take(&mut self.lists[0]),
             released: take(&mut self.lists[1]),
+            gained: take(&mut self.lists[2]),
         }
     }
 
     pub(crate) fn take_back<H: Host<Value = V>>(&mut self, cx: Cx<'_, H>) {
         (self.analyses, self.worklist, self.attempt) = (cx.analyses, cx.worklist, cx.now);
-        self.lists = [cx.built, cx.released];
+        (self.shelf, self.lists) = (cx.shelf, [cx.built, cx.released, cx.gained]);
         self.lists.iter_mut().for_each(Vec::clear);
     }
 }
@@ -149,8 +155,7 @@ impl<H: Host> Cx<'_, H> {
             if self.watch.steps >= self.watch.fuel {
                 return Some(take(&mut self.watch.blamed));
             }
-            self.at = root;
-            self.visit(root, with_folds);
+            self.visit_seldom(root, with_folds);
         }
         None
     }
@@ -162,35 +167,51 @@ impl<H: Host> Cx<'_, H> {
     fn run_to_end(&mut self, fuel: usize, with_folds: bool) -> Option<Vec<String>> {
         // The fewest revisits that have waited, in each third of the fuel. A cycle never gets to them.
         let (mut place, mut start, mut waiting) = (0, 0, [usize::MAX; 3]);
-        while let Some(root) = self.next_root() {
-            if place != self.worklist.place() {
-                (place, start, waiting) =
-                    (self.worklist.place(), self.watch.steps, [usize::MAX; 3]);
+        let mut has_ended = false;
+        loop {
+            let root = if self.worklist.waiting() == 0
+                && let Some(root) = self.worklist.advance(self.host)
+            {
+                start = self.watch.steps;
                 self.watch.fuel = start + fuel;
-            } else if let taken @ SHARE.. = self.watch.steps - start {
-                if taken >= fuel && waiting[2] >= waiting[1] {
-                    return Some(take(&mut self.watch.blamed));
-                }
-                if taken.max(start) >= fuel || self.worklist.is_overworked() {
-                    if self.worklist.skip_ahead(self.host) {
+                root
+            } else if let Some(root) = self.worklist.next_revisit(self.host) {
+                if let taken @ SHARE.. = self.watch.steps - start {
+                    if std::mem::replace(&mut place, self.worklist.place()) != place {
+                        waiting = [usize::MAX; 3];
+                    }
+                    if taken >= fuel && waiting[2] >= waiting[1] {
+                        return Some(take(&mut self.watch.blamed));
+                    }
+                    if taken.max(start) >= fuel || self.worklist.is_overworked() {
+                        require(self.worklist.skip_ahead(self.host))?;
                         continue;
                     }
-                    break;
+                    let fewest = &mut waiting[3 * taken / fuel];
+                    *fewest = self.worklist.waiting().min(*fewest);
                 }
-                let fewest = &mut waiting[3 * taken / fuel];
-                *fewest = self.worklist.waiting().min(*fewest);
-            }
-            self.at = root;
+                root
+            } else {
+                if self.worklist.is_swept() {
+                    if !std::mem::replace(&mut has_ended, true) {
+                        start = self.watch.steps;
+                        self.watch.fuel = start + fuel;
+                    }
+                    self.revisit_stale();
+                    require(self.worklist.waiting() > 0)?;
+                }
+                continue;
+            };
             self.visit(root, with_folds);
         }
-        None
     }
 
     #[inline]
     fn next_root(&mut self) -> Option<H::Value> {
-        self.worklist.pop(self.host).or_else(|| {
+        let (worklist, host) = (&mut self.worklist, &*self.host);
+        worklist.next_revisit(host).or_else(|| worklist.advance(host)).or_else(|| {
             self.revisit_stale();
-            self.worklist.pop(self.host)
+            self.worklist.next_revisit(self.host)
         })
     }
 
@@ -199,25 +220,31 @@ impl<H: Host> Cx<'_, H> {
         !self.host.has_room_for_long_vectors() && folds::is_on_long_vector(self, root)
     }
 
-    #[inline]
-    pub(crate) fn visit(&mut self, root: H::Value, with_folds: bool) -> bool {
-        let (rules, op) = (self.rules, self.op(root));
-        match op {
-            Op::Gep => rules.apply(self, root, &|_| true),
-            _ if op.is_computed() && self.is_too_long(root) => {
+    /// As [`Cx::visit`], for the callers that are not worth a copy of it.
+    #[inline(never)]
+    pub(crate) fn visit_seldom(&mut self, root: H::Value, with_folds: bool) -> bool {
+        self.visit(root, with_folds)
+    }
+
+    /// Tries the folds and the rules at `root`, and says whether one fired.
+    #[inline(always)]
+    fn visit(&mut self, root: H::Value, with_folds: bool) -> bool {
+        self.at = root;
+        match self.op(root) {
+            Op::Gep => self.rules.apply(self, root, &|_| true),
+            op if op.is_computed() && self.is_too_long(root) => {
                 with_folds && folds::without_constants(self, root, op)
             }
-            _ if op.is_computed() => {
+            op if op.is_computed() => {
                 with_folds && folds::before_rules(self, root, op)
-                    || rules.apply(self, root, &|_| true)
+                    || self.rules.apply(self, root, &|_| true)
                     || with_folds && folds::after_rules(self, root, op)
             }
-            _ => {
-                if matches!(op, Op::Branch | Op::Switch | Op::Assume) {
-                    self.file_test(root);
-                }
+            op @ (Op::Branch | Op::Switch | Op::Assume) => {
+                self.file_test(root);
                 with_folds && folds::without_rules(self, root, op)
             }
+            op => with_folds && folds::without_rules(self, root, op),
         }
     }
 }

@@ -2,7 +2,6 @@
 //! that it may match.
 
 use crate::analysis::Analyses;
-use crate::compiled::Seen;
 use crate::log::Premise;
 use crate::observe::Watch;
 use crate::plan::Draft;
@@ -16,8 +15,10 @@ pub struct Cx<'a, H: Host> {
     pub(crate) analyses: Analyses<H::Value>,
     pub(crate) worklist: Worklist<H::Value>,
     pub(crate) now: Attempt<H::Value>,
-    /// Attempts that are not in use, kept for their memory.
-    pub(crate) spare: Vec<Attempt<H::Value>>,
+    /// The attempts that wait for `now` to end, and then some that are kept for their memory.
+    pub(crate) shelf: Vec<Attempt<H::Value>>,
+    /// How many of them wait.
+    pub(crate) shelved: usize,
     pub(crate) watch: Watch<'a>,
     /// The instruction being visited. Facts are those that hold there.
     pub(crate) at: H::Value,
@@ -29,6 +30,8 @@ pub struct Cx<'a, H: Host> {
     pub(crate) built: Vec<H::Value>,
     /// Values that have lost a use and have not been looked at since.
     pub(crate) released: Vec<H::Value>,
+    /// Values that have gained a use in the step under way, which makes up for one that they lose.
+    pub(crate) gained: Vec<H::Value>,
 }
 
 /// What one try of one rule has found. Its lists keep their memory, so matching allocates nothing.
@@ -47,8 +50,6 @@ pub(crate) struct Attempt<V> {
     pub lane: usize,
     /// The number of lanes, if a constant was read whose lanes differ; otherwise 0.
     pub uneven: usize,
-    /// What an automaton has bound, for all its matches.
-    pub bound: Vec<Seen<V>>,
 }
 
 impl<V> Default for Attempt<V> {
@@ -62,7 +63,6 @@ impl<V> Default for Attempt<V> {
             asked: 0,
             lane: 0,
             uneven: 0,
-            bound: Vec::new(),
         }
     }
 }
@@ -85,6 +85,17 @@ impl<V> Attempt<V> {
         let Draft { steps, edits, .. } = &self.plan;
         if steps.len() | edits.len() | self.premises.len() | self.coupled.len() != 0 {
             self.clear();
+        }
+    }
+
+    #[inline]
+    pub fn note(&mut self, instruction: V)
+    where
+        V: Copy + Eq,
+    {
+        // The list is short, and `contains` is made for long ones.
+        if self.matched.iter().all(|&noted| noted != instruction) {
+            self.matched.push(instruction);
         }
     }
 
@@ -156,6 +167,28 @@ impl<H: Host> Cx<'_, H> {
         false
     }
 
+    /// Sets the attempt aside, and leaves one in its place that has yet to begin.
+    #[inline]
+    pub(crate) fn shelve(&mut self) {
+        if self.shelved == self.shelf.len() {
+            self.shelf.push(Attempt::default());
+        }
+        std::mem::swap(&mut self.now, &mut self.shelf[self.shelved]);
+        self.shelved += 1;
+    }
+
+    /// Goes back to the attempt that was last set aside.
+    #[inline(never)]
+    pub(crate) fn take_up_again(&mut self) {
+        self.drop_shelved();
+        std::mem::swap(&mut self.now, &mut self.shelf[self.shelved]);
+    }
+
+    #[inline]
+    pub(crate) fn drop_shelved(&mut self) {
+        self.shelved -= 1;
+    }
+
     /// `false` at first, and `true` if the rule then fails.
     #[inline]
     pub(crate) fn either(&mut self) -> bool {
@@ -173,9 +206,6 @@ impl<H: Host> Cx<'_, H> {
     /// Records that the rewrite rests on what `instruction` computes, and may leave it unused.
     #[inline]
     pub(crate) fn note(&mut self, instruction: H::Value) {
-        // The list is short, and `contains` is made for long ones.
-        if self.now.matched.iter().all(|&noted| noted != instruction) {
-            self.now.matched.push(instruction);
-        }
+        self.now.note(instruction);
     }
 }

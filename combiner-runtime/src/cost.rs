@@ -1,7 +1,7 @@
 //! Whether a plan is worth carrying out. This is where one-use checks come from.
 
 use ops::{Flags, Op};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::matching::require;
 use crate::plan::Term;
@@ -89,21 +89,23 @@ impl<H: Host> Cx<'_, H> {
     #[inline(never)]
     fn dying(&self, uses: impl Fn(H::Value) -> usize) -> usize {
         let (matched, plan) = (&self.now.matched, &self.now.plan);
-        let mut lost: SmallVec<[usize; 16]> = smallvec![0; matched.len()];
-        let mut dead: SmallVec<[H::Value; 16]> = smallvec![self.root()];
-        let mut count = 0;
-        while let Some(user) = dead.pop() {
+        // The dead are listed by their places in the match, in the order in which they die.
+        let (mut lost, mut dead) = (SmallVec::<[u32; 16]>::new(), SmallVec::<[usize; 16]>::new());
+        matched.iter().for_each(|_| lost.push(0));
+        dead.push(0);
+        let (lost, mut count) = (&mut lost[..], 0);
+        while let Some(&user) = dead.get(count) {
             count += 1;
-            for operand in self.operands_of(user) {
-                let Some(at) = matched[1..].iter().position(|&value| value == operand) else {
+            for operand in self.operands_of(matched[user]) {
+                let Some(at) = (1..matched.len()).find(|&at| matched[at] == operand) else {
                     continue;
                 };
                 lost[at] += 1;
                 if self.op(operand).is_instruction()
-                    && lost[at] == uses(operand)
+                    && lost[at] as usize == uses(operand)
                     && !plan.needed().any(|step| step.operands.contains(&Term::Old(operand)))
                 {
-                    dead.push(operand);
+                    dead.push(at);
                 }
             }
         }

@@ -1,10 +1,12 @@
 //! Changing the function, with the worklist and the analyses kept in step.
 
 use ops::{Flags, Op, Operation, Type};
-use smallvec::SmallVec;
 
 use crate::plan::Term;
 use crate::{Cx, Host, RuleInfo};
+
+/// How many of the uses that one step adds are set against those that it ends.
+const MAX_GAINED: usize = 16;
 
 impl<H: Host> Cx<'_, H> {
     /// Carries out the accepted plan, unless the rule may not fire.
@@ -24,21 +26,18 @@ impl<H: Host> Cx<'_, H> {
             return false;
         }
         self.observe_before(true);
-        let plan = std::mem::take(&mut self.now.plan);
-        for &(value, flags) in &plan.edits {
+        while let Some((value, flags)) = self.now.plan.edits.pop() {
             self.set_flags(value, flags);
         }
-        let mut values = SmallVec::<[H::Value; 8]>::new();
-        for step in &plan.steps {
-            values.push(match before {
-                Some(before) if step.needed => {
-                    self.insert(before, step.operation, step.ty, &step.resolved(&values))
-                }
-                _ => root,
-            });
+        for index in 0..self.now.plan.steps.len() {
+            let (plan, step) = (&self.now.plan, &self.now.plan.steps[index]);
+            if let Some(before) = before.filter(|_| step.needed) {
+                let (operands, count) = (plan.operands(step, root), step.operands.len());
+                let value = self.insert(before, step.operation, step.ty, &operands[..count]);
+                self.now.plan.steps[index].made = Some(value);
+            }
         }
-        self.now.plan = plan;
-        let result = result.resolved(&values);
+        let result = self.now.plan.value(result).unwrap_or(root);
         if result != root {
             self.replace_value(root, result);
         }
@@ -68,15 +67,18 @@ impl<H: Host> Cx<'_, H> {
 
     fn finish(&mut self, info: &RuleInfo<'_>, result: H::Value) {
         self.observe_after(info, result);
-        // The last queued is the first visited, and operands should be simplified before their users.
-        self.released.extend_from_slice(&self.built);
+        let unused = self.built.iter().filter(|&&value| self.host.use_count(value) == 0);
+        unused.for_each(|&value| self.released.push(value));
         self.erase_unused();
+        self.gained.clear();
+        // The last queued is the first visited, and operands should be simplified before their users.
         while let Some(value) = self.built.pop() {
             self.worklist.push(self.host, value);
         }
     }
 
     /// The instruction to build before, for a value that is to replace `value`.
+    #[inline]
     pub(crate) fn insertion_point(&self, value: H::Value) -> Option<H::Value> {
         match self.op(value) {
             Op::Phi => self.host.first_insertion_point(self.host.block_of(value)?),
@@ -102,7 +104,17 @@ impl<H: Host> Cx<'_, H> {
         self.worklist.adopt(self.host, value);
         self.built.push(value);
         for index in 0..self.host.operand_count(value) {
-            self.uses_changed(self.host.operand(value, index));
+            self.gain_use(self.host.operand(value, index));
+        }
+    }
+
+    #[inline(always)]
+    fn gain_use(&mut self, value: H::Value) {
+        if !self.is_constant(value) {
+            self.uses_changed(value);
+            if self.gained.len() < MAX_GAINED {
+                self.gained.push(value);
+            }
         }
     }
 
@@ -138,7 +150,7 @@ impl<H: Host> Cx<'_, H> {
     /// Makes every use of `old` a use of `new`. `old` is erased when the step ends, if it may be.
     pub(crate) fn replace_value(&mut self, old: H::Value, new: H::Value) {
         self.touch(old);
-        self.uses_changed(new);
+        self.gain_use(new);
         self.host.replace_uses(old, new);
         self.released.push(old);
     }
@@ -160,7 +172,13 @@ impl<H: Host> Cx<'_, H> {
             }
             match self.host.use_count(value) {
                 0 if self.host.is_removable(value) => self.erase(value),
-                left @ 1.. if !self.built.contains(&value) => self.lost_use(value, left),
+                left @ 1.. if self.built.iter().all(|&built| built != value) => {
+                    let gain = self.gained.iter().position(|&gained| gained == value);
+                    match gain.map(|at| self.gained.swap_remove(at)) {
+                        Some(_) => self.traded_use(value, left),
+                        None => self.lost_use(value, left),
+                    }
+                }
                 _ => {}
             }
         }

@@ -1,7 +1,6 @@
 //! `free(…)`: an instruction of a target that must simplify away.
 
 use ops::{Operation, Type};
-use smallvec::SmallVec;
 
 use crate::matching::require;
 use crate::plan::Term;
@@ -25,9 +24,7 @@ impl<H: Host> Cx<'_, H> {
             return Some(term);
         }
         let step = self.now.plan.steps.pop()?;
-        let existing = |&term| if let Term::Old(value) = term { Some(value) } else { None };
-        let values: SmallVec<[H::Value; 4]> =
-            step.operands.iter().map(existing).collect::<Option<_>>()?;
+        let values = step.operands.existing()?;
         folds::free(self, step.operation, &values)
             .or_else(|| self.simplified(step.operation, ty, &values).map(Term::Old))
     }
@@ -42,23 +39,18 @@ impl<H: Host> Cx<'_, H> {
         require(self.speculating < MAX_DEPTH)?;
         let before = self.insertion_point(self.at)?;
         let trial = self.host.build(before, operation, ty, operands);
-        let inner = self.spare.pop().unwrap_or_default();
-        let outer = std::mem::replace(&mut self.now, inner);
+        self.shelve();
         self.speculating += 1;
         let rules = self.rules;
         let found = rules.apply(self, trial, &|_| true);
         self.speculating -= 1;
-        let mut inner = std::mem::replace(&mut self.now, outer);
         self.host.erase(trial);
-        let result = match inner.plan.result {
-            Some(Term::Old(value)) if found => {
-                inner.matched[1..].iter().for_each(|&matched| self.note(matched));
-                self.now.premises.append(&mut inner.premises);
-                Some(value)
-            }
-            _ => None,
-        };
-        self.spare.push(inner);
-        result
+        self.take_up_again();
+        require(found)?;
+        let inner = &mut self.shelf[self.shelved];
+        let Some(Term::Old(value)) = inner.plan.result else { return None };
+        self.now.premises.append(&mut inner.premises);
+        inner.matched[1..].iter().for_each(|&matched| self.now.note(matched));
+        Some(value)
     }
 }

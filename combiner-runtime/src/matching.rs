@@ -116,17 +116,17 @@ impl<H: Host> Cx<'_, H> {
     }
 
     /// A bound on `value` where the root stands.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn bound(&mut self, analysis: Analysis, value: H::Value) -> Const {
         let answer = self.analyses.query(self.host).bound(analysis, value, self.at);
         if self.watch.logs {
-            self.presume(|| Premise::Bound(analysis, value, answer));
+            self.presume(move || Premise::Bound(analysis, value, answer));
         }
         answer
     }
 
     /// Whether a fact is known where the root stands.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn fact(&mut self, fact: Fact, args: &[Operand<H::Value>]) -> bool {
         let truth = self.analyses.query(self.host).fact(fact, args, self.at);
         if truth == Truth::OfLikeReads {

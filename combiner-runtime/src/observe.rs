@@ -78,6 +78,14 @@ impl<'a> Watch<'a> {
         self.pending.as_rules.extend(rule);
     }
 
+    #[cold]
+    fn blame(&mut self, info: &RuleInfo<'_>) {
+        let left = self.fuel.saturating_sub(self.steps);
+        if left < self.fuel.div_ceil(2) && !self.blamed.iter().any(|name| name == info.name) {
+            self.blamed.push(info.name.to_owned());
+        }
+    }
+
     #[inline]
     fn wants_text(&self) -> bool {
         self.observer.as_ref().is_some_and(|observer| observer.wants_text())
@@ -85,7 +93,15 @@ impl<'a> Watch<'a> {
 }
 
 impl<H: Host> Cx<'_, H> {
+    #[inline(always)]
     pub(crate) fn observe_before(&mut self, planned: bool) {
+        if self.watch.observer.is_some() {
+            self.show_before(planned);
+        }
+    }
+
+    #[cold]
+    fn show_before(&mut self, planned: bool) {
         if self.watch.wants_text() {
             let matched = self.now.matched.iter().rev();
             self.watch.pending.before = matched.map(|&value| self.host.describe(value)).collect();
@@ -96,7 +112,19 @@ impl<H: Host> Cx<'_, H> {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn observe_after(&mut self, info: &RuleInfo<'_>, result: H::Value) {
+        if self.watch.observer.is_some() {
+            self.show_after(info, result);
+        }
+        self.watch.steps += 1;
+        if self.watch.steps.saturating_add(BLAMED) > self.watch.fuel {
+            self.watch.blame(info);
+        }
+    }
+
+    #[cold]
+    fn show_after(&mut self, info: &RuleInfo<'_>, result: H::Value) {
         if self.watch.wants_text() {
             let shown = self.built.iter().filter(|&&value| value != result).chain([&result]);
             self.watch.pending.after = shown.map(|&value| self.host.describe(value)).collect();
@@ -107,13 +135,6 @@ impl<H: Host> Cx<'_, H> {
                 watch.pending.as_rules.clear();
             }
             observer.fired(info, std::mem::take(&mut watch.pending));
-        }
-        watch.steps += 1;
-        let left = watch.fuel.saturating_sub(watch.steps);
-        if left < BLAMED.min(watch.fuel.div_ceil(2))
-            && !watch.blamed.iter().any(|name| name == info.name)
-        {
-            watch.blamed.push(info.name.to_owned());
         }
     }
 }

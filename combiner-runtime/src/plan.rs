@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 use ops::{Const, Flags, Kind, Lane, Op, Operation, Type, fold_lanes};
 use smallvec::SmallVec;
 
+use crate::inspect::Inspect;
 use crate::matching::require;
 use crate::{Cx, Host};
 
@@ -30,6 +31,17 @@ impl<V: Copy> Terms<V> {
     pub fn of(listed: &[Term<V>]) -> Self {
         let terms = std::array::from_fn(|at| listed.get(at).copied().unwrap_or(Term::New(0)));
         Terms { terms, count: if listed.len() <= 4 { listed.len() as u8 } else { 0 } }
+    }
+
+    /// The values, if they all exist.
+    #[inline]
+    pub fn existing(&self) -> Option<SmallVec<[V; 4]>> {
+        let mut values = SmallVec::new();
+        for &term in self.iter() {
+            let Term::Old(value) = term else { return None };
+            values.push(value);
+        }
+        Some(values)
     }
 }
 
@@ -59,26 +71,8 @@ pub(crate) struct Step<V> {
     pub opposite: Option<V>,
     /// Whether the result needs it. Set when the plan is accepted.
     pub needed: bool,
-}
-
-impl<V: Copy> Term<V> {
-    /// The value, given those that the steps so far have made.
-    pub(crate) fn resolved(self, steps: &[V]) -> V {
-        match self {
-            Term::Old(value) => value,
-            Term::New(step) => steps[step as usize],
-        }
-    }
-}
-
-impl<V: Copy> Step<V> {
-    /// The operands, given the values that the steps so far have made.
-    #[inline]
-    pub fn resolved(&self, steps: &[V]) -> SmallVec<[V; 4]> {
-        let count = self.operands.len();
-        let value = |index: usize| self.operands[index.min(count - 1)].resolved(steps);
-        SmallVec::from_buf_and_len(std::array::from_fn(value), count)
-    }
+    /// What it has come to, once the plan is being carried out.
+    pub made: Option<V>,
 }
 
 /// A plan as far as it has been made.
@@ -141,6 +135,31 @@ impl<V> Draft<V> {
             steps = earlier;
         }
         count
+    }
+
+    /// The value of a term, if its step has been carried out.
+    #[inline(always)]
+    pub fn value(&self, term: Term<V>) -> Option<V>
+    where
+        V: Copy,
+    {
+        match term {
+            Term::Old(value) => Some(value),
+            Term::New(step) => self.steps[step as usize].made,
+        }
+    }
+
+    /// The operands of the next step to carry out, and `filler` after them.
+    #[inline(always)]
+    pub fn operands(&self, step: &Step<V>, filler: V) -> [V; 4]
+    where
+        V: Copy,
+    {
+        let mut values = [filler; 4];
+        for (value, &term) in values.iter_mut().zip(step.operands.iter()) {
+            *value = self.value(term).unwrap_or(filler);
+        }
+        values
     }
 
     pub fn needed(&self) -> impl Iterator<Item = &Step<V>> {
@@ -222,7 +241,7 @@ impl<H: Host> Cx<'_, H> {
         require(self.host.supports(operation.op, ty, from))?;
         operation.flags &= self.host.flags_kept(operation.op);
         let steps = &mut self.now.plan.steps;
-        steps.push(Step { operation, ty, operands, opposite: None, needed: false });
+        steps.push(Step { operation, ty, operands, opposite: None, needed: false, made: None });
         Some(Term::New(steps.len() as u32 - 1))
     }
 
@@ -279,6 +298,9 @@ impl<H: Host> Cx<'_, H> {
             require(self.is_constant(value))?;
             constants.push(value);
         }
+        if let Some(number) = self.folded_numbers(operation, ty, &constants) {
+            return Some(self.literal(ty, number));
+        }
         let host = &*self.host;
         let lanes_of =
             |&value| (0..host.lane_count(value)).map(|at| host.lane(value, at)).collect();
@@ -287,6 +309,26 @@ impl<H: Host> Cx<'_, H> {
             constants.iter().zip(&lanes).map(|(&value, all)| (host.ty(value), &all[..])).collect();
         let result = fold_lanes(operation, ty, &typed)?;
         Some(self.vector(ty, &result))
+    }
+
+    /// The usual case, which needs no lists: integers that give an integer, alike in every lane.
+    #[inline]
+    fn folded_numbers(
+        &self,
+        operation: Operation,
+        ty: Type,
+        constants: &[H::Value],
+    ) -> Option<Const> {
+        let number = |value| self.host.splat(value).filter(|number| number.ty().is_int());
+        match (operation.op, constants) {
+            (Op::Trunc | Op::ZExt | Op::SExt, &[a]) => {
+                Const::fold(operation, ty.scalar(), &[number(a)?])
+            }
+            (op, &[a, b]) if op <= Op::ICmp => {
+                Const::fold(operation, ty.scalar(), &[number(a)?, number(b)?])
+            }
+            _ => None,
+        }
     }
 
     /// A matched compare as the rule saw it: its opposite, if it was read `inverted`.

@@ -27,9 +27,15 @@ impl<H: Host> Cx<'_, H> {
     pub(crate) fn lost_use(&mut self, value: H::Value, left: usize) {
         if left <= 2 {
             self.worklist.push_users(self.host, value, REACH - 1, left == 1);
-            if self.op(value) == Op::Phi {
-                self.worklist.push(self.host, value);
-            }
+        }
+        self.traded_use(value, left);
+    }
+
+    /// With as many uses as before, only what reads the users themselves can tell.
+    #[inline(always)]
+    pub(crate) fn traded_use(&mut self, value: H::Value, left: usize) {
+        if left <= 2 && self.op(value) == Op::Phi {
+            self.worklist.push(self.host, value);
         }
         self.uses_changed(value);
     }

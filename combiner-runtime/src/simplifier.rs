@@ -1,9 +1,6 @@
 //! Simplifying each instruction as it is built, for a compiler that keeps no use lists.
 
-use smallvec::SmallVec;
-
 use crate::observe::Watch;
-use crate::plan::Term;
 use crate::{Combiner, Cx, Host, Rules};
 
 /// The most rewrites that one instruction may lead to.
@@ -44,25 +41,26 @@ impl<V: Copy + Eq + std::fmt::Debug> Simplifier<V> {
 impl<H: Host> Cx<'_, H> {
     /// Rewrites `root`, and each new instruction before anything uses it.
     fn settle(&mut self, root: H::Value) -> H::Value {
-        self.at = root;
-        if self.watch.steps >= FUEL || !self.op(root).is_computed() || !self.visit(root, true) {
+        if self.watch.steps >= FUEL
+            || !self.op(root).is_computed()
+            || !self.visit_seldom(root, true)
+        {
             return root;
         }
         self.watch.steps += 1;
-        let plan = std::mem::take(&mut self.now.plan);
+        let mut plan = std::mem::take(&mut self.now.plan);
         for &(value, flags) in &plan.edits {
             self.set_flags(value, flags);
         }
-        let mut values = SmallVec::<[H::Value; 8]>::new();
-        for step in &plan.steps {
-            let mut value = root;
+        for index in 0..plan.steps.len() {
+            let step = &plan.steps[index];
             if step.needed {
-                value = self.host.build(root, step.operation, step.ty, &step.resolved(&values));
-                value = self.settle(value);
+                let operands = &plan.operands(step, root)[..step.operands.len()];
+                let value = self.host.build(root, step.operation, step.ty, operands);
+                plan.steps[index].made = Some(self.settle(value));
             }
-            values.push(value);
         }
-        match plan.result.unwrap_or(Term::Old(root)).resolved(&values) {
+        match plan.result.and_then(|result| plan.value(result)).unwrap_or(root) {
             result if result == root => self.settle(root),
             result => {
                 self.host.erase(root);

@@ -49,27 +49,24 @@ impl<V: Copy> Worklist<V> {
         self.clear();
         host.instructions(&mut self.sweep);
         let (count, mut kept) = (self.sweep.len(), 0);
+        let (host, sweep) = (&*host, &mut self.sweep[..]);
+        // Less than twice the greatest, and far quicker to find.
+        let most = sweep.iter().fold(0, |most, &value| most | host.index(value));
+        self.marks.resize(most + 1, Mark::Absent);
+        let marks = &mut self.marks[..];
         for place in 0..count {
-            let value = self.sweep[place];
-            let (index, is_inert) = (host.index(value), host.operation(value).op == Op::Other);
-            self.mark(index, if is_inert { Mark::Inert } else { Mark::Waiting });
-            self.sweep[kept] = value;
-            kept += usize::from(!is_inert);
-            if (host.use_count(value) == 0) & host.is_removable(value) {
+            let value = sweep[place];
+            let is_inert = host.operation(value).op == Op::Other;
+            if host.use_count(value) == 0 && host.is_removable(value) {
                 dead.push(value);
             }
+            marks[host.index(value)] = if is_inert { Mark::Inert } else { Mark::Waiting };
+            sweep[kept] = value;
+            kept += usize::from(!is_inert);
         }
         self.sweep.truncate(kept);
         self.max_work = WORK * (count + 256);
         count
-    }
-
-    #[inline]
-    fn mark(&mut self, index: usize, mark: Mark) {
-        if self.marks.len() <= index {
-            self.marks.resize(index + 256, Mark::Absent);
-        }
-        self.marks[index] = mark;
     }
 
     pub fn clear(&mut self) {
@@ -84,19 +81,34 @@ impl<V: Copy> Worklist<V> {
         self.sweep.first().copied()
     }
 
-    #[inline]
-    pub fn pop<H: Host<Value = V>>(&mut self, host: &H) -> Option<V> {
+    /// The instruction that was last queued again.
+    #[inline(always)]
+    pub fn next_revisit<H: Host<Value = V>>(&mut self, host: &H) -> Option<V> {
         loop {
-            let value = self.revisits.pop().or_else(|| {
-                self.swept += 1;
-                self.sweep.get(self.swept - 1).copied()
-            })?;
-            let mark = &mut self.marks[host.index(value)];
-            if matches!(mark, Mark::Waiting | Mark::Queued) {
+            let value = self.revisits.pop()?;
+            if let mark @ Mark::Queued = &mut self.marks[host.index(value)] {
                 *mark = Mark::Visited;
                 return Some(value);
             }
         }
+    }
+
+    /// The next instruction of the sweep.
+    #[inline(always)]
+    pub fn advance<H: Host<Value = V>>(&mut self, host: &H) -> Option<V> {
+        loop {
+            self.swept += 1;
+            let value = *self.sweep.get(self.swept - 1)?;
+            if let mark @ Mark::Waiting = &mut self.marks[host.index(value)] {
+                *mark = Mark::Visited;
+                return Some(value);
+            }
+        }
+    }
+
+    /// Whether the sweep has been found to have no more.
+    pub fn is_swept(&self) -> bool {
+        self.swept > self.sweep.len()
     }
 
     /// How far the sweep has come. All that follows its end is one place.
@@ -145,7 +157,11 @@ impl<V: Copy> Worklist<V> {
     /// Takes in a new instruction, without queuing it.
     #[inline]
     pub fn adopt<H: Host<Value = V>>(&mut self, host: &H, value: V) {
-        self.mark(host.index(value), Mark::Visited);
+        let index = host.index(value);
+        if self.marks.len() <= index {
+            self.marks.resize(index + 256, Mark::Absent);
+        }
+        self.marks[index] = Mark::Visited;
     }
 
     #[inline]

@@ -242,6 +242,7 @@ impl<W: Word> Bounds<W> {
     }
 
     /// The members that stand in `pred` to some member of `other`. It needs tightening.
+    #[inline]
     pub fn where_compares(self, pred: Pred, other: &Self) -> Self {
         let limit = match pred {
             Pred::EQ => return self.meet(other),

@@ -25,63 +25,151 @@ impl Place {
     }
 }
 
+/// A block that can be reached, while the tree is built. These are listed, and name each other, by
+/// their depth-first numbers.
+#[derive(Clone, Copy)]
+struct Vertex {
+    block: u32,
+    /// Its parent in the search, and then an ancestor ever higher up.
+    ancestor: u32,
+    semi: u32,
+    /// The least semidominator on the way up to `ancestor`, and the vertex that has it.
+    best: (u32, u32),
+    dominator: u32,
+    /// The first of the vertices that wait for this, their semidominator, and the next after this.
+    bucket: u32,
+    next: u32,
+    /// The first of the edges into it from itself or from later vertices.
+    late_edge: u32,
+    entries: u32,
+    size: u32,
+    start: u32,
+}
+
 /// Dominance among the blocks that can be reached.
+#[derive(Default)]
 pub(crate) struct Dominators {
     /// By block.
     places: Vec<Place>,
+    // These are kept for their memory.
+    vertices: Vec<Vertex>,
+    /// Each has its source, its target and the next edge into that.
+    late_edges: Vec<[u32; 3]>,
+    stack: Vec<(u32, u32)>,
 }
 
 impl Dominators {
-    pub fn new<'a>(count: usize, successors: impl Fn(Block) -> &'a [Block]) -> Dominators {
-        // But for `numbers`, these tables are by depth-first number.
-        let mut numbers = vec![NONE; count];
-        let (mut blocks, mut parent) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        // The edges into a block are a list through `edges`, of the source and the next edge.
-        let (mut first_edge, mut edges) =
-            (Vec::with_capacity(count), Vec::with_capacity(2 * count));
-        let mut stack = Vec::with_capacity(count);
-        stack.extend((count > 0).then_some((Block(0), NONE)));
-        while let Some((block, from)) = stack.pop() {
-            let number = &mut numbers[block.0 as usize];
-            if *number == NONE {
-                *number = blocks.len() as u32;
-                blocks.push(block.0 as usize);
-                parent.push(from);
-                first_edge.push(NONE);
-                successors(block).iter().for_each(|&next| stack.push((next, *number)));
+    pub fn clear(&mut self) {
+        self.places.clear();
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.places.is_empty()
+    }
+
+    #[inline]
+    pub fn build<'a>(&mut self, count: usize, successors: impl Fn(Block) -> &'a [Block]) {
+        self.places.clear();
+        if count > 0 {
+            self.places.resize(count, UNREACHED);
+            self.search(successors);
+            self.find_dominators();
+            self.lay_out();
+        }
+    }
+
+    /// Lists the vertices. For now, each place's `start` is its depth-first number.
+    #[inline]
+    fn search<'a>(&mut self, successors: impl Fn(Block) -> &'a [Block]) {
+        let Dominators { places, vertices, late_edges, stack } = self;
+        vertices.clear();
+        late_edges.clear();
+        let mut edge = Some((0, 0));
+        while let Some((block, from)) = edge.take().or_else(|| stack.pop()) {
+            let number = &mut places[block as usize].start;
+            if let Some(vertex) = vertices.get_mut(*number as usize) {
+                vertex.entries += 1;
+                if from < *number {
+                    vertex.semi = vertex.semi.min(from);
+                } else {
+                    let next = std::mem::replace(&mut vertex.late_edge, late_edges.len() as u32);
+                    late_edges.push([from, *number, next]);
+                }
+                continue;
             }
-            if from != NONE {
-                let next = std::mem::replace(&mut first_edge[*number as usize], edges.len() as u32);
-                edges.push((from, next));
+            *number = vertices.len() as u32;
+            vertices.push(Vertex {
+                block,
+                ancestor: from,
+                semi: from,
+                best: (from, *number),
+                dominator: from,
+                bucket: NONE,
+                next: NONE,
+                late_edge: NONE,
+                entries: u32::from(*number != 0),
+                size: 1,
+                start: 0,
+            });
+            if let Some((last, others)) = successors(Block(block)).split_last() {
+                others.iter().for_each(|next| stack.push((next.0, *number)));
+                edge = Some((last.0, *number));
             }
         }
-        let sources = |block: usize| {
-            let edge = |place: u32| edges.get(place as usize);
-            std::iter::successors(edge(first_edge[block]), move |&&(_, next)| edge(next))
-                .map(|&(from, _)| from)
-        };
-        let parent = immediate_dominators(&parent, sources);
-        let mut places = vec![UNREACHED; count];
-        for (number, &block) in blocks.iter().enumerate().rev() {
-            let size = places[block].size + 1;
-            places[block].size = size;
-            if let Some(&above) = blocks.get(parent[number] as usize) {
-                // For now, `start` is counted from that of the parent.
-                let before = places[above].size;
-                (places[block].start, places[block].parent) = (before + 1, above as u32);
-                places[above].size = before + size;
+    }
+
+    fn find_dominators(&mut self) {
+        let Dominators { vertices, late_edges, stack, .. } = self;
+        let vertices = &mut vertices[..];
+        for number in (0..vertices.len() as u32).rev() {
+            let Vertex { mut semi, mut late_edge, mut bucket, .. } = vertices[number as usize];
+            while bucket != NONE {
+                let (least, best) = lowest(vertices, stack, bucket, number);
+                let waiting = &mut vertices[bucket as usize];
+                waiting.dominator = if least < number { best } else { number };
+                bucket = waiting.next;
+            }
+            while let Some(&[from, _, next]) = late_edges.get(late_edge as usize) {
+                if from != number {
+                    semi = semi.min(lowest(vertices, stack, from, number).0);
+                }
+                late_edge = next;
+            }
+            if semi != vertices[number as usize].ancestor {
+                let next = std::mem::replace(&mut vertices[semi as usize].bucket, number);
+                let vertex = &mut vertices[number as usize];
+                (vertex.semi, vertex.best.0, vertex.next) = (semi, semi, next);
             }
         }
-        for &block in &blocks {
-            let Place { start, parent, .. } = places[block];
-            places[block].start =
-                places.get(parent as usize).map_or(0, |above| above.start + start);
+        for number in 1..vertices.len() {
+            let Vertex { dominator, semi, .. } = vertices[number];
+            if dominator != semi {
+                vertices[number].dominator = vertices[dominator as usize].dominator;
+            }
         }
-        for (number, &block) in blocks.iter().enumerate() {
-            let is_outside = |&from: &u32| !places[block].is_above(places[blocks[from as usize]]);
-            places[block].entries = sources(number).filter(is_outside).count() as u32;
+    }
+
+    fn lay_out(&mut self) {
+        let (vertices, places) = (&mut self.vertices[..], &mut self.places[..]);
+        for number in (1..vertices.len()).rev() {
+            let Vertex { dominator, size, .. } = vertices[number];
+            let above = &mut vertices[dominator as usize].size;
+            // For now, `start` is counted from that of the parent.
+            vertices[number].start = std::mem::replace(above, *above + size);
         }
-        Dominators { places }
+        for number in 0..vertices.len() {
+            let Vertex { block, dominator, start, size, entries, .. } = vertices[number];
+            let above = &vertices[dominator as usize];
+            let (start, parent) = (above.start + start, above.block);
+            vertices[number].start = start;
+            places[block as usize] = Place { start, size, parent, entries };
+        }
+        places[0].parent = NONE;
+        for &[from, to, _] in &self.late_edges {
+            let [from, to] = [from, to].map(|number| vertices[number as usize].block as usize);
+            places[to].entries -= u32::from(places[to].is_above(places[from]));
+        }
     }
 
     #[inline]
@@ -119,71 +207,29 @@ impl Dominators {
     }
 }
 
-fn immediate_dominators<I: Iterator<Item = u32>>(
-    parent: &[u32],
-    sources: impl Fn(usize) -> I,
-) -> Vec<u32> {
-    let count = parent.len();
-    let identity: Vec<u32> = (0..count as u32).collect();
-    let mut forest = Forest {
-        ancestor: vec![NONE; count],
-        best: identity.clone(),
-        semi: identity,
-        path: vec![],
-    };
-    let (mut dominator, mut bucket, mut next) =
-        (vec![NONE; count], vec![NONE; count], vec![NONE; count]);
-    for block in (1..count).rev() {
-        for from in sources(block) {
-            let best = if from as usize <= block { from } else { forest.lowest(from) };
-            forest.semi[block] = forest.semi[block].min(forest.semi[best as usize]);
-        }
-        if forest.semi[block] == parent[block] {
-            dominator[block] = parent[block];
-        } else {
-            next[block] = std::mem::replace(&mut bucket[forest.semi[block] as usize], block as u32);
-        }
-        forest.ancestor[block] = parent[block];
-        let mut waiting = std::mem::replace(&mut bucket[parent[block] as usize], NONE);
-        while waiting != NONE {
-            let best = forest.lowest(waiting);
-            let is_lower = forest.semi[best as usize] < forest.semi[waiting as usize];
-            dominator[waiting as usize] = if is_lower { best } else { parent[block] };
-            waiting = next[waiting as usize];
-        }
+/// The least semidominator among `from` and its ancestors later than `limit`, and the vertex that
+/// has it. This shortens the way up.
+#[inline(always)]
+fn lowest(
+    vertices: &mut [Vertex],
+    path: &mut Vec<(u32, u32)>,
+    from: u32,
+    limit: u32,
+) -> (u32, u32) {
+    let mut at = from;
+    while let above = vertices[at as usize].ancestor
+        && above > limit
+    {
+        path.push((at, above));
+        at = above;
     }
-    for block in 1..count {
-        if dominator[block] != forest.semi[block] {
-            dominator[block] = dominator[dominator[block] as usize];
-        }
+    let Vertex { ancestor, mut best, .. } = vertices[at as usize];
+    while let Some((below, _)) = path.pop() {
+        let vertex = &mut vertices[below as usize];
+        best = if best.0 < vertex.best.0 { best } else { vertex.best };
+        (vertex.ancestor, vertex.best) = (ancestor, best);
     }
-    dominator
-}
-
-struct Forest {
-    ancestor: Vec<u32>,
-    best: Vec<u32>,
-    semi: Vec<u32>,
-    path: Vec<usize>,
-}
-
-impl Forest {
-    /// The block with the least semidominator on the way to the root, which it shortens.
-    fn lowest(&mut self, block: u32) -> u32 {
-        let mut at = block as usize;
-        while self.ancestor.get(self.ancestor[at] as usize).is_some_and(|&above| above != NONE) {
-            self.path.push(at);
-            at = self.ancestor[at] as usize;
-        }
-        while let Some(at) = self.path.pop() {
-            let above = self.ancestor[at] as usize;
-            if self.semi[self.best[above] as usize] < self.semi[self.best[at] as usize] {
-                self.best[at] = self.best[above];
-            }
-            self.ancestor[at] = self.ancestor[above];
-        }
-        self.best[block as usize]
-    }
+    best
 }
 
 #[cfg(test)]
@@ -205,13 +251,13 @@ mod tests {
 
     #[test]
     fn agrees_with_cutting_the_graph() {
-        let mut rng = fastrand::Rng::with_seed(1);
+        let (mut rng, mut tree) = (fastrand::Rng::with_seed(1), Dominators::default());
         for _ in 0..1000 {
             let count = rng.usize(2..12);
             let mut edges =
                 || (0..rng.usize(..4)).map(|_| Block(rng.u32(1..count as u32))).collect();
             let graph: Vec<Vec<Block>> = (0..count).map(|_| edges()).collect();
-            let tree = Dominators::new(count, |block| &graph[block.0 as usize]);
+            tree.build(count, |block| &graph[block.0 as usize]);
             for (upper, lower) in (0..count).flat_map(|a| (0..count).map(move |b| (a, b))) {
                 let (a, b) = (Block(upper as u32), Block(lower as u32));
                 let reachable = reaches(&graph, lower, |_, _| true);
@@ -230,7 +276,8 @@ mod tests {
         let last = 200_000;
         let graph: Vec<_> = (1..=last).map(|next| [Block(last), Block(next)]).collect();
         let successors = |block: Block| graph.get(block.0 as usize).map_or(&[][..], |both| both);
-        let tree = Dominators::new(last as usize + 1, successors);
+        let mut tree = Dominators::default();
+        tree.build(last as usize + 1, successors);
         assert!(tree.dominates(Block(1), Block(last - 1)));
         assert_eq!(tree.parent(Block(last)), Some(Block(0)));
     }

@@ -30,17 +30,17 @@ impl From<bool> for Truth {
 
 impl<H: Host> Query<'_, H> {
     /// A bound on the integer `value` that holds just before `at`.
-    #[inline]
+    #[inline(always)]
     pub fn bound(&mut self, analysis: Analysis, value: H::Value, at: H::Value) -> Const {
         let ty = self.host.ty(value);
         match self.is_wide(value) {
-            true => self.bounds_at(value, at).answer(analysis, ty),
-            false => self.sized_at::<u64>(value, at).answer(analysis, ty),
+            true => self.wide_at(value, at).answer(analysis, ty),
+            false => self.one_at(value, at).answer(analysis, ty),
         }
     }
 
     /// Whether `fact` holds just before `at`.
-    #[inline]
+    #[inline(always)]
     pub fn fact(&mut self, fact: Fact, operands: &[Operand<H::Value>], at: H::Value) -> Truth {
         let constant = |operand: &Operand<H::Value>| match *operand {
             Operand::Const(constant) => Some(constant),
@@ -55,17 +55,7 @@ impl<H: Host> Query<'_, H> {
         match operands {
             &[Operand::Value(value)] => self.of_one(fact, value, at).into(),
             &[a, b] if fact == Fact::ImpliesPoison => self.passes_poison(a, b).into(),
-            [a, b] => match (a, b) {
-                (&Operand::Value(value), _) | (_, &Operand::Value(value))
-                    if self.host.is_numeric(value) =>
-                {
-                    match self.is_wide(value) {
-                        true => self.of_two::<u128>(fact, a, b, at),
-                        false => self.of_two::<u64>(fact, a, b, at),
-                    }
-                }
-                _ => Truth::Unknown,
-            },
+            &[a, b] => self.of_two(fact, a, b, at),
             _ => Truth::Unknown,
         }
     }
@@ -155,39 +145,50 @@ impl<H: Host> Query<'_, H> {
             })
     }
 
-    #[inline]
-    fn of_operand_at<W: Word>(&mut self, operand: &Operand<H::Value>, at: H::Value) -> Bounds<W> {
-        match *operand {
-            Operand::Const(constant) => {
-                Bounds::exactly(constant.width(), W::wrapped(constant.bits()))
+    /// A fact of two integers or pointers of one type.
+    #[inline(always)]
+    fn of_two(
+        &mut self,
+        fact: Fact,
+        a: Operand<H::Value>,
+        b: Operand<H::Value>,
+        at: H::Value,
+    ) -> Truth {
+        let ((Operand::Value(value), _) | (_, Operand::Value(value))) = (a, b) else {
+            return Truth::Unknown;
+        };
+        if !self.host.is_numeric(value) {
+            return Truth::Unknown;
+        }
+        let by_bounds = match (a, b) {
+            _ if self.is_wide(value) => self.by_wide_bounds(fact, a, b, at),
+            (Operand::Value(a), Operand::Value(b)) => {
+                let [x, y] = self.pair_at([a, b], at);
+                follows(fact, x, y)
             }
-            Operand::Value(value) => self.sized_at(value, at),
+            (_, Operand::Const(b)) => follows(fact, self.one_at(value, at), &exactly(b)),
+            (Operand::Const(a), _) => follows(fact, &exactly(a), self.one_at(value, at)),
+        };
+        match (by_bounds, a, b) {
+            (false, Operand::Value(a), Operand::Value(b)) => self.by_form(fact, a, b, at),
+            _ => by_bounds.into(),
         }
     }
 
-    /// A fact of two integers or pointers of one type.
+    #[cold]
     #[inline(never)]
-    fn of_two<W: Word>(
+    fn by_wide_bounds(
         &mut self,
         fact: Fact,
-        a: &Operand<H::Value>,
-        b: &Operand<H::Value>,
+        a: Operand<H::Value>,
+        b: Operand<H::Value>,
         at: H::Value,
-    ) -> Truth {
-        let (x, y) = (self.of_operand_at::<W>(a, at), self.of_operand_at::<W>(b, at));
-        let by_bounds = match fact {
-            Fact::NoWrap(op, flags) => transfer::no_wrap(op, flags, &x, &y),
-            Fact::NoCommonBits => x.possible() & y.possible() == W::ZERO,
-            Fact::NotEqual => x.compare(Pred::NE, &y) == Some(true),
-            Fact::Implies(given, then) => {
-                x.constant() == Some((!given).into()) || y.constant() == Some(then.into())
-            }
-            _ => false,
-        };
-        match (by_bounds, a, b) {
-            (false, &Operand::Value(a), &Operand::Value(b)) => self.by_form(fact, a, b, at),
-            _ => by_bounds.into(),
-        }
+    ) -> bool {
+        let [x, y] = [a, b].map(|operand| match operand {
+            Operand::Const(constant) => exactly(constant),
+            Operand::Value(value) => self.bounds_at(value, at),
+        });
+        follows(fact, &x, &y)
     }
 
     #[inline]
@@ -207,5 +208,24 @@ impl<H: Host> Query<'_, H> {
             true => Truth::OfLikeReads,
             false => Truth::Unknown,
         }
+    }
+}
+
+#[inline(always)]
+fn exactly<W: Word>(constant: Const) -> Bounds<W> {
+    Bounds::exactly(constant.width(), W::wrapped(constant.bits()))
+}
+
+/// Whether a fact holds of any two members.
+#[inline(always)]
+fn follows<W: Word>(fact: Fact, x: &Bounds<W>, y: &Bounds<W>) -> bool {
+    match fact {
+        Fact::NoWrap(op, flags) => transfer::no_wrap(op, flags, x, y),
+        Fact::NoCommonBits => x.possible() & y.possible() == W::ZERO,
+        Fact::NotEqual => x.compare(Pred::NE, y) == Some(true),
+        Fact::Implies(given, then) => {
+            x.constant() == Some((!given).into()) || y.constant() == Some(then.into())
+        }
+        _ => false,
     }
 }

@@ -9,11 +9,13 @@ use smallvec::SmallVec;
 
 use super::Query;
 use super::bounds::Bounds;
+use super::cache::{Place, is_fleeting};
 use super::dominators::Dominators;
 use super::span::Span;
 use super::values::{DEPTH, GLANCE};
 use super::word::Word;
 use crate::inspect::Inspect;
+use crate::matching::require;
 use crate::{Block, Host};
 
 /// How many tests of one value are tried, from the latest, and how many cases of a switch.
@@ -32,16 +34,25 @@ pub(super) enum Guard<V> {
     Case(V, V),
 }
 
-type Guards<V> = SmallVec<[Guard<V>; 4]>;
+/// The tests of one value that have yet to be tried as guards of one instruction.
+pub(super) struct Guards<V> {
+    next: Place,
+    left: u32,
+    at: V,
+    block: Block,
+}
 
 impl<H: Host> Query<'_, H> {
     #[inline]
     pub fn dominators(&mut self) -> &Dominators {
         #[inline(never)]
-        fn build<H: Host>(host: &H) -> Dominators {
-            Dominators::new(host.block_count(), |block| host.successors(block))
+        fn build<H: Host>(tree: &mut Dominators, host: &H) {
+            tree.build(host.block_count(), |block| host.successors(block));
         }
-        self.tables.dominators.get_or_insert_with(|| build(&*self.host))
+        if self.tables.dominators.is_empty() {
+            build(&mut self.tables.dominators, &*self.host);
+        }
+        &self.tables.dominators
     }
 
     /// Files a branch, a switch or an assumption under the values that it tells something of.
@@ -49,7 +60,7 @@ impl<H: Host> Query<'_, H> {
     #[inline]
     pub fn file(&mut self, test: H::Value) -> bool {
         let Some(block) = self.host.block_of(test) else { return false };
-        self.tables.recent = [None; 2];
+        self.tables.cache.forget_recent();
         let (host, cache, mut digest) = (&*self.host, &mut self.tables.cache, 0u16);
         each_subject(host, test, &mut |value| {
             let (index, is_filed) = (host.index(value), may_be_asked(host, value));
@@ -72,74 +83,141 @@ impl<H: Host> Query<'_, H> {
 
     /// Whether `test` may tell something of the operands of `user`.
     pub fn may_guard(&mut self, test: H::Value, user: H::Value) -> bool {
-        let Some(block) = self.host.block_of(user) else { return false };
-        self.dominators();
-        self.host.op(user) == Op::Phi || self.guard_of(test, user, block).is_some()
+        let Some((from, block)) = self.host.block_of(test).zip(self.host.block_of(user)) else {
+            return false;
+        };
+        self.host.op(user) == Op::Phi
+            || self.dominators().dominates(from, block)
+                && self.guard_of(test, from, user, block).is_some()
     }
 
     /// The bounds of an integer or a pointer just before `at`.
-    #[inline]
+    #[inline(never)]
     pub fn bounds_at(&mut self, value: H::Value, at: H::Value) -> Bounds {
         self.sized_at(value, at)
     }
 
-    /// The same, in any word that holds them.
-    #[inline]
+    /// The bits that are known to be zero there, and those known to be one.
+    #[inline(always)]
+    pub fn bits_at(&mut self, value: H::Value, at: H::Value) -> [u128; 2] {
+        let bounds = self.sized_at::<u128>(value, at);
+        [bounds.zero, bounds.one]
+    }
+
+    /// The bounds there, in any word that holds them.
+    #[inline(always)]
     pub(super) fn sized_at<W: Word>(&mut self, value: H::Value, at: H::Value) -> Bounds<W> {
-        if self.is_tested(value) && self.depth > 0 {
-            self.guarded(value, at)
-        } else {
-            self.sized(value)
+        if W::IS_WIDE && self.is_wide(value) {
+            return self.wide_at(value, at).resized();
         }
+        self.one_at(value, at).resized()
+    }
+
+    #[inline(always)]
+    fn place_at(&mut self, value: H::Value, at: H::Value) -> Place {
+        if self.is_tested(value) { self.place_if_tested(value, at) } else { self.place_of(value) }
+    }
+
+    /// Rule after rule asks of the same two operands, and then so do the bounds of their user.
+    #[inline(never)]
+    fn place_if_tested(&mut self, value: H::Value, at: H::Value) -> Place {
+        let asked = [value, at].map(|it| self.host.index(it) as u32);
+        let may_share =
+            self.depth == DEPTH || self.reader == Some(asked[1]) && self.keeps_what_it_reads(at);
+        let recent = self.tables.cache.recent(asked).filter(|_| may_share);
+        recent.unwrap_or_else(|| self.place_guarded(value, at))
+    }
+
+    /// Whether what is asked at an instruction counts as read by its own bounds. Those of a compare
+    /// are seldom wanted.
+    #[inline]
+    fn keeps_what_it_reads(&self, at: H::Value) -> bool {
+        self.host.op(at) < Op::ICmp
+    }
+
+    #[inline(never)]
+    fn place_guarded(&mut self, value: H::Value, at: H::Value) -> Place {
+        let (asked, reader) = ([value, at].map(|it| self.host.index(it) as u32), self.reader);
+        if self.depth == DEPTH && self.keeps_what_it_reads(at) {
+            self.reader = Some(asked[1]);
+        }
+        let mut place = self.place_of(value);
+        let mut guards = self.guards(value, at);
+        if let Some(first) = self.next_guard(&mut guards) {
+            let mut bounds = *self.tables.cache.narrow(place);
+            self.narrow_by_guards(value, &mut bounds, first, guards);
+            place = self.tables.cache.pass_on(bounds);
+        }
+        self.reader = reader;
+        if self.depth == DEPTH { self.tables.cache.keep_recent(asked, place) } else { place }
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn wide_at(&mut self, value: H::Value, at: H::Value) -> Bounds {
+        let (mut bounds, mut guards) = (self.sized(value), self.guards(value, at));
+        if let Some(first) = self.next_guard(&mut guards) {
+            self.narrow_by_guards(value, &mut bounds, first, guards);
+        }
+        bounds
+    }
+
+    /// The bounds of two values of up to 64 bits, just before `at`.
+    #[inline(always)]
+    pub(super) fn pair_at(&mut self, [a, b]: [H::Value; 2], at: H::Value) -> [&Bounds<u64>; 2] {
+        let first = self.place_at(a, at);
+        let [first, second] = match is_fleeting(first) {
+            true => self.places_after(first, b, at),
+            false => [first, self.place_at(b, at)],
+        };
+        [self.tables.cache.narrow(first), self.tables.cache.narrow(second)]
+    }
+
+    #[inline(never)]
+    fn places_after(&mut self, first: Place, b: H::Value, at: H::Value) -> [Place; 2] {
+        let (first, second) = (*self.tables.cache.narrow(first), self.place_at(b, at));
+        [self.tables.cache.hold(first), second]
+    }
+
+    /// The same for one.
+    #[inline(always)]
+    pub(super) fn one_at(&mut self, value: H::Value, at: H::Value) -> &Bounds<u64> {
+        let place = self.place_at(value, at);
+        self.tables.cache.narrow(place)
     }
 
     /// The result of comparing two integers or pointers just before `at`, if their bounds settle it.
-    #[inline]
+    #[inline(never)]
     pub fn compare_at(&mut self, pred: Pred, [a, b]: [H::Value; 2], at: H::Value) -> Option<bool> {
-        match self.is_wide(a) {
-            true => self.compare_in::<u128>(pred, [a, b], at),
-            false => self.compare_in::<u64>(pred, [a, b], at),
+        if self.is_wide(a) {
+            return self.wide_at(a, at).compare(pred, &self.wide_at(b, at));
         }
+        let [a, b] = self.pair_at([a, b], at);
+        a.compare(pred, b)
     }
 
-    #[inline(never)]
-    fn compare_in<W: Word>(
-        &mut self,
-        pred: Pred,
-        [a, b]: [H::Value; 2],
-        at: H::Value,
-    ) -> Option<bool> {
-        self.sized_at::<W>(a, at).compare(pred, &self.sized_at(b, at))
-    }
-
-    #[inline]
+    #[inline(always)]
     pub fn is_tested(&self, value: H::Value) -> bool {
-        self.tables.cache.is_tested(self.host.index(value))
+        self.tables.cache.first_test(self.host.index(value)) != 0
     }
 
-    #[inline(never)]
-    fn guarded<W: Word>(&mut self, value: H::Value, at: H::Value) -> Bounds<W> {
-        if W::IS_WIDE && !self.is_wide(value) {
-            return self.guarded::<u64>(value, at).resized();
+    #[inline(always)]
+    fn narrow_by_guards<W: Word>(
+        &mut self,
+        value: H::Value,
+        bounds: &mut Bounds<W>,
+        first: Guard<H::Value>,
+        mut others: Guards<H::Value>,
+    ) {
+        let mut next = Some(first);
+        while let Some(guard) = next {
+            match guard {
+                Guard::Condition(condition, truth) => self.narrow(value, bounds, condition, truth),
+                Guard::Case(tested, case) if tested == value => *bounds = self.sized(case),
+                Guard::Case(..) => {}
+            }
+            next = self.next_guard(&mut others);
         }
-        // Rule after rule asks of the same two operands.
-        let is_asked = !W::IS_WIDE && self.depth == DEPTH;
-        let mut recent = self.tables.recent.iter().flatten().filter(|_| is_asked);
-        if let Some((_, bounds)) = recent.find(|(place, _)| *place == [value, at]) {
-            return bounds.resized();
-        }
-        let mut bounds = self.sized(value);
-        for &guard in &self.guards(value, at) {
-            bounds = match guard {
-                Guard::Condition(condition, truth) => self.given(value, bounds, condition, truth),
-                Guard::Case(tested, case) if tested == value => self.sized(case),
-                Guard::Case(..) => bounds,
-            };
-        }
-        if is_asked {
-            self.tables.recent = [Some(([value, at], bounds.resized())), self.tables.recent[0]];
-        }
-        bounds
     }
 
     /// The bounds of an incoming value of a phi, when it is the one taken.
@@ -151,7 +229,8 @@ impl<H: Host> Query<'_, H> {
             return self.sized(value);
         };
         let depth = self.depth;
-        let is_plain = self.is_leaf(value) || self.tables.cache.has(self.host.index(value));
+        let is_plain = self.is_leaf(value)
+            || self.tables.cache.current(self.host.index(value), None).is_some();
         if !is_plain
             && !self
                 .host
@@ -160,65 +239,78 @@ impl<H: Host> Query<'_, H> {
         {
             self.depth = depth.min(GLANCE);
         }
-        let bounds = self.sized_at(value, end);
+        let mut bounds = self.sized_at(value, end);
         self.depth = depth.min(GLANCE);
-        let bounds = self.on_leaving(value, bounds, from, end, phi);
+        if let [yes, no] = *self.host.successors(from)
+            && yes != no
+            && self.host.use_count(value) != 1
+            && bounds.constant().is_none()
+            && self.host.op(end) == Op::Branch
+        {
+            let truth = self.host.block_of(phi) == Some(yes);
+            self.narrow(value, &mut bounds, self.host.operand(end, 0), truth);
+        }
         self.depth = depth;
         bounds
     }
 
-    fn on_leaving<W: Word>(
-        &mut self,
-        value: H::Value,
-        bounds: Bounds<W>,
-        from: Block,
-        end: H::Value,
-        phi: H::Value,
-    ) -> Bounds<W> {
-        match *self.host.successors(from) {
-            [yes, no]
-                if yes != no
-                    && self.host.use_count(value) != 1
-                    && bounds.constant().is_none()
-                    && self.host.op(end) == Op::Branch =>
-            {
-                let truth = self.host.block_of(phi) == Some(yes);
-                self.given(value, bounds, self.host.operand(end, 0), truth)
-            }
-            _ => bounds,
-        }
-    }
-
-    /// The guards of `at` that may speak of `value`.
-    #[inline(never)]
+    /// The guards of `at` that may speak of `value`, for [`Query::next_guard`].
+    #[inline(always)]
     pub(super) fn guards(&mut self, value: H::Value, at: H::Value) -> Guards<H::Value> {
-        let mut guards = Guards::new();
-        let Some(block) = self.host.block_of(at).filter(|_| self.is_tested(value)) else {
-            return guards;
-        };
-        self.dominators();
-        let Some(tree) = &self.tables.dominators else { return guards };
-        for (test, from) in self.tables.cache.tests(self.host.index(value)).take(MAX_TESTS) {
-            if tree.dominates(from, block)
-                && let Some(guard) = self.guard_of(test, at, block)
-            {
-                guards.push(guard);
+        let next = self.tables.cache.first_test(self.host.index(value));
+        match self.host.block_of(at) {
+            Some(block) if next != 0 && self.depth > 0 => {
+                self.dominators();
+                Guards { next, left: MAX_TESTS as u32, at, block }
             }
+            _ => Guards { next: 0, left: 0, at, block: Block(0) },
         }
-        guards
     }
 
-    #[inline]
-    fn guard_of(&self, test: H::Value, at: H::Value, block: Block) -> Option<Guard<H::Value>> {
+    #[inline(always)]
+    pub(super) fn next_guard(&self, guards: &mut Guards<H::Value>) -> Option<Guard<H::Value>> {
+        loop {
+            let (test, from) = self.tables.cache.next_test(&mut guards.next)?;
+            guards.left = guards.left.checked_sub(1)?;
+            if self.tables.dominators.dominates(from, guards.block)
+                && let Some(guard) = self.guard_of(test, from, guards.at, guards.block)
+            {
+                return Some(guard);
+            }
+        }
+    }
+
+    /// What a test in the block `from` says to `at`, whose block it dominates.
+    #[inline(always)]
+    fn guard_of(
+        &self,
+        test: H::Value,
+        from: Block,
+        at: H::Value,
+        block: Block,
+    ) -> Option<Guard<H::Value>> {
         if !self.tables.cache.is_admitted(self.host.index(test)) {
             return None;
         }
-        let (tree, from) = (self.tables.dominators.as_ref()?, self.host.block_of(test)?);
-        if !tree.dominates(from, block) {
-            return None;
+        let tree = &self.tables.dominators;
+        if let (Op::Branch, &[yes, no]) = (self.host.op(test), self.host.successors(from)) {
+            let truth = tree.edge_dominates(from, yes, block);
+            let is_guard = truth || tree.edge_dominates(from, no, block);
+            return is_guard.then(|| Guard::Condition(self.host.operand(test, 0), truth));
         }
-        let (op, tested) = (self.host.op(test), self.host.operand(test, 0));
-        if op == Op::Assume {
+        self.rare_guard_of(test, from, at, block)
+    }
+
+    #[inline(never)]
+    fn rare_guard_of(
+        &self,
+        test: H::Value,
+        from: Block,
+        at: H::Value,
+        block: Block,
+    ) -> Option<Guard<H::Value>> {
+        let (tree, tested) = (&self.tables.dominators, self.host.operand(test, 0));
+        if self.host.op(test) == Op::Assume {
             let earlier =
                 std::iter::successors(self.host.previous(at), |&at| self.host.previous(at));
             let is_earlier =
@@ -227,28 +319,40 @@ impl<H: Host> Query<'_, H> {
         }
         let mut successors = self.host.successors(from).iter().take(MAX_TESTS);
         match successors.position(|&to| tree.edge_dominates(from, to, block))? {
-            place if op == Op::Branch => Some(Guard::Condition(tested, place == 0)),
-            0 => None,
-            place => Some(Guard::Case(tested, self.host.operand(test, place))),
+            place @ 1.. if self.host.op(test) == Op::Switch => {
+                Some(Guard::Case(tested, self.host.operand(test, place)))
+            }
+            _ => None,
         }
     }
 
     /// Narrows the bounds of `value` by `condition` being `truth` of the same read of it.
-    pub(super) fn given<W: Word>(
+    #[inline]
+    pub(super) fn narrow<W: Word>(
         &mut self,
         value: H::Value,
-        mut bounds: Bounds<W>,
+        bounds: &mut Bounds<W>,
         condition: H::Value,
         truth: bool,
-    ) -> Bounds<W> {
-        if self.host.op(condition) == Op::ICmp {
-            self.note(condition);
-            return self.given_atom(value, bounds, condition, truth);
+    ) {
+        if self.host.op(condition) != Op::ICmp {
+            return self.narrow_by_atoms(value, bounds, condition, truth);
         }
-        for (atom, truth) in self.atoms(condition, truth) {
-            bounds = self.given_atom(value, bounds, atom, truth);
+        self.note(condition);
+        self.narrow_by_atom(value, bounds, condition, truth);
+    }
+
+    #[inline(never)]
+    fn narrow_by_atoms<W: Word>(
+        &mut self,
+        value: H::Value,
+        bounds: &mut Bounds<W>,
+        condition: H::Value,
+        truth: bool,
+    ) {
+        for &(atom, truth) in &self.atoms(condition, truth) {
+            self.narrow_by_atom(value, bounds, atom, truth);
         }
-        bounds
     }
 
     /// The conditions whose values follow from that of `condition`, itself included.
@@ -266,7 +370,8 @@ impl<H: Host> Query<'_, H> {
             } else if let Some((is_and, a, b)) = self.host.logic(condition)
                 && is_and == truth
             {
-                atoms.extend([(a, truth), (b, truth)]);
+                atoms.push((a, truth));
+                atoms.push((b, truth));
             }
         }
         atoms.iter().for_each(|&(atom, _)| self.note(atom));
@@ -274,48 +379,58 @@ impl<H: Host> Query<'_, H> {
     }
 
     #[inline(never)]
-    pub(super) fn given_atom<W: Word>(
+    pub(super) fn narrow_by_atom<W: Word>(
         &mut self,
         value: H::Value,
-        bounds: Bounds<W>,
+        bounds: &mut Bounds<W>,
         atom: H::Value,
         truth: bool,
-    ) -> Bounds<W> {
+    ) {
         let operation = self.host.operation(atom);
         if atom == value {
-            return Bounds::exactly(1, truth.into());
-        }
-        if operation.op == Op::Trunc && self.host.operand(atom, 0) == value {
+            *bounds = Bounds::exactly(1, truth.into());
+        } else if operation.op == Op::Trunc && self.host.operand(atom, 0) == value {
             let known = if operation.flags.contains(Flags::NUW) { W::MAX } else { W::ONE };
-            return bounds.with_bits(known ^ W::from(truth), truth.into()).tightened();
-        }
-        if operation.op != Op::ICmp {
-            return bounds;
-        }
-        let pred = if truth { operation.pred } else { operation.pred.inverse() };
-        let [left, right] = self.host.operands(atom);
-        for (side, pred, other) in [(left, pred, right), (right, pred.swapped(), left)] {
-            if side == value {
-                let other = self.sized::<W>(other);
-                let mut bounds = bounds.where_compares(pred, &other);
-                if operation.flags.contains(Flags::SAMESIGN) {
-                    let sign = W::ONE << (bounds.width - 1);
-                    bounds = bounds.with_bits(other.zero & sign, other.one & sign);
-                }
-                return bounds.tightened();
-            }
-            if is_part(self.host.op(side))
-                && self.host.operand(side, 0) == value
-                && let Some(bounds) = self.given_part(bounds, side, pred, other)
-            {
-                self.note(side);
-                return bounds.tightened();
+            *bounds = bounds.with_bits(known ^ W::from(truth), truth.into()).tightened();
+        } else if operation.op == Op::ICmp {
+            let pred = if truth { operation.pred } else { operation.pred.inverse() };
+            let [left, right] = self.host.operands(atom);
+            let narrowed = self
+                .given_side(value, bounds, [left, right], pred, operation.flags)
+                .or_else(|| {
+                    self.given_side(value, bounds, [right, left], pred.swapped(), operation.flags)
+                });
+            if let Some(narrowed) = narrowed.filter(|narrowed| narrowed != bounds) {
+                *bounds = narrowed;
+                bounds.tighten();
             }
         }
-        bounds
     }
 
-    /// As `given_atom`, where what is compared is `part`, made of the value and a constant.
+    /// What `side pred other` says of `value`, if the side is made of it. It needs tightening.
+    #[inline(always)]
+    fn given_side<W: Word>(
+        &mut self,
+        value: H::Value,
+        bounds: &Bounds<W>,
+        [side, other]: [H::Value; 2],
+        pred: Pred,
+        flags: Flags,
+    ) -> Option<Bounds<W>> {
+        if side != value {
+            require(is_part(self.host.op(side)) && self.host.operand(side, 0) == value)?;
+            return self.given_part(*bounds, side, pred, other).inspect(|_| self.note(side));
+        }
+        let other = self.sized::<W>(other);
+        let narrowed = bounds.where_compares(pred, &other);
+        if !flags.contains(Flags::SAMESIGN) {
+            return Some(narrowed);
+        }
+        let sign = W::ONE << (bounds.width - 1);
+        Some(narrowed.with_bits(other.zero & sign, other.one & sign))
+    }
+
+    /// The same, where what is compared is `part`, made of the value and a constant.
     #[inline(never)]
     fn given_part<W: Word>(
         &mut self,

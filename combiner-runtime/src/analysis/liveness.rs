@@ -31,9 +31,7 @@ impl<H: Host> Query<'_, H> {
     pub fn take_only(&mut self, block: Block, taken: Block) -> Vec<Block> {
         self.dominators();
         let (mut reached, mut pending) = (Vec::new(), vec![(block, Exit::Only(taken))]);
-        let (Some(tree), live) = (&self.tables.dominators, &mut self.tables.liveness) else {
-            return reached;
-        };
+        let (tree, live) = (&self.tables.dominators, &mut self.tables.liveness);
         live.resize(self.host.block_count(), Liveness::default());
         while let Some((from, exit)) = pending.pop() {
             let old = live[from.0 as usize].exit;

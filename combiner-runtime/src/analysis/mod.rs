@@ -40,9 +40,8 @@ pub enum Operand<V> {
 /// The analyses of one function at a time.
 pub struct Analyses<V> {
     cache: Cache<V>,
-    /// The last guarded bounds that were asked for, each with its value and its place.
-    recent: [Option<([V; 2], Bounds<u64>)>; 2],
-    dominators: Option<Dominators>,
+    /// Empty until it is first needed.
+    dominators: Dominators,
     /// By block, once a branch on a constant is met.
     liveness: Vec<liveness::Liveness>,
 }
@@ -70,8 +69,7 @@ impl<V> Default for Analyses<V> {
     fn default() -> Self {
         Analyses {
             cache: Cache::default(),
-            recent: [const { None }; 2],
-            dominators: None,
+            dominators: Dominators::default(),
             liveness: Vec::new(),
         }
     }
@@ -86,15 +84,14 @@ impl<V: Copy + Eq> Analyses<V> {
     /// Moves on to another function.
     pub fn reset(&mut self) {
         self.cache.clear();
-        self.recent = [None; 2];
-        self.dominators = None;
+        self.dominators.clear();
         self.liveness.clear();
     }
 
     /// Call before `value` is replaced, loses flags or has an operand changed.
     #[inline]
     pub fn changed<H: Host<Value = V>>(&mut self, host: &H, value: V) {
-        self.recent = [None; 2];
+        self.cache.forget_recent();
         self.cache.forget(host.index(value));
         if matches!(host.operation(value).op, Op::Load | Op::Other) {
             // No link leads from a value of which nothing was known, but more may be known now.
@@ -104,7 +101,7 @@ impl<V: Copy + Eq> Analyses<V> {
 
     /// Call when more may be known of `value`, which is unchanged.
     pub(crate) fn doubt<H: Host<Value = V>>(&mut self, host: &H, value: V) {
-        self.recent = [None; 2];
+        self.cache.forget_recent();
         self.cache.doubt(host.index(value));
     }
 

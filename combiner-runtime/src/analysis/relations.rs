@@ -15,15 +15,14 @@ impl<H: Host> Query<'_, H> {
         let [left, right] = self.host.operands(compare);
         let (base, _) = self.offset_from(left);
         let subject = if self.host.op(left) == Op::Const { right } else { base };
-        if !self.is_tested(subject) {
-            return None;
-        }
-        self.guards(subject, at).into_iter().find_map(|guard| match guard {
-            Guard::Condition(condition, truth) => {
-                Some((self.implied(condition, truth, compare)?, (condition, truth)))
+        let mut guards = self.guards(subject, at);
+        loop {
+            if let Guard::Condition(condition, truth) = self.next_guard(&mut guards)?
+                && let Some(answer) = self.implied(condition, truth, compare)
+            {
+                return Some((answer, (condition, truth)));
             }
-            _ => None,
-        })
+        }
     }
 
     /// The value of `then` where `given` is `truth`, if both read the same from each undef.
@@ -31,6 +30,10 @@ impl<H: Host> Query<'_, H> {
     pub fn implied(&mut self, given: H::Value, truth: bool, then: H::Value) -> Option<bool> {
         if self.host.ty(given) != self.host.ty(then) {
             return None;
+        }
+        if self.host.op(given).is_compare() {
+            self.note(given);
+            return self.follows(&[(given, truth)], then, LOGIC_DEPTH);
         }
         let atoms = self.atoms(given, truth);
         self.follows(&atoms, then, LOGIC_DEPTH)
@@ -100,8 +103,9 @@ impl<H: Host> Query<'_, H> {
         atom: H::Value,
         truth: bool,
     ) -> Option<bool> {
-        let (bounds, other) = (self.sized::<W>(subject), self.sized(other));
-        self.given_atom(subject, bounds, atom, truth).compare(pred, &other)
+        let (mut bounds, other) = (self.sized::<W>(subject), self.sized(other));
+        self.narrow_by_atom(subject, &mut bounds, atom, truth);
+        bounds.compare(pred, &other)
     }
 
     /// `value` as another plus a constant.
@@ -126,9 +130,10 @@ impl<H: Host> Query<'_, H> {
 
     #[inline(never)]
     fn guards_show(&mut self, a: H::Value, pred: Pred, b: H::Value, at: H::Value) -> bool {
-        self.guards(a, at).into_iter().any(|guard| {
-            let Guard::Condition(condition, truth) = guard else { return false };
-            self.atoms(condition, truth).into_iter().any(|(atom, truth)| {
+        let mut guards = self.guards(a, at);
+        while let Some(guard) = self.next_guard(&mut guards) {
+            let Guard::Condition(condition, truth) = guard else { continue };
+            let shows = self.atoms(condition, truth).iter().any(|&(atom, truth)| {
                 let mut known = self.host.operation(atom);
                 known.pred = match known.op {
                     Op::ICmp if self.host.operands(atom) == [a, b] => known.pred,
@@ -137,8 +142,12 @@ impl<H: Host> Query<'_, H> {
                 };
                 known.pred = if truth { known.pred } else { known.pred.inverse() };
                 same_operands(known, Operation::compare(pred, Flags::NONE)) == Some(true)
-            })
-        })
+            });
+            if shows {
+                return true;
+            }
+        }
+        false
     }
 
     /// Whether the two differ, if both read the same from each undef.

@@ -3,6 +3,7 @@
 use ops::{Flags, Kind, Lane, Op, Operation};
 
 use super::bounds::Bounds;
+use super::cache::Place;
 use super::span::Span;
 use super::word::{Integer, Word};
 use super::{Query, transfer};
@@ -19,7 +20,7 @@ const MAX_INCOMING: usize = 32;
 
 impl<H: Host> Query<'_, H> {
     /// The bounds of an integer or a pointer, wherever it is used.
-    #[inline]
+    #[inline(never)]
     pub fn bounds(&mut self, value: H::Value) -> Bounds {
         self.sized(value)
     }
@@ -31,7 +32,7 @@ impl<H: Host> Query<'_, H> {
     }
 
     /// Whether only one number is within the bounds of `value`.
-    #[inline]
+    #[inline(never)]
     pub fn is_pinned(&mut self, value: H::Value) -> bool {
         match self.is_wide(value) {
             true => self.bounds(value).constant().is_some(),
@@ -40,28 +41,68 @@ impl<H: Host> Query<'_, H> {
     }
 
     /// The same bounds, in any word that holds them.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn sized<W: Word>(&mut self, value: H::Value) -> Bounds<W> {
-        if W::IS_WIDE && !self.is_wide(value) {
-            return self.sized::<u64>(value).resized();
+        if W::IS_WIDE && self.is_wide(value) {
+            return self.of_wide(value).resized();
         }
-        let (operation, ty) = (self.host.operation(value), self.host.ty(value));
-        debug_assert!(ty.width() <= W::BITS);
-        if operation.op == Op::Const {
+        let place = self.place_of(value);
+        self.tables.cache.narrow(place).resized()
+    }
+
+    /// Where the bounds of a value of up to 64 bits are, until the next are asked for.
+    #[inline(always)]
+    pub(super) fn place_of(&mut self, value: H::Value) -> Place {
+        debug_assert!(!self.is_wide(value));
+        let place = self.tables.cache.current(self.host.index(value), self.reader);
+        place.unwrap_or_else(|| self.place_anew(value))
+    }
+
+    #[inline(never)]
+    fn place_anew(&mut self, value: H::Value) -> Place {
+        let (index, width) = (self.host.index(value), self.host.ty(value).width());
+        if self.host.op(value) == Op::Const {
+            self.tables.cache.keep_constant(index, self.of_constant(value))
+        } else if width > 0 && self.is_blank(value) {
+            self.tables.cache.keep_unknown(index, width)
+        } else {
+            self.place_found(value)
+        }
+    }
+
+    #[inline(never)]
+    fn place_found(&mut self, value: H::Value) -> Place {
+        let bounds = self.find(value);
+        match self.depth > GLANCE {
+            true => self.tables.cache.keep_narrow(self.host.index(value), value, bounds),
+            false => self.tables.cache.pass_on(bounds),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn of_wide(&mut self, value: H::Value) -> Bounds {
+        let index = self.host.index(value);
+        if self.host.op(value) == Op::Const {
             return self.of_constant(value);
         }
-        let index = self.host.index(value);
-        if self.tables.cache.has(index) {
-            self.note(value);
-            return self.tables.cache.get(index);
+        if let Some(place) = self.tables.cache.current(index, self.reader) {
+            return self.tables.cache.wide(place);
         }
-        let is_plain = matches!(operation.op, Op::Load | Op::Other)
-            || operation.op == Op::Opaque && ty.is_int();
-        // Most values are these, and what rests on knowing nothing cannot become false.
-        if is_plain && !self.is_stated(value) {
-            return Bounds::unknown(ty.width());
+        let bounds = self.find(value);
+        if self.depth > GLANCE {
+            self.tables.cache.keep_wide(index, value, bounds);
         }
-        self.find(value, operation)
+        bounds
+    }
+
+    /// Whether nothing says anything of it. Most values are so, and what rests on knowing nothing
+    /// cannot become false.
+    #[inline]
+    fn is_blank(&self, value: H::Value) -> bool {
+        let op = self.host.op(value);
+        (matches!(op, Op::Load | Op::Other) || op == Op::Opaque && self.host.ty(value).is_int())
+            && !self.is_stated(value)
     }
 
     #[inline]
@@ -77,9 +118,10 @@ impl<H: Host> Query<'_, H> {
         !op.is_computed() && op != Op::Phi
     }
 
-    #[inline(never)]
-    fn find<W: Word>(&mut self, value: H::Value, operation: Operation) -> Bounds<W> {
+    #[inline(always)]
+    fn find<W: Word>(&mut self, value: H::Value) -> Bounds<W> {
         self.note(value);
+        let operation = self.host.operation(value);
         let (depth, reader, index) = (self.depth, self.reader, self.host.index(value));
         let any = Bounds::<W>::unknown(self.host.ty(value).width());
         let mut bounds = any;
@@ -96,9 +138,6 @@ impl<H: Host> Query<'_, H> {
         }
         if !bounds.is_unknown() {
             bounds.tighten();
-        }
-        if depth > GLANCE {
-            self.tables.cache.set(index, value, &bounds);
         }
         bounds
     }
@@ -134,7 +173,7 @@ impl<H: Host> Query<'_, H> {
     }
 
     /// The bounds of an operand, where its user reads it.
-    #[inline]
+    #[inline(always)]
     fn of_operand<W: Word>(&mut self, user: H::Value, index: usize) -> Bounds<W> {
         self.sized_at::<W>(self.host.operand(user, index), user)
     }
@@ -236,7 +275,8 @@ impl<H: Host> Query<'_, H> {
             if bounds.constant().is_some() {
                 return Some(bounds);
             }
-            let learnt = self.given(arm, bounds, condition, truth);
+            let mut learnt = bounds;
+            self.narrow(arm, &mut learnt, condition, truth);
             Some(if learnt != bounds && self.is_not_undef(arm) { learnt } else { bounds })
         });
         arms.into_iter().flatten().reduce(|yes, no| yes.join(&no))

@@ -1,7 +1,7 @@
-//! Calling a rule's function later, with what the automaton has bound.
+//! Calling a rule's function with what the automaton has bound.
 //!
-//! Rules have different parameters, so a match holds its rule as a `dyn Body`. That is implemented
-//! for each signature and not for each rule, which keeps the build quick.
+//! The call goes through a `Body`, which is implemented for each signature and not for each rule.
+//! That keeps the build quick and the automata small.
 
 use ops::Pred;
 use ops::reading::Take;
@@ -11,33 +11,27 @@ use super::node::Value;
 use super::plan::Plan;
 use crate::{Cx, Host};
 
-/// Lists a match of the rule at a place: the call of its function, and then its source's other
+/// Tries the rule at a place: the call of its function, and then its source's other
 /// instructions, which the plan may leave unused, and its literals, whose lanes may differ.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! found {
     ($m:ident, $place:literal, $rule:ident($($arg:ident),*) $(, [$($part:ident),*])?) => {
         $m.found(
-            &Rule { place: $place, body: &($rule as fn(&Plan<H>, $(found!(@any $arg)),*) -> _) },
+            $place,
+            $rule as fn(&Plan<H>, $(found!(@any $arg)),*) -> _,
             &[$(Bind::bind($arg, $m),)* $($(Bind::bind($part, $m),)*)?],
         )
     };
     // A function with too many parameters takes them in three arrays.
     ($m:ident, $place:literal, $rule:ident($([$($arg:ident),*]),*) $(, [$($part:ident),*])?) => {
         $m.found(
-            &Rule { place: $place, body: &($rule as fn(&Plan<H>, _, _, _) -> _) },
+            $place,
+            $rule as fn(&Plan<H>, _, _, _) -> _,
             &[$($(Bind::bind($arg, $m),)*)* $($(Bind::bind($part, $m),)*)?],
         )
     };
     (@any $arg:ident) => { _ };
-}
-
-/// A rule, or one member of a family.
-pub struct Rule<'r, H: Host> {
-    /// Those with lower places are tried first.
-    pub place: u32,
-    /// Its function.
-    pub body: &'r dyn Body<H>,
 }
 
 /// A parameter of a rule's function.
@@ -83,23 +77,21 @@ impl<H: Host, P: Param<H>, const N: usize> Param<H> for [P; N] {
 /// A rule's function.
 pub trait Body<H: Host> {
     /// Gives `Some` once it has a plan. `bound` has its arguments and then the other parts of its source.
-    fn call(&self, cx: &mut Cx<'_, H>, bound: &[Value<H>]) -> Option<()>;
+    fn call(self, cx: &mut Cx<'_, H>, bound: &[Value<H>]) -> Option<()>;
 }
 
 macro_rules! bodies {
     (@one $($param:ident)*) => {
         impl<H: Host, $($param: Param<H>),*> Body<H> for fn(&Plan<H>, $($param),*) -> Option<()> {
+            #[inline(always)]
             #[allow(non_snake_case, unused_mut, unused_variables, unused_assignments)]
-            fn call(&self, cx: &mut Cx<'_, H>, bound: &[Value<H>]) -> Option<()> {
+            fn call(self, cx: &mut Cx<'_, H>, bound: &[Value<H>]) -> Option<()> {
                 let (mut args, parts) = bound.split_at(0 $(+ $param::COUNT)*);
                 $(
                     let $param = $param::take(cx, &args[..$param::COUNT])?;
                     args = &args[$param::COUNT..];
                 )*
-                if !parts.is_empty() {
-                    cx.note_parts(parts);
-                }
-                self(&Plan::new(cx), $($param),*)
+                self(&Plan::new(cx, parts), $($param),*)
             }
         }
     };
@@ -114,7 +106,7 @@ bodies!(A B C D E F G I J K L M);
 
 impl<H: Host> Cx<'_, H> {
     #[inline(never)]
-    fn note_parts(&mut self, parts: &[Value<H>]) {
+    pub(super) fn note_parts(&mut self, parts: &[Value<H>]) {
         for part in parts {
             if !part.is_constant() {
                 self.note(part.value);

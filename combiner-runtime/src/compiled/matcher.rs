@@ -1,29 +1,19 @@
-//! How an automaton reads the IR, and lists what it finds.
+//! How an automaton reads the IR, and tries the rules that it finds.
+
+use std::ops::Range;
 
 use ops::{Const, Flags, Lane, Pred};
-use smallvec::SmallVec;
 
 use super::Automaton;
-use super::call::Rule;
+use super::call::Body;
 use super::node::{Node, Seen, Typed, Value};
-use crate::Host;
 use crate::inspect::Inspect;
 use crate::uneven::lane_to_match;
+use crate::{Cx, Host};
 
 /// The most instructions that are read the other way round at one root. Each can double the work,
 /// and a rule may have hundreds.
 const MAX_SWAPS: u32 = 1 << 13;
-
-/// One way in which the source of a rule matches.
-pub(super) struct Match<'r, H: Host> {
-    pub rule: &'r Rule<'r, H>,
-    /// Where its bindings lie in the list of them all.
-    pub start: u32,
-    pub end: u32,
-}
-
-/// In the order in which they are to be tried: by rule, and then as they were found.
-pub(super) type Matches<'r, H> = SmallVec<[Match<'r, H>; 32]>;
 
 /// The ways to read an instruction: as written, and then perhaps the other way round.
 pub struct Ways<T> {
@@ -46,16 +36,26 @@ impl<T: Copy> Iterator for Ways<T> {
     }
 }
 
-/// Reads the IR under one root. It cannot change an instruction or ask an analysis.
-pub struct Matcher<'m, 'r, H: Host> {
-    /// Mutable only because a host makes the constants of an address when they are asked for.
-    host: &'m mut H,
+/// Where the best plan so far is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Best {
+    /// No rule has been tried, and the attempt has yet to begin.
+    Unsought,
+    None,
+    InHand,
+    /// Out of the way of an earlier rule's try.
+    Shelved,
+}
+
+/// Reads the IR under one root. It gives an automaton no way to change an instruction or to ask
+/// an analysis.
+pub struct Matcher<'m, 'a, H: Host> {
+    cx: &'m mut Cx<'a, H>,
     root: H::Value,
-    /// The lane to read from vector constants.
-    lane: usize,
     swaps: u32,
-    matches: &'m mut Matches<'r, H>,
-    bound: &'m mut Vec<Value<H>>,
+    /// The places of the rules that can still win. The best so far is at its end.
+    places: Range<u32>,
+    best: Best,
 }
 
 /// The first two operands of an instruction, as they stand.
@@ -63,35 +63,58 @@ pub type Operands<H> = [Node<H>; 2];
 /// The same in some order.
 type Ordered<'n, H> = [&'n Node<H>; 2];
 
-impl<'m, 'r, H: Host> Matcher<'m, 'r, H> {
+impl<'m, 'a, H: Host> Matcher<'m, 'a, H> {
+    /// The first of `places` whose rule makes a plan for one lane. That is left in `cx.now`.
     #[inline(always)]
     pub(super) fn run(
-        host: &'m mut H,
+        cx: &'m mut Cx<'a, H>,
         automaton: Automaton<H>,
         root: H::Value,
         lane: usize,
-        matches: &'m mut Matches<'r, H>,
-        bound: &'m mut Vec<Value<H>>,
-    ) {
-        bound.clear();
-        let node = Typed::read(host, root);
-        automaton(&mut Matcher { host, root, lane, swaps: 0, matches, bound }, &node);
+        places: Range<u32>,
+    ) -> Option<u32> {
+        let node = Typed::read(cx.host, root);
+        cx.now.lane = lane;
+        let mut matcher = Matcher { cx, root, swaps: 0, places, best: Best::Unsought };
+        automaton(&mut matcher, &node);
+        match matcher.best {
+            Best::Unsought | Best::None => return None,
+            Best::InHand => {}
+            Best::Shelved => matcher.cx.take_up_again(),
+        }
+        Some(matcher.places.end)
     }
 
-    /// Lists a match. [`found!`](crate::found) calls this.
+    /// Tries the rule at a place, if it can still win. [`found!`](crate::found) calls this.
     #[inline(never)]
-    pub fn found<const N: usize>(&mut self, rule: &'r Rule<'r, H>, bound: &[Value<H>; N]) {
-        let start = self.bound.len() as u32;
-        self.bound.extend_from_slice(bound);
-        self.matches.push(Match { rule, start, end: start + N as u32 });
-        let mut earlier = &mut self.matches[..];
-        while let [.., before, last] = earlier
-            && before.rule.place > rule.place
-        {
-            std::mem::swap(before, last);
-            let shorter = earlier.len() - 1;
-            earlier = &mut earlier[..shorter];
+    pub fn found(&mut self, place: u32, body: impl Body<H>, bound: &[Value<H>]) {
+        if !self.places.contains(&place) {
+            return;
         }
+        match self.best {
+            Best::Unsought => {
+                self.cx.now.begin(self.root);
+                self.best = Best::None;
+            }
+            Best::InHand => self.shelve(),
+            Best::None | Best::Shelved => {}
+        }
+        if body.call(self.cx, bound).is_none() {
+            return self.cx.now.begin_again();
+        }
+        if self.best == Best::Shelved {
+            self.cx.drop_shelved();
+        }
+        (self.places.end, self.best) = (place, Best::InHand);
+    }
+
+    #[inline(never)]
+    fn shelve(&mut self) {
+        let lane = self.cx.now.lane;
+        self.cx.shelve();
+        self.cx.now.lane = lane;
+        self.cx.now.begin(self.root);
+        self.best = Best::Shelved;
     }
 
     #[inline(always)]
@@ -103,7 +126,7 @@ impl<'m, 'r, H: Host> Matcher<'m, 'r, H> {
 
 /// What a match may bind.
 pub trait Bind<H: Host> {
-    /// As the list of bindings holds it.
+    /// As a rule takes it.
     fn bind(self, matcher: &Matcher<H>) -> Value<H>;
 }
 
@@ -126,7 +149,7 @@ impl<H: Host> Bind<H> for Pred {
 impl<H: Host> Matcher<'_, '_, H> {
     #[inline(always)]
     fn at(&self, of: &Node<H>, index: usize) -> Node<H> {
-        Typed::read(self.host, self.host.operand(of.value, index))
+        Typed::read(self.cx.host, self.cx.host.operand(of.value, index))
     }
 
     /// One operand.
@@ -221,15 +244,15 @@ impl<H: Host> Matcher<'_, '_, H> {
     /// The base, index, scale and offset of a `gep`, or of a constant expression like one.
     #[inline(never)]
     pub fn address(&mut self, of: &Node<H>) -> Option<[Node<H>; 4]> {
-        let [base, index, scale, offset] = self.host.address(of.value)?;
-        let read = |value| Typed::read(self.host, value);
+        let [base, index, scale, offset] = self.cx.host.address(of.value)?;
+        let read = |value| Typed::read(self.cx.host, value);
         Some([read(base), read(index), read(scale), read(offset)])
     }
 
-    /// Whether the instruction lacks one of `flags`, and the host can record them all.
+    /// Whether the instruction lacks one of `flags`, and they can all be recorded.
     #[inline]
     pub fn may_gain(&self, of: &Node<H>, flags: Flags) -> bool {
-        !of.has(flags) && self.host.flags_kept(of.op).contains(flags)
+        !of.has(flags) && self.cx.speculating == 0 && self.cx.host.flags_kept(of.op).contains(flags)
     }
 }
 
@@ -250,19 +273,19 @@ impl<H: Host> Matcher<'_, '_, H> {
     #[inline(always)]
     fn small(&self, constant: &Node<H>, flips_sign: bool) -> Option<i32> {
         let unused = 64u32.wrapping_sub(constant.width());
-        if unused >= 64 || self.host.lane_count(constant.value) != 1 {
+        if unused >= 64 || self.cx.host.lane_count(constant.value) != 1 {
             return self.small_in_general(constant, flips_sign);
         }
-        let high = (self.host.lane(constant.value, 0).bits()? as i64) << unused;
+        let high = (self.cx.host.lane(constant.value, 0).bits()? as i64) << unused;
         ((if flips_sign { high ^ i64::MIN } else { high }) >> unused).try_into().ok()
     }
 
     #[cold]
     #[inline(never)]
     fn small_in_general(&self, constant: &Node<H>, flips_sign: bool) -> Option<i32> {
-        let bits = match self.host.lane_count(constant.value) {
-            1 => self.host.lane(constant.value, 0).bits(),
-            _ => lane_to_match(self.host, constant.value, self.lane),
+        let bits = match self.cx.host.lane_count(constant.value) {
+            1 => self.cx.host.lane(constant.value, 0).bits(),
+            _ => lane_to_match(self.cx.host, constant.value, self.cx.now.lane),
         };
         let sign = if flips_sign { 1 << constant.width().checked_sub(1)? } else { 0 };
         Const::new(constant.ty, bits? ^ sign).signed().try_into().ok()
@@ -271,19 +294,21 @@ impl<H: Host> Matcher<'_, '_, H> {
     /// What every lane is, if they are the same.
     #[inline(never)]
     pub fn uniform(&self, constant: &Node<H>) -> Option<Lane> {
-        self.host.only_lane(constant.value)
+        self.cx.host.only_lane(constant.value)
     }
 
     /// Whether all its lanes are the same.
     #[inline(never)]
     pub fn is_splat(&self, constant: &Node<H>) -> bool {
-        self.host.lane_count(constant.value) == 1
+        self.cx.host.lane_count(constant.value) == 1
     }
 
     /// Whether the lane being matched is not poison that another lane would stand in for.
     #[inline(never)]
     pub fn is_defined(&self, constant: &Node<H>) -> bool {
-        let count = self.host.lane_count(constant.value);
-        count == 1 || self.lane < count && self.host.lane(constant.value, self.lane) != Lane::Poison
+        let count = self.cx.host.lane_count(constant.value);
+        count == 1
+            || self.cx.now.lane < count
+                && self.cx.host.lane(constant.value, self.cx.now.lane) != Lane::Poison
     }
 }

@@ -1,6 +1,6 @@
 //! All that a rule's function may do: ask about what it matched, and propose a replacement.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use ops::{Analysis, Fact, Flags, Kind, Lane, Lanes, Type};
 
@@ -14,7 +14,11 @@ use crate::{Cx, Host};
 /// One try of one rule. Nothing in the function changes until the combiner has accepted it.
 ///
 /// Its methods take `&self`, so that calls nest as the rule's expressions do.
-pub struct Plan<'p, 'a, H: Host>(RefCell<&'p mut Cx<'a, H>>);
+pub struct Plan<'p, 'a, H: Host> {
+    cx: RefCell<&'p mut Cx<'a, H>>,
+    /// The source's other instructions and its literals, until a target needs them noted.
+    parts: Cell<&'p [Value<H>]>,
+}
 
 /// A fact about some operands, which may or may not be known.
 pub struct Claim<T>(pub Fact, pub T);
@@ -70,7 +74,7 @@ impl<V, A: Subject<V>, B: Subject<V>> Subjects<V> for (A, B) {
 macro_rules! analyses {
     ($($name:ident $analysis:ident),*) => {$(
         #[doc = concat!("[`Analysis::", stringify!($analysis), "`] where the root stands.")]
-        #[inline(always)]
+        #[inline(never)]
         pub fn $name(&self, of: Value<H>) -> Const {
             self.bound(Analysis::$analysis, of)
         }
@@ -80,8 +84,8 @@ macro_rules! analyses {
 /// What preconditions ask.
 impl<'p, 'a, H: Host> Plan<'p, 'a, H> {
     #[inline(always)]
-    pub(super) fn new(cx: &'p mut Cx<'a, H>) -> Self {
-        Plan(RefCell::new(cx))
+    pub(super) fn new(cx: &'p mut Cx<'a, H>, parts: &'p [Value<H>]) -> Self {
+        Plan { cx: RefCell::new(cx), parts: Cell::new(parts) }
     }
 
     analyses!(
@@ -90,9 +94,9 @@ impl<'p, 'a, H: Host> Plan<'p, 'a, H> {
         ulo UnsignedLow, uhi UnsignedHigh, slo SignedLow, shi SignedHigh
     );
 
-    #[inline(never)]
+    #[inline(always)]
     fn bound(&self, analysis: Analysis, of: Value<H>) -> Const {
-        Const(self.0.borrow_mut().bound(analysis, of.value))
+        Const(self.cx.borrow_mut().bound(analysis, of.value))
     }
 
     /// Whether the bits of `mask` are known to be zero.
@@ -104,45 +108,45 @@ impl<'p, 'a, H: Host> Plan<'p, 'a, H> {
     /// Whether a fact is known where the root stands.
     #[inline(never)]
     pub fn knows(&self, claim: Claim<impl Subjects<H::Value>>) -> bool {
-        self.0.borrow_mut().fact(claim.0, claim.1.operands().as_ref())
+        self.cx.borrow_mut().fact(claim.0, claim.1.operands().as_ref())
     }
 
     /// Whether it is an instruction with one use, or no instruction.
     #[inline(never)]
     pub fn has_one_use(&self, of: Value<H>) -> bool {
-        self.0.borrow_mut().has_one_use(of.value)
+        self.cx.borrow_mut().has_one_use(of.value)
     }
 
     /// Whether a constant has these lanes.
     #[inline(never)]
     pub fn is_vector(&self, constant: Value<H>, lanes: &[Lane]) -> bool {
-        let cx = self.0.borrow();
+        let cx = self.cx.borrow();
         lanes.iter().enumerate().all(|(index, &lane)| cx.lane(constant.value, index) == Some(lane))
     }
 
     /// Whether the target machine has registers of this integer type.
     #[inline(never)]
     pub fn is_legal(&self, ty: Type) -> bool {
-        self.0.borrow().is_legal(ty)
+        self.cx.borrow().is_legal(ty)
     }
 
     /// The type.
     #[inline(never)]
     pub fn ty(&self, of: Value<H>) -> Type {
-        self.0.borrow().ty(of.value)
+        self.cx.borrow().ty(of.value)
     }
 
     /// The type of a lane; for a pair, of its first field.
     #[inline(never)]
     pub fn scalar(&self, of: Value<H>) -> Type {
-        let ty = self.0.borrow().ty(of.value);
+        let ty = self.cx.borrow().ty(of.value);
         if ty.kind() == Kind::Pair { ty.field(0).scalar() } else { ty.scalar() }
     }
 
     /// The lanes.
     #[inline(never)]
     pub fn lanes(&self, of: Value<H>) -> Lanes {
-        self.0.borrow().lanes(of.value)
+        self.cx.borrow().lanes(of.value)
     }
 
     /// The width of an integer, in the type of its own lanes.
@@ -155,7 +159,7 @@ impl<'p, 'a, H: Host> Plan<'p, 'a, H> {
     /// The width as a constant of `ty`, if it fits.
     #[inline(never)]
     pub fn width_as(&self, of: Value<H>, ty: Type) -> Option<Const> {
-        count(ty, self.0.borrow().ty(of.value).width())
+        count(ty, self.cx.borrow().ty(of.value).width())
     }
 }
 
@@ -164,7 +168,7 @@ impl<H: Host> Plan<'_, '_, H> {
     /// Sets and clears flags of a matched instruction.
     #[inline(never)]
     pub fn edit_flags(&self, of: Value<H>, add: Flags, drop: Flags) -> Option<()> {
-        self.0.borrow_mut().edit_flags(of.value, add, drop)
+        self.cx.borrow_mut().edit_flags(of.value, add, drop)
     }
 
     /// Sets flags of the root.
@@ -182,7 +186,8 @@ impl<H: Host> Plan<'_, '_, H> {
     /// Plans a value that the rest of the target uses.
     #[inline(never)]
     pub fn build(&self, target: impl Target<H>) -> Option<Term<H::Value>> {
-        let cx = &mut **self.0.borrow_mut();
+        let cx = &mut **self.cx.borrow_mut();
+        cx.note_parts(self.parts.take());
         let piece = target.piece(cx)?;
         Some(cx.term_like_root(&piece))
     }
@@ -195,6 +200,6 @@ impl<H: Host> Plan<'_, '_, H> {
 
     #[inline(never)]
     fn accept(&self, result: Option<Term<H::Value>>) -> Option<()> {
-        self.0.borrow_mut().replace(result?)
+        self.cx.borrow_mut().replace(result?)
     }
 }

@@ -4,7 +4,7 @@
 use ops::{Flags, Kind, Op, Operation, Pred};
 use smallvec::SmallVec;
 
-use super::support::{Planned, Values};
+use super::support::{Planned, all_listed, listed};
 use crate::inspect::Inspect;
 use crate::matching::require;
 use crate::plan::Term::{self, Old};
@@ -24,12 +24,10 @@ struct Assumption<V> {
     needs_guard: bool,
 }
 
+/// `root` is a select, or an `and` or an `or` of conditions.
 #[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    (cx.op(root) == Op::Select || cx.is_bool(root))
-        && [false, true]
-            .into_iter()
-            .any(|way| cx.attempt(&INFO, root, &|cx, _| plan(cx, root, way)))
+    [false, true].into_iter().any(|way| cx.attempt(&INFO, root, &|cx, _| plan(cx, root, way)))
 }
 
 fn plan<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, second: bool) -> Option<()> {
@@ -130,12 +128,10 @@ fn simplify<H: Host>(
     let before = cx.all_operands(value);
     // Equal pointers may differ in what they can reach, but not in what these read of them.
     let reads_address = matches!(operation.op, Op::ICmp | Op::PtrToInt);
-    let mut after: Values<_> = (before.iter())
-        .map(|&operand| match given.equality {
-            Some([equal, constant]) if equal == operand && reads_address => Old(constant),
-            _ => simplify(cx, given, operand, depth - 1).unwrap_or(Old(operand)),
-        })
-        .collect();
+    let mut after = listed(before.iter().map(|&operand| match given.equality {
+        Some([equal, constant]) if equal == operand && reads_address => Old(constant),
+        _ => simplify(cx, given, operand, depth - 1).unwrap_or(Old(operand)),
+    }));
     require(before.iter().zip(&after).any(|(&old, &new)| Old(old) != new))?;
     cx.note(value);
     given.needs_guard |=
@@ -148,7 +144,7 @@ fn simplify<H: Host>(
             if operation.op.is_compare() { operation.pred.swapped() } else { operation.pred };
     }
     let existing = |&term| if let Old(value) = term { Some(value) } else { None };
-    let values: Option<Values<_>> = after.iter().map(existing).collect();
+    let values = all_listed(after.iter().map(existing));
     values.and_then(|values| cx.reduced(operation, ty, &values)).map(Old).or_else(|| {
         require(cx.is_alone(value))?;
         cx.build(operation, ty, &after)

@@ -2,7 +2,7 @@
 
 use ops::{Const, Flags, Op, Type};
 
-use super::support::Values;
+use super::support::{Values, listed};
 use crate::inspect::Inspect;
 use crate::matching::require;
 use crate::plan::Term::{self, Old};
@@ -15,7 +15,7 @@ const MAX_USES: usize = 32;
 /// The longest chain of operations that is taken off a switch. Each one rewrites every case.
 const MAX_PEELED: usize = 8;
 
-#[inline]
+#[inline(always)]
 pub(super) fn fold_branch<H: Host>(cx: &mut Cx<'_, H>, branch: H::Value) -> Option<()> {
     let condition = cx.host.operand(branch, 0);
     // Most branches are the one use of a compare, and have two ways to go.
@@ -45,6 +45,9 @@ fn fold_condition<H: Host>(cx: &mut Cx<'_, H>, branch: H::Value) -> Option<()> {
             branch
         }));
     }
+    if cx.host.use_count(condition) == 1 {
+        return fold_guarded_select(cx, branch, block, [yes, no]);
+    }
     for (way, (to, truth)) in [(yes, true), (no, false)].into_iter().enumerate() {
         let uses = uses_beyond(cx, condition, block, to);
         if !uses.is_empty() {
@@ -69,7 +72,7 @@ fn fold_selects<H: Host>(
     let is_echo = |&user: &H::Value| {
         cx.host.operation(user) == Op::Select.into() && cx.host.operand(user, 0) == condition
     };
-    let selects: Values<_> = cx.host.users(condition).take(MAX_USES).filter(is_echo).collect();
+    let selects: Values<_> = listed(cx.host.users(condition).take(MAX_USES).filter(is_echo));
     for select in selects {
         for (way, to) in ways.into_iter().enumerate() {
             let uses = uses_beyond(cx, select, block, to);
@@ -144,7 +147,7 @@ fn uses_beyond<H: Host>(
     to: Block,
 ) -> Values<(H::Value, usize)> {
     let mut uses = Values::new();
-    for user in cx.host.users(value).take(MAX_USES).collect::<Values<_>>() {
+    for &user in &listed(cx.host.users(value).take(MAX_USES)) {
         for index in 0..cx.host.operand_count(user).min(MAX_USES) {
             if cx.host.operand(user, index) != value || uses.contains(&(user, index)) {
                 continue;

@@ -1,9 +1,9 @@
 //! An instruction on constants is a constant.
 
 use ops::Op;
-use smallvec::SmallVec;
 
 use super::lanes::{MAX_LANES, index};
+use super::support::listed;
 use crate::inspect::Inspect;
 use crate::matching::require;
 use crate::plan::Term;
@@ -39,8 +39,8 @@ fn fold_insertions<H: Host>(cx: &mut Cx<'_, H>, first: H::Value) -> Option<()> {
 }
 
 fn plan<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {
-    let operands: SmallVec<[_; 4]> =
-        (0..cx.host.operand_count(root)).map(|at| Term::Old(cx.host.operand(root, at))).collect();
+    let operands =
+        listed((0..cx.host.operand_count(root)).map(|at| Term::Old(cx.host.operand(root, at))));
     let result = cx.folded(cx.host.operation(root), cx.ty(root), &operands)?;
     cx.replace_if_no_larger(result)
 }

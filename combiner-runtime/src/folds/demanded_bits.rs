@@ -11,18 +11,40 @@ use crate::{Cx, Host, RuleInfo};
 const INFO: RuleInfo<'static> = RuleInfo::fold("demanded_bits");
 const DEPTH: u32 = 6;
 
-#[inline]
+#[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    let is_order =
-        || matches!(cx.host.operation(root).pred, Pred::SLT | Pred::SGT | Pred::ULT | Pred::UGT);
-    let [first, second] = [0, 1].map(|index| cx.peek(root, index));
+    let first = cx.host.operand(root, 0);
     // Only `and` and `or` can lose anything of their own, and only an instruction has parts to lose.
     let may_gain = match cx.op(root) {
-        Op::And | Op::Or | Op::FShl | Op::FShr => true,
-        Op::ICmp => is_order() && cx.is_constant(second) && cx.op(first).is_computed(),
+        Op::And | Op::Or => {
+            let second = cx.host.operand(root, 1);
+            !(is_blank(cx, first) && (is_mask(cx, second) || is_blank(cx, second)))
+        }
+        Op::FShl | Op::FShr => true,
         _ => cx.op(first).is_computed(),
     };
     may_gain && cx.ty(first).is_int() && cx.attempt(&INFO, root, &plan)
+}
+
+/// Only an order with a constant may leave bits unread.
+#[inline(always)]
+pub(super) fn fold_compare<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
+    matches!(cx.host.operation(root).pred, Pred::SLT | Pred::SGT | Pred::ULT | Pred::UGT)
+        && cx.is_constant(cx.host.operand(root, 1))
+        && fold(cx, root)
+}
+
+/// Whether it has no parts, and none of its bits is known.
+#[inline]
+fn is_blank<H: Host>(cx: &mut Cx<'_, H>, value: H::Value) -> bool {
+    let at = cx.at;
+    !cx.op(value).is_computed() && cx.query().bits_at(value, at) == [0, 0]
+}
+
+/// Whether it is a constant with some bits set and some clear.
+#[inline]
+fn is_mask<H: Host>(cx: &Cx<'_, H>, value: H::Value) -> bool {
+    cx.host.splat(value).is_some_and(|mask| mask.is_true() && (!mask).is_true())
 }
 
 fn plan<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {
@@ -35,9 +57,9 @@ fn plan<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {
 fn simplify<H: Host>(cx: &mut Cx<'_, H>, value: H::Value, wanted: u128, depth: u32) -> Planned<H> {
     let (op, ty) = (cx.op(value), cx.ty(value));
     require(op != Op::Const && wanted != mask(ty.width()))?;
-    let bounds = cx.known(value);
-    if wanted & !(bounds.zero | bounds.one) == 0 {
-        return Some(cx.number(ty, bounds.one));
+    let [zero, one] = cx.known_bits(value);
+    if wanted & !(zero | one) == 0 {
+        return Some(cx.number(ty, one));
     }
     require(op.is_computed() && depth > 0)?;
     let noted = cx.now.matched.len();
@@ -68,13 +90,13 @@ fn bypass<H: Host>(cx: &mut Cx<'_, H>, value: H::Value, wanted: u128) -> Planned
     match op {
         Op::And | Op::Or | Op::Xor | Op::Add | Op::Sub => {
             let [a, b] = cx.host.operands(value);
-            let (x, y) = (cx.known(a), cx.known(b));
+            let ([x_zero, x_one], [y_zero, y_one]) = (cx.known_bits(a), cx.known_bits(b));
             let (wanted, gives_a, gives_b) = match op {
-                Op::And => (wanted, x.zero | y.one, y.zero | x.one),
-                Op::Or => (wanted, x.one | y.zero, y.one | x.zero),
-                Op::Xor => (wanted, y.zero, x.zero),
-                Op::Add => (up_to(wanted), y.zero, x.zero),
-                _ => (up_to(wanted), y.zero, x.zero & 1),
+                Op::And => (wanted, x_zero | y_one, y_zero | x_one),
+                Op::Or => (wanted, x_one | y_zero, y_one | x_zero),
+                Op::Xor => (wanted, y_zero, x_zero),
+                Op::Add => (up_to(wanted), y_zero, x_zero),
+                _ => (up_to(wanted), y_zero, x_zero & 1),
             };
             let kept =
                 [(a, gives_a), (b, gives_b)].into_iter().find(|(_, gives)| wanted & !gives == 0);
@@ -138,8 +160,9 @@ fn rework<H: Host>(cx: &mut Cx<'_, H>, value: H::Value, wanted: u128, depth: u32
     };
     match op {
         Op::And | Op::Or => {
-            let (x, y) = (cx.known(first), cx.known(cx.host.operand(value, 1)));
-            let (by_x, by_y) = if op == Op::And { (x.zero, y.zero) } else { (x.one, y.one) };
+            let deciding = usize::from(op == Op::Or);
+            let by_x = cx.known_bits(first)[deciding];
+            let by_y = cx.known_bits(cx.host.operand(value, 1))[deciding];
             operand(cx, 1, wanted & !by_x)
                 .or_else(|| operand(cx, 0, wanted & !by_y))
                 .or_else(|| shrink(cx, 1, if op == Op::And { wanted & !by_x } else { wanted }))

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::aggregate::constant_field;
 use super::into_select::may_speculate;
-use super::support::{MAX_INCOMING, Values};
+use super::support::{MAX_INCOMING, Values, all_listed, listed};
 use crate::claim::Claim;
 use crate::inspect::Inspect;
 use crate::matching::require;
@@ -35,13 +35,11 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, phi: H::Value) -
         }
         let (operation, ty) = (cx.host.operation(root), cx.ty(root));
         let operation = Operation { flags: operation.flags - Flags::RANGE, ..operation };
-        let values: Values<_> = (ways.into_iter())
-            .map(|way| match way {
-                Incoming::Value(value) => value,
-                Incoming::Built(end, operands) => cx.insert(end, operation, ty, &operands),
-                Incoming::Dead => cx.poison(ty),
-            })
-            .collect();
+        let values = listed(ways.iter().map(|way| match *way {
+            Incoming::Value(value) => value,
+            Incoming::Built(end, ref operands) => cx.insert(end, operation, ty, operands),
+            Incoming::Dead => cx.poison(ty),
+        }));
         let Some(merged) = cx.host.build_phi(phi, ty, &values) else { return root };
         cx.adopt(merged);
         cx.replace_value(root, merged);
@@ -133,7 +131,7 @@ fn on_edge<H: Host>(
     let taken = |&value: &H::Value| {
         if cx.is_constant(value) { Some(value) } else { incoming_from(cx, value, from, hint) }
     };
-    operands.iter().map(taken).collect()
+    all_listed(operands.iter().map(taken))
 }
 
 /// The value that a phi takes from a block, which is most likely at `hint`.

@@ -11,19 +11,17 @@ use crate::{Cx, Host, RuleInfo};
 const KNOWN: RuleInfo<'static> = RuleInfo::fold("known_value");
 const GUARDED: RuleInfo<'static> = RuleInfo::fold("dominating_condition");
 
-#[inline]
-pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    // These are constant only if their operands are, unless a guard says what one is.
-    let is_injective =
-        matches!(cx.op(root), Op::Add | Op::Sub | Op::Xor | Op::ZExt | Op::SExt | Op::PtrToInt);
-    let first = cx.host.operand(root, 0);
-    if !cx.ty(root).is_int()
-        || cx.op(root).is_compare()
-        || is_injective && !cx.query().is_tested(first)
-    {
-        return false;
-    }
-    cx.query().is_pinned(root) && {
+/// `root` is an integer, and `first` its first operand.
+#[inline(always)]
+pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op, first: H::Value) -> bool {
+    let may_be_pinned = match op {
+        // These are constant only if their operands are, unless a guard says what one is.
+        Op::Add | Op::Sub | Op::Xor | Op::ZExt | Op::SExt | Op::PtrToInt => {
+            cx.query().is_tested(first)
+        }
+        _ => !op.is_compare(),
+    };
+    may_be_pinned && cx.query().is_pinned(root) && {
         let bounds = cx.query().bounds(root);
         replace(cx, root, &bounds)
     }
@@ -47,7 +45,7 @@ fn replace<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, bounds: &Bounds) -> bool
 }
 
 /// A compare that the branches and assumptions before it have settled.
-#[inline]
+#[inline(always)]
 pub(super) fn fold_compare<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     let [a, b] = cx.host.operands(root);
     // Of two addresses, the bounds say something only if one is a number.

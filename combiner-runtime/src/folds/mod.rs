@@ -49,12 +49,16 @@ pub use names::FOLDS;
 pub(crate) const DEAD_CODE: RuleInfo<'static> = RuleInfo::fold("dead_code");
 
 /// The folds that put an instruction in the form that rules expect. Says whether one fired.
-#[inline]
+#[inline(always)]
 pub(crate) fn before_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
     (matches!(op, Op::ExtractElement | Op::ExtractValue) && without_constants(cx, root, op))
-        || cx.is_constant(cx.host.operand(root, 0))
-            && (constant::fold(cx, root) || order::fold(cx, root))
+        || cx.is_constant(cx.host.operand(root, 0)) && with_constant_first(cx, root)
         || op.is_compare() && known::fold_compare(cx, root)
+}
+
+#[inline(never)]
+fn with_constant_first<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
+    constant::fold(cx, root) || order::fold(cx, root)
 }
 
 /// The folds that read a long chain or a long vector at once, and make no long constant on the way.
@@ -75,16 +79,23 @@ pub(crate) fn is_on_long_vector<H: Host>(cx: &Cx<'_, H>, root: H::Value) -> bool
 }
 
 /// The folds for a computed instruction that no rule applies to. Says whether one fired.
-#[inline]
+#[inline(always)]
 pub(crate) fn after_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
-    known::fold(cx, root)
+    let (ty, first) = (cx.ty(root), cx.host.operand(root, 0));
+    let is_choice = |value| matches!(cx.op(value), Op::Select | Op::Phi);
+    let may_have_choice = match cx.host.operand_count(root) {
+        1 => is_choice(first),
+        2 => is_choice(first) || is_choice(cx.host.operand(root, 1)),
+        _ => true,
+    };
+    ty.is_int() && known::fold(cx, root, op, first)
         || by_operation(cx, root, op)
-        || into_choice(cx, root)
-        || cx.lanes(root).is_vector() && through_shuffle::fold_hoist(cx, root)
+        || may_have_choice && into_choice(cx, root)
+        || ty.lanes().is_vector() && through_shuffle::fold_hoist(cx, root)
 }
 
 /// The folds for an instruction that is not computed. Says whether one fired.
-#[inline]
+#[inline(always)]
 pub(crate) fn without_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
     match op {
         Op::Phi => phi::fold(cx, root) || out_of_phi::fold(cx, root),
@@ -103,25 +114,29 @@ pub(crate) fn without_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op)
     }
 }
 
+#[inline(always)]
 fn by_operation<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
     match op {
         Op::Or | Op::FShl if bit_permutation::fold(cx, root) => true,
         Op::Sub => negate::fold(cx, root),
         Op::Xor => invert::fold(cx, root),
         Op::And | Op::Or => {
-            ranges::fold(cx, root) || assumed::fold(cx, root) || demanded_bits::fold(cx, root)
+            cx.is_bool(root) && (ranges::fold(cx, root) || assumed::fold(cx, root))
+                || demanded_bits::fold(cx, root)
         }
         Op::Shl | Op::LShr | Op::AShr | Op::FShl | Op::FShr => demanded_bits::fold(cx, root),
         Op::Trunc => resize::fold(cx, root) || demanded_bits::fold(cx, root),
         Op::ZExt | Op::SExt => resize::fold(cx, root),
-        Op::ICmp => by_compared(cx, root) || demanded_bits::fold(cx, root),
+        Op::ICmp => by_compared(cx, root) || demanded_bits::fold_compare(cx, root),
         Op::FCmp => table::fold_compare(cx, root).is_some(),
         Op::Select | Op::Freeze if cx.ty(root).kind() >= Kind::Pair => {
             aggregate::fold_choice(cx, root).is_some()
         }
         Op::Select if cx.is_constant(cx.host.operand(root, 0)) => shuffle::fold(cx, root),
         Op::Select => {
-            ranges::fold(cx, root) || equal_arm::fold(cx, root) || assumed::fold(cx, root)
+            cx.is_bool(root) && ranges::fold(cx, root)
+                || equal_arm::fold(cx, root)
+                || assumed::fold(cx, root)
         }
         Op::ExtractValue => aggregate::fold_extract(cx, root),
         Op::InsertValue => aggregate::fold_insert(cx, root),
@@ -137,20 +152,20 @@ fn by_operation<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
 }
 
 /// The folds of an `icmp` that each look for one kind of operand.
-#[inline]
+#[inline(always)]
 fn by_compared<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    let [a, b] = cx.host.operands(root).map(|operand| cx.op(operand));
+    let (a, b) = (cx.op(cx.host.operand(root, 0)), cx.op(cx.host.operand(root, 1)));
     let fired = match a {
         Op::Gep | Op::Opaque | Op::Alloca | Op::PtrToInt => objects::fold(cx, root),
         Op::Load | Op::And => table::fold_compare(cx, root).is_some(),
         Op::Mul => wide_product::fold(cx, root).is_some(),
         _ => false,
     };
-    fired || [a, b].contains(&Op::ExtractValue) && exchange::fold(cx, root).is_some()
+    fired || (a == Op::ExtractValue || b == Op::ExtractValue) && exchange::fold(cx, root).is_some()
 }
 
 /// Pushes an operation through a select or a phi among its operands.
-#[inline]
+#[inline(never)]
 fn into_choice<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     (0..cx.host.operand_count(root)).any(|index| {
         let operand = cx.host.operand(root, index);

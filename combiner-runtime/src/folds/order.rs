@@ -1,7 +1,6 @@
 //! A constant goes on the right of an operation that commutes.
 
-use smallvec::SmallVec;
-
+use super::support::listed;
 use crate::plan::Term;
 use crate::{Cx, Host, RuleInfo};
 
@@ -13,8 +12,8 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
 }
 
 fn plan<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {
-    let mut operands: SmallVec<[_; 4]> =
-        (0..cx.host.operand_count(root)).map(|at| Term::Old(cx.host.operand(root, at))).collect();
+    let mut operands =
+        listed((0..cx.host.operand_count(root)).map(|at| Term::Old(cx.host.operand(root, at))));
     operands.swap(0, 1);
     let mut operation = cx.host.operation(root);
     operation.pred = operation.pred.swapped();

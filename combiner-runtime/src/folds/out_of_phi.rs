@@ -73,16 +73,17 @@ fn plan<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<Sunk<H::Value>> {
     require(
         op <= Op::FCmp || is_cast || (Op::FNeg..=Op::FRem).contains(&op) || op == Op::ExtractValue,
     )?;
+    let is_alike = |value| cx.op(value) == op || op == Op::ZExt && cx.is_constant(value);
+    require((0..count).all(|at| is_alike(cx.host.operand(phi, at))))?;
     let (incoming, operands) = (cx.all_operands(phi), cx.all_operands(model));
     let (mut varying, mut instructions) = (None, 0);
     for &value in &incoming {
         if cx.is_constant(value) {
-            require(op == Op::ZExt)?;
             varying = Some(0);
             continue;
         }
         let found = cx.host.operation(value);
-        require((found.op, found.pred) == (op, operation.pred))?;
+        require(found.pred == operation.pred)?;
         require(cx.host.use_count(value) <= count && cx.host.users(value).all(|user| user == phi))?;
         require(!merges(cx, value, cx.host.operand(value, 0)))?;
         operation.flags &= found.flags - Flags::RANGE;

@@ -1,7 +1,6 @@
 //! Phis that need not be: of one value, equal to another, or dead in a cycle.
 
 use ops::{Lane, Op};
-use smallvec::{SmallVec, smallvec};
 
 use super::into_phi::incoming_from;
 use super::join;
@@ -15,6 +14,35 @@ const DEAD: RuleInfo<'static> = RuleInfo::fold("dead_phi_cycle");
 
 /// How many phis are looked at together, and how many incoming values each may have.
 const LIMIT: usize = 16;
+
+/// Instructions that are looked at together.
+struct Web<V> {
+    members: [V; LIMIT],
+    count: usize,
+}
+
+impl<V: Copy + Eq> Web<V> {
+    #[inline]
+    fn of(phi: V) -> Self {
+        Web { members: [phi; LIMIT], count: 1 }
+    }
+
+    #[inline]
+    fn get(&self, index: usize) -> Option<V> {
+        self.members[..self.count].get(index).copied()
+    }
+
+    /// `None` if there is no room.
+    #[inline]
+    fn add(&mut self, value: V) -> Option<()> {
+        // The places that are free hold the first member.
+        if !self.members.iter().fold(false, |has, &member| has | (member == value)) {
+            *self.members.get_mut(self.count)? = value;
+            self.count += 1;
+        }
+        Some(())
+    }
+}
 
 #[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> bool {
@@ -57,19 +85,16 @@ fn only_value<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<H::Value> {
 
 /// The one value that enters a set of phis that otherwise only pass each other on.
 fn only_value_of_web<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<H::Value> {
-    require((0..cx.host.operand_count(phi)).any(|at| cx.op(cx.host.operand(phi, at)) == Op::Phi))?;
-    let (mut web, mut only): (SmallVec<[_; LIMIT]>, _) = (smallvec![phi], None);
-    let mut next = 0;
-    while let Some(&member) = web.get(next) {
+    let (mut web, mut only, mut next) = (Web::of(phi), None, 0);
+    while let Some(member) = web.get(next) {
         next += 1;
         require(cx.host.operand_count(member) <= LIMIT)?;
         for index in 0..cx.host.operand_count(member) {
             let value = cx.host.operand(member, index);
-            if cx.op(value) != Op::Phi {
+            if cx.op(value) == Op::Phi {
+                web.add(value)?;
+            } else {
                 require(*only.get_or_insert(value) == value)?;
-            } else if !web.contains(&value) {
-                require(web.len() < LIMIT)?;
-                web.push(value);
             }
         }
     }
@@ -84,25 +109,13 @@ fn is_dead<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> bool {
         let op = cx.op(user);
         op == Op::Phi || cx.is_alone(user) && !op.may_trap() && cx.host.is_removable(user)
     };
-    if !cx.host.users(phi).take(LIMIT).all(passes_on) {
-        return false;
-    }
-    let (mut web, mut next): (SmallVec<[_; LIMIT]>, _) = (smallvec![phi], 0);
-    while let Some(&member) = web.get(next) {
+    let (mut web, mut next) = (Web::of(phi), 0);
+    while let Some(member) = web.get(next) {
         next += 1;
-        if cx.host.use_count(member) > LIMIT {
+        if cx.host.use_count(member) > LIMIT
+            || !cx.host.users(member).all(|user| passes_on(user) && web.add(user).is_some())
+        {
             return false;
-        }
-        for user in cx.host.users(member) {
-            if !passes_on(user) {
-                return false;
-            }
-            if !web.contains(&user) {
-                if web.len() == LIMIT {
-                    return false;
-                }
-                web.push(user);
-            }
         }
     }
     true
@@ -113,8 +126,9 @@ fn twin<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> Option<H::Value> {
     let (count, block) = (cx.host.operand_count(phi), cx.host.block_of(phi));
     let is_twin = |&other: &H::Value| {
         other != phi
-            && cx.host.operation(other) == cx.host.operation(phi)
+            && cx.op(other) == Op::Phi
             && cx.host.block_of(other) == block
+            && cx.host.operation(other) == cx.host.operation(phi)
             && cx.ty(other) == cx.ty(phi)
             && (0..count).all(|at| {
                 let theirs = cx
@@ -124,8 +138,8 @@ fn twin<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> Option<H::Value> {
                 theirs == Some(cx.host.operand(phi, at))
             })
     };
-    match (0..count).map(|at| cx.host.operand(phi, at)).find(|&value| cx.op(value).is_instruction())
-    {
+    let shared = (0..count).find(|&at| cx.op(cx.host.operand(phi, at)).is_instruction());
+    match shared.map(|at| cx.host.operand(phi, at)) {
         Some(shared) if cx.host.use_count(shared) == 1 => None,
         Some(shared) => cx.host.users(shared).take(LIMIT).find(is_twin),
         None => {

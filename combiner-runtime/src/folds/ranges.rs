@@ -12,9 +12,10 @@ use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("merge_ranges");
 
+/// `root` is a condition.
 #[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    cx.is_bool(root) && cx.attempt(&INFO, root, &plan)
+    cx.attempt(&INFO, root, &plan)
 }
 
 fn plan<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {

@@ -12,12 +12,15 @@ const NARROW: RuleInfo<'static> = RuleInfo::fold("narrow_expression");
 const WIDEN: RuleInfo<'static> = RuleInfo::fold("widen_expression");
 const DEPTH: u32 = 8;
 
-#[inline]
+#[inline(always)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     let source = cx.host.operand(root, 0);
-    cx.is_alone(source)
-        && !is_cast(cx.op(source))
-        && cx.ty(source).is_int()
+    cx.is_alone(source) && !is_cast(cx.op(source)) && fold_expression(cx, root, source)
+}
+
+#[inline(never)]
+fn fold_expression<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, source: H::Value) -> bool {
+    cx.ty(source).is_int()
         && cx.ty(root).is_int()
         && cx.may_retype(cx.ty(source), cx.ty(root))
         && cx.attempt(if cx.op(root) == Op::Trunc { &NARROW } else { &WIDEN }, root, &plan)

@@ -16,6 +16,26 @@ pub(super) const MAX_INCOMING: usize = 64;
 
 pub(super) type Values<V> = SmallVec<[V; 4]>;
 
+/// As `collect`, which costs several times as much for so few.
+#[inline(always)]
+pub(super) fn listed<V>(items: impl IntoIterator<Item = V>) -> Values<V> {
+    let mut list = Values::new();
+    for item in items {
+        list.push(item);
+    }
+    list
+}
+
+/// The same, unless one is missing.
+#[inline(always)]
+pub(super) fn all_listed<V>(items: impl IntoIterator<Item = Option<V>>) -> Option<Values<V>> {
+    let mut list = Values::new();
+    for item in items {
+        list.push(item?);
+    }
+    Some(list)
+}
+
 /// A term, if it could be planned.
 pub(super) type Planned<H> = Option<Term<<H as Host>::Value>>;
 
@@ -26,7 +46,7 @@ impl<H: Host> Cx<'_, H> {
     }
 
     /// The bounds of `value` where the root stands, as a premise of the plan.
-    #[inline]
+    #[inline(never)]
     pub(super) fn known(&mut self, value: H::Value) -> Bounds {
         let at = self.at;
         let bounds = self.query().bounds_at(value, at);
@@ -34,6 +54,16 @@ impl<H: Host> Cx<'_, H> {
             self.rest_on(value, &bounds);
         }
         bounds
+    }
+
+    /// Likewise, the bits that are known to be zero, and those known to be one.
+    #[inline(always)]
+    pub(super) fn known_bits(&mut self, value: H::Value) -> [u128; 2] {
+        if self.watch.logs {
+            self.known(value);
+        }
+        let at = self.at;
+        self.query().bits_at(value, at)
     }
 
     #[cold]
@@ -86,10 +116,7 @@ impl<H: Host> Cx<'_, H> {
     }
 
     pub(super) fn all_operands(&self, value: H::Value) -> Values<H::Value> {
-        let mut operands = Values::new();
-        (0..self.host.operand_count(value))
-            .for_each(|at| operands.push(self.host.operand(value, at)));
-        operands
+        listed((0..self.host.operand_count(value)).map(|at| self.host.operand(value, at)))
     }
 
     pub(super) fn number(&mut self, ty: Type, bits: u128) -> Term<H::Value> {
@@ -123,7 +150,7 @@ impl<H: Host> Cx<'_, H> {
         index: usize,
         operand: Term<H::Value>,
     ) -> Planned<H> {
-        let mut operands: Values<_> = self.all_operands(value).into_iter().map(Term::Old).collect();
+        let mut operands = listed(self.all_operands(value).iter().map(|&old| Term::Old(old)));
         operands[index] = operand;
         let operation = Operation { flags: Flags::NONE, ..self.host.operation(value) };
         self.build(operation, self.ty(value), &operands)
@@ -136,7 +163,7 @@ impl<H: Host> Cx<'_, H> {
         ty: Type,
         operands: &[H::Value],
     ) -> Option<H::Value> {
-        let terms: Values<_> = operands.iter().map(|&operand| Term::Old(operand)).collect();
+        let terms = listed(operands.iter().map(|&operand| Term::Old(operand)));
         match self.folded(operation, ty, &terms) {
             Some(Term::Old(constant)) => Some(constant),
             _ => self.simplified(operation, ty, operands),

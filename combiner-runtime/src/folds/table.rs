@@ -15,7 +15,7 @@ const ENTRY: RuleInfo<'static> = RuleInfo::fold("constant_table_entry");
 const COMPARE: RuleInfo<'static> = RuleInfo::fold("constant_table_compare");
 const MAX_ENTRIES: i128 = 1024;
 
-#[inline]
+#[inline(always)]
 pub(super) fn fold_load<H: Host>(cx: &mut Cx<'_, H>, load: H::Value) -> Option<()> {
     let pointer = cx.host.operand(load, 0);
     require(may_be_global(cx, pointer))?;
@@ -30,35 +30,31 @@ fn fold_entry<H: Host>(cx: &mut Cx<'_, H>, load: H::Value, pointer: H::Value) ->
 }
 
 /// A cheap test that spares most addresses from being worked out.
-#[inline]
+#[inline(always)]
 fn may_be_global<H: Host>(cx: &Cx<'_, H>, mut pointer: H::Value) -> bool {
-    for _ in 0..2 {
+    if cx.op(pointer) == Op::Gep {
+        pointer = cx.host.operand(pointer, 0);
         if cx.op(pointer) == Op::Gep {
             pointer = cx.host.operand(pointer, 0);
         }
     }
     cx.op(pointer) == Op::Opaque
-        && cx.host.is_numeric(pointer)
         && cx.host.users(pointer).next().is_none()
+        && cx.host.is_numeric(pointer)
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn fold_compare<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {
     let tested = cx.host.operand(root, 0);
-    let masked = cx.host.with_constant(tested, Op::And);
-    let load = masked.map_or(tested, |(load, _)| load);
+    let load = if cx.op(tested) == Op::And { cx.host.operand(tested, 0) } else { tested };
     require(cx.op(load) == Op::Load && may_be_global(cx, cx.host.operand(load, 0)))?;
-    fold_entries(cx, root, load, masked.map(|(_, mask)| mask))
+    fold_entries(cx, root, load)
 }
 
 #[inline(never)]
-fn fold_entries<H: Host>(
-    cx: &mut Cx<'_, H>,
-    root: H::Value,
-    load: H::Value,
-    mask: Option<Const>,
-) -> Option<()> {
+fn fold_entries<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, load: H::Value) -> Option<()> {
     let [tested, limit] = cx.host.operands(root);
+    let mask = if tested == load { None } else { Some(cx.host.splat(cx.host.operand(tested, 1))?) };
     let limit = cx.host.splat(limit)?;
     let (operation, ty) = (cx.host.operation(root), cx.ty(load));
     require(!ty.lanes().is_vector())?;

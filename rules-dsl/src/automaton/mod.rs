@@ -1,8 +1,8 @@
 //! The automaton of a root operation: the tests of all its rules' sources, each made once where
 //! rules agree on it. This module chooses and orders the tests, and knows nothing of Rust.
 //!
-//! An automaton does not stop at a match: it lists them all, and the combiner tries them in file
-//! order. So tests may come in any order, but for one invariant. Each rule's loops over commuted
+//! An automaton does not stop at a match: it finds them all, and the first in file order that makes a
+//! plan wins. So tests may come in any order, but for one invariant. Each rule's loops over commuted
 //! forms nest as the interpreter's choices do, so that its matches are found in the same order.
 
 mod guard;

@@ -60,7 +60,7 @@ pub(super) fn merge(patterns: &[Pattern]) -> Block {
 
 fn block(mut threads: Vec<Thread>) -> Block {
     let finished = threads.extract_if(.., |thread| thread.is_finished());
-    let mut steps: Block = finished.map(|thread| Step::Accept(thread.pattern)).collect();
+    let mut steps: Vec<_> = finished.map(|it| (it.pattern, Step::Accept(it.pattern))).collect();
     while let Some(Tally { question, number, answers, .. }) = choose(&threads) {
         let mut arms: Vec<Vec<Thread>> = answers.iter().map(|_| Vec::new()).collect();
         for mut thread in std::mem::take(&mut threads) {
@@ -78,9 +78,13 @@ fn block(mut threads: Vec<Thread>) -> Block {
             }
         }
         let answers = answers.iter().map(|&(answer, _)| answer);
-        steps.push(Step::Ask(question.clone(), answers.zip(arms.into_iter().map(block)).collect()));
+        let earliest = arms.iter().flatten().map(|thread| thread.pattern).min().unwrap_or(0);
+        let arms = answers.zip(arms.into_iter().map(block)).collect();
+        steps.push((earliest, Step::Ask(question.clone(), arms)));
     }
-    steps
+    // A plan is made in vain if an earlier rule makes one after it.
+    steps.sort_by_key(|&(earliest, _)| earliest);
+    steps.into_iter().map(|(_, step)| step).collect()
 }
 
 /// The question to ask next, with answers that exclude each other.

@@ -82,7 +82,7 @@ pub(super) fn emit(
     };
     let (body, parts) = (printer.block(&automaton.start), printer.functions);
     quote! {
-        /// Lists every way in which the source of a rule matches at `r`.
+        /// Finds every way in which the source of a rule matches at `r`.
         pub fn find<H: Host>(m: &mut Matcher<H>, r: &Node<H>) { #body }
 
         #(#parts)*
