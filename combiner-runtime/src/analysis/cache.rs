@@ -215,11 +215,13 @@ impl<V: Copy + Eq> Cache<V> {
         self.recent.iter().find(|&&(of, _)| of == asked).map(|&(_, place)| place)
     }
 
-    /// Remembers bounds that are kept at `place`, or that are to be there if they are fleeting.
+    /// Remembers the bounds at `place`, and says where they are now.
     #[inline]
     pub fn keep_recent(&mut self, asked: [u32; 2], mut place: Place) -> Place {
         if is_fleeting(place) {
-            place = self.copy(place, RECENT + Place::from(self.older));
+            let bounds = *self.narrow(place);
+            place = RECENT + Place::from(self.older);
+            self.narrow[place as usize].0 = bounds;
         }
         self.recent[usize::from(self.older)] = (asked, place);
         self.older = !self.older;
@@ -231,12 +233,6 @@ impl<V: Copy + Eq> Cache<V> {
     pub fn hold(&mut self, bounds: Bounds<u64>) -> Place {
         self.narrow[HELD as usize].0 = bounds;
         HELD
-    }
-
-    #[inline]
-    fn copy(&mut self, from: Place, to: Place) -> Place {
-        self.narrow[to as usize].0 = *self.narrow(from);
-        to
     }
 
     #[inline]

@@ -91,13 +91,11 @@ impl<'m, 'a, H: Host> Matcher<'m, 'a, H> {
         if !self.places.contains(&place) {
             return;
         }
-        match self.best {
-            Best::Unsought => {
-                self.cx.now.begin(self.root);
-                self.best = Best::None;
-            }
-            Best::InHand => self.shelve(),
-            Best::None | Best::Shelved => {}
+        if self.best == Best::Unsought {
+            self.cx.now.begin(self.root);
+            self.best = Best::None;
+        } else if self.best == Best::InHand {
+            self.shelve();
         }
         if body.call(self.cx, bound).is_none() {
             return self.cx.now.begin_again();
@@ -108,6 +106,7 @@ impl<'m, 'a, H: Host> Matcher<'m, 'a, H> {
         (self.places.end, self.best) = (place, Best::InHand);
     }
 
+    #[cold]
     #[inline(never)]
     fn shelve(&mut self) {
         let lane = self.cx.now.lane;

@@ -25,7 +25,23 @@ struct Moved<V> {
 #[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     let moves_bits = |at| is_move(cx.op(cx.host.operand(root, at)));
-    moves_bits(0) && moves_bits(1) && cx.attempt(&INFO, root, &plan)
+    let source = |at| first_source(cx, cx.host.operand(root, at));
+    moves_bits(0) && moves_bits(1) && source(0) == source(1) && cx.attempt(&INFO, root, &plan)
+}
+
+/// The one value that the bits of `value` can all come from.
+fn first_source<H: Host>(cx: &Cx<'_, H>, value: H::Value) -> Option<H::Value> {
+    let down = std::iter::successors(Some(value), |&value| cx.host.first_operand(value));
+    down.take(BUDGET as usize).find(|&value| !only_moves(cx, value))
+}
+
+fn only_moves<H: Host>(cx: &Cx<'_, H>, value: H::Value) -> bool {
+    let is_fixed = |at| cx.host.splat(cx.host.operand(value, at)).is_some();
+    match cx.op(value) {
+        Op::And | Op::Shl | Op::LShr => is_fixed(1),
+        Op::FShl => is_fixed(2),
+        op => is_move(op),
+    }
 }
 
 fn is_move(op: Op) -> bool {
@@ -64,14 +80,8 @@ fn trace<H: Host>(
     value: H::Value,
     budget: &mut u32,
 ) -> Option<Moved<H::Value>> {
-    let (op, width) = (cx.op(value), cx.ty(value).width() as usize);
-    let is_fixed = |at| cx.host.splat(cx.host.operand(value, at)).is_some();
-    let only_moves = match op {
-        Op::And | Op::Shl | Op::LShr => is_fixed(1),
-        Op::FShl => is_fixed(2),
-        _ => is_move(op),
-    };
-    if only_moves {
+    let width = cx.ty(value).width() as usize;
+    if only_moves(cx, value) {
         return look_into(cx, value, budget);
     }
     require(width <= MAX_WIDTH && !cx.is_constant(value))?;
