@@ -9,7 +9,7 @@ use crate::Block;
 /// A position in a list. 0 is none.
 pub(super) type Place = u32;
 
-/// Among the narrow bounds, a width from 1 to 64 is the place of knowing nothing. After those come
+/// Among the narrow bounds, a width up to 64 is the place of knowing nothing. After those come
 /// these places, for bounds that are not kept: one for a single use, two for the latest that were
 /// found with guards, and one for the first of a pair.
 const PASSING: Place = u64::BITS + 1;
@@ -161,7 +161,7 @@ impl<V: Copy + Eq> Cache<V> {
         self.wide[place as usize - 1].0
     }
 
-    /// Records that nothing is known of a value of 1 to 64 bits.
+    /// Records that nothing is known of a value of up to 64 bits.
     #[inline]
     pub fn keep_unknown(&mut self, index: usize, width: u32) -> Place {
         self.entry(index).current = width;

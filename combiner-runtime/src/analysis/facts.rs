@@ -52,10 +52,10 @@ impl<H: Host> Query<'_, H> {
         {
             return fact.holds(&[first, last]).into();
         }
-        match operands {
-            &[Operand::Value(value)] => self.of_one(fact, value, at).into(),
-            &[a, b] if fact == Fact::ImpliesPoison => self.passes_poison(a, b).into(),
-            &[a, b] => self.of_two(fact, a, b, at),
+        match *operands {
+            [Operand::Value(value)] => self.of_one(fact, value, at).into(),
+            [a, b] if fact == Fact::ImpliesPoison => self.passes_poison(a, b).into(),
+            [a, b] => self.of_two(fact, a, b, at),
             _ => Truth::Unknown,
         }
     }

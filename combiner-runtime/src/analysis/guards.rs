@@ -4,26 +4,22 @@
 //! it dominates. Branching on undef or poison is undefined behaviour, so what a guard says holds of
 //! every read.
 
-use ops::{Flags, Op, Pred};
-use smallvec::SmallVec;
+use ops::{Op, Pred};
 
 use super::Query;
 use super::bounds::Bounds;
 use super::cache::{Place, is_fleeting};
+use super::conditions::{LOGIC_DEPTH, is_part};
 use super::dominators::Dominators;
-use super::span::Span;
 use super::values::{DEPTH, GLANCE};
 use super::word::Word;
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::{Block, Host};
 
 /// How many tests of one value are tried, from the latest, and how many cases of a switch.
 const MAX_TESTS: usize = 32;
 /// How far back in its block an assumption is looked for.
 const MAX_DISTANCE: usize = 32;
-/// How many `and`, `or` and `not` are looked through.
-pub(super) const LOGIC_DEPTH: u32 = 4;
 
 /// Something that has happened whenever a place is reached.
 #[derive(Clone, Copy)]
@@ -179,7 +175,7 @@ impl<H: Host> Query<'_, H> {
         [self.tables.cache.hold(first), second]
     }
 
-    /// The same for one.
+    /// The same for one value.
     #[inline(always)]
     pub(super) fn one_at(&mut self, value: H::Value, at: H::Value) -> &Bounds<u64> {
         let place = self.place_at(value, at);
@@ -325,149 +321,6 @@ impl<H: Host> Query<'_, H> {
             _ => None,
         }
     }
-
-    /// Narrows the bounds of `value` by `condition` being `truth` of the same read of it.
-    #[inline]
-    pub(super) fn narrow<W: Word>(
-        &mut self,
-        value: H::Value,
-        bounds: &mut Bounds<W>,
-        condition: H::Value,
-        truth: bool,
-    ) {
-        if self.host.op(condition) != Op::ICmp {
-            return self.narrow_by_atoms(value, bounds, condition, truth);
-        }
-        self.note(condition);
-        self.narrow_by_atom(value, bounds, condition, truth);
-    }
-
-    #[inline(never)]
-    fn narrow_by_atoms<W: Word>(
-        &mut self,
-        value: H::Value,
-        bounds: &mut Bounds<W>,
-        condition: H::Value,
-        truth: bool,
-    ) {
-        for &(atom, truth) in &self.atoms(condition, truth) {
-            self.narrow_by_atom(value, bounds, atom, truth);
-        }
-    }
-
-    /// The conditions whose values follow from that of `condition`, itself included.
-    #[inline(never)]
-    pub fn atoms(&mut self, condition: H::Value, truth: bool) -> SmallVec<[(H::Value, bool); 8]> {
-        let mut atoms = SmallVec::<[_; 8]>::new();
-        atoms.push((condition, truth));
-        let mut next = 0;
-        while let Some(&(condition, truth)) =
-            atoms.get(next).filter(|_| next < 2 * LOGIC_DEPTH as usize)
-        {
-            next += 1;
-            if let Some(inner) = self.host.inverted(condition) {
-                atoms.push((inner, !truth));
-            } else if let Some((is_and, a, b)) = self.host.logic(condition)
-                && is_and == truth
-            {
-                atoms.push((a, truth));
-                atoms.push((b, truth));
-            }
-        }
-        atoms.iter().for_each(|&(atom, _)| self.note(atom));
-        atoms
-    }
-
-    #[inline(never)]
-    pub(super) fn narrow_by_atom<W: Word>(
-        &mut self,
-        value: H::Value,
-        bounds: &mut Bounds<W>,
-        atom: H::Value,
-        truth: bool,
-    ) {
-        let operation = self.host.operation(atom);
-        if atom == value {
-            *bounds = Bounds::exactly(1, truth.into());
-        } else if operation.op == Op::Trunc && self.host.operand(atom, 0) == value {
-            let known = if operation.flags.contains(Flags::NUW) { W::MAX } else { W::ONE };
-            *bounds = bounds.with_bits(known ^ W::from(truth), truth.into()).tightened();
-        } else if operation.op == Op::ICmp {
-            let pred = if truth { operation.pred } else { operation.pred.inverse() };
-            let [left, right] = self.host.operands(atom);
-            let narrowed = self
-                .given_side(value, bounds, [left, right], pred, operation.flags)
-                .or_else(|| {
-                    self.given_side(value, bounds, [right, left], pred.swapped(), operation.flags)
-                });
-            if let Some(narrowed) = narrowed.filter(|narrowed| narrowed != bounds) {
-                *bounds = narrowed;
-                bounds.tighten();
-            }
-        }
-    }
-
-    /// What `side pred other` says of `value`, if the side is made of it. It needs tightening.
-    #[inline(always)]
-    fn given_side<W: Word>(
-        &mut self,
-        value: H::Value,
-        bounds: &Bounds<W>,
-        [side, other]: [H::Value; 2],
-        pred: Pred,
-        flags: Flags,
-    ) -> Option<Bounds<W>> {
-        if side != value {
-            require(is_part(self.host.op(side)) && self.host.operand(side, 0) == value)?;
-            return self.given_part(*bounds, side, pred, other).inspect(|_| self.note(side));
-        }
-        let other = self.sized::<W>(other);
-        let narrowed = bounds.where_compares(pred, &other);
-        if !flags.contains(Flags::SAMESIGN) {
-            return Some(narrowed);
-        }
-        let sign = W::ONE << (bounds.width - 1);
-        Some(narrowed.with_bits(other.zero & sign, other.one & sign))
-    }
-
-    /// The same, where what is compared is `part`, made of the value and a constant.
-    #[inline(never)]
-    fn given_part<W: Word>(
-        &mut self,
-        bounds: Bounds<W>,
-        part: H::Value,
-        pred: Pred,
-        limit: H::Value,
-    ) -> Option<Bounds<W>> {
-        let (op, limit) = (self.host.op(part), self.host.splat(limit)?);
-        if op == Op::ZExt {
-            let span = Span::satisfying(pred, limit)?;
-            let seen = Bounds::unknown(limit.width()).with_span(span).tightened();
-            let [low, high] = [seen.ulo, seen.uhi].map(|end| W::wrapped(end.min(W::MAX.into())));
-            return Some(bounds.with_unsigned(low, high));
-        }
-        let constant = W::wrapped(self.host.splat(self.host.operand(part, 1))?.bits());
-        let span = Span::of_compare(pred, limit.width(), W::wrapped(limit.bits()))?;
-        if op == Op::Add {
-            return Some(bounds.with_span(span.minus(constant)));
-        }
-        let seen = Bounds::unknown(limit.width()).with_span(span).tightened();
-        Some(match op {
-            Op::And => {
-                let only =
-                    if constant.is_sparse() && seen.ulo.is_set() { constant } else { W::ZERO };
-                let bits = bounds.with_bits(seen.zero & constant, seen.one | only);
-                bits.with_unsigned(seen.ulo, W::MAX)
-            }
-            Op::Or => {
-                bounds.with_bits(seen.zero, seen.one & !constant).with_unsigned(W::ZERO, seen.uhi)
-            }
-            _ if constant >= W::from(bounds.width) => return None,
-            _ => bounds
-                .with_bits(seen.zero << constant.amount(), seen.one << constant.amount())
-                .with_non_zero(seen.ulo.is_set()),
-        })
-    }
 }
 
 /// An instruction whose one use is a test of it will not be asked about.
@@ -516,8 +369,4 @@ fn each_part_under<H: Host>(
     for index in 0..host.operand_count(logic) {
         each_part(host, host.operand(logic, index), depth, found);
     }
-}
-
-fn is_part(op: Op) -> bool {
-    matches!(op, Op::Add | Op::And | Op::Or | Op::LShr | Op::ZExt)
 }

@@ -6,6 +6,7 @@
 mod bounds;
 mod cache;
 mod classes;
+mod conditions;
 mod definedness;
 mod dominators;
 mod facts;

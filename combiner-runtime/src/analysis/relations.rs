@@ -3,7 +3,8 @@
 use ops::{Flags, Op, Operation, Pred, PredFn};
 
 use super::Query;
-use super::guards::{Guard, LOGIC_DEPTH};
+use super::conditions::LOGIC_DEPTH;
+use super::guards::Guard;
 use super::span::Span;
 use super::word::Word;
 use crate::Host;

@@ -63,7 +63,7 @@ impl<H: Host> Query<'_, H> {
         let (index, width) = (self.host.index(value), self.host.ty(value).width());
         if self.host.op(value) == Op::Const {
             self.tables.cache.keep_constant(index, self.of_constant(value))
-        } else if width > 0 && self.is_blank(value) {
+        } else if self.is_blank(value) {
             self.tables.cache.keep_unknown(index, width)
         } else {
             self.place_found(value)

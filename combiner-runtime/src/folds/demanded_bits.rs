@@ -16,6 +16,7 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     let first = cx.host.operand(root, 0);
     // Only `and` and `or` can lose anything of their own, and only an instruction has parts to lose.
     let may_gain = match cx.op(root) {
+        _ if !cx.ty(first).is_int() => false,
         Op::And | Op::Or => {
             let second = cx.host.operand(root, 1);
             !(is_blank(cx, first) && (is_mask(cx, second) || is_blank(cx, second)))
@@ -23,7 +24,7 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
         Op::FShl | Op::FShr => true,
         _ => cx.op(first).is_computed(),
     };
-    may_gain && cx.ty(first).is_int() && cx.attempt(&INFO, root, &plan)
+    may_gain && cx.attempt(&INFO, root, &plan)
 }
 
 /// Only an order with a constant may leave bits unread.
