@@ -36,8 +36,9 @@ setup() {
 
 # Each rule is a seed of its own, since small inputs run faster.
 seed_fuzzers() {
-    mkdir -p fuzz/corpus/ir fuzz/corpus/rules
-    cp fuzz/seeds/*.ll llvm/reducer/tests/data/*.ll fuzz/corpus/ir
+    mkdir -p fuzz/corpus/ir/reducer fuzz/corpus/rules
+    cp fuzz/seeds/*.ll fuzz/corpus/ir
+    cp llvm/reducer/tests/data/*.ll fuzz/corpus/ir/reducer
     cat "$@" rules-dsl/tests/data/*.opt | (cd fuzz/corpus/rules && split_rules)
 }
 
