@@ -146,7 +146,8 @@ impl Subject<'_> {
             Steps { subject: RuleInfo::of(&self.source.name, self.written), taken: vec![] };
         let library: &dyn Rules<_> = patterns::for_llvm();
         let rules = (extra, builtin.then_some(library));
-        Combiner::new().with_folds(builtin).run_observed(function, &rules, &mut steps);
+        let mut combiner = Combiner::new().with_folds(builtin);
+        patterns::combine(&mut combiner, function, &rules, Some(&mut steps));
         let after = self.alone.explain(self.source, function);
 
         let mut first_step = HashMap::new();

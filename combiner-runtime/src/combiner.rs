@@ -6,8 +6,9 @@ use ops::Op;
 
 use crate::analysis::Analyses;
 use crate::context::Attempt;
-use crate::matching::require;
+use crate::edit::View;
 use crate::observe::Watch;
+use crate::require::require;
 use crate::worklist::Worklist;
 use crate::{Cx, Host, Observer, Rules, folds};
 
@@ -103,7 +104,7 @@ impl<V: Copy + Eq + std::fmt::Debug> Combiner<V> {
         // Dead uses would hold back the rules that need an instruction to die.
         for &value in dead.iter().rev().filter(|_| self.folds) {
             cx.edit(&folds::DEAD_CODE, value, |cx| {
-                cx.released.push(value);
+                cx.release(value);
                 value
             });
         }
@@ -124,7 +125,7 @@ impl<V: Copy + Eq + std::fmt::Debug> Combiner<V> {
         watch: Watch<'a>,
     ) -> Cx<'a, H> {
         Cx {
-            host,
+            host: View::new(host),
             rules,
             analyses: take(&mut self.analyses),
             worklist: take(&mut self.worklist),
@@ -170,12 +171,12 @@ impl<H: Host> Cx<'_, H> {
         let mut has_ended = false;
         loop {
             let root = if self.worklist.waiting() == 0
-                && let Some(root) = self.worklist.advance(self.host)
+                && let Some(root) = self.worklist.advance(&*self.host)
             {
                 start = self.watch.steps;
                 self.watch.fuel = start + fuel;
                 root
-            } else if let Some(root) = self.worklist.next_revisit(self.host) {
+            } else if let Some(root) = self.worklist.next_revisit(&*self.host) {
                 if let taken @ SHARE.. = self.watch.steps - start {
                     if std::mem::replace(&mut place, self.worklist.place()) != place {
                         waiting = [usize::MAX; 3];
@@ -184,7 +185,7 @@ impl<H: Host> Cx<'_, H> {
                         return Some(take(&mut self.watch.blamed));
                     }
                     if taken.max(start) >= fuel || self.worklist.is_overworked() {
-                        require(self.worklist.skip_ahead(self.host))?;
+                        require(self.worklist.skip_ahead(&*self.host))?;
                         continue;
                     }
                     let fewest = &mut waiting[3 * taken / fuel];
@@ -211,7 +212,7 @@ impl<H: Host> Cx<'_, H> {
         let (worklist, host) = (&mut self.worklist, &*self.host);
         worklist.next_revisit(host).or_else(|| worklist.advance(host)).or_else(|| {
             self.revisit_stale();
-            self.worklist.next_revisit(self.host)
+            self.worklist.next_revisit(&*self.host)
         })
     }
 

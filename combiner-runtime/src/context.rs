@@ -2,6 +2,7 @@
 //! that it may match.
 
 use crate::analysis::Analyses;
+use crate::edit::View;
 use crate::log::Premise;
 use crate::observe::Watch;
 use crate::plan::Draft;
@@ -10,7 +11,7 @@ use crate::{Host, RuleInfo, Rules};
 
 /// One run of the combiner over one function.
 pub struct Cx<'a, H: Host> {
-    pub(crate) host: &'a mut H,
+    pub(crate) host: View<'a, H>,
     pub(crate) rules: &'a dyn Rules<H>,
     pub(crate) analyses: Analyses<H::Value>,
     pub(crate) worklist: Worklist<H::Value>,

@@ -3,8 +3,8 @@
 use ops::{Flags, Op};
 use smallvec::SmallVec;
 
-use crate::matching::require;
 use crate::plan::Term;
+use crate::require::require;
 use crate::{Cx, Host};
 
 impl<H: Host> Cx<'_, H> {

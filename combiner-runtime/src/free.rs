@@ -2,8 +2,8 @@
 
 use ops::{Operation, Type};
 
-use crate::matching::require;
 use crate::plan::Term;
+use crate::require::require;
 use crate::{Cx, Host, folds};
 
 /// How deep one `free(…)` may lead to others.
@@ -38,13 +38,12 @@ impl<H: Host> Cx<'_, H> {
     ) -> Option<H::Value> {
         require(self.speculating < MAX_DEPTH)?;
         let before = self.insertion_point(self.at)?;
-        let trial = self.host.build(before, operation, ty, operands);
         self.shelve();
         self.speculating += 1;
-        let rules = self.rules;
-        let found = rules.apply(self, trial, &|_| true);
+        let found = self.with_trial(before, (operation, ty, operands), |cx, trial| {
+            cx.rules.apply(cx, trial, &|_| true)
+        });
         self.speculating -= 1;
-        self.host.erase(trial);
         self.take_up_again();
         require(found)?;
         let inner = &mut self.shelf[self.shelved];

@@ -32,6 +32,7 @@ mod log;
 mod matching;
 mod observe;
 mod plan;
+mod require;
 mod revisit;
 mod rules;
 mod simplifier;

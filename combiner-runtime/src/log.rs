@@ -6,8 +6,8 @@ use ops::{Analysis, Const, Fact, Flags, Kind, Lane, Op, Operation, Slot, Type, T
 use smallvec::SmallVec;
 
 use crate::analysis::Operand;
-use crate::matching::require;
 use crate::plan::Term;
+use crate::require::require;
 use crate::{Cx, Host};
 
 /// Something that a rule was told, beyond the instructions that it read.

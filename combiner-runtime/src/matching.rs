@@ -5,14 +5,9 @@ use ops::{Analysis, Const, Fact, Flags, Lane, Lanes, Op, Type};
 
 use crate::analysis::{Operand, Truth};
 use crate::log::Premise;
+use crate::require::require;
 use crate::uneven::lane_to_match;
 use crate::{Cx, Host};
-
-/// Goes on only if `condition` holds.
-#[inline]
-pub fn require(condition: bool) -> Option<()> {
-    if condition { Some(()) } else { None }
-}
 
 /// Instructions.
 impl<H: Host> Cx<'_, H> {
@@ -100,7 +95,7 @@ impl<H: Host> Cx<'_, H> {
     #[inline(never)]
     fn uneven_lane(&mut self, value: H::Value, take: Take) -> Option<Const> {
         require(take != Take::Splat)?;
-        let bits = lane_to_match(self.host, value, self.now.lane)?;
+        let bits = lane_to_match(&*self.host, value, self.now.lane)?;
         require(take == Take::Lane || self.host.lane(value, self.now.lane) != Lane::Poison)?;
         self.now.uneven = self.host.lane_count(value);
         Some(Const::new(self.ty(value), bits))
@@ -118,7 +113,7 @@ impl<H: Host> Cx<'_, H> {
     /// A bound on `value` where the root stands.
     #[inline(always)]
     pub(crate) fn bound(&mut self, analysis: Analysis, value: H::Value) -> Const {
-        let answer = self.analyses.query(self.host).bound(analysis, value, self.at);
+        let answer = self.analyses.query(&*self.host).bound(analysis, value, self.at);
         if self.watch.logs {
             self.presume(move || Premise::Bound(analysis, value, answer));
         }
@@ -128,7 +123,7 @@ impl<H: Host> Cx<'_, H> {
     /// Whether a fact is known where the root stands.
     #[inline(always)]
     pub(crate) fn fact(&mut self, fact: Fact, args: &[Operand<H::Value>]) -> bool {
-        let truth = self.analyses.query(self.host).fact(fact, args, self.at);
+        let truth = self.analyses.query(&*self.host).fact(fact, args, self.at);
         if truth == Truth::OfLikeReads {
             self.couple(args);
         }

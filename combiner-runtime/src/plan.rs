@@ -6,7 +6,7 @@ use ops::{Const, Flags, Kind, Lane, Op, Operation, Type, fold_lanes};
 use smallvec::SmallVec;
 
 use crate::inspect::Inspect;
-use crate::matching::require;
+use crate::require::require;
 use crate::{Cx, Host};
 
 /// A value in a plan.

@@ -18,15 +18,15 @@ impl<H: Host> Cx<'_, H> {
     /// Queues `value`, which is about to be different, and what may then match.
     #[inline]
     pub(crate) fn revisit(&mut self, value: H::Value) {
-        self.worklist.push_users(self.host, value, REACH, true);
-        self.worklist.push(self.host, value);
+        self.worklist.push_users(&*self.host, value, REACH, true);
+        self.worklist.push(&*self.host, value);
     }
 
     /// Where few uses remain, a rule that needs `value` to die may now fire.
     #[inline]
     pub(crate) fn lost_use(&mut self, value: H::Value, left: usize) {
         if left <= 2 {
-            self.worklist.push_users(self.host, value, REACH - 1, left == 1);
+            self.worklist.push_users(&*self.host, value, REACH - 1, left == 1);
         }
         self.traded_use(value, left);
     }
@@ -35,7 +35,7 @@ impl<H: Host> Cx<'_, H> {
     #[inline(always)]
     pub(crate) fn traded_use(&mut self, value: H::Value, left: usize) {
         if left <= 2 && self.op(value) == Op::Phi {
-            self.worklist.push(self.host, value);
+            self.worklist.push(&*self.host, value);
         }
         self.uses_changed(value);
     }
@@ -46,20 +46,20 @@ impl<H: Host> Cx<'_, H> {
         match self.op(value) {
             Op::Const => {}
             Op::Select => self.select_uses_changed(value),
-            _ if self.is_bool(value) => self.worklist.push_choosers(self.host, value, FEW_USES),
+            _ if self.is_bool(value) => self.worklist.push_choosers(&*self.host, value, FEW_USES),
             _ => {}
         }
     }
 
     #[inline(never)]
     fn select_uses_changed(&mut self, select: H::Value) {
-        self.worklist.push_choosers(self.host, self.host.operand(select, 0), FEW_USES);
+        self.worklist.push_choosers(&*self.host, self.host.operand(select, 0), FEW_USES);
         if self.is_bool(select) {
-            return self.worklist.push_choosers(self.host, select, FEW_USES);
+            return self.worklist.push_choosers(&*self.host, select, FEW_USES);
         }
         for user in self.host.users(select).take(FEW_USES) {
             if self.op(user) == Op::ICmp {
-                self.worklist.push_choosers(self.host, user, FEW_USES);
+                self.worklist.push_choosers(&*self.host, user, FEW_USES);
             }
         }
     }
@@ -68,7 +68,7 @@ impl<H: Host> Cx<'_, H> {
     /// speak of other values now, to instructions that were visited without it.
     #[inline]
     pub(crate) fn file_test(&mut self, test: H::Value) {
-        if self.analyses.query(self.host).file(test) {
+        if self.analyses.query(&*self.host).file(test) {
             self.revisit_guarded(test);
         }
     }
@@ -76,13 +76,13 @@ impl<H: Host> Cx<'_, H> {
     #[cold]
     #[inline(never)]
     fn revisit_guarded(&mut self, test: H::Value) {
-        let subjects = self.analyses.query(self.host).subjects(test);
+        let subjects = self.analyses.query(&*self.host).subjects(test);
         let users = subjects.into_iter().flat_map(|value| self.host.users(value).take(MAX_USES));
         let users: Vec<_> =
-            users.filter(|&user| self.worklist.was_visited(self.host, user)).collect();
+            users.filter(|&user| self.worklist.was_visited(&*self.host, user)).collect();
         for user in users {
-            if self.analyses.query(self.host).may_guard(test, user) {
-                self.analyses.doubt(self.host, user);
+            if self.analyses.query(&*self.host).may_guard(test, user) {
+                self.analyses.doubt(&*self.host, user);
                 self.revisit(user);
             }
         }
@@ -93,8 +93,8 @@ impl<H: Host> Cx<'_, H> {
     #[inline(never)]
     pub(crate) fn revisit_stale(&mut self) {
         for (value, old) in self.analyses.take_stale() {
-            if self.worklist.contains(self.host, value)
-                && self.analyses.query(self.host).bounds(value) != old
+            if self.worklist.contains(&*self.host, value)
+                && self.analyses.query(&*self.host).bounds(value) != old
             {
                 self.revisit(value);
             }

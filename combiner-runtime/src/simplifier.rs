@@ -1,7 +1,7 @@
 //! Simplifying each instruction as it is built, for a compiler that keeps no use lists.
 
 use crate::observe::Watch;
-use crate::{Combiner, Cx, Host, Rules};
+use crate::{Combiner, Host, Rules};
 
 /// The most rewrites that one instruction may lead to.
 const FUEL: usize = 32;
@@ -35,37 +35,5 @@ impl<V: Copy + Eq + std::fmt::Debug> Simplifier<V> {
         let result = cx.settle(instruction);
         self.0.take_back(cx);
         result
-    }
-}
-
-impl<H: Host> Cx<'_, H> {
-    /// Rewrites `root`, and each new instruction before anything uses it.
-    fn settle(&mut self, root: H::Value) -> H::Value {
-        if self.watch.steps >= FUEL
-            || !self.op(root).is_computed()
-            || !self.visit_seldom(root, true)
-        {
-            return root;
-        }
-        self.watch.steps += 1;
-        let mut plan = std::mem::take(&mut self.now.plan);
-        for &(value, flags) in &plan.edits {
-            self.set_flags(value, flags);
-        }
-        for index in 0..plan.steps.len() {
-            let step = &plan.steps[index];
-            if step.needed {
-                let operands = &plan.operands(step, root)[..step.operands.len()];
-                let value = self.host.build(root, step.operation, step.ty, operands);
-                plan.steps[index].made = Some(self.settle(value));
-            }
-        }
-        match plan.result.and_then(|result| plan.value(result)).unwrap_or(root) {
-            result if result == root => self.settle(root),
-            result => {
-                self.host.erase(root);
-                result
-            }
-        }
     }
 }

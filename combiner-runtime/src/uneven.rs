@@ -4,8 +4,8 @@
 use ops::{Kind, Lane};
 
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::plan::{Draft, Term};
+use crate::require::require;
 use crate::{Cx, Host};
 
 /// The bits that a rule sees in one lane of such a constant. The first lane that is not poison

@@ -85,3 +85,20 @@ pub fn for_llvm() -> &'static (dyn for<'m> combiner_runtime::Rules<llvm_text::Fu
 {
     &Library
 }
+
+/// Runs `combiner` on a function of LLVM IR. It is compiled here, so that the driver, the folds and
+/// the library share one copy of the analyses, which is a good part of what the processor caches.
+#[cfg(feature = "llvm")]
+#[doc(hidden)]
+#[inline(never)]
+pub fn combine<'m>(
+    combiner: &mut combiner_runtime::Combiner<llvm_text::Value>,
+    function: &mut llvm_text::Function<'m>,
+    rules: &dyn combiner_runtime::Rules<llvm_text::Function<'m>>,
+    observer: Option<&mut dyn combiner_runtime::Observer>,
+) -> combiner_runtime::Outcome {
+    match observer {
+        Some(observer) => combiner.run_observed(function, rules, observer),
+        None => combiner.run(function, rules),
+    }
+}

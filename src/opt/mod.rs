@@ -161,9 +161,9 @@ impl Worker<'_> {
         let outcome = match &mut self.inspector {
             Some(inspector) => {
                 inspector.function = function.name().into();
-                self.combiner.run_observed(function, rules, inspector)
+                patterns::combine(&mut self.combiner, function, rules, Some(inspector))
             }
-            None => self.combiner.run(function, rules),
+            None => patterns::combine(&mut self.combiner, function, rules, None),
         };
         if let Some(cycle) = outcome.cycle {
             let (name, steps, rules) = (function.name(), outcome.steps, cycle.join("`, `"));

@@ -9,7 +9,7 @@ use super::span::Span;
 use super::word::Word;
 use crate::Host;
 use crate::inspect::Inspect;
-use crate::matching::require;
+use crate::require::require;
 
 /// How many `and`, `or` and `not` are looked through.
 pub(super) const LOGIC_DEPTH: u32 = 4;

@@ -46,7 +46,7 @@ impl<H: Host> Query<'_, H> {
             tree.build(host.block_count(), |block| host.successors(block));
         }
         if self.tables.dominators.is_empty() {
-            build(&mut self.tables.dominators, &*self.host);
+            build(&mut self.tables.dominators, self.host);
         }
         &self.tables.dominators
     }
@@ -57,7 +57,7 @@ impl<H: Host> Query<'_, H> {
     pub fn file(&mut self, test: H::Value) -> bool {
         let Some(block) = self.host.block_of(test) else { return false };
         self.tables.cache.forget_recent();
-        let (host, cache, mut digest) = (&*self.host, &mut self.tables.cache, 0u16);
+        let (host, cache, mut digest) = (self.host, &mut self.tables.cache, 0u16);
         each_subject(host, test, &mut |value| {
             let (index, is_filed) = (host.index(value), may_be_asked(host, value));
             digest =
@@ -72,8 +72,8 @@ impl<H: Host> Query<'_, H> {
     /// The values that a test is filed under.
     pub fn subjects(&self, test: H::Value) -> Vec<H::Value> {
         let mut all = Vec::new();
-        each_subject(&*self.host, test, &mut |value| all.push(value));
-        all.retain(|&value| may_be_asked(&*self.host, value));
+        each_subject(self.host, test, &mut |value| all.push(value));
+        all.retain(|&value| may_be_asked(self.host, value));
         all
     }
 

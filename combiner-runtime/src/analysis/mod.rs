@@ -49,7 +49,7 @@ pub struct Analyses<V> {
 
 /// One question, on its way through the function.
 pub(crate) struct Query<'a, H: Host> {
-    host: &'a mut H,
+    host: &'a H,
     tables: &'a mut Analyses<H::Value>,
     /// The value whose bounds are being found, and will be kept.
     reader: Option<u32>,
@@ -112,7 +112,7 @@ impl<V: Copy + Eq> Analyses<V> {
     }
 
     #[inline]
-    pub(crate) fn query<'a, H: Host<Value = V>>(&'a mut self, host: &'a mut H) -> Query<'a, H> {
+    pub(crate) fn query<'a, H: Host<Value = V>>(&'a mut self, host: &'a H) -> Query<'a, H> {
         Query { host, tables: self, reader: None, depth: values::DEPTH }
     }
 }

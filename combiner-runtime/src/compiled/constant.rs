@@ -5,7 +5,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Sub};
 use ops::{Analysis, Lane, Operation, Pred, Type, TypeSet};
 
 use super::target::Inst;
-use crate::matching::require;
+use crate::require::require;
 
 /// A scalar constant. Beside one, a literal needs no type.
 #[derive(Clone, Copy)]

@@ -73,7 +73,7 @@ impl<'m, 'a, H: Host> Matcher<'m, 'a, H> {
         lane: usize,
         places: Range<u32>,
     ) -> Option<u32> {
-        let node = Typed::read(cx.host, root);
+        let node = Typed::read(&*cx.host, root);
         cx.now.lane = lane;
         let mut matcher = Matcher { cx, root, swaps: 0, places, best: Best::Unsought };
         automaton(&mut matcher, &node);
@@ -148,7 +148,7 @@ impl<H: Host> Bind<H> for Pred {
 impl<H: Host> Matcher<'_, '_, H> {
     #[inline(always)]
     fn at(&self, of: &Node<H>, index: usize) -> Node<H> {
-        Typed::read(self.cx.host, self.cx.host.operand(of.value, index))
+        Typed::read(&*self.cx.host, self.cx.host.operand(of.value, index))
     }
 
     /// One operand.
@@ -244,7 +244,7 @@ impl<H: Host> Matcher<'_, '_, H> {
     #[inline(never)]
     pub fn address(&mut self, of: &Node<H>) -> Option<[Node<H>; 4]> {
         let [base, index, scale, offset] = self.cx.host.address(of.value)?;
-        let read = |value| Typed::read(self.cx.host, value);
+        let read = |value| Typed::read(&*self.cx.host, value);
         Some([read(base), read(index), read(scale), read(offset)])
     }
 
@@ -284,7 +284,7 @@ impl<H: Host> Matcher<'_, '_, H> {
     fn small_in_general(&self, constant: &Node<H>, flips_sign: bool) -> Option<i32> {
         let bits = match self.cx.host.lane_count(constant.value) {
             1 => self.cx.host.lane(constant.value, 0).bits(),
-            _ => lane_to_match(self.cx.host, constant.value, self.cx.now.lane),
+            _ => lane_to_match(&*self.cx.host, constant.value, self.cx.now.lane),
         };
         let sign = if flips_sign { 1 << constant.width().checked_sub(1)? } else { 0 };
         Const::new(constant.ty, bits? ^ sign).signed().try_into().ok()

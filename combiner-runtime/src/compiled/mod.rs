@@ -30,7 +30,7 @@ pub mod generated {
     pub use super::target::{Inst, condition, free, neg, not, splat, vector};
     pub use super::words::*;
     pub use super::{Automaton, RuleSet};
-    pub use crate::matching::require;
+    pub use crate::require::require;
     pub use crate::rules::Keep;
     pub use crate::{Cx, Host, RuleInfo, Rules, found};
 }

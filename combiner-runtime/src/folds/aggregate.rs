@@ -4,8 +4,8 @@ use ops::{Kind, Lane, Op};
 
 use super::support::Values;
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::plan::Term::Old;
+use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 pub(super) const EXTRACT: RuleInfo<'static> = RuleInfo::fold("extract_inserted");

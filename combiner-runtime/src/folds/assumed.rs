@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::support::{Planned, all_listed, listed};
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::plan::Term::{self, Old};
+use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("assumed_condition");

@@ -3,9 +3,10 @@
 use ops::{Const, Flags, Op, Type};
 
 use super::support::{Values, listed};
+use crate::edit::Editor;
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::plan::Term::{self, Old};
+use crate::require::require;
 use crate::{Block, Cx, Host, RuleInfo};
 
 const BRANCH: RuleInfo<'static> = RuleInfo::fold("branch_condition");
@@ -86,14 +87,14 @@ fn fold_selects<H: Host>(
 
 /// Makes a branch test `opposite` and go the other way. `spelt` gives `opposite` as the log shows it.
 pub(super) fn turn<H: Host>(
-    cx: &mut Cx<'_, H>,
+    cx: &mut Editor<'_, '_, H>,
     branch: H::Value,
     opposite: H::Value,
     spelt: impl Fn(&mut Cx<'_, H>) -> Term<H::Value>,
 ) {
     let Some(block) = cx.host.block_of(branch) else { return };
     let &[yes, no] = cx.host.successors(block) else { return };
-    if cx.host.swap_successors(branch) {
+    if cx.swap_successors(branch) {
         cx.claim(|cx| {
             let (old, new) = (cx.host.operand(branch, 0), spelt(cx));
             cx.note(old);
@@ -193,7 +194,7 @@ fn redirect<H: Host>(
             Some([cx.suppose_beyond(branch, way, old), Old(value)])
         });
         uses.iter().for_each(|&(user, index)| cx.set_operand(user, index, value));
-        cx.worklist.push(cx.host, branch);
+        cx.queue(branch);
         value
     }))
 }
@@ -256,7 +257,7 @@ pub(super) fn fold_switch<H: Host>(cx: &mut Cx<'_, H>, switch: H::Value) -> Opti
                 let was_taken = cx.suppose_equal(tested, cx.host.operand(switch, at + 1));
                 Some([was_taken, cx.suppose_equal(source, case)])
             });
-            cx.host.set_operand(switch, at + 1, case);
+            cx.set_further_operand(switch, at + 1, case);
         }
         switch
     }))

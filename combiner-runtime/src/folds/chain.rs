@@ -7,7 +7,7 @@ use ops::Op;
 use super::lanes::MAX_LANES;
 use super::{aggregate, extract_lane};
 use crate::inspect::Inspect;
-use crate::matching::require;
+use crate::require::require;
 use crate::{Cx, Host};
 
 /// What passing one insertion costs, where moving one use is 1.

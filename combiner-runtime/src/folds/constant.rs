@@ -5,8 +5,8 @@ use ops::Op;
 use super::lanes::{MAX_LANES, index};
 use super::support::listed;
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::plan::Term;
+use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("constant_folding");

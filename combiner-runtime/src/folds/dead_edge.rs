@@ -5,7 +5,7 @@
 use ops::Op;
 
 use crate::inspect::Inspect;
-use crate::matching::require;
+use crate::require::require;
 use crate::{Block, Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("dead_edge");
@@ -33,7 +33,8 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, end: H::Value) -> Option<()> {
             if touched.replace(user) != Some(user) {
                 cx.touch(user);
             }
-            let poison = cx.poison(cx.ty(cx.host.operand(user, index)));
+            let ty = cx.ty(cx.host.operand(user, index));
+            let poison = cx.poison(ty);
             cx.set_further_operand(user, index, poison);
         }
         end

@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 use super::lanes::{Origin, index, is_lane_wise, length, moved_from};
 use super::support::{Planned, Values};
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::plan::Term::Old;
+use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("demanded_lanes");

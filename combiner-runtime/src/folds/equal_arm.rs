@@ -4,8 +4,8 @@ use ops::{Flags, Kind, Op, Operation, Pred};
 
 use super::support::Values;
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::plan::Term::{self, Old};
+use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("equal_arm");

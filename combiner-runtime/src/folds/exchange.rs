@@ -3,8 +3,8 @@
 use ops::{Op, Pred, Type};
 
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::plan::Term::Old;
+use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("cmpxchg_success");

@@ -5,8 +5,8 @@ use ops::{Kind, Op, Type};
 use super::lanes::{MAX_MOVES, Origin, is_lane_wise, moved_from, trace};
 use super::support::{Planned, Values};
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::plan::Term::Old;
+use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 pub(super) const INFO: RuleInfo<'static> = RuleInfo::fold("extract_lane");

@@ -8,8 +8,8 @@ use super::into_select::may_speculate;
 use super::support::{MAX_INCOMING, Values, all_listed, listed};
 use crate::claim::Claim;
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::plan::Term::Old;
+use crate::require::require;
 use crate::{Block, Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("into_phi");
@@ -40,8 +40,7 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, phi: H::Value) -
             Incoming::Built(end, ref operands) => cx.insert(end, operation, ty, operands),
             Incoming::Dead => cx.poison(ty),
         }));
-        let Some(merged) = cx.host.build_phi(phi, ty, &values) else { return root };
-        cx.adopt(merged);
+        let Some(merged) = cx.insert_phi(phi, ty, &values) else { return root };
         cx.replace_value(root, merged);
         merged
     })

@@ -4,8 +4,8 @@ use ops::{Flags, Kind, Op, Operation};
 
 use super::support::Values;
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::plan::Term::Old;
+use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("into_select");

@@ -5,8 +5,8 @@ use ops::{Op, Operation};
 use super::branch;
 use super::support::{Planned, Values};
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::plan::Term::Old;
+use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 const SINK: RuleInfo<'static> = RuleInfo::fold("sink_inversion");
@@ -86,7 +86,7 @@ fn fold_shared<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, compare: H::Value) -
     }
     let users: Values<_> = cx.host.users(compare).collect();
     let can_turn = |&user: &H::Value| {
-        cx.worklist.contains(cx.host, user)
+        cx.worklist.contains(&*cx.host, user)
             && match cx.op(user) {
                 Op::Branch => true,
                 Op::Select => {

@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 use super::into_phi::incoming_from;
 use super::support::Values;
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::plan::Term::Old;
+use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 const ECHO: RuleInfo<'static> = RuleInfo::fold("phi_of_condition");
@@ -29,7 +29,7 @@ fn fork_of<H: Host>(
     let fork = cx.query().dominators().parent(block)?;
     let end =
         cx.host.terminator(fork).filter(|&end| matches!(cx.op(end), Op::Branch | Op::Switch))?;
-    require(suits(cx.host, cx.host.operand(end, 0)))?;
+    require(suits(&*cx.host, cx.host.operand(end, 0)))?;
     require(count <= MAX_INCOMING && cx.host.successors(fork).len() <= MAX_SUCCESSORS)?;
     let successors: SmallVec<[_; 4]> = cx.host.successors(fork).into();
     let way = |at| {
@@ -106,8 +106,7 @@ pub(super) fn fold_select<H: Host>(
                 Some([cx.suppose_beyond(end, way, root), Old(arm)])
             });
         }
-        let Some(merged) = cx.host.build_phi(phi, cx.ty(root), &values) else { return root };
-        cx.adopt(merged);
+        let Some(merged) = cx.insert_phi(phi, cx.ty(root), &values) else { return root };
         cx.replace_value(root, merged);
         merged
     }))

@@ -7,8 +7,8 @@ use ops::{Const, Flags, Op, Operation, Pred, mask};
 
 use super::support::Planned;
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::plan::Term::Old;
+use crate::require::require;
 use crate::{Cx, Host};
 
 /// Whether the bits under `mask` are `bits`, or if not `equal`, whether they are not.

@@ -105,8 +105,8 @@ pub(crate) fn without_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op)
         Op::Branch => branch::fold_branch(cx, root).is_some(),
         Op::Switch => branch::fold_switch(cx, root).is_some(),
         Op::Assume if cx.host.is_removable(root) => cx.edit(&DEAD_CODE, root, |cx| {
-            cx.analyses.changed(cx.host, root);
-            cx.released.push(root);
+            cx.touch(root);
+            cx.release(root);
             root
         }),
         Op::Load => table::fold_load(cx, root).is_some(),

@@ -4,8 +4,8 @@ use ops::{Flags, Op};
 
 use super::support::Planned;
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::plan::Term::Old;
+use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("sink_negation");

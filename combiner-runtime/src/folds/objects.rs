@@ -3,7 +3,7 @@
 use ops::{Const, Flags, Kind, Op, Pred, PredFn, Type};
 
 use crate::inspect::Inspect;
-use crate::matching::require;
+use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("object_compare");

@@ -6,8 +6,8 @@ use super::into_phi::merges;
 use super::support::{MAX_INCOMING, Values};
 use crate::claim::Claim;
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::plan::Term::Old;
+use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("out_of_phi");
@@ -26,10 +26,9 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> bool {
     let place = varying.as_ref().map(|&(index, _)| index);
     cx.edit(&INFO, phi, |cx| {
         if let Some((index, values)) = varying {
-            let Some(merged) = cx.host.build_phi(phi, cx.ty(values[0]), &values) else {
+            let Some(merged) = cx.insert_phi(phi, cx.ty(values[0]), &values) else {
                 return phi;
             };
-            cx.adopt(merged);
             operands[index] = merged;
         }
         let result = cx.insert(before, operation, cx.ty(phi), &operands);

@@ -5,7 +5,7 @@ use ops::{Lane, Op};
 use super::into_phi::incoming_from;
 use super::join;
 use crate::inspect::Inspect;
-use crate::matching::require;
+use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 const TRIVIAL: RuleInfo<'static> = RuleInfo::fold("trivial_phi");

@@ -6,8 +6,8 @@ use super::masks;
 use super::support::Planned;
 use crate::analysis::Span;
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::plan::Term::{self, Old};
+use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("merge_ranges");

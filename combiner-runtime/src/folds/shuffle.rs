@@ -5,8 +5,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::lanes::{MAX_MOVES, Origin, Origins, length, trace_all};
 use super::support::{Planned, Values};
-use crate::matching::require;
 use crate::plan::Term::{self, Old};
+use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("merge_shuffles");

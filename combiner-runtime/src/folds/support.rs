@@ -5,8 +5,8 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::analysis::{Bounds, Operand, Query};
 use crate::log::Premise;
-use crate::matching::require;
 use crate::plan::Term;
+use crate::require::require;
 use crate::{Block, Cx, Host, RuleInfo};
 
 /// The most selects and phis that one operation is pushed through.
@@ -42,7 +42,7 @@ pub(super) type Planned<H> = Option<Term<<H as Host>::Value>>;
 impl<H: Host> Cx<'_, H> {
     #[inline]
     pub(super) fn query(&mut self) -> Query<'_, H> {
-        self.analyses.query(self.host)
+        self.analyses.query(&*self.host)
     }
 
     /// The bounds of `value` where the root stands, as a premise of the plan.

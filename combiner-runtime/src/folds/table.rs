@@ -7,8 +7,8 @@ use super::ranges::test_of;
 use super::support::Planned;
 use crate::analysis::Span;
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::plan::Term::Old;
+use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 const ENTRY: RuleInfo<'static> = RuleInfo::fold("constant_table_entry");

@@ -7,8 +7,8 @@ use super::lanes::{MAX_MOVES, Origin, Origins, is_lane_wise, length, trace, trac
 use super::shuffle::assemble;
 use super::support::{Planned, Values};
 use crate::inspect::Inspect;
-use crate::matching::require;
 use crate::plan::Term::Old;
+use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 const SINK: RuleInfo<'static> = RuleInfo::fold("sink_shuffle");

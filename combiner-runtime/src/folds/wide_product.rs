@@ -4,7 +4,7 @@ use ops::{Flags, Op, Pred, Type, mask};
 
 use super::support::Values;
 use crate::inspect::Inspect;
-use crate::matching::require;
+use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("shared_wide_product");
@@ -28,7 +28,7 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {
     };
     let others: Values<_> = cx.host.users(product).filter(|&user| user != root).collect();
     require(others.iter().all(|&user| match cx.host.with_constant(user, Op::And) {
-        _ if !cx.worklist.contains(cx.host, user) => false,
+        _ if !cx.worklist.contains(&*cx.host, user) => false,
         Some((_, kept)) => kept.bits() <= low,
         None => cx.op(user) == Op::Trunc && cx.ty(user).width() <= narrow.width(),
     }))?;
@@ -58,7 +58,8 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {
             cx.set_operand(user, 0, value);
         }
         if !overflows {
-            let truth = cx.number_value(cx.ty(root), 1);
+            let ty = cx.ty(root);
+            let truth = cx.number_value(ty, 1);
             result = cx.insert(root, Op::Xor.into(), cx.ty(root), &[result, truth]);
         }
         cx.replace_value(root, result);

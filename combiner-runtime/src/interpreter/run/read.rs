@@ -4,7 +4,7 @@
 use ops::reading::{Order, Take};
 use ops::{Const, Op, Operation, Pred};
 
-use crate::matching::require;
+use crate::require::require;
 use crate::{Cx, Host};
 
 impl<H: Host> Cx<'_, H> {
