@@ -2,7 +2,7 @@
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Sub};
 
-use ops::{Analysis, Lane, Operation, Pred, Type, TypeSet};
+use ops::{Analysis, Flags, Lane, Op, Operation, Pred, Type, TypeSet};
 
 use super::target::Inst;
 use crate::require::require;
@@ -239,7 +239,13 @@ numbers!(A 0, B 1, C 2);
 /// and otherwise the first operand's.
 #[inline(never)]
 pub fn fold<T: Numbers>(inst: Inst<T>) -> Option<Const> {
-    inst.operands.typed(|operands| evaluate(inst.operation, inst.ty, operands))
+    inst.operands.typed(|operands| match (operands, inst.ty, inst.operation) {
+        // These are most of what rules compute.
+        (&[only], Some(ty), Operation { op: Op::Trunc | Op::ZExt, flags: Flags::NONE, .. }) => {
+            Some(Const(ops::Const::new(ty, only.bits())))
+        }
+        _ => evaluate(inst.operation, inst.ty, operands),
+    })
 }
 
 #[inline(never)]

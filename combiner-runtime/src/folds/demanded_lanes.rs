@@ -82,7 +82,7 @@ fn rework<H: Host>(cx: &mut Cx<'_, H>, value: H::Value, wanted: u128, depth: u32
                     Lane::Poison
                 }
             };
-            let picks: SmallVec<[Lane; 8]> = (0..lanes).map(kept).collect();
+            let picks: SmallVec<[Lane; 16]> = (0..lanes).map(kept).collect();
             let read =
                 picks.iter().filter_map(|pick| pick.bits()).fold(0u128, |all, at| all | 1 << at);
             let is_plain = cx.host.lane_count(operands[2]) == 1;

@@ -1,7 +1,7 @@
 //! Following a lane back through the instructions that only move it.
 
 use ops::{Kind, Lane, Op, Type, mask};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::inspect::Inspect;
 use crate::{Cx, Host};
@@ -17,6 +17,17 @@ pub(super) enum Origin<V> {
     Constant(Lane),
     Scalar(V),
     Of(V, usize),
+}
+
+impl<V: Copy> Origin<V> {
+    /// The scalar or the vector.
+    #[inline(always)]
+    fn source(&self) -> Option<V> {
+        match *self {
+            Origin::Constant(_) => None,
+            Origin::Scalar(value) | Origin::Of(value, _) => Some(value),
+        }
+    }
 }
 
 pub(super) type Origins<V> = SmallVec<[Origin<V>; 16]>;
@@ -69,9 +80,7 @@ pub(super) fn moved_from<H: Host>(
         Op::ShuffleVector => {
             let [a, b, mask] = cx.host.operands(value);
             let count = cx.is_constant(mask).then(|| cx.lanes(a).count())?;
-            let pick =
-                |at: u128| Origin::Of(if at < count as u128 { a } else { b }, at as usize % count);
-            cx.host.lane_of(mask, lane).bits().map_or(poison, pick)
+            picked([a, b], count, cx.host.lane_of(mask, lane))
         }
         Op::Reverse => Origin::Of(cx.host.operand(value, 0), length(cx.ty(value))? - 1 - lane),
         Op::Select if cx.lanes(cx.host.operand(value, 0)).is_vector() => match cx
@@ -89,48 +98,131 @@ pub(super) fn moved_from<H: Host>(
 /// At most `depth` moves back. Those passed are noted.
 pub(super) fn trace<H: Host>(
     cx: &mut Cx<'_, H>,
-    mut origin: Origin<H::Value>,
+    origin: Origin<H::Value>,
     depth: u32,
 ) -> Origin<H::Value> {
-    let mut left = depth;
-    while let Origin::Of(value, _) | Origin::Scalar(value) = origin {
-        // Reading a constant or an extracted lane is no move of its own.
-        if !matches!(cx.op(value), Op::Const | Op::ExtractElement) {
-            let Some(fewer) = left.checked_sub(1) else { break };
-            left = fewer;
-        }
-        let Some(earlier) = moved_from(cx, origin) else { break };
-        if !cx.is_constant(value) {
-            cx.note(value);
-        }
-        origin = earlier;
-    }
-    origin
+    let mut origins = [origin];
+    trace_each(cx, &mut origins, depth);
+    origins[0]
 }
 
-/// [`trace`] of each lane of a vector, going down a chain of insertions once for all of them.
+/// [`trace`] of each of `origins`. Says how many moves the longest way took.
+///
+/// A shuffle is read once for all the lanes that have come to it together.
+pub(super) fn trace_each<H: Host>(
+    cx: &mut Cx<'_, H>,
+    origins: &mut [Origin<H::Value>],
+    depth: u32,
+) -> u32 {
+    let all = u64::MAX.unbounded_shr(u64::BITS - origins.len() as u32);
+    let mut groups = SmallVec::<[(u64, u32); 8]>::new();
+    let (mut next, mut longest) = (Some((all, 0)), 0);
+    while let Some((lanes, moves)) = next.take().or_else(|| groups.pop()) {
+        let Some(&first) = origins.get(lanes.trailing_zeros() as usize) else { continue };
+        let source = first.source();
+        let together = each(lanes).filter(|&lane| origins[lane].source() == source);
+        let together = together.fold(0, |all, lane| all | 1 << lane);
+        if together != lanes {
+            groups.push((lanes ^ together, moves));
+        }
+        let Some(source) = source else { continue };
+        let op = cx.op(source);
+        // Reading a constant or an extracted lane is no move of its own.
+        let moves = moves + u32::from(!matches!(op, Op::Const | Op::ExtractElement));
+        if moves > depth || !may_move(op) {
+            continue;
+        }
+        let mut moved = 0;
+        if op == Op::ShuffleVector
+            && let [a, b, mask] = cx.host.operands(source)
+            && cx.is_constant(mask)
+        {
+            let count = cx.lanes(a).count();
+            for lane in each(together) {
+                if let Origin::Of(_, at) = origins[lane] {
+                    origins[lane] = picked([a, b], count, cx.host.lane_of(mask, at));
+                    moved |= 1 << lane;
+                }
+            }
+        } else {
+            for lane in each(together) {
+                if let Some(earlier) = moved_from(cx, origins[lane]) {
+                    (origins[lane], moved) = (earlier, moved | 1 << lane);
+                }
+            }
+        }
+        if moved != 0 {
+            if op != Op::Const {
+                cx.note(source);
+            }
+            (next, longest) = (Some((moved, moves)), longest.max(moves));
+        }
+    }
+    longest
+}
+
+/// The lanes in a set.
+#[inline(always)]
+fn each(lanes: u64) -> impl Iterator<Item = usize> {
+    let rest = std::iter::successors(Some(lanes), |rest| Some(rest & rest.wrapping_sub(1)));
+    rest.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
+}
+
+#[inline(always)]
+fn may_move(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Const | ExtractElement | InsertElement | ShuffleVector | Reverse | Select)
+}
+
+/// What a lane of a mask takes from two vectors of `count` lanes.
+#[inline(always)]
+fn picked<V>([a, b]: [V; 2], count: usize, pick: Lane) -> Origin<V> {
+    match pick.bits().map(|at| at as usize) {
+        None => Origin::Constant(Lane::Poison),
+        Some(at) if at < count => Origin::Of(a, at),
+        Some(at) => Origin::Of(b, at % count),
+    }
+}
+
+/// [`trace_each`] of the lanes of a short vector, going down a chain of insertions once for them all.
 pub(super) fn trace_all<H: Host>(
     cx: &mut Cx<'_, H>,
     mut vector: H::Value,
-    mut depth: u32,
-) -> Origins<H::Value> {
+    depth: u32,
+    origins: &mut Origins<H::Value>,
+) -> u32 {
     let count = cx.lanes(vector).count();
-    let (mut found, mut left): (SmallVec<[_; 16]>, _) = (smallvec![None; count], count);
-    while depth > 0
-        && left > 0
+    let mut inserted = SmallVec::<[_; 16]>::new();
+    let (mut open, mut moves, mut longest) = (mask(count as u32) as u64, 0, 0);
+    while moves < depth
+        && open != 0
         && cx.op(vector) == Op::InsertElement
         && let [rest, scalar, at] = cx.host.operands(vector)
         && let Some(Some(at)) = index(cx, at, rest)
     {
         cx.note(vector);
-        (vector, depth) = (rest, depth - 1);
-        if found[at].is_none() {
-            (found[at], left) = (Some(trace(cx, Origin::Scalar(scalar), depth)), left - 1);
+        (vector, moves) = (rest, moves + 1);
+        if open >> at & 1 != 0 {
+            let mut origin = [Origin::Scalar(scalar)];
+            if may_move(cx.op(scalar)) {
+                longest = longest.max(moves + trace_each(cx, &mut origin, depth - moves));
+            }
+            open ^= 1 << at;
+            inserted.push((at, origin[0]));
         }
     }
-    (0..count)
-        .map(|at| found[at].unwrap_or_else(|| trace(cx, Origin::Of(vector, at), depth)))
-        .collect()
+    origins.clear();
+    for lane in 0..count {
+        let is_open = open >> lane & 1 != 0;
+        origins.push(if is_open {
+            Origin::Of(vector, lane)
+        } else {
+            Origin::Constant(Lane::Poison)
+        });
+    }
+    longest = longest.max(moves + trace_each(cx, origins, depth - moves));
+    inserted.into_iter().for_each(|(at, origin)| origins[at] = origin);
+    longest
 }
 
 /// Whether an insertion only passes a plain scalar on to the next. The last one reads the whole chain.

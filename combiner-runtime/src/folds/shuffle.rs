@@ -1,38 +1,40 @@
 //! A chain of shuffles and insertions is built again from where its lanes come from.
 
+use std::cell::Cell;
+
 use ops::{Lane, Lanes, Op, Type};
 use smallvec::{SmallVec, smallvec};
 
 use super::lanes::{MAX_MOVES, Origin, Origins, length, trace_all};
-use super::support::{Planned, Values};
+use super::support::{Planned, listed};
 use crate::plan::Term::{self, Old};
 use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("merge_shuffles");
 
+type Mask = SmallVec<[Lane; 16]>;
+
 /// It must save an instruction, except that a shuffle on its own loses the operands that it does
 /// not read and reads its first operand first, and a select by a constant becomes a shuffle.
 #[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    let ty = cx.ty(root);
-    length(ty).is_some()
-        && [MAX_MOVES, 3, 2, 1].into_iter().any(|depth| {
-            cx.attempt(&INFO, root, &|cx, root| {
-                let origins = trace_all(cx, root, depth);
-                require(
-                    !origins
-                        .iter()
-                        .any(|&origin| matches!(origin, Origin::Of(source, _) if source == root)),
-                )?;
-                if depth == 1 && matches!(cx.op(root), Op::ShuffleVector | Op::Select) {
-                    let result = gather(cx, ty, &origins)?;
-                    return cx.replace_if_no_larger(result);
-                }
-                let result = assemble(cx, ty, &origins)?;
-                cx.replace_if_smaller(result)
-            })
-        })
+    let (ty, longest) = (cx.ty(root), Cell::new(u32::MAX));
+    let is_tidied = matches!(cx.op(root), Op::ShuffleVector | Op::Select);
+    let plan = |cx: &mut Cx<'_, H>, depth| {
+        let mut origins = Origins::new();
+        longest.set(trace_all(cx, root, depth, &mut origins));
+        require(!origins.iter().any(|&it| matches!(it, Origin::Of(source, _) if source == root)))?;
+        if is_tidied && longest.get() <= 1 {
+            let result = gather(cx, ty, &origins)?;
+            return cx.replace_if_no_larger(result);
+        }
+        let result = assemble(cx, ty, &origins)?;
+        cx.replace_if_smaller(result)
+    };
+    // A depth that stops no lane short would only find the same again.
+    let mut depths = [MAX_MOVES, 3, 2, 1].into_iter().filter(|&depth| depth < longest.get());
+    length(ty).is_some() && depths.any(|depth| cx.attempt(&INFO, root, &|cx, _| plan(cx, depth)))
 }
 
 /// A vector of type `ty` with these lanes.
@@ -44,11 +46,11 @@ pub(super) fn assemble<H: Host>(
     let poison = Origin::Constant(Lane::Poison);
     let scalar =
         |origin: &Origin<_>| if let Origin::Scalar(value) = *origin { Some(value) } else { None };
-    let scalars: Values<_> = origins
-        .iter()
-        .enumerate()
-        .filter_map(|(lane, origin)| Some((lane, scalar(origin)?)))
-        .collect();
+    let scalars =
+        listed(origins.iter().enumerate().filter_map(|(lane, it)| Some((lane, scalar(it)?))));
+    if scalars.is_empty() {
+        return gather(cx, ty, origins);
+    }
     let insert = |cx: &mut Cx<'_, H>, vector, (lane, value): (usize, H::Value)| {
         let at = cx.number(Type::int(64), lane as u128);
         cx.build(Op::InsertElement.into(), ty, &[vector, Old(value), at])
@@ -58,7 +60,7 @@ pub(super) fn assemble<H: Host>(
     {
         let empty = cx.vector(ty, &[Lane::Poison]);
         let first = insert(cx, empty, (0, value))?;
-        let mask: SmallVec<[Lane; 8]> = origins
+        let mask: Mask = origins
             .iter()
             .map(|&origin| if origin == poison { Lane::Poison } else { Lane::Bits(0) })
             .collect();
@@ -79,24 +81,25 @@ pub(super) fn assemble<H: Host>(
 
 /// The same, in at most one shuffle.
 fn gather<H: Host>(cx: &mut Cx<'_, H>, ty: Type, origins: &[Origin<H::Value>]) -> Planned<H> {
-    let (mut sources, mut constants) = (Values::new(), SmallVec::<[Lane; 8]>::new());
+    let (mut first, mut second, mut has_constants) = (None, None, false);
     for &origin in origins {
-        constants.push(if let Origin::Constant(lane) = origin { lane } else { Lane::Poison });
         match origin {
-            Origin::Of(source, _) if !sources.contains(&source) => sources.push(source),
+            Origin::Of(source, _) if *first.get_or_insert(source) == source => {}
+            Origin::Of(source, _) => require(*second.get_or_insert(source) == source)?,
+            Origin::Constant(lane) => has_constants |= lane != Lane::Poison,
             Origin::Scalar(_) => return None,
-            _ => {}
         }
     }
-    let Some(&first) = sources.first() else { return Some(cx.vector(ty, &constants)) };
-    let (from, has_constants) = (cx.ty(first), constants.iter().any(|&lane| lane != Lane::Poison));
+    let Some(first) = first else {
+        let lane =
+            |it: &Origin<_>| if let Origin::Constant(lane) = *it { lane } else { Lane::Poison };
+        return Some(cx.vector(ty, &origins.iter().map(lane).collect::<Mask>()));
+    };
+    let from = cx.ty(first);
     let count = length(from)?;
-    require(
-        sources.len() + usize::from(has_constants) <= 2
-            && sources.iter().all(|&source| cx.ty(source) == from),
-    )?;
-    let mut pool: SmallVec<[Lane; 8]> = smallvec![Lane::Poison; count];
-    let mut mask = SmallVec::<[Lane; 8]>::new();
+    require(second.is_none_or(|second| !has_constants && cx.ty(second) == from))?;
+    let mut pool: Mask = smallvec![Lane::Poison; if has_constants { count } else { 1 }];
+    let mut mask = Mask::new();
     for (lane, &origin) in origins.iter().enumerate() {
         mask.push(match origin {
             Origin::Of(source, at) => {
@@ -117,7 +120,7 @@ fn gather<H: Host>(cx: &mut Cx<'_, H>, ty: Type, origins: &[Origin<H::Value>]) -
     {
         return Some(Old(first));
     }
-    let second = sources.get(1).map_or_else(|| cx.vector(from, &pool), |&second| Old(second));
+    let second = second.map_or_else(|| cx.vector(from, &pool), Old);
     shuffle(cx, Old(first), second, &mask)
 }
 

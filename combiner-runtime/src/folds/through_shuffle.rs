@@ -3,9 +3,11 @@
 use ops::{Flags, Kind, Lane, Lanes, Op, Operation, Type, mask};
 use smallvec::{SmallVec, smallvec};
 
-use super::lanes::{MAX_MOVES, Origin, Origins, is_lane_wise, length, trace, trace_all};
+use super::lanes::{
+    MAX_LANES, MAX_MOVES, Origin, Origins, is_lane_wise, length, trace, trace_all, trace_each,
+};
 use super::shuffle::assemble;
-use super::support::{Planned, Values};
+use super::support::{Planned, Values, all_listed};
 use crate::inspect::Inspect;
 use crate::plan::Term::Old;
 use crate::require::require;
@@ -20,7 +22,9 @@ const DEPTH: u32 = 3;
 pub(super) fn fold_sink<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     cx.attempt(&SINK, root, &|cx, root| {
         length(cx.ty(root))?;
-        let origins = trace_all(cx, root, MAX_MOVES);
+        let mut origins = Origins::new();
+        trace_all(cx, root, MAX_MOVES, &mut origins);
+        require(may_pay(cx, &origins))?;
         let result = distribute(cx, cx.ty(root), &origins, DEPTH)?;
         cx.require_unshared_floats()?;
         cx.replace_if_smaller(result)
@@ -83,15 +87,21 @@ pub(super) fn fold_hoist<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
 fn compose<H: Host>(
     cx: &mut Cx<'_, H>,
     ty: Type,
-    origins: &[Origin<H::Value>],
+    origins: &mut [Origin<H::Value>],
     depth: u32,
 ) -> Planned<H> {
-    let origins: Origins<_> = origins.iter().map(|&origin| trace(cx, origin, MAX_MOVES)).collect();
-    if depth > 0 && makers(cx, &origins).next().is_some() && cx.either() {
-        distribute(cx, ty, &origins, depth)
+    trace_each(cx, origins, MAX_MOVES);
+    if depth > 0 && may_pay(cx, origins) && cx.either() {
+        distribute(cx, ty, origins, depth)
     } else {
-        assemble(cx, ty, &origins)
+        assemble(cx, ty, origins)
     }
+}
+
+/// Whether computing these lanes again may leave unused an instruction that computes them now.
+fn may_pay<H: Host>(cx: &Cx<'_, H>, origins: &[Origin<H::Value>]) -> bool {
+    let dies = |maker| maker == cx.root() || cx.host.use_count(maker) <= cx.uses_in_match(maker);
+    makers(cx, origins).any(dies)
 }
 
 /// The instructions that compute these lanes.
@@ -101,9 +111,11 @@ fn makers<'a, H: Host>(
 ) -> impl Iterator<Item = H::Value> + 'a {
     let source =
         |origin: &Origin<_>| if let Origin::Of(source, _) = *origin { Some(source) } else { None };
+    let mut last = None;
     origins
         .iter()
         .filter_map(source)
+        .filter(move |&source| last.replace(source) != Some(source))
         .filter(|&source| is_lane_wise(cx, source) || cx.op(source) == Op::BitCast)
 }
 
@@ -122,34 +134,59 @@ fn distribute<H: Host>(
     // A poison lane may make a fixed-point product trap, and two copies of a lane may round apart.
     require(!cx.op(model).is_fixed_point())?;
     // Two copies of a float result would each choose their own NaN.
-    let repeats = (0..origins.len()).any(|lane| {
+    let repeats = |lane: usize| {
         matches!(origins[lane], Origin::Of(..)) && origins[..lane].contains(&origins[lane])
-    });
-    require(!(repeats && ty.kind() == Kind::Float && cx.op(model) != Op::BitCast))?;
+    };
+    let chooses = ty.kind() == Kind::Float && cx.op(model) != Op::BitCast;
+    require(!(chooses && (0..origins.len()).any(repeats)))?;
     let (mut operation, operands) = (cx.host.operation(model), cx.all_operands(model));
-    let mut columns: Values<Origins<_>> = smallvec![Origins::new(); operands.len()];
-    for &origin in origins {
-        let mut row = row(cx, &mut operation, model, origin)?;
-        let source = |origin: &Origin<_>| {
-            if let Origin::Of(source, _) = *origin { Some(source) } else { None }
-        };
-        if operation.op.commutes() && !operation.op.is_compare() {
-            row.iter_mut().for_each(|origin| *origin = trace(cx, *origin, MAX_MOVES));
-            let wanted = columns[0].iter().find_map(source);
-            if wanted.is_some() && source(&row[0]) != wanted && source(&row[1]) == wanted {
-                row.swap(0, 1);
+    let commutes = operation.op.commutes() && !operation.op.is_compare();
+    let mut columns: [Origins<_>; 4] = Default::default();
+    let is_whole = |origin: &Origin<_>| matches!(*origin, Origin::Of(source, _) if source == model);
+    if origins.iter().all(is_whole) {
+        cx.note(model);
+        for (column, &operand) in columns.iter_mut().zip(&operands) {
+            for &origin in origins {
+                let Origin::Of(_, lane) = origin else { return None };
+                column.push(Origin::Of(operand, lane));
             }
         }
-        columns.iter_mut().zip(row).for_each(|(column, origin)| column.push(origin));
+    } else {
+        for &origin in origins {
+            let row = row(cx, &mut operation, model, origin)?;
+            columns.iter_mut().zip(&row).for_each(|(column, &origin)| column.push(origin));
+        }
     }
-    let terms = operands.iter().zip(&columns).map(|(&operand, column)| match cx.ty(operand) {
+    if commutes && let [left, right, ..] = &mut columns {
+        line_up(cx, left, right);
+    }
+    let terms = operands.iter().zip(&mut columns).map(|(&operand, column)| match cx.ty(operand) {
         from if from.lanes().is_vector() => {
             compose(cx, from.with_lanes(ty.lanes()), column, depth - 1)
         }
         _ => Some(Old(operand)),
     });
-    let terms: Values<_> = terms.collect::<Option<_>>()?;
+    let terms = all_listed(terms)?;
     cx.build(operation, ty, &terms)
+}
+
+/// Swaps the lanes of operands that commute, so that more of those on the left have one source.
+fn line_up<H: Host>(
+    cx: &mut Cx<'_, H>,
+    left: &mut [Origin<H::Value>],
+    right: &mut [Origin<H::Value>],
+) {
+    trace_each(cx, left, MAX_MOVES);
+    trace_each(cx, right, MAX_MOVES);
+    let source =
+        |origin: &Origin<_>| if let Origin::Of(source, _) = *origin { Some(source) } else { None };
+    let mut wanted = None;
+    for (left, right) in left.iter_mut().zip(right) {
+        if wanted.is_some() && source(left) != wanted && source(right) == wanted {
+            std::mem::swap(left, right);
+        }
+        wanted = wanted.or(source(left));
+    }
 }
 
 /// The operands on which an operation like `model` gives one lane. It may cost `operation` flags.
@@ -249,11 +286,11 @@ fn regroup<H: Host>(
         }));
     }
     cx.note(cast);
+    require(moved.len() <= MAX_LANES)?;
     let inner = cx.ty(source).with_lanes(Lanes::fixed(moved.len() as u16));
-    length(inner)?;
     let operand = match trace(cx, moved[0], MAX_MOVES) {
         Origin::Scalar(value) if moved.len() == 1 => Old(value),
-        _ => compose(cx, inner, &moved, depth - 1)?,
+        _ => compose(cx, inner, &mut moved, depth - 1)?,
     };
     cx.build(Op::BitCast.into(), ty, &[operand])
 }

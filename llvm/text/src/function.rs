@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
+use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut, Range};
 
 use ops::Block;
 use ops::{Lane, Lanes, Op, Operation, Type};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Module;
 use crate::attributes::Traits;
@@ -283,7 +284,8 @@ pub struct Function<'m> {
     /// The same for scalar integers that fit a word, which nearly all are.
     words: Slots,
     zeros: [(Type, Value); 2],
-    mixed: FxHashMap<(Type, Box<[Lane]>), Value>,
+    /// The other constants, by a hash of their type and lanes. One that clashes has the next free one.
+    mixed: FxHashMap<u64, Value>,
     /// Globals and constant expressions, by their text.
     pub(crate) symbols: FxHashMap<(Type, &'m [u8]), Value>,
     pub(crate) globals: Slots,
@@ -489,9 +491,21 @@ impl<'m> Function<'m> {
         }
         match if is_splat { &lanes[..1] } else { lanes } {
             &[Lane::Bits(bits)] => self.splat(ty, bits),
-            lanes => *(self.mixed.entry((ty, lanes.into())))
-                .or_insert_with(|| add_constant(&mut self.nodes, &mut self.lanes, ty, lanes)),
+            lanes => self.intern_mixed(ty, lanes),
         }
+    }
+
+    fn intern_mixed(&mut self, ty: Type, lanes: &[Lane]) -> Value {
+        let mut hash = FxBuildHasher.hash_one((ty, lanes));
+        while let Some(&known) = self.mixed.get(&hash) {
+            if self.nodes[known].ty == ty && self.lanes_of(known) == lanes {
+                return known;
+            }
+            hash = hash.wrapping_add(1);
+        }
+        let value = add_constant(&mut self.nodes, &mut self.lanes, ty, lanes);
+        self.mixed.insert(hash, value);
+        value
     }
 
     pub(crate) fn spend_lanes(&self, reads: usize) {

@@ -66,6 +66,10 @@ impl Function<'_> {
             put_number(out, "i", ty.width().into());
         } else if ty.kind() == Kind::Ptr && ty == Type::ptr(ty.width(), 0) {
             out.extend_from_slice(b"ptr");
+        } else if ty.is_int() && !ty.lanes().is_scalable() {
+            put_number(out, "<", ty.lanes().count() as u64);
+            put_number(out, " x i", ty.width().into());
+            out.push(b'>');
         } else {
             self.types.borrow().write(ty, out);
         }
@@ -81,14 +85,7 @@ impl Function<'_> {
         let node = &self.nodes[value];
         let (text, start) = (self.module.text, node.start as usize);
         if node.operation.op == Op::Const {
-            match self.bits(value) {
-                Some(bits) if node.ty == Type::int(node.ty.width().clamp(2, 64)) => {
-                    let number = Const::new(node.ty, bits).signed() as i64;
-                    out.extend((number < 0).then_some(b'-'));
-                    put_number(out, "", number.unsigned_abs());
-                }
-                _ => self.write_constant(node.ty, self.lanes_of(value), out),
-            }
+            self.write_constant(node.ty, self.lanes_of(value), out);
         } else if node.state & (State::LOCAL | State::IMPLICIT | State::BUILT) == State::LOCAL
             && let Some(name @ [b'%', ..]) = swar::chunk::<16>(text, start)
             && let length @ 2..=16 = name_length(text, start, name)
@@ -112,13 +109,27 @@ impl Function<'_> {
         }
     }
 
-    #[inline(never)]
+    #[inline]
     fn write_constant(&self, ty: Type, lanes: &[Lane], out: &mut Vec<u8>) {
+        match *lanes {
+            [Lane::Bits(bits)] if ty == Type::int(ty.width().clamp(2, 64)) => {
+                let number = Const::new(ty, bits).signed() as i64;
+                out.extend((number < 0).then_some(b'-'));
+                put_number(out, "", number.unsigned_abs());
+            }
+            _ => self.write_other_constant(ty, lanes, out),
+        }
+    }
+
+    #[inline(never)]
+    fn write_other_constant(&self, ty: Type, lanes: &[Lane], out: &mut Vec<u8>) {
         let is_scalar = !ty.lanes().is_vector() && !matches!(ty.kind(), Kind::Pair | Kind::Opaque);
         let mut members =
             |open: &str, members: &mut dyn Iterator<Item = (Type, &[Lane])>, close: &str| {
                 for (index, (ty, lanes)) in members.enumerate() {
-                    put(out, format_args!("{}{ty} ", if index == 0 { open } else { ", " }));
+                    out.extend(if index == 0 { open } else { ", " }.as_bytes());
+                    self.write_type(ty, out);
+                    out.push(b' ');
                     let is_splat = lanes.iter().all(|&lane| lane == lanes[0]);
                     self.write_constant(ty, if is_splat { &lanes[..1] } else { lanes }, out);
                 }

@@ -305,12 +305,18 @@ impl<'m> Reader<'_, 'm> {
         let (operation, at) = flagged(text, op, at)?;
         let ((from, operand), at) = self.quick_typed(text, at)?;
         let (to, end) = self.quick_type(text, past(text, at, b" to ")?)?;
+        let keeps_lanes = to.lanes() == from.lanes();
         let fits = match op {
-            Op::PtrToInt => from.kind() == Kind::Ptr,
-            Op::Trunc => from.is_int() && to.width() < from.width(),
-            _ => from.is_int() && to.width() > from.width(),
+            Op::PtrToInt => keeps_lanes && from.kind() == Kind::Ptr,
+            Op::Trunc => keeps_lanes && from.is_int() && to.width() < from.width(),
+            Op::BitCast => {
+                (from.is_int() && from.size() == to.size())
+                    && !(from.lanes().is_scalable() || to.lanes().is_scalable())
+                    && self.function.is_standard(op, to, from)
+            }
+            _ => keeps_lanes && from.is_int() && to.width() > from.width(),
         };
-        (fits && to.is_int() && to.lanes() == from.lanes()).then_some(())?;
+        (fits && to.is_int()).then_some(())?;
         (self.state, self.detail) = (State::REMOVABLE, 0);
         self.finish(text, line, (operation, to), [operand], end)
     }

@@ -44,6 +44,7 @@ static FORMS: Words<Form> = Words::new(
         ("zext ", Form::Cast(Op::ZExt)),
         ("sext ", Form::Cast(Op::SExt)),
         ("trunc ", Form::Cast(Op::Trunc)),
+        ("bitcast ", Form::Cast(Op::BitCast)),
         ("ptrtoint ", Form::Cast(Op::PtrToInt)),
     ],
 );
