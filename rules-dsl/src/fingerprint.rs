@@ -25,7 +25,18 @@ impl Rule {
     /// A hash of all that the rule means, with its domain. It stays when the rule moves in its file.
     pub fn fingerprint(&self) -> u128 {
         // Every field is named, so that a new one cannot be forgotten.
-        let Rule { nodes, root, result, pre, edits, preds, types, member: _, admitted: _ } = self;
+        let Rule {
+            nodes,
+            root,
+            result,
+            pre,
+            edits,
+            preds,
+            types,
+            member: _,
+            named: _,
+            admitted: _,
+        } = self;
         let bytes = &mut Bytes::default();
         (root, result, types, [nodes.len(), pre.len(), edits.len(), preds.len()]).hash(bytes);
         for Node { name, ty, kind, span: _ } in nodes {

@@ -37,6 +37,8 @@ pub struct Rule {
     pub edits: Vec<FlagEdit>,
     /// The predicate variables.
     pub preds: Vec<PredVar>,
+    /// The named constants, for people to read. Each use is a copy of its expression.
+    pub named: Vec<(String, Expr)>,
     /// The domain: the type variables, what each may be, and what relates them.
     pub types: Types,
     /// What the rule's text admits, if that is more than its domain. Nothing fires by it.

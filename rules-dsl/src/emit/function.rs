@@ -120,10 +120,19 @@ impl Function<'_> {
         let variable = self.pattern.compares.iter().position(|&compare| compare == node);
         let name = || match (role, &rule[node].kind, rule[node].name.as_str()) {
             (Role::Pred, ..) => {
-                names.fresh(variable.map_or("pred", |at| &rule.preds[at].name), "p")
+                // `P` and `%p` would be one name.
+                let is_free = |name: &&str| {
+                    !rule
+                        .nodes
+                        .iter()
+                        .any(|it| it.name.trim_start_matches('%').eq_ignore_ascii_case(name))
+                };
+                let own = variable.map(|at| rule.preds[at].name.as_str());
+                names.fresh(own.filter(is_free).unwrap_or("pred"), "p")
             }
             (Role::Value, NodeKind::Symbol, name) => names.fresh(&format!("{name} value"), "c"),
             (_, NodeKind::Inst(inst), "") => names.fresh(&format!("old {}", inst.op.name()), "v"),
+            (Role::Const, _, "") => names.fresh("matched", "v"),
             (_, _, "") => names.fresh("operand", "v"),
             (_, _, name) => names.fresh(name, "v"),
         };

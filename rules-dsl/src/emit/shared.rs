@@ -52,7 +52,9 @@ impl<'a> Function<'a> {
             _ => expr.children().for_each(|child| self.share(child)),
         }
         if self.repeated.contains(expr) && !self.is_truth(expr) {
-            let (code, name) = (self.constant(expr), self.names.fresh("k", ""));
+            let named = self.rule.named.iter().find(|(_, named)| named == expr);
+            let code = self.constant(expr);
+            let name = self.names.fresh(named.map_or("k", |(name, _)| name), "k");
             self.code.extend(quote!(let #name = #code;));
             self.shared.insert(expr, name);
         }

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 
 use ops::{Flags, Op, Pred, Type, TypeSet};
 
-use super::Lowerer;
 use super::constant::{apply, int};
 use super::unify::{Hints, Var};
+use super::{Defined, Lowerer, Named};
 use crate::diagnostic::{Result, error};
 use crate::rule::{
     Arg, Constraint, Expr, ExprKind, FlagEdit, Node, NodeId, NodeKind, PredExpr, Rule, ScalarId,
@@ -71,9 +71,11 @@ impl Lowerer {
         let nodes = order.into_iter().map(|id| numbering.node(id)).collect();
         pre.iter_mut().for_each(|clause| numbering.expr(&mut clause.expr));
         edits.iter_mut().for_each(|edit| edit.node = numbering.nodes[edit.node.0]);
-        let (result, types) = (numbering.nodes[result.0], numbering.types);
+        let (result, types) = (numbering.nodes[result.0], numbering.types.clone());
+        let named = numbering.named_constants();
         let (member, admitted) = (syntax.member.clone(), None);
-        let mut rule = Rule { member, nodes, root, result, pre, edits, preds, types, admitted };
+        let mut rule =
+            Rule { member, nodes, root, result, pre, edits, preds, named, types, admitted };
         settle_zeros(&mut rule);
         check_it_has_a_typing(&rule)?;
         crate::domain::limit(&mut rule, syntax.bound);
@@ -131,6 +133,22 @@ fn check_it_has_a_typing(rule: &Rule) -> Result<()> {
 }
 
 impl Numbering {
+    /// In the order of their names. This may add types, which are no part of the domain.
+    fn named_constants(mut self) -> Vec<(String, Expr)> {
+        let named = self.lowerer.named.drain().filter_map(|(name, it)| match it {
+            Named::Done(expr) => Some((name, expr)),
+            _ => None,
+        });
+        let defined = self.lowerer.defined.drain().filter_map(|(name, it)| match it {
+            Defined::Const(expr) => Some((name, expr)),
+            Defined::Node(_) => None,
+        });
+        let mut all: Vec<_> = named.chain(defined).collect();
+        all.sort_by(|a, b| a.0.cmp(&b.0));
+        all.iter_mut().for_each(|(_, expr)| self.expr(expr));
+        all
+    }
+
     fn intern(&mut self, key: ScalarKey, set: TypeSet) -> ScalarId {
         *self.scalars.entry(set.single().map_or(key, ScalarKey::Single)).or_insert_with(|| {
             self.types.scalars.push(set);

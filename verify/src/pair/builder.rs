@@ -43,6 +43,7 @@ pub fn rule<'a>(vetter: &'a Vetter<'a>, sides: [(&str, &'a Entity); 2]) -> Resul
     };
     let (root, result, member) = (NodeId(0), NodeId(0), String::new());
     let rule = Rule {
+        named: Vec::new(),
         member,
         nodes: vec![],
         root,
