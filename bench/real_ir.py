@@ -3,7 +3,7 @@
 
     real_ir.py OUT [PROGRAMS]
 
-Each folder of PROGRAMS (default: bench/programs) names a Cargo package and holds a driver.
+Each folder of PROGRAMS (default: bench/programs) names a Cargo package, and may hold a driver.
 OUT receives NAME.ll (inlined and in SSA form, never combined), NAME.g.ll for a program that asks
 for debug info too, and NAME.expected: what the driver prints. Finished programs are skipped.
 
@@ -46,7 +46,7 @@ def c_module(program: dict[str, Any], root: Path, driver: Path, work: Path, extr
     sources = [p for g in program["sources"] for p in sorted(root.glob(g)) if p.name not in skip]
     flags = ["-O2", "-Xclang", "-disable-llvm-passes", "-w", "-emit-llvm", "-c", *program.get("flags", []), *extra]
     parts = []
-    for index, source in enumerate([*sources, driver]):
+    for index, source in enumerate([*sources, driver] if driver.exists() else sources):
         parts.append(work / f"{index}.bc")
         run(LLVM / "clang", *flags, source, "-o", parts[-1], cwd=root)
     run(LLVM / "llvm-link", *parts, "-o", work / "linked.bc")
@@ -90,7 +90,7 @@ def build(folder: Path, out: Path) -> None:
         if program.get("debug_info"):
             module = c_module(program, root, driver, work, ["-g"])
             run(LLVM / "opt", "-S", f"-passes={PIPELINE}", module, "-o", target.with_suffix(".g.ll"))
-        module = c_module(program, root, driver, work, []) if driver.exists() else rust_module(program, work)
+        module = c_module(program, root, driver, work, []) if "sources" in program else rust_module(program, work)
         text = run(LLVM / "opt", "-S", f"-passes={PIPELINE}", module)
         if driver.exists():
             (work / "run.ll").write_bytes(text)
