@@ -477,3 +477,26 @@ pub(crate) fn unescape(mut text: &[u8]) -> Cow<'_, [u8]> {
         text = &text[length..];
     }
 }
+
+/// Whether a type starts with this keyword.
+#[inline]
+pub(crate) fn starts_type(word: &[u8]) -> bool {
+    matches!(
+        word,
+        [b'i', b'0'..=b'9', ..]
+            | b"ptr"
+            | b"void"
+            | b"half"
+            | b"float"
+            | b"double"
+            | b"bfloat"
+            | b"fp128"
+            | b"x86_fp80"
+            | b"ppc_fp128"
+            | b"x86_amx"
+            | b"label"
+            | b"metadata"
+            | b"token"
+            | b"target"
+    )
+}

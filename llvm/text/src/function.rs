@@ -11,11 +11,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Module;
 use crate::attributes::Traits;
+use crate::contents::Contents;
+use crate::familiar::Familiar;
 use crate::kept::Kept;
-use crate::memory::Contents;
 use crate::module::Global;
 use crate::names::{Name, Names, clear};
-use crate::read::Familiar;
 use crate::slots::{Key, Slots};
 use crate::types::{LABEL, Met, Types, VOID};
 

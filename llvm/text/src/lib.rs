@@ -19,10 +19,12 @@
 //! ```
 
 mod attributes;
+mod contents;
 mod cursor;
 mod data_layout;
 mod draft;
 mod error;
+mod familiar;
 mod function;
 mod host;
 mod intrinsics;
@@ -30,10 +32,13 @@ mod kept;
 mod memory;
 mod module;
 mod names;
+mod open;
 mod outline;
 mod read;
 mod rewrite;
+mod settle;
 mod slots;
+mod spell;
 mod swar;
 mod table;
 mod threads;

@@ -2,7 +2,6 @@
 
 use ops::Object;
 use ops::{Const, Flags, Kind, Op, Type, mask};
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::attributes::Traits;
@@ -11,18 +10,10 @@ use crate::error::Parsed;
 use crate::function::{Function, Gep, Node, State, Value};
 use crate::module::{Global, GlobalKind};
 use crate::read::{Reader, flags};
-use crate::table::Table;
 use crate::types::Shape;
 
 /// The most intervals of a `!range` that are read. Many loads may share a long one.
 const MAX_INTERVALS: usize = 32;
-
-/// What has been found of globals, by their index.
-#[derive(Clone, Default)]
-pub(crate) struct Contents {
-    objects: FxHashMap<u32, Option<Object>>,
-    pub tables: FxHashMap<u32, Table>,
-}
 
 impl<'m> Function<'m> {
     #[inline]

@@ -1,10 +1,9 @@
 //! The contents of constant globals.
 
-use std::ops::Range;
-
 use ops::{Kind, Lane, Type};
 
 use crate::attributes::Traits;
+use crate::contents::Table;
 use crate::function::{Function, State, Value};
 use crate::module::GlobalKind;
 use crate::read::Reader;
@@ -13,31 +12,7 @@ use crate::types::Shape;
 /// The largest constant global, in bytes, whose contents are read.
 const MAX_TABLE: u64 = 1 << 16;
 
-/// The bytes of a global that are plain numbers. It takes memory in step with their text.
-#[derive(Clone, Default)]
-pub(crate) struct Table {
-    /// Stretches in order, each with where it starts in `bytes` unless it is all zeros.
-    runs: Vec<(Range<u64>, Option<usize>)>,
-    bytes: Vec<u8>,
-}
-
 impl Table {
-    fn add(&mut self, offset: u64, bytes: &[u8]) {
-        let end = offset + bytes.len() as u64;
-        match self.runs.last_mut() {
-            Some((last, Some(_))) if last.end == offset => last.end = end,
-            _ => self.runs.push((offset..end, Some(self.bytes.len()))),
-        }
-        self.bytes.extend(bytes);
-    }
-
-    fn byte(&self, offset: u64) -> Option<u8> {
-        let (run, start) =
-            self.runs.get(self.runs.partition_point(|(run, _)| run.end <= offset))?;
-        let within = offset.checked_sub(run.start)? as usize;
-        Some(start.map_or(0, |start| self.bytes[start + within]))
-    }
-
     /// Reads the constant that lies at `offset`.
     fn read(&mut self, reader: &mut Reader, ty: Type, offset: u64) -> Option<()> {
         let types = reader.function.types.get_mut();

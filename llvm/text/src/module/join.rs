@@ -23,7 +23,8 @@ const MAX_PARTS: usize = 16;
 /// Fewer bytes than this are not worth a part.
 const SHORTEST_PART: usize = 1 << 16;
 
-pub(super) fn index(text: &[u8], jobs: usize) -> Parsed<Module<'_>> {
+/// The module, and where the lists of `!llvm.module.flags` start.
+pub(crate) fn index(text: &[u8], jobs: usize) -> Parsed<(Module<'_>, Vec<usize>)> {
     if text.starts_with(b"BC\xc0\xde") || text.starts_with(b"\xde\xc0\x17\x0b") {
         return fault(0, "this is LLVM bitcode, not text: convert it with `llvm-dis`");
     }
@@ -61,8 +62,7 @@ pub(super) fn index(text: &[u8], jobs: usize) -> Parsed<Module<'_>> {
     let triple = parts.iter().rev().find_map(|part| part.triple.as_deref()).unwrap_or("");
     let at = stated.map_or(0, |stated| stated.0);
     module.layout = layout(at, stated.map(|stated| &*stated.1), triple)?;
-    module.settle_globals(&Vec::from_iter(parts.into_iter().flat_map(|part| part.flag_lists)));
-    Ok(module)
+    Ok((module, parts.into_iter().flat_map(|part| part.flag_lists).collect()))
 }
 
 fn layout(at: usize, stated: Option<&str>, triple: &str) -> Parsed<DataLayout> {

@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use super::{Definition, Global, GlobalKind, NamedType, body, intrinsic};
 use crate::attributes::{Attributes, Traits};
-use crate::cursor::{Cursor, unescape};
+use crate::cursor::{Cursor, starts_type, unescape};
 use crate::error::{Fault, Parsed};
 use crate::intrinsics::Meaning;
 use crate::names::Name;
-use crate::types::starts_type;
 
 #[derive(Clone, Copy)]
 pub(super) enum Table {

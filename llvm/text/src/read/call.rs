@@ -3,18 +3,19 @@
 use ops::Host;
 use ops::{Const, Flags, Kind, Op, Rounding, Type};
 
+use super::Reader;
 use super::instruction::Head;
 use super::keyword::{self, Form};
-use super::{Reader, familiar};
 use crate::attributes::{Attributes, Traits, starts_value};
-use crate::cursor::Cursor;
+use crate::cursor::{Cursor, starts_type};
 use crate::error::Parsed;
+use crate::familiar::{self, Opening};
 use crate::function::{Record, RecordKind, State, Value};
 use crate::intrinsics::{Meaning, mangle};
 use crate::module::{Global, intrinsic};
 use crate::names::Name;
 use crate::swar;
-use crate::types::{METADATA, Shape, Signature, TOKEN, starts_type};
+use crate::types::{METADATA, Shape, TOKEN};
 
 /// What is known of the function that a call names.
 struct Callee<'m> {
@@ -23,22 +24,6 @@ struct Callee<'m> {
     believed: Option<&'m Global>,
     /// What the attributes of its parameters say.
     parameters: Traits,
-}
-
-/// What a call says before its arguments.
-#[derive(Clone, Copy)]
-pub(super) struct Opening {
-    flags: Flags,
-    result: Attributes,
-    space: u32,
-    /// The callee's type, or just that of its result.
-    stated: Type,
-    ty: Type,
-    /// How far on the callee starts.
-    callee: usize,
-    /// The callee's index and the type of its address, if it is a global.
-    global: Option<(u32, Type)>,
-    signature: Option<Signature>,
 }
 
 impl<'m> Reader<'_, 'm> {

@@ -1,7 +1,6 @@
 //! Reading one function: its arguments, its blocks, and the names that tie them together.
 
 mod call;
-mod familiar;
 mod flow;
 mod instruction;
 mod keyword;
@@ -15,14 +14,13 @@ use ops::Block;
 use ops::{Op, Type};
 
 use crate::attributes::{Attributes, Traits};
-use crate::cursor::{Cursor, is_name_byte};
+use crate::cursor::{Cursor, is_name_byte, starts_type};
 use crate::error::{Parsed, fault};
 use crate::function::{BlockData, Function, NIL, Node, State, Value};
 use crate::module::undefined;
 use crate::names::Name;
-use crate::types::{LABEL, VOID, starts_type};
+use crate::types::{LABEL, VOID};
 
-pub(crate) use familiar::Familiar;
 pub(crate) use keyword::flags;
 
 pub(crate) struct Reader<'f, 'm> {

@@ -3,9 +3,10 @@
 use ops::{Const, Kind, Lane, Op, Type, mask};
 use smallvec::SmallVec;
 
-use super::{Reader, familiar};
+use super::Reader;
 use crate::attributes::starts_value;
 use crate::error::{Parsed, fault};
+use crate::familiar;
 use crate::function::{Function, MAX_SLIM_BYTES, Node, State, Value};
 use crate::module::{GlobalKind, intrinsic, undefined};
 use crate::slots::ABSENT;

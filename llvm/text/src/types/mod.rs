@@ -9,14 +9,13 @@ use std::sync::Arc;
 use ops::{Kind, Lanes, Type};
 use rustc_hash::FxHashMap;
 
-pub(crate) use parse::starts_type;
 pub(crate) use signature::Signature;
 
 use crate::Module;
 use crate::cursor::Cursor;
 use crate::error::{Parsed, fault};
 use crate::kept::Kept;
-use crate::write::{put, put_number};
+use crate::spell::{put, put_number};
 use layout::{Layout, Recent};
 
 pub(crate) const VOID: Type = Type::opaque(0);

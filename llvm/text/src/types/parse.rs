@@ -4,7 +4,7 @@ use ops::{Kind, Type};
 use smallvec::SmallVec;
 
 use super::{LABEL, METADATA, Shape, TOKEN, Types, VOID, Vector};
-use crate::cursor::{Cursor, MAX_NESTING};
+use crate::cursor::{Cursor, MAX_NESTING, starts_type};
 use crate::error::{Parsed, fault};
 use crate::module::EXCERPT;
 use crate::swar;
@@ -27,29 +27,6 @@ pub(super) fn common(pointer: Type) -> Common {
         table[place(word)] = (word, ty);
     }
     table
-}
-
-/// Whether a type starts with this keyword.
-#[inline]
-pub(crate) fn starts_type(word: &[u8]) -> bool {
-    matches!(
-        word,
-        [b'i', b'0'..=b'9', ..]
-            | b"ptr"
-            | b"void"
-            | b"half"
-            | b"float"
-            | b"double"
-            | b"bfloat"
-            | b"fp128"
-            | b"x86_fp80"
-            | b"ppc_fp128"
-            | b"x86_amx"
-            | b"label"
-            | b"metadata"
-            | b"token"
-            | b"target"
-    )
 }
 
 /// Passes a type that ends at `end`, if it is plain that no suffix follows.

@@ -3,8 +3,9 @@
 use ops::{Op, Slot, Type};
 use smallvec::SmallVec;
 
-use super::{METADATA, Shape, Types, starts_type};
+use super::{METADATA, Shape, Types};
 use crate::attributes::{Attributes, Traits};
+use crate::cursor::starts_type;
 use crate::error::Parsed;
 use crate::intrinsics::mangle;
 use crate::module::GlobalKind;

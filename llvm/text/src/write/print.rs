@@ -6,11 +6,12 @@ use ops::{Block, Host};
 use ops::{Const, Flags, Kind, Lane, Op, Slot, Spelling, Type};
 use smallvec::SmallVec;
 
-use super::{Patch, put, put_number};
+use super::Patch;
 use crate::attributes::Traits;
 use crate::cursor::Cursor;
 use crate::function::{Function, NIL, State, Use, Value};
 use crate::intrinsics::mangle;
+use crate::spell::{put, put_number};
 use crate::swar;
 use crate::types::{LABEL, VOID};
 

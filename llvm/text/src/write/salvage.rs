@@ -5,10 +5,11 @@ use std::ops::Range;
 use ops::Host;
 use ops::{Kind, Lane, Op, Pred, Type};
 
+use super::Patch;
 use super::expression::{ARG, Expression, Step};
-use super::{Patch, put};
 use crate::function::{Function, Record, RecordKind, State, Value};
 use crate::read::Reader;
+use crate::spell::put;
 use crate::types::Shape;
 
 /// LLVM's limit on the values of a salvaged record.

@@ -4,11 +4,12 @@
 
 use std::sync::Arc;
 
-use ops::{Lane, Type};
+use ops::{Flags, Lane, Type};
 use rustc_hash::FxHashMap;
 
-use super::call::Opening;
+use crate::attributes::Attributes;
 use crate::swar;
+use crate::types::Signature;
 
 /// How far a stretch's end is looked for, which keeps wrong guesses cheap.
 const LONGEST: usize = 512;
@@ -16,11 +17,27 @@ const LONGEST: usize = 512;
 /// A constant's lanes, if lanes can say it.
 type Contents = Option<Arc<[Lane]>>;
 
+/// What a call says before its arguments.
+#[derive(Clone, Copy)]
+pub(crate) struct Opening {
+    pub flags: Flags,
+    pub result: Attributes,
+    pub space: u32,
+    /// The callee's type, or just that of its result.
+    pub stated: Type,
+    pub ty: Type,
+    /// How far on the callee starts.
+    pub callee: usize,
+    /// The callee's index and the type of its address, if it is a global.
+    pub global: Option<(u32, Type)>,
+    pub signature: Option<Signature>,
+}
+
 /// What one thread has read before, by its text.
 #[derive(Clone, Default)]
 pub(crate) struct Familiar<'m> {
-    pub(super) openings: FxHashMap<&'m [u8], Opening>,
-    pub(super) constants: FxHashMap<(Type, &'m [u8]), Contents>,
+    pub openings: FxHashMap<&'m [u8], Opening>,
+    pub constants: FxHashMap<(Type, &'m [u8]), Contents>,
 }
 
 #[inline(always)]
@@ -30,7 +47,7 @@ fn ahead(text: &[u8], at: usize) -> &[u8] {
 
 /// A direct call from after its keyword, up to and with the bracket before its arguments.
 #[inline(always)]
-pub(super) fn opening(text: &[u8], at: usize) -> Option<&[u8]> {
+pub(crate) fn opening(text: &[u8], at: usize) -> Option<&[u8]> {
     let rest = ahead(text, at);
     let callee = swar::find(rest, 0, |byte| (byte == b'@') | (byte == b'\n'));
     (*rest.get(callee)? == b'@').then_some(())?;
@@ -39,7 +56,7 @@ pub(super) fn opening(text: &[u8], at: usize) -> Option<&[u8]> {
 
 /// A vector, a `splat` or a `getelementptr`.
 #[inline(always)]
-pub(super) fn constant(text: &[u8], at: usize) -> Option<&[u8]> {
+pub(crate) fn constant(text: &[u8], at: usize) -> Option<&[u8]> {
     let rest = ahead(text, at);
     let close = match rest.first()? {
         b'<' => b'>',

@@ -1,15 +1,15 @@
 //! What can be believed of each global, which only the whole module tells.
 
-use super::{GlobalKind, Module};
 use crate::attributes::Traits;
 use crate::cursor::Cursor;
 use crate::intrinsics::Meaning;
 use crate::kept::Kept;
+use crate::module::{GlobalKind, Module};
 use crate::types::Types;
 
 impl Module<'_> {
     /// `flag_lists` are where the lists of `!llvm.module.flags` start.
-    pub(super) fn settle_globals(&mut self, flag_lists: &[usize]) {
+    pub(crate) fn settle_globals(&mut self, flag_lists: &[usize]) {
         let interposes = flag_lists.iter().any(|&list| self.has_interposition(list));
         for global in &mut self.globals {
             if global.kind == GlobalKind::Function && global.meaning != Meaning::Ordinary {
