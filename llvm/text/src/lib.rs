@@ -49,4 +49,4 @@ pub use rewrite::Output;
 
 // For peep's own crates, as is every hidden item.
 #[doc(hidden)]
-pub use {outline::Entity, rewrite::Times};
+pub use {attributes::known::is_string as is_usual_attribute, outline::Entity, rewrite::Times};

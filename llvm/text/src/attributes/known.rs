@@ -61,7 +61,8 @@ pub(super) fn is_convention(word: &[u8]) -> bool {
         || words(CONVENTIONS).any(|known| known == word)
 }
 
-pub(super) fn is_string(key: &[u8]) -> bool {
+/// Whether a string attribute is known to leave float arithmetic as IEEE has it.
+pub fn is_string(key: &[u8]) -> bool {
     static ALL: Set = LazyLock::new(|| words(STRINGS).collect());
     ALL.contains(key) || words(STRING_FAMILIES).any(|prefix| key.starts_with(prefix))
 }

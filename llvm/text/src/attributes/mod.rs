@@ -1,6 +1,6 @@
 //! What the attributes of functions, parameters and results say, and the linkage of globals.
 
-mod known;
+pub(crate) mod known;
 
 use crate::cursor::{Cursor, is_literal};
 use crate::error::Parsed;
