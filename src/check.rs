@@ -8,7 +8,7 @@ use lint::{Check, CheckedFile};
 use patterns::Library;
 
 use crate::rule_files::{self, RuleFile};
-use crate::{Outcome, files, skipped};
+use crate::{Outcome, files};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -22,7 +22,7 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Outcome {
     let given = rule_files::read(&options.paths)?;
-    skipped::warn_of_ruleless(&given);
+    rule_files::warn_of_ruleless(&given);
     if !given.is_empty() && given.iter().all(|(_, rules)| rules.is_empty()) {
         return Err("there is no rule to check".into());
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::{Outcome, files, rule_files, skipped};
+use crate::{Outcome, files, rule_files};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -20,7 +20,7 @@ pub fn run(options: &Options) -> Outcome {
         [] => rule_files::library(),
         paths => rule_files::load(paths)?,
     };
-    skipped::warn_of_ruleless(&loaded);
+    rule_files::warn_of_ruleless(&loaded);
     if let Some(name) = &options.rule {
         loaded.iter_mut().for_each(|(_, rules)| rules.retain(|written| written.name == *name));
         if loaded.iter().all(|(_, rules)| rules.is_empty()) {

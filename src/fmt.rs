@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use rules_dsl::Source;
 
 use crate::files::{self, Output};
-use crate::{Outcome, rule_files, skipped};
+use crate::{Outcome, rule_files};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -30,7 +30,7 @@ pub fn run(options: &Options) -> Outcome {
     for path in rule_files::find(&options.paths)? {
         let (name, text) = rules_dsl::files::read(&path)?;
         let source = Source::new(name, &text);
-        skipped::warn_if_ruleless(&source);
+        rule_files::warn_if_ruleless(&source);
         match rules_dsl::format(&source) {
             Ok(tidy) if tidy == text => {}
             Ok(tidy) => untidy.push(Untidy { path, text, tidy }),

@@ -4,15 +4,14 @@
 //! peep opt examples/demo.ll --trace
 //! ```
 
+mod bitcode;
 mod check;
 mod expand;
 mod files;
 mod fmt;
 mod manuals;
 mod opt;
-mod prover;
 mod reduce;
-mod rule_files;
 mod signals;
 mod skipped;
 mod why;
@@ -20,6 +19,7 @@ mod why;
 use std::process::ExitCode;
 
 use clap::Parser;
+use driver::{Prover, rule_files};
 
 /// A peephole optimiser for LLVM IR whose rules are proved.
 ///
@@ -49,6 +49,16 @@ enum Command {
 /// A command's exit code, or what is wrong with its input or usage, which exits with 2.
 type Outcome = Result<ExitCode, String>;
 
+/// Where this program is, if that can be told.
+fn own_path() -> std::path::PathBuf {
+    std::env::current_exe().unwrap_or_default()
+}
+
+/// Gives this process, and its arguments, to the prover.
+fn hand_on() -> Outcome {
+    Err(Prover::beside(&own_path()).take_over(std::env::args_os().skip(1)))
+}
+
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Opt(options) => opt::run(&options),
@@ -57,7 +67,7 @@ fn main() -> ExitCode {
         Command::Check(options) => check::run(&options),
         Command::Why(options) => why::run(&options),
         Command::Fmt(options) => fmt::run(&options),
-        Command::Prover(_) => prover::run(),
+        Command::Prover(_) => hand_on(),
         Command::Reduce(options) => reduce::run(&options),
     };
     outcome.unwrap_or_else(|message| {

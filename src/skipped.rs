@@ -1,4 +1,4 @@
-//! Saying which of the functions and files that a command was given it does nothing with.
+//! Saying which of the functions that a command was given it does nothing with.
 
 use std::collections::HashSet;
 
@@ -6,7 +6,6 @@ use llvm_text::{Error, Module};
 use rules_dsl::{Diagnostic, Source};
 
 use crate::files::{self, Input};
-use crate::rule_files::RuleFile;
 
 /// How many functions a message names.
 const SHOWN: usize = 5;
@@ -88,14 +87,4 @@ pub fn refuse_function(input: &Input, module: &Module, name: &str) -> String {
         Ok([]) => format!("--function: {} does not define `@{name}`", input.name),
         Err(error) => input.blame(error.clone()),
     }
-}
-
-pub fn warn_if_ruleless(source: &Source) {
-    if !source.has_rules() {
-        files::report(format_args!("warning: there is no rule in {}", source.name));
-    }
-}
-
-pub fn warn_of_ruleless(loaded: &[RuleFile]) {
-    loaded.iter().for_each(|(source, _)| warn_if_ruleless(source));
 }

@@ -10,7 +10,7 @@ use llvm_text::{Function, Module};
 use rules_dsl::{Diagnostic, Source, Written};
 
 use crate::files::{self, Input};
-use crate::skipped::{self, LeftAlone};
+use crate::skipped::LeftAlone;
 use crate::{Outcome, rule_files};
 
 #[derive(clap::Args)]
@@ -80,7 +80,7 @@ impl Observer for Steps<'_> {
 
 pub fn run(options: &Options) -> Outcome {
     let mut loaded = rule_files::load(&options.rules)?;
-    skipped::warn_of_ruleless(&loaded);
+    rule_files::warn_of_ruleless(&loaded);
     let mut extra = Interpreter::default();
     loaded.iter().for_each(|(source, rules)| extra.add_all(&source.name, rules));
     if !options.no_builtin {

@@ -95,7 +95,7 @@ fn broken_input_is_refused_with_its_place_and_cause() {
              filters), or complete an excerpt with `opt -allow-incomplete-ir -S`"
         )
     };
-    let cases: [(Vec<u8>, &str); 19] = [
+    let cases: [(Vec<u8>, &str); 18] = [
         (FOLDABLE[..40].into(), "2:19: the input is cut short: expected `}`"),
         (
             b"@g = global [2 x i8] c\"a".into(),
@@ -103,10 +103,6 @@ fn broken_input_is_refused_with_its_place_and_cause() {
         ),
         (b"@g = global i8 0,\talign x".into(), "1:25: expected a number, found `x`"),
         (b"@g = global i8".into(), "1:15: the input is cut short: expected a value"),
-        (
-            b"BC\xc0\xde\x35\x14".into(),
-            "1:1: this is LLVM bitcode, not text: convert it with `llvm-dis`",
-        ),
         (
             b"int main() {}".into(),
             "1:1: expected a function, a global, a type or metadata, found `int`",

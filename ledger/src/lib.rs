@@ -29,11 +29,15 @@ impl Ledger {
     /// `$PEEP_CACHE` alone; or else a folder in the build folder that this program is in, and one
     /// in the user's cache folder.
     pub fn usual() -> Ledger {
+        Ledger::of_program(&std::env::current_exe().unwrap_or_default())
+    }
+
+    /// The same, for the program or the library at this path.
+    pub fn of_program(program: &Path) -> Ledger {
         let variable = |name| std::env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
         if let Some(folder) = variable("PEEP_CACHE") {
             return Ledger::in_folder(&folder);
         }
-        let program = std::env::current_exe().unwrap_or_default();
         let build = program.ancestors().skip(1).find(|it| it.join("CACHEDIR.TAG").is_file());
         let user =
             variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
@@ -44,6 +48,21 @@ impl Ledger {
     /// This folder alone.
     pub fn in_folder(folder: &Path) -> Ledger {
         Ledger(vec![folder.into()])
+    }
+
+    /// Where new proofs go.
+    pub fn folder(&self) -> Option<&Path> {
+        self.0.first().map(PathBuf::as_path)
+    }
+
+    /// Waits until no other process holds the lock of this name, and holds it while the file is
+    /// open. If there can be no lock, several may merely prove the same rules.
+    pub fn lock(&self, name: &str) -> Option<fs::File> {
+        let folder = self.folder()?;
+        fs::create_dir_all(folder).ok()?;
+        let path = folder.join(format!("{name}.lock"));
+        let file = fs::File::options().create(true).append(true).open(path).ok()?;
+        file.lock().ok().map(|()| file)
     }
 
     /// The domain over which the rule with this fingerprint was proved, in words.

@@ -7,11 +7,10 @@ mod input;
 mod output;
 mod replace;
 
-use std::fmt::Display;
-use std::io::{self, Write};
 use std::path::Path;
 
-pub use input::Input;
+pub use driver::report;
+pub use input::{Bytes, Input};
 pub use output::Output;
 
 fn named(path: Option<&Path>) -> Option<&Path> {
@@ -21,9 +20,4 @@ fn named(path: Option<&Path>) -> Option<&Path> {
 /// Writes a command's result on standard output.
 pub fn print(text: &str) -> Result<(), String> {
     Output::new(None)?.write_text(text)
-}
-
-/// Prints a line on standard error. If that is closed, there is no one left to tell.
-pub fn report(line: impl Display) {
-    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
 }

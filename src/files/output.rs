@@ -37,12 +37,21 @@ enum Place {
 impl Output {
     /// Fails if text could not, or should not, be written there.
     pub fn new(path: Option<&Path>) -> Result<Output, String> {
+        let output = Output::for_module(path)?;
+        if output.is_named_as_bitcode() {
+            return Err(output.refusal("a `.bc` name stands for bitcode, and this is text"));
+        }
+        Ok(output)
+    }
+
+    /// The same, for what may be bitcode.
+    pub fn for_module(path: Option<&Path>) -> Result<Output, String> {
         let Some(path) = named(path) else {
             let existing = opened_as(io::stdout()).filter(Metadata::is_file);
             return Ok(Output { name: "<stdout>".into(), place: Place::Stdout, existing });
         };
         let name = path.display().to_string();
-        let place = Place::of(path).and_then(|place| place.check(path).map(|()| place));
+        let place = Place::of(path).and_then(|place| place.check().map(|()| place));
         let place = place.map_err(|error| format!("cannot write {name}: {error}"))?;
         let output =
             Output { name, place, existing: path.metadata().ok().filter(Metadata::is_file) };
@@ -50,6 +59,12 @@ impl Output {
             return Err(output.refusal("standard error goes there too"));
         }
         Ok(output)
+    }
+
+    /// Whether its name, or that of the file it leads to, ends in `.bc`.
+    pub fn is_named_as_bitcode(&self) -> bool {
+        let is_so = |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("bc"));
+        is_so(Path::new(&self.name)) || matches!(&self.place, Place::File(path) if is_so(path))
     }
 
     /// Whether each write takes the place of the last.
@@ -179,16 +194,8 @@ impl Place {
         Err(Errno::LOOP.into())
     }
 
-    /// Whether text may go here, by the name that was `given`.
-    fn check(&self, given: &Path) -> io::Result<()> {
-        let is_bitcode =
-            |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("bc"));
-        if is_bitcode(given) || matches!(self, Place::File(path) if is_bitcode(path)) {
-            return Err(io::Error::other(
-                "a `.bc` name stands for bitcode, and peep writes text\n\
-                 help: write a `.ll` file, or pipe the text through `llvm-as -o FILE.bc`",
-            ));
-        }
+    /// Whether it may be written.
+    fn check(&self) -> io::Result<()> {
         let is_read_only = match self {
             Place::Stdout => false,
             Place::Descriptor(number) => {

@@ -170,7 +170,7 @@ impl Options {
     fn extra_rules(&self) -> Result<Interpreter, String> {
         let (loaded, mut extra) = (rule_files::load(&self.rules)?, Interpreter::default());
         loaded.iter().for_each(|(source, rules)| extra.add_all(&source.name, rules));
-        skipped::warn_of_ruleless(&loaded);
+        rule_files::warn_of_ruleless(&loaded);
         let builtin = Library::RULES.iter().chain(FOLDS).map(|rule| rule.name);
         let mut names =
             builtin.chain(loaded.iter().flat_map(|(_, rules)| rules).map(|rule| &*rule.name));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use patterns::Library;
 use rules_dsl::{Source, Written};
 
-use crate::files;
+use crate::report;
 
 /// A file and its rules.
 pub type RuleFile = (Source, Vec<Written>);
@@ -27,7 +27,7 @@ pub fn read(paths: &[PathBuf]) -> Result<Vec<RuleFile>, String> {
 /// Reports each bad rule, and counts them.
 pub fn report_faults(loaded: &[RuleFile]) -> usize {
     let faults = loaded.iter().flat_map(|(source, rules)| rules_dsl::faults(source, rules));
-    faults.inspect(|fault| files::report(fault)).count()
+    faults.inspect(|fault| report(fault)).count()
 }
 
 /// The rules in files and folders. Every bad rule is reported, and then is an error.
@@ -43,6 +43,18 @@ pub fn load(paths: &[PathBuf]) -> Result<Vec<RuleFile>, String> {
 /// The built-in rules, from their text.
 pub fn library() -> Vec<RuleFile> {
     Library::SOURCES.iter().map(|&(name, text)| parsed(Source::new(name, text))).collect()
+}
+
+/// Warns if a file has no rule.
+pub fn warn_if_ruleless(source: &Source) {
+    if !source.has_rules() {
+        report(format_args!("warning: there is no rule in {}", source.name));
+    }
+}
+
+/// Warns of each file that has no rule.
+pub fn warn_of_ruleless(loaded: &[RuleFile]) {
+    loaded.iter().for_each(|(source, _)| warn_if_ruleless(source));
 }
 
 fn parsed(source: Source) -> RuleFile {

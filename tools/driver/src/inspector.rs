@@ -1,17 +1,18 @@
-//! What `peep opt` can show of a run, and how it can hold one back.
+//! What can be shown of a run, and how it can be held back.
 
-use std::collections::{HashMap, HashSet};
-use std::fmt::Write;
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use combiner_runtime::{Observer, Rewrite, RuleInfo};
 
-use crate::files::{self, Output};
+use crate::log::{Log, ranked};
+use crate::report;
 
+// A doc comment here would become the command's own help.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Watching and bisecting (these run on one thread)")]
 #[group(skip)]
-pub struct Options {
+pub(crate) struct Options {
     /// Print each rewrite, with its number and its rule's place
     #[arg(long)]
     trace: bool,
@@ -50,6 +51,7 @@ impl Options {
     }
 }
 
+/// Counts, traces, logs and forbids rewrites, as the options ask.
 pub struct Inspector<'a> {
     options: &'a Options,
     /// The name of the function being combined.
@@ -57,15 +59,8 @@ pub struct Inspector<'a> {
     steps: usize,
     /// By [`place`].
     counts: HashMap<String, usize>,
-    log: Log,
-}
-
-#[derive(Default)]
-struct Log {
-    seen: HashSet<String>,
-    text: String,
-    /// How many steps of each fold the rule language could not say.
-    unsaid: HashMap<String, usize>,
+    /// The rewrites so far, if `--emit-rewrites` asks for them.
+    pub log: Log,
 }
 
 fn place(rule: &RuleInfo<'_>) -> String {
@@ -73,13 +68,6 @@ fn place(rule: &RuleInfo<'_>) -> String {
         "" => format!("{} (fold)", rule.name),
         file => format!("{} ({file}:{})", rule.name, rule.line),
     }
-}
-
-/// From the most frequent, and then by name.
-fn ranked(counts: &HashMap<String, usize>) -> Vec<(&String, &usize)> {
-    let mut ranked: Vec<_> = counts.iter().collect();
-    ranked.sort_by_key(|&(name, &count)| (std::cmp::Reverse(count), name));
-    ranked
 }
 
 impl Observer for Inspector<'_> {
@@ -106,60 +94,28 @@ impl Observer for Inspector<'_> {
             for (sign, lines) in [('-', &rewrite.before), ('+', &rewrite.after)] {
                 text.extend(lines.iter().map(|line| format!("\n  {sign} {}", line.trim())));
             }
-            files::report(text);
+            report(text);
         }
         if self.wants_rules() {
-            self.log.add(rule, rewrite.as_rules);
-        }
-    }
-}
-
-impl Log {
-    fn add(&mut self, rule: &RuleInfo<'_>, parts: Vec<String>) {
-        if parts.is_empty() {
-            *self.unsaid.entry(rule.name.to_owned()).or_default() += 1;
-        }
-        for part in parts {
-            if !self.seen.contains(&part) {
-                let _ = writeln!(self.text, "Name: {} #{}\n{part}", rule.name, self.seen.len() + 1);
-                self.seen.insert(part);
-            }
+            self.log.add(rule.name, rewrite.as_rules);
         }
     }
 }
 
 impl Inspector<'_> {
-    /// Prints the statistics and writes the log. `rules` are all that could have fired.
-    pub fn finish(&self, rules: &[RuleInfo<'_>], log: Option<&Output>) -> Result<(), String> {
-        if self.options.counts() {
-            let never = rules.iter().map(place).filter(|rule| !self.counts.contains_key(rule));
-            let never: Vec<String> = never.collect();
-            let listed = never.iter().filter(|_| self.options.never_fired).map(|rule| (rule, &0));
-            for (rule, count) in ranked(&self.counts).into_iter().chain(listed) {
-                files::report(format_args!("{count:>8}  {rule}"));
-            }
-            let (steps, fired) = (self.steps, self.counts.len());
-            files::report(format_args!(
-                "{steps} rewrites by {fired} rules and folds; {} never fired",
-                never.len()
-            ));
+    /// Prints the statistics, if they are asked for. `rules` are all that could have fired.
+    pub fn report_counts<'r>(&self, rules: impl Iterator<Item = RuleInfo<'r>>) {
+        if !self.options.counts() {
+            return;
         }
-        let Some(log) = log else { return Ok(()) };
-        let Log { seen, text, unsaid } = &self.log;
-        let summary = format!(
-            "{} distinct rewrites in {} steps; {} steps could not be expressed",
-            seen.len(),
-            self.steps,
-            unsaid.values().sum::<usize>()
-        );
-        log.write(text.len(), |out| {
-            writeln!(out, "; {summary}")?;
-            ranked(unsaid)
-                .iter()
-                .try_for_each(|(name, count)| writeln!(out, "; {count:>8}  {name}"))?;
-            write!(out, "\n{text}")
-        })?;
-        files::report(summary);
-        Ok(())
+        let never = rules.map(|rule| place(&rule)).filter(|rule| !self.counts.contains_key(rule));
+        let never: Vec<String> = never.collect();
+        let listed = never.iter().filter(|_| self.options.never_fired).map(|rule| (rule, &0));
+        let lines = ranked(&self.counts).into_iter().chain(listed);
+        let lines: String = lines.map(|(rule, count)| format!("{count:>8}  {rule}\n")).collect();
+        let (steps, fired, never) = (self.steps, self.counts.len(), never.len());
+        report(format_args!(
+            "{lines}{steps} rewrites by {fired} rules and folds; {never} never fired"
+        ));
     }
 }

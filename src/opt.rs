@@ -1,40 +1,27 @@
 //! `peep opt`.
 
-mod inspector;
-
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use combiner_runtime::{Combiner, FOLDS, Interpreter, RuleInfo};
+use combiner_runtime::Combiner;
+use driver::{Inspector, Prover, Rulebook};
 use llvm_text::{Function, Module, Times, Value};
-use patterns::Library;
 
 use crate::files::{self, Input, Output};
-use crate::rule_files::{self, RuleFile};
-use crate::{Outcome, prover, skipped};
-use inspector::Inspector;
+use crate::{Outcome, bitcode, own_path, skipped};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The module, as text [default: standard input]
+    /// The module, as text or bitcode [default: standard input]
     file: Option<PathBuf>,
     /// Where to write the result [default: standard output]
     #[arg(short, value_name = "OUT")]
     output: Option<PathBuf>,
-    /// More rules, proved first and tried ahead of the built-in ones (repeatable)
-    #[arg(long, value_name = "F.opt")]
-    rules: Vec<PathBuf>,
-    /// Run the rules of --rules without a proof. A wrong one then changes what the program computes
+    /// Write bitcode, as for an OUT that ends in `.bc`
     #[arg(long)]
-    unproved: bool,
-    /// Turn off every built-in rule and fold
-    #[arg(long)]
-    no_builtin: bool,
-    /// Change only this function (repeatable)
-    #[arg(long, value_name = "F")]
-    function: Vec<String>,
+    emit_bitcode: bool,
     /// How many threads to use; the result is the same [default: one for each core]
     #[arg(short, value_name = "N")]
     jobs: Option<NonZero<usize>>,
@@ -42,7 +29,7 @@ pub struct Options {
     #[arg(long)]
     time: bool,
     #[command(flatten)]
-    inspect: inspector::Options,
+    combine: driver::Options,
 }
 
 /// Below this many bytes of input, starting a thread costs more than it saves.
@@ -63,35 +50,31 @@ struct Worker<'a> {
 pub fn run(options: &Options) -> Outcome {
     let (result, log) = options.outputs()?;
 
-    let loaded = rule_files::load(&options.rules)?;
-    if !options.unproved
-        && let Some(refusal) = prover::admit(&loaded)?
-    {
-        return Ok(refusal);
-    }
-    let mut extra = Interpreter::default();
-    loaded.iter().for_each(|(source, rules)| extra.add_all(&source.name, rules));
-    skipped::warn_of_ruleless(&loaded);
-    let is_known = |name: &String| all_rules(&loaded, true).any(|rule| rule.name == name);
-    if let Some(name) = options.inspect.disable.iter().find(|name| !is_known(name)) {
-        return Err(format!("--disable: there is no rule or fold named `{name}`"));
-    }
+    let rules = match Rulebook::load(&options.combine, &Prover::beside(&own_path())) {
+        Ok(rules) => rules,
+        Err(refusal) => {
+            files::report(format_args!("error: {}", refusal.message));
+            return Ok(refusal.code.into());
+        }
+    };
 
     let start = Instant::now();
-    let input = Input::read_on(options.file.as_deref(), |length| options.jobs(length))?;
+    let mut input = Input::read_on(options.file.as_deref(), |length| options.jobs(length))?;
+    bitcode::disassemble(&mut input)?;
     let jobs = options.jobs(input.bytes.len());
     let module = Module::parse_on(&input.bytes, jobs).map_err(|error| input.blame(error))?;
     let indexing = start.elapsed();
 
     let worker = || Worker {
-        combiner: Combiner::new().with_folds(!options.no_builtin),
-        inspector: options.inspect.inspector(),
+        combiner: rules.combiner(),
+        inspector: options.combine.inspector(),
         has_worked: false,
         found: Vec::new(),
         warnings: Vec::new(),
     };
-    let combine = |worker: &mut Worker, function: &mut _| worker.combine(options, &extra, function);
-    let mut draft = result.begin(input.bytes.len());
+    let combine = |worker: &mut Worker, function: &mut _| worker.combine(options, &rules, function);
+    let is_bitcode = options.emit_bitcode || result.is_named_as_bitcode();
+    let mut draft = if is_bitcode { None } else { result.begin(input.bytes.len()) };
     let output = module
         .rewrite_drafting(jobs, draft.as_mut().map(|file| file as _), worker, combine)
         .map_err(|error| input.blame(error))?;
@@ -99,15 +82,23 @@ pub fn run(options: &Options) -> Outcome {
     input.check_unchanged()?;
 
     let start = Instant::now();
-    // If the draft fails, writing afresh either succeeds or tells why.
-    let filled = draft.filter(|file| output.write_rest(file).is_ok());
-    result.complete(filled, input.bytes.len(), |out| output.write_to(out))?;
+    if is_bitcode {
+        let bytes = bitcode::assemble(&output.to_bytes())?;
+        result.write(bytes.len(), |out| out.write_all(&bytes))?;
+    } else {
+        // If the draft fails, writing afresh either succeeds or tells why.
+        let filled = draft.filter(|file| output.write_rest(file).is_ok());
+        result.complete(filled, input.bytes.len(), |out| output.write_to(out))?;
+    }
     if options.time {
         report_times(indexing, output.times, start.elapsed());
     }
     if let Some(inspector) = &output.states[0].inspector {
-        let rules: Vec<_> = all_rules(&loaded, !options.no_builtin).collect();
-        inspector.finish(&rules, log.as_ref())?;
+        inspector.report_counts(rules.active());
+        if let Some(log) = log {
+            log.write_text(&inspector.log.to_string())?;
+            files::report(inspector.log.summary());
+        }
     }
     // The process is about to end, which frees all this at once.
     std::mem::forget(output);
@@ -118,60 +109,46 @@ pub fn run(options: &Options) -> Outcome {
 impl Options {
     /// Where the module goes, and the log if one is asked for.
     fn outputs(&self) -> Result<(Output, Option<Output>), String> {
-        let result = Output::new(self.output.as_deref())?;
+        let result = Output::for_module(self.output.as_deref())?;
         result.spare_unless_named(self.file.as_deref())?;
-        result.spare_rules(&self.rules)?;
-        let Some(path) = &self.inspect.emit_rewrites else { return Ok((result, None)) };
+        result.spare_rules(&self.combine.rules)?;
+        let Some(path) = self.combine.log_path() else { return Ok((result, None)) };
         let log = Output::new(Some(path))?;
         log.spare("the input", self.file.as_deref())?;
-        log.spare_rules(&self.rules)?;
+        log.spare_rules(&self.combine.rules)?;
         log.keep_apart(&result)?;
         Ok((result, Some(log)))
     }
 
     fn jobs(&self, length: usize) -> usize {
         let cores = || (length > WORTH_A_THREAD).then(std::thread::available_parallelism)?.ok();
-        match self.inspect.inspector() {
+        match self.combine.inspector() {
             Some(_) => 1,
             None => self.jobs.or_else(cores).map_or(1, NonZero::get),
         }
     }
 }
 
-fn all_rules(loaded: &[RuleFile], builtin: bool) -> impl Iterator<Item = RuleInfo<'_>> {
-    let extra = loaded
-        .iter()
-        .flat_map(|(source, rules)| rules.iter().map(|rule| RuleInfo::of(&source.name, rule)));
-    extra.chain(Library::RULES.iter().chain(FOLDS).copied().filter(move |_| builtin))
-}
-
 impl Worker<'_> {
-    fn combine(&mut self, options: &Options, extra: &Interpreter, function: &mut Function<'_>) {
+    fn combine(&mut self, options: &Options, rules: &Rulebook, function: &mut Function<'_>) {
         self.has_worked = true;
-        if !options.function.is_empty() {
+        if !options.combine.function.is_empty() {
             let name = function.name();
-            if !options.function.iter().any(|wanted| wanted.trim_start_matches('@') == name) {
+            if !options.combine.wants(&name) {
                 return;
             }
             self.found.push(name.into());
         }
-        let library: &dyn combiner_runtime::Rules<_> = patterns::for_llvm();
-        let both = (extra, (!options.no_builtin).then_some(library));
-        let rules = if options.rules.is_empty() && !options.no_builtin { library } else { &both };
-        let outcome = match &mut self.inspector {
-            Some(inspector) => {
-                inspector.function = function.name().into();
-                patterns::combine(&mut self.combiner, function, rules, Some(inspector))
-            }
-            None => patterns::combine(&mut self.combiner, function, rules, None),
-        };
-        if let Some(cycle) = outcome.cycle {
-            let (name, steps, rules) = (function.name(), outcome.steps, cycle.join("`, `"));
-            let warning = format!(
-                "warning: stopped in @{name} after {steps} rewrites: these rules cycle: `{rules}`\n  \
-                 = note: the function is valid, but not fully optimised; `peep check` shows the cycle"
-            );
-            self.warnings.push((function.ordinal(), warning));
+        let observer = self.inspector.as_mut().map(|inspector| {
+            inspector.function = function.name().into();
+            inspector as _
+        });
+        let outcome = rules.with(patterns::for_llvm(), |rules| {
+            patterns::combine(&mut self.combiner, function, rules, observer)
+        });
+        if outcome.cycle.is_some() {
+            let warning = driver::cycle_warning(&function.name(), &outcome);
+            self.warnings.push((function.ordinal(), format!("warning: {warning}")));
         }
     }
 }
@@ -189,7 +166,7 @@ fn check(
     warnings.iter().for_each(|(_, warning)| files::report(warning));
     let is_found =
         |name: &str| workers.iter().flat_map(|worker| &worker.found).any(|found| found == name);
-    let mut wanted = options.function.iter().map(|name| name.trim_start_matches('@'));
+    let mut wanted = options.combine.function.iter().map(|name| name.trim_start_matches('@'));
     if let Some(name) = wanted.find(|name| !is_found(name)) {
         return Err(skipped::refuse_function(input, module, name));
     }

@@ -1,0 +1,164 @@
+// What crosses between the shim and Rust. src/boundary.rs says the same, field for field.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace llvm {
+class Value;
+} // namespace llvm
+
+namespace peep {
+
+class Copy;
+struct Engine;
+
+template <typename T> struct Slice {
+  const T *Data;
+  size_t Size;
+};
+
+enum class Kind : uint8_t { Int, Float, Ptr, Pair, Opaque };
+
+/// A type. The tag is a pointer's address space, or an opaque type's place among the shapes.
+struct Shape {
+  Kind Element;
+  uint8_t Width;
+  bool IsScalable;
+  /// 0 if it is no vector.
+  uint16_t Lanes;
+  uint32_t Tag;
+};
+
+struct Lane {
+  enum : uint64_t { Bits, Poison, Undef } Is;
+  uint64_t Low, High;
+};
+
+/// What defines an item.
+namespace code {
+enum : uint32_t {
+  /// A constant of one lane, whose bits are `First` and then `Count`.
+  Word,
+  /// A constant that lists `Count` lanes from `First`.
+  Lanes,
+  /// Any other constant.
+  Symbol,
+  Argument,
+  Phi,
+  Branch,
+  Switch,
+  Assume,
+  Load,
+  Alloca,
+  CmpXchg,
+  Other,
+  /// Plus an opcode.
+  Opcode = 16,
+  /// Plus an intrinsic's number.
+  Intrinsic = 128,
+};
+} // namespace code
+
+/// The bits of `ops::Flags`.
+namespace flag {
+enum : uint16_t {
+  InBounds = 1 << 0,
+  NUSW = 1 << 1,
+  NUW = 1 << 2,
+  NSW = 1 << 3,
+  Exact = 1 << 4,
+  Disjoint = 1 << 5,
+  NNeg = 1 << 6,
+  SameSign = 1 << 7,
+  /// The seven fast-math flags follow, in LLVM's order.
+  FirstFastMath = 1 << 8,
+  Range = 1 << 15,
+};
+} // namespace flag
+
+/// The low bits of `State`, which says what each means.
+namespace mark {
+enum : uint8_t {
+  Removable = 1 << 0,
+  Call = 1 << 1,
+  Pad = 1 << 2,
+  Fussy = 1 << 3,
+  Rigid = 1 << 4,
+  Declares = 1 << 5,
+  Summable = 1 << 6,
+  Stepped = 1 << 7,
+};
+} // namespace mark
+
+/// An argument, an instruction or a constant.
+struct Item {
+  llvm::Value *Handle;
+  uint32_t Type;
+  uint32_t Code;
+  /// Its operands.
+  uint32_t First, Count;
+  /// Where a phi's blocks start among the edges, or a gep's offset and strides among the distances.
+  uint32_t Detail;
+  uint16_t Flags;
+  uint8_t Predicate;
+  uint8_t Marks;
+};
+
+struct Operand {
+  uint32_t Item;
+  /// Its number in LLVM.
+  uint32_t Slot;
+};
+
+struct Block {
+  uint32_t Terminator;
+  uint32_t FirstEdge, EndEdge;
+};
+
+/// One function. Its constants come among its instructions, which are in LLVM's order.
+struct View {
+  Slice<Item> Items;
+  Slice<Operand> Operands;
+  Slice<Block> Blocks;
+  Slice<uint32_t> Edges;
+  Slice<int64_t> Distances;
+  Slice<Shape> Shapes;
+  Slice<Lane> Lanes;
+  bool NullIsValid, IsBigEndian;
+};
+
+struct Declared {
+  Lane Least, Greatest;
+  bool HasRange, NonNull, NoUndef;
+};
+
+struct Object {
+  uint64_t Size, Align;
+  bool Exists, IsDistinct;
+};
+
+struct Operation {
+  uint32_t Code;
+  uint16_t Flags;
+  uint8_t Predicate;
+};
+
+template struct Slice<char>;
+using Text = Slice<char>;
+
+// Rust's half. No call unwinds.
+extern "C" {
+Engine *peep_open(const char *Library);
+/// Why the engine cannot run, or why its last call failed; empty if all is well.
+Text peep_failure(const Engine *);
+bool peep_replaces_instcombine(const Engine *);
+/// Says whether the function has changed.
+bool peep_combine(Engine *, Copy *, Text Name, bool WantsRemarks);
+/// Prints the statistics and writes the log.
+void peep_finish(Engine *);
+void peep_close(Engine *);
+bool peep_is_usual_attribute(Text Key);
+}
+
+} // namespace peep

@@ -1,0 +1,365 @@
+// The walk over a function's instructions.
+//
+// An instruction lists only the operands that the combiner can use: one that it does not look into
+// has no constants, and a `getelementptr` has its base and its variable indices.
+
+#include "copy.h"
+
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace peep {
+
+// An instruction's index is kept in its private field `Order`, which spares a hash table. LLVM asks
+// only that the field grows along a block, and the indices do.
+unsigned &indexOf(Instruction &);
+template <unsigned Instruction::*Field> struct IndexField {
+  friend unsigned &indexOf(Instruction &I) { return I.*Field; }
+};
+template struct IndexField<&Instruction::Order>;
+
+/// Whether some argument must be a stack slot of a special kind.
+static bool takesSlots(AttributeList Attributes) {
+  return Attributes.hasAttrSomewhere(Attribute::InAlloca) ||
+         Attributes.hasAttrSomewhere(Attribute::Preallocated) ||
+         Attributes.hasAttrSomewhere(Attribute::SwiftError);
+}
+
+/// Whether the call says that some of its values are poison or undefined behaviour.
+static bool restricts(const CallBase &Call) {
+  AttributeList Attributes = Call.getAttributes();
+  for (unsigned Index = 0; Index < Call.arg_size(); ++Index)
+    if (Attributes.hasParamAttrs(Index))
+      return true;
+  return Attributes.hasRetAttrs() || Call.hasMetadata(LLVMContext::MD_range);
+}
+
+/// Whether the call's own attributes leave float arithmetic as IEEE has it.
+static bool hasUsualFloats(const CallBase &Call) {
+  if (!Call.getType()->isFPOrFPVectorTy() && !Call.getOperand(0)->getType()->isFPOrFPVectorTy())
+    return true;
+  return all_of(Call.getAttributes().getFnAttrs(), [](Attribute A) {
+    return A.isStringAttribute() ? peep_is_usual_attribute(text(A.getKindAsString()))
+                                 : !A.hasAttribute(Attribute::StrictFP) &&
+                                       !A.hasAttribute(Attribute::NoImplicitFloat);
+  });
+}
+
+void Copy::read(Function &Next) {
+  F = &Next;
+  Layout = &F->getDataLayout();
+  HasLifetimes = HasAssumptions = false;
+  Items.clear(), Operands.clear(), Blocks.clear(), Edges.clear(), Distances.clear();
+  Shapes.clear(), Lanes.clear(), Types.clear(), TypeIndices.clear(), Constants.clear();
+  BlockHandles.clear(), Forward.clear(), Pinned.clear(), Slots.reset();
+  BlockIndices.resize_for_overwrite(F->getMaxBlockNumber());
+
+  for (Argument &A : F->args())
+    Items.push_back({&A, type(A.getType()), code::Argument, 0, 0, 0, 0, 0, mark::Declares});
+  for (BasicBlock &B : *F) {
+    BlockIndices[B.getNumber()] = Blocks.size();
+    BlockHandles.push_back(&B);
+    for (Instruction &I : B)
+      add(I);
+    addEdges(B);
+  }
+  for (auto [Place, I] : Forward)
+    Operands[Place].Item = indexOf(*I);
+  for (uint32_t &Edge : Edges)
+    Edge = BlockIndices[Edge];
+  for (Value *V : Pinned)
+    pin(V);
+}
+
+View Copy::view() const {
+  return {{Items.data(), Items.size()},
+          {Operands.data(), Operands.size()},
+          {Blocks.data(), Blocks.size()},
+          {Edges.data(), Edges.size()},
+          {Distances.data(), Distances.size()},
+          {Shapes.data(), Shapes.size()},
+          {Lanes.data(), Lanes.size()},
+          F->nullPointerIsDefined(),
+          Layout->isBigEndian()};
+}
+
+LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::addOperand(Value *V, uint32_t Slot) {
+  uint32_t Index;
+  if (auto *I = dyn_cast<Instruction>(V)) {
+    Index = indexOf(*I);
+    if (Index >= Items.size() || Items[Index].Handle != I)
+      Forward.push_back({Operands.size(), I});
+  } else if (auto *A = dyn_cast<Argument>(V)) {
+    Index = A->getArgNo();
+  } else {
+    auto [Entry, IsNew] = Constants.try_emplace(cast<Constant>(V), Items.size());
+    Index = Entry->second;
+    if (IsNew)
+      Items.push_back(describe(cast<Constant>(V)));
+  }
+  Operands.push_back({Index, Slot});
+}
+
+void Copy::addOperands(Instruction &I) {
+  uint32_t Slot = 0;
+  for (Value *V : I.operand_values())
+    addOperand(V, Slot++);
+}
+
+void Copy::addVariables(Instruction &I) {
+  uint32_t Slot = 0;
+  for (Value *V : I.operand_values()) {
+    if (isa<Instruction, Argument>(V))
+      addOperand(V, Slot);
+    ++Slot;
+  }
+}
+
+LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::add(Instruction &I) {
+  uint32_t First = Operands.size();
+  Item New{&I, type(I.getType()), code::Opcode + I.getOpcode(), First, 0, 0, 0, 0, mark::Removable};
+  auto Opaquely = [&](uint8_t Marks) {
+    New.Code = code::Other, New.Marks = Marks;
+    addVariables(I);
+  };
+  auto Listed = [&](uint32_t Code, uint8_t Marks) {
+    New.Code = Code, New.Marks = Marks;
+    addOperands(I);
+  };
+  switch (I.getOpcode()) {
+  case Instruction::Load: {
+    uint8_t Declares = I.hasMetadataOtherThanDebugLoc() ? mark::Declares : 0;
+    if (cast<LoadInst>(I).isSimple())
+      Listed(code::Load, mark::Removable | Declares);
+    else
+      Opaquely(Declares);
+    break;
+  }
+  case Instruction::GetElementPtr:
+    if (I.getType()->isVectorTy())
+      Opaquely(mark::Removable);
+    else
+      addIndices(cast<GetElementPtrInst>(I), New);
+    break;
+  case Instruction::Br:
+    New.Code = code::Other, New.Marks = 0;
+    if (auto &Branch = cast<BranchInst>(I); Branch.isConditional()) {
+      New.Code = code::Branch;
+      addOperand(Branch.getCondition(), 0);
+    }
+    break;
+  case Instruction::Switch:
+    New.Code = code::Switch, New.Marks = 0;
+    addOperand(I.getOperand(0), 0);
+    for (auto Case : cast<SwitchInst>(I).cases())
+      addOperand(Case.getCaseValue(), Case.getCaseIndex() + 1);
+    break;
+  case Instruction::PHI:
+    Listed(code::Phi, mark::Removable);
+    New.Flags = flagsOf(I), New.Detail = Edges.size();
+    for (BasicBlock *From : cast<PHINode>(I).blocks())
+      Edges.push_back(From->getNumber());
+    break;
+  case Instruction::Call:
+  case Instruction::Invoke:
+  case Instruction::CallBr:
+    addCall(cast<CallBase>(I), New);
+    break;
+  case Instruction::Alloca:
+    if (auto &Slot = cast<AllocaInst>(I); Slot.isUsedWithInAlloca() || Slot.isSwiftError()) {
+      Opaquely(0);
+    } else {
+      Opaquely(mark::Removable | mark::Declares);
+      New.Code = code::Alloca;
+    }
+    break;
+  case Instruction::AtomicCmpXchg:
+    Listed(cast<AtomicCmpXchgInst>(I).isWeak() ? code::Other : code::CmpXchg, 0);
+    break;
+  case Instruction::ICmp:
+  case Instruction::FCmp:
+    New.Predicate = cast<CmpInst>(I).getPredicate(), New.Flags = flagsOf(I);
+    addOperands(I);
+    break;
+  case Instruction::ShuffleVector:
+    addOperands(I);
+    addOperand(cast<ShuffleVectorInst>(I).getShuffleMaskForBitcode(), 2);
+    break;
+  case Instruction::ExtractValue:
+  case Instruction::InsertValue: {
+    auto *Extract = dyn_cast<ExtractValueInst>(&I);
+    auto Path = Extract ? Extract->getIndices() : cast<InsertValueInst>(I).getIndices();
+    if (Path.size() != 1 || Path[0] > INT32_MAX) {
+      Opaquely(mark::Removable);
+      break;
+    }
+    addOperands(I);
+    addOperand(ConstantInt::get(Type::getInt32Ty(I.getContext()), Path[0]), I.getNumOperands());
+    break;
+  }
+  case Instruction::Select:
+  case Instruction::Freeze:
+  case Instruction::FNeg:
+  case Instruction::ExtractElement:
+  case Instruction::InsertElement:
+#define HANDLE_BINARY_INST(Number, Name, Class) case Instruction::Name:
+#define HANDLE_CAST_INST(Number, Name, Class) case Instruction::Name:
+#include "llvm/IR/Instruction.def"
+    New.Flags = flagsOf(I);
+    addOperands(I);
+    break;
+  case Instruction::Ret:
+    Opaquely(I.getParent()->getTerminatingMustTailCall() ? mark::Rigid : 0);
+    if (New.Marks & mark::Rigid)
+      append_range(Pinned, I.operand_values());
+    break;
+  default:
+    Opaquely(I.isEHPad() ? mark::Pad : 0);
+  }
+  if (Types[New.Type].IsRestricted)
+    Pinned.push_back(&I);
+  New.Count = Operands.size() - First;
+  indexOf(I) = Items.size();
+  Items.push_back(New);
+}
+
+/// Sums the constant indices, and lists the stride of each other one. Constants that overflow would
+/// make the sum's flags mean something else.
+void Copy::addIndices(GetElementPtrInst &Gep, Item &New) {
+  Shape Pointer = Shapes[New.Type];
+  bool IsSummable = Pointer.Element == Kind::Ptr;
+  unsigned Width = IsSummable ? Pointer.Width : 64, Steps = 0;
+  New.Flags = flagsOf(Gep), New.Detail = Distances.size();
+  Distances.push_back(0);
+  addOperand(Gep.getPointerOperand(), 0);
+
+  int64_t Offset = 0;
+  Type *Over = Gep.getSourceElementType();
+  for (unsigned Slot = 1, End = Gep.getNumOperands(); Slot < End; ++Slot) {
+    auto *Known = dyn_cast<ConstantInt>(Gep.getOperand(Slot));
+    bool IsZero = Known && Known->isZero();
+    Steps += !IsZero;
+    int64_t Step = 0;
+    if (auto *Struct = Slot > 1 ? dyn_cast<StructType>(Over) : nullptr) {
+      if (!IsZero) {
+        TypeSize Start = measured(Struct).Fields->getElementOffset(Known->getZExtValue());
+        Step = Start.getKnownMinValue();
+        IsSummable &= Start.isFixed() && Step >= 0;
+      }
+      Over = Struct->getElementType(Known->getZExtValue());
+    } else {
+      if (Slot > 1) {
+        IsSummable &= Over->isArrayTy();
+        Over = Over->getContainedType(0);
+      }
+      if (IsZero)
+        continue;
+      TypeSize Size = *measured(Over).Size;
+      int64_t Stride = Size.getKnownMinValue();
+      IsSummable &= Size.isFixed() && Stride >= 0 && isIntN(Width, Stride);
+      if (Known && Known->getBitWidth() <= 64) {
+        int64_t Count = Known->getSExtValue();
+        bool WrapsUnsigned = New.Flags & flag::NUW && Count < 0 && Stride > 1;
+        IsSummable &= !MulOverflow(Count, Stride, Step) && isIntN(Width, Count) && !WrapsUnsigned;
+      } else {
+        addOperand(Gep.getOperand(Slot), Slot);
+        Distances.push_back(Stride);
+      }
+    }
+    IsSummable &= isIntN(Width, Step) && !AddOverflow(Offset, Step, Offset);
+  }
+  Distances[New.Detail] = Offset;
+  New.Marks |= (IsSummable ? mark::Summable : 0) | (Steps > 1 ? mark::Stepped : 0);
+}
+
+void Copy::addCall(CallBase &Call, Item &New) {
+  Function *Callee = Call.getCalledFunction();
+  Intrinsic::ID ID = Callee ? Callee->getIntrinsicID() : Intrinsic::not_intrinsic;
+  bool HasBundles = Call.hasOperandBundles();
+  bool IsOrdinary = isa<CallInst>(Call) && !Call.isMustTailCall() && !HasBundles;
+  New.Code = code::Other;
+  New.Marks = mark::Call | (HasBundles ? mark::Fussy : 0);
+  if (!Call.getType()->isVoidTy())
+    New.Marks |= mark::Declares;
+
+  bool IsRigid = takesSlots(Call.getAttributes());
+  switch (ID) {
+  case Intrinsic::not_intrinsic:
+    if (auto *Named = dyn_cast<Function>(Call.getCalledOperand()))
+      IsRigid |= takesSlots(Named->getAttributes());
+    break;
+  case Intrinsic::lifetime_start:
+  case Intrinsic::lifetime_end:
+    HasLifetimes = true;
+    break;
+  case Intrinsic::assume:
+    HasAssumptions = true;
+    if (!IsOrdinary)
+      break;
+    New.Code = code::Assume, New.Marks = 0;
+    return addOperand(Call.getArgOperand(0), 0);
+  case Intrinsic::memcpy:
+  case Intrinsic::memcpy_inline:
+  case Intrinsic::memmove:
+  case Intrinsic::memset:
+  case Intrinsic::memset_inline:
+    break;
+  // These take any variable for an operand, but only some constants.
+  case Intrinsic::matrix_column_major_load:
+  case Intrinsic::matrix_column_major_store:
+  case Intrinsic::memcpy_element_unordered_atomic:
+  case Intrinsic::memmove_element_unordered_atomic:
+  case Intrinsic::memset_element_unordered_atomic:
+    IsRigid = true;
+    break;
+  default:
+    New.Marks |= mark::Fussy;
+    // Rust has the table of those that are operations, and takes the rest for `Other`.
+    if (IsOrdinary && !IsRigid && !Call.getType()->isVoidTy() &&
+        Call.getCallingConv() == Callee->getCallingConv() &&
+        none_of(Call.args(), [](Value *V) { return isa<MetadataAsValue>(V); }) &&
+hasUsualFloats(Call)) {
+      New.Code = code::Intrinsic + ID;
+      New.Flags = flagsOf(Call) | (restricts(Call) ? flag::Range : 0);
+      for (Use &Argument : Call.args())
+        addOperand(Argument, Argument.getOperandNo());
+      return;
+    }
+  }
+  if (IsRigid) {
+    New.Marks |= mark::Rigid;
+    append_range(Pinned, Call.args());
+  }
+  addVariables(Call);
+}
+
+void Copy::addEdges(BasicBlock &B) {
+  uint32_t First = Edges.size();
+  if (auto *Branch = dyn_cast<BranchInst>(&B.back())) {
+    for (unsigned Index = 0; Index < Branch->getNumSuccessors(); ++Index)
+      Edges.push_back(Branch->getSuccessor(Index)->getNumber());
+  } else {
+    for (BasicBlock *Next : successors(&B))
+      Edges.push_back(Next->getNumber());
+  }
+  Blocks.push_back({uint32_t(Items.size() - 1), First, uint32_t(Edges.size())});
+}
+
+/// Keeps a value in its form, and the addresses that the verifier would follow it back to.
+void Copy::pin(Value *V) {
+  while (auto *I = dyn_cast<Instruction>(V)) {
+    Item &Pin = Items[indexOf(*I)];
+    bool WasPinned = Pin.Marks & mark::Rigid;
+    Pin.Code = code::Other, Pin.Flags = 0;
+    Pin.Marks |= mark::Rigid | (isa<PHINode>(I) ? mark::Pad : 0);
+    if (WasPinned || !isa<GetElementPtrInst, BitCastInst, AddrSpaceCastInst>(I))
+      return;
+    V = I->getOperand(0);
+  }
+}
+
+} // namespace peep

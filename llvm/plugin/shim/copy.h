@@ -1,0 +1,99 @@
+// One LLVM function as flat items. The vectors are reused by the next function.
+#pragma once
+
+#include "boundary.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/IR/DataLayout.h"
+#include "llvm/IR/Function.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/ModuleSlotTracker.h"
+
+#include <optional>
+#include <string>
+
+namespace llvm {
+class BranchProbabilityInfo;
+}
+
+namespace peep {
+
+inline Text text(llvm::StringRef S) { return {S.data(), S.size()}; }
+inline llvm::StringRef string(Text T) { return {T.Data, T.Size}; }
+
+uint16_t flagsOf(const llvm::Instruction &);
+void setFlags(llvm::Instruction &, uint16_t Flags);
+Lane laneOf(const llvm::APInt &Bits);
+
+class Copy {
+public:
+  /// Takes the place of the last function, in one walk.
+  void read(llvm::Function &);
+  View view() const;
+
+  /// A constant, which is not added to the items.
+  Item describe(llvm::Constant *);
+  llvm::Type *typeOf(Shape) const;
+  /// A type of this size for a `getelementptr`: one that the function steps over, if there is any.
+  llvm::Type *typeOfSize(uint64_t Size) const;
+
+  llvm::Function *F = nullptr;
+  const llvm::DataLayout *Layout = nullptr;
+  /// It counts as preserved with the CFG, so it must follow a branch that is turned.
+  llvm::BranchProbabilityInfo *Probabilities = nullptr;
+  bool HasLifetimes = false, HasAssumptions = false;
+  llvm::SmallVector<llvm::BasicBlock *, 0> BlockHandles;
+  /// The index of each constant that has one.
+  llvm::DenseMap<llvm::Constant *, uint32_t> Constants;
+  /// For traces.
+  std::optional<llvm::ModuleSlotTracker> Slots;
+  std::string Spelling;
+
+private:
+  struct TypeFacts {
+    llvm::Type *Handle;
+    /// Both are filled in when a `getelementptr` first steps over the type.
+    std::optional<llvm::TypeSize> Size;
+    const llvm::StructLayout *Fields;
+    /// The verifier limits where its values may come from.
+    bool IsRestricted;
+  };
+
+  uint32_t type(llvm::Type *T) {
+    auto Found = TypeIndices.find(T);
+    return Found != TypeIndices.end() ? Found->second : addType(T);
+  }
+  uint32_t addType(llvm::Type *);
+  std::optional<Shape> plainShape(llvm::Type *) const;
+  const TypeFacts &measured(llvm::Type *);
+  bool addLanes(llvm::Constant *, unsigned Count);
+
+  void add(llvm::Instruction &);
+  void addOperand(llvm::Value *, uint32_t Slot);
+  void addOperands(llvm::Instruction &);
+  void addVariables(llvm::Instruction &);
+  void addIndices(llvm::GetElementPtrInst &, Item &);
+  void addCall(llvm::CallBase &, Item &);
+  void addEdges(llvm::BasicBlock &);
+  void pin(llvm::Value *);
+
+  llvm::SmallVector<Item, 0> Items;
+  llvm::SmallVector<Operand, 0> Operands;
+  llvm::SmallVector<Block, 0> Blocks;
+  llvm::SmallVector<uint32_t, 0> Edges;
+  llvm::SmallVector<int64_t, 0> Distances;
+  llvm::SmallVector<Shape, 0> Shapes;
+  llvm::SmallVector<Lane, 0> Lanes;
+
+  llvm::SmallVector<TypeFacts, 0> Types;
+  llvm::DenseMap<llvm::Type *, uint32_t> TypeIndices;
+  /// By LLVM's number of the block.
+  llvm::SmallVector<uint32_t, 0> BlockIndices;
+  /// The operands that name an instruction before the walk has reached it.
+  llvm::SmallVector<std::pair<uint32_t, llvm::Instruction *>, 0> Forward;
+  /// The values whose form the verifier checks.
+  llvm::SmallVector<llvm::Value *, 0> Pinned;
+};
+
+} // namespace peep

@@ -1,0 +1,44 @@
+// The pass, and what its instances in one pipeline share.
+#pragma once
+
+#include "copy.h"
+
+#include "llvm/IR/PassManager.h"
+
+#include <memory>
+
+namespace peep {
+
+/// The combiner under `PEEP_OPTIONS`. Its statistics and its log come out when it is destroyed.
+class Combiner {
+public:
+  Combiner();
+  Combiner(const Combiner &) = delete;
+  ~Combiner();
+
+  bool replacesInstCombine() const { return peep_replaces_instcombine(Rust); }
+  bool hasFailed() const { return peep_failure(Rust).Size; }
+  /// Reports a failure as the compiler's error, once.
+  void reportFailure(llvm::LLVMContext &);
+  llvm::PreservedAnalyses run(llvm::Function &, llvm::FunctionAnalysisManager &);
+
+private:
+  Engine *Rust;
+  Copy Flat;
+  bool HasReported = false;
+};
+
+struct PeepPass : llvm::PassInfoMixin<PeepPass> {
+  explicit PeepPass(std::shared_ptr<Combiner> Shared) : Shared(std::move(Shared)) {}
+  static llvm::StringRef name() { return "peep"; }
+  llvm::PreservedAnalyses run(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses) {
+    return Shared->run(F, Analyses);
+  }
+
+  std::shared_ptr<Combiner> Shared;
+};
+
+/// Puts `peep` in the places of the InstCombine passes that a stock pipeline has so far.
+void replaceInstCombine(llvm::FunctionPassManager &, const std::shared_ptr<Combiner> &);
+
+} // namespace peep

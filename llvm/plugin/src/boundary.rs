@@ -1,0 +1,269 @@
+//! What crosses to and from the shim. `shim/boundary.h` says the same, field for field, and the
+//! shim's functions say what each call does.
+//!
+//! The calls are declared safe on these terms, which the crate keeps: a [`Shim`] is used only within
+//! the `peep_combine` that gave it, a [`Handle`] only until it is erased, and each goes only to the
+//! calls that are meant for its kind of value.
+
+use std::ffi::c_void;
+use std::marker::PhantomData;
+
+use ops::Flags;
+
+/// The shim's copy of a function.
+#[repr(transparent)]
+pub struct Shim(*mut c_void);
+
+/// An `llvm::Value`, or none.
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Handle(*mut c_void);
+
+impl Handle {
+    pub const NONE: Handle = Handle(std::ptr::null_mut());
+
+    pub fn if_any(self) -> Option<Handle> {
+        (self != Handle::NONE).then_some(self)
+    }
+}
+
+#[repr(C)]
+pub struct Slice<'a, T>(*const T, usize, PhantomData<&'a [T]>);
+
+impl<'a, T> Slice<'a, T> {
+    pub fn of(items: &'a [T]) -> Self {
+        Slice(items.as_ptr(), items.len(), PhantomData)
+    }
+
+    #[inline]
+    pub fn get(&self) -> &'a [T] {
+        // SAFETY: it is a slice of Rust's, or a vector of the shim's that only a call with a
+        // `&mut Shim` changes.
+        if self.1 == 0 { &[] } else { unsafe { std::slice::from_raw_parts(self.0, self.1) } }
+    }
+}
+
+pub type Text<'a> = Slice<'a, u8>;
+
+impl<'a> From<&'a str> for Text<'a> {
+    fn from(text: &'a str) -> Self {
+        Slice::of(text.as_bytes())
+    }
+}
+
+impl Text<'_> {
+    pub fn to_text(&self) -> String {
+        String::from_utf8_lossy(self.get()).into_owned()
+    }
+}
+
+#[repr(u8)]
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Int,
+    Float,
+    Ptr,
+    Pair,
+    Opaque,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub element: Kind,
+    pub width: u8,
+    pub is_scalable: bool,
+    pub lanes: u16,
+    pub tag: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Lane {
+    /// 0 for bits, 1 for poison and 2 for undef.
+    pub is: u64,
+    pub low: u64,
+    pub high: u64,
+}
+
+pub mod code {
+    use ops::Op;
+
+    pub const WORD: u32 = 0;
+    pub const LANES: u32 = 1;
+    pub const SYMBOL: u32 = 2;
+    pub const INTRINSIC: u32 = 128;
+    /// What the codes from 0 stand for.
+    pub const STRUCTURAL: [Op; 12] = [
+        Op::Const,
+        Op::Const,
+        Op::Opaque,
+        Op::Opaque,
+        Op::Phi,
+        Op::Branch,
+        Op::Switch,
+        Op::Assume,
+        Op::Load,
+        Op::Alloca,
+        Op::CmpXchg,
+        Op::Other,
+    ];
+}
+
+// The shim's `flag`.
+const _: () = {
+    let in_order = [
+        Flags::INBOUNDS,
+        Flags::NUSW,
+        Flags::NUW,
+        Flags::NSW,
+        Flags::EXACT,
+        Flags::DISJOINT,
+        Flags::NNEG,
+        Flags::SAMESIGN,
+        Flags::REASSOC,
+        Flags::NNAN,
+        Flags::NINF,
+        Flags::NSZ,
+        Flags::ARCP,
+        Flags::CONTRACT,
+        Flags::AFN,
+        Flags::RANGE,
+    ];
+    let mut bit = 0;
+    while bit < in_order.len() {
+        assert!(in_order[bit].bits() == 1 << bit);
+        bit += 1;
+    }
+};
+
+#[repr(C)]
+pub struct Item {
+    pub handle: Handle,
+    pub ty: u32,
+    pub code: u32,
+    pub first: u32,
+    pub count: u32,
+    pub detail: u32,
+    pub flags: u16,
+    pub predicate: u8,
+    pub marks: u8,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Operand {
+    pub item: u32,
+    pub slot: u32,
+}
+
+#[repr(C)]
+pub struct Block {
+    pub terminator: u32,
+    pub first_edge: u32,
+    pub end_edge: u32,
+}
+
+#[repr(C)]
+pub struct View<'a> {
+    pub items: Slice<'a, Item>,
+    pub operands: Slice<'a, Operand>,
+    pub blocks: Slice<'a, Block>,
+    pub edges: Slice<'a, u32>,
+    pub distances: Slice<'a, i64>,
+    pub shapes: Slice<'a, Shape>,
+    pub lanes: Slice<'a, Lane>,
+    pub null_is_valid: bool,
+    pub is_big_endian: bool,
+}
+
+#[repr(C)]
+pub struct Declared {
+    pub least: Lane,
+    pub greatest: Lane,
+    pub has_range: bool,
+    pub non_null: bool,
+    pub no_undef: bool,
+}
+
+#[repr(C)]
+pub struct Object {
+    pub size: u64,
+    pub align: u64,
+    pub exists: bool,
+    pub is_distinct: bool,
+}
+
+#[repr(C)]
+pub struct Operation {
+    pub code: u32,
+    pub flags: u16,
+    pub predicate: u8,
+}
+
+unsafe extern "C" {
+    pub safe fn shim_opcode(keyword: Text) -> u32;
+    pub safe fn shim_intrinsic(name: Text) -> u32;
+    pub safe fn shim_has_no_effect(call: Handle) -> bool;
+    pub safe fn shim_constant_field(aggregate: Handle, index: u32) -> Handle;
+    pub safe fn shim_remark(instruction: Handle, rule: Text, place: Text);
+    pub safe fn shim_insert(new: Handle, anchor: Handle, is_ahead_of_records: bool);
+    pub safe fn shim_set_operand(user: Handle, slot: u32, value: Handle);
+    pub safe fn shim_set_flags(instruction: Handle, flags: u16);
+    pub safe fn shim_drop_claims(instruction: Handle);
+    pub safe fn shim_erase(instruction: Handle, heir: Handle, is_heir_new: bool);
+}
+
+/// Declares the shim's functions that take its copy, each as a method of [`Shim`].
+macro_rules! methods {
+    ($($method:ident = $name:ident($this:ident: $self:ty $(, $arg:ident: $ty:ty)*) $(-> $result:ty)?;)*) => {
+        impl Shim {$(
+            #[inline]
+            pub fn $method<'a>($this: $self $(, $arg: $ty)*) $(-> $result)? {
+                unsafe extern "C" {
+                    safe fn $name<'a>(copy: Borrowed<'a> $(, $arg: $ty)*) $(-> $result)?;
+                }
+                $name(Borrowed($this.0, PhantomData) $(, $arg)*)
+            }
+        )*}
+    };
+}
+
+#[repr(transparent)]
+struct Borrowed<'a>(*mut c_void, PhantomData<&'a Shim>);
+
+methods! {
+    view = shim_view(self: &'a Self) -> View<'a>;
+    has_usual_floats = shim_has_usual_floats(self: &'a Self) -> bool;
+    is_legal = shim_is_legal(self: &'a Self, width: u32) -> bool;
+    declared = shim_declared(self: &'a Self, value: Handle, null_is_valid: bool) -> Declared;
+    object = shim_object(self: &'a Self, pointer: Handle) -> Object;
+    constant_base = shim_constant_base(self: &'a Self, constant: Handle, offset: &mut i64) -> Handle;
+    load_constant = shim_load_constant(self: &'a Self, global: Handle, offset: u64, ty: Shape) -> Handle;
+    has_field = shim_has_field(self: &'a Self, aggregate: Shape, index: u64) -> bool;
+    describe = shim_describe(self: &'a mut Self, constant: Handle) -> Item;
+    index = shim_index(self: &'a mut Self, constant: Handle, fresh: u32) -> u32;
+    call_accepts = shim_call_accepts(self: &'a Self, call: Handle, slot: u32, new: Handle) -> bool;
+    spell_briefly = shim_spell(self: &'a Self, value: Handle, is_whole: bool) -> Text<'a>;
+    spell_type_briefly = shim_spell_type(self: &'a Self, ty: Shape) -> Text<'a>;
+    warn = shim_warn(self: &'a Self, message: Text);
+    make_constant = shim_make_constant(self: &'a Self, ty: Shape, lanes: Slice<Lane>) -> Handle;
+    make = shim_make(self: &'a Self, operation: Operation, ty: Shape, operands: Slice<Handle>) -> Handle;
+    make_gep = shim_make_gep(self: &'a Self, base: Handle, index: Handle, stride: u64, flags: u16) -> Handle;
+    make_phi = shim_make_phi(self: &'a Self, ty: Shape, count: u32) -> Handle;
+    add_incoming = shim_add_incoming(self: &'a Self, phi: Handle, value: Handle, from: u32);
+    swap_successors = shim_swap_successors(self: &'a Self, branch: Handle);
+}
+
+impl Shim {
+    /// Before the first function.
+    pub const NONE: Shim = Shim(std::ptr::null_mut());
+
+    pub fn spell(&self, value: Handle, is_whole: bool) -> String {
+        self.spell_briefly(value, is_whole).to_text()
+    }
+
+    pub fn spell_type(&self, ty: Shape) -> String {
+        self.spell_type_briefly(ty).to_text()
+    }
+}

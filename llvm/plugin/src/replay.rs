@@ -1,0 +1,189 @@
+//! Making LLVM's function what the flat one has become. What was built and erased again never reaches LLVM.
+
+use std::mem::take;
+
+use ops::{Flags, Host, Op};
+use smallvec::SmallVec;
+
+use crate::boundary::{
+    Handle, Slice, shim_drop_claims, shim_erase, shim_insert, shim_set_flags, shim_set_operand,
+};
+use crate::function::{Function, NIL, Node, State, Value};
+
+impl Function {
+    /// Says whether anything has changed.
+    pub fn replay(&mut self) -> bool {
+        if self.touched.is_empty() {
+            return false;
+        }
+        self.make_built();
+        self.insert_built();
+        let mut touched = take(&mut self.touched);
+        self.edit(&touched);
+        touched.retain(|&value| self.nodes[value].is(State::ERASED));
+        // Users tend to go before their operands, so that debug values are salvaged step by step.
+        touched.sort_unstable_by(|a, b| b.cmp(a));
+        self.erase_dead(&touched);
+        self.touched = touched;
+        true
+    }
+
+    /// LLVM's instruction at whose place in the source this one is.
+    pub fn place_of(&self, instruction: Value) -> Handle {
+        self.nodes[self.anchor(instruction)].handle
+    }
+
+    /// The first instruction of LLVM's from this one on.
+    fn anchor(&self, mut instruction: Value) -> Value {
+        while self.nodes[instruction].is(State::BUILT) {
+            instruction = Value(self.nodes[instruction].next);
+        }
+        instruction
+    }
+
+    /// LLVM's form of a constant, or of an instruction that has been made.
+    #[inline]
+    fn handle(&mut self, value: Value) -> Handle {
+        if self.nodes[value].handle == Handle::NONE {
+            assert_eq!(self.operation(value).op, Op::Const);
+            self.nodes[value].handle = self.export(&self.nodes[value]);
+        }
+        self.nodes[value].handle
+    }
+
+    /// Makes each instruction after its operands. Only a phi can be in a cycle, so those start empty.
+    fn make_built(&mut self) {
+        let mut built = take(&mut self.built);
+        built.retain(|&value| !self.nodes[value].is(State::ERASED));
+        let mut phis = SmallVec::<[Value; 8]>::new();
+        for &value in &built {
+            let node = &mut self.nodes[value];
+            if node.operation.op == Op::Phi {
+                node.handle = self.shim.make_phi(node.ty.into(), node.count);
+                phis.push(value);
+            }
+        }
+        for &value in &built {
+            self.scratch.push(value.0);
+            self.make_waiting();
+        }
+        for phi in phis {
+            let Node { handle, count, detail, .. } = self.nodes[phi];
+            for index in 0..count as usize {
+                let incoming = self.handle(self.operand(phi, index));
+                self.shim.add_incoming(handle, incoming, self.edges[detail as usize + index].0);
+            }
+        }
+        built.append(&mut self.built);
+        self.built = built;
+    }
+
+    /// Makes those in `scratch`, which is a stack.
+    fn make_waiting(&mut self) {
+        while let Some(value) = self.scratch.last().copied().map(Value) {
+            let is_unmade = |node: &Node| node.is(State::BUILT) && node.handle == Handle::NONE;
+            let node = &self.nodes[value];
+            let mut operands = self.uses[node.operands()].iter();
+            if !is_unmade(node) {
+                self.scratch.pop();
+            } else if let Some(first) = operands.find(|it| is_unmade(&self.nodes[it.value])) {
+                assert!(self.scratch.len() <= self.nodes.0.len(), "a value depends on itself");
+                self.scratch.push(first.value.0);
+            } else {
+                self.make(value);
+            }
+        }
+    }
+
+    fn make(&mut self, value: Value) {
+        let Node { operation, ty, count, .. } = self.nodes[value];
+        self.nodes[value].handle = if operation.op == Op::Gep {
+            let steps = self.built.len();
+            let (index, stride) = self.lower(value);
+            (steps..self.built.len()).for_each(|step| self.make(self.built[step]));
+            let (base, index) = (self.handle(self.operand(value, 0)), self.handle(index));
+            self.shim.make_gep(base, index, stride, operation.flags.bits())
+        } else {
+            let operands: SmallVec<[Handle; 4]> =
+                (0..count as usize).map(|index| self.handle(self.operand(value, index))).collect();
+            self.shim.make(self.codes.encode(operation), ty.into(), Slice::of(&operands))
+        };
+    }
+
+    /// Puts each run of new instructions before the one of LLVM's that follows it.
+    fn insert_built(&mut self) {
+        for &value in &self.built {
+            if self.nodes[value].is(State::LISTED) {
+                continue;
+            }
+            let (anchor, mut first) = (self.anchor(value), value);
+            let before = |value: Value| self.nodes.0.get(self.nodes[value].previous as usize);
+            while before(first).is_some_and(|node| node.is(State::BUILT)) {
+                first = Value(self.nodes[first].previous);
+            }
+            // It may take the place of a phi, whose debug records come next.
+            let follows_phis = before(first).is_some_and(|node| node.operation.op == Op::Phi);
+            let place = self.nodes[anchor].handle;
+            while first != anchor {
+                let node = &mut self.nodes[first];
+                if !node.is(State::ERASED) {
+                    shim_insert(node.handle, place, follows_phis);
+                }
+                (node.state, first) = (node.state | State::LISTED, Value(node.next));
+            }
+        }
+    }
+
+    fn edit(&mut self, touched: &[Value]) {
+        for &value in touched {
+            let node = self.nodes[value];
+            if node.is(State::ERASED) {
+                continue;
+            }
+            if node.is(State::NEW_OPERANDS) {
+                let read: SmallVec<[_; 4]> =
+                    self.shim.view().operands.get()[node.operands()].into();
+                for (index, old) in node.operands().zip(read) {
+                    let new = self.uses[index].value;
+                    if new.0 != old.item {
+                        shim_set_operand(node.handle, old.slot, self.handle(new));
+                    }
+                }
+            }
+            if node.is(State::NEW_FLAGS) {
+                let is_gep = node.operation.op == Op::Gep;
+                let flags =
+                    if is_gep { self.written_gep_flags(value) } else { node.operation.flags };
+                shim_set_flags(node.handle, (flags - Flags::RANGE).bits());
+            }
+            if node.is(State::STRIPPED) {
+                shim_drop_claims(node.handle);
+            }
+            if node.is(State::SWAPPED) {
+                self.shim.swap_successors(node.handle);
+            }
+        }
+    }
+
+    /// `dead` is from the last to the first.
+    fn erase_dead(&mut self, dead: &[Value]) {
+        let mut heirs = take(&mut self.scratch);
+        heirs.resize(self.nodes.0.len(), NIL);
+        for &(old, new) in self.replaced.iter().rev() {
+            let further = heirs[new.0 as usize];
+            let is_gone = self.nodes[new].is(State::ERASED);
+            heirs[old.0 as usize] = if is_gone && further != NIL { further } else { new.0 };
+        }
+        for &value in dead {
+            let heir = Value(heirs[value.0 as usize]);
+            // One of LLVM's that is yet to be erased will pass its debug records on in turn.
+            let is_there = |node: &&Node| !node.is(State::ERASED) || heir < value;
+            let is_new =
+                self.nodes.0.get(heir.0 as usize).filter(is_there).map(|it| it.is(State::BUILT));
+            let heir = is_new.map_or(Handle::NONE, |_| self.handle(heir));
+            shim_erase(self.nodes[value].handle, heir, is_new == Some(true));
+        }
+        heirs.clear();
+        self.scratch = heirs;
+    }
+}

@@ -1,0 +1,94 @@
+//! What needs a solver, which the program `peep-verify` does.
+
+use std::env::consts::EXE_SUFFIX;
+use std::ffi::OsString;
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+
+use ledger::Ledger;
+
+use crate::Refusal;
+use crate::rule_files::RuleFile;
+
+const NO_PROVER: &str = "\
+this needs the program `peep-verify`, beside `peep`, on the PATH or named in PEEP_VERIFY
+help: it links Z3, so `cargo install` does not build it. In a clone of peep's repository, run
+          ./x dist
+          mkdir -p ~/.local && tar -xzf target/dist/peep-*.tar.gz --strip-components=1 -C ~/.local
+      and have ~/.local/bin on the PATH";
+
+const OPT_OUT: &str = "help: `--unproved` runs rules without a proof, at the risk of wrong code";
+
+/// The prover that a program or a library of peep's uses, and its record of proofs.
+pub struct Prover {
+    program: PathBuf,
+    ledger: Ledger,
+}
+
+impl Prover {
+    /// The one that `PEEP_VERIFY` names; or else the one beside the file `own`, or in the `bin`
+    /// beside its folder; or else the one on the `PATH`.
+    pub fn beside(own: &Path) -> Prover {
+        let name = format!("peep-verify{EXE_SUFFIX}");
+        let named = std::env::var_os("PEEP_VERIFY").filter(|it| !it.is_empty()).map(PathBuf::from);
+        let near = [".", "../bin"].map(|folder| own.with_file_name(folder).join(&name));
+        let program = named.or_else(|| near.into_iter().find(|path| path.is_file()));
+        Prover { program: program.unwrap_or(name.into()), ledger: Ledger::of_program(own) }
+    }
+
+    /// Takes this process's place, which lets signals reach the prover. Returns only to say why it could not.
+    pub fn take_over(&self, arguments: impl Iterator<Item = OsString>) -> String {
+        self.cannot_run(Command::new(&self.program).args(arguments).exec())
+    }
+
+    /// Proves the rules that have no proof on record. Of the processes that come with the same
+    /// rules at once, one proves them and the others wait.
+    pub(crate) fn admit(&self, loaded: &[RuleFile]) -> Result<(), Refusal> {
+        let mut failures = Vec::new();
+        for file @ (source, rules) in loaded.iter().filter(|file| !self.is_proved(file)) {
+            let (name, digest) = (&source.name, rules_dsl::digest(rules));
+            let _turn = self.ledger.lock(&digest);
+            if self.is_proved(file) {
+                continue;
+            }
+            let failed = |cause| format!("{name} has no proof on record: {cause}\n{OPT_OUT}");
+            match self.prove(file, &digest).map_err(|it| failed(self.cannot_run(it)))?.code() {
+                Some(0) => {}
+                Some(code @ 1..=3) => failures.push((code as u8, name)),
+                _ => return Err(failed("the prover failed".into()).into()),
+            }
+        }
+        let Some(&(code, name)) = failures.iter().min() else { return Ok(()) };
+        let help = if code == 1 { String::new() } else { format!("\n{OPT_OUT}") };
+        let message = format!("not every rule in {name} is proved, so none was run{help}");
+        Err(Refusal { code, message })
+    }
+
+    fn is_proved(&self, (_, rules): &RuleFile) -> bool {
+        let mut members = rules.iter().flat_map(|written| written.members.iter().flatten());
+        members.all(|rule| self.ledger.proof(rule.fingerprint()).is_some())
+    }
+
+    /// The prover is given the text, not the path, so that it proves the very rules that were loaded.
+    fn prove(&self, (source, _): &RuleFile, digest: &str) -> io::Result<ExitStatus> {
+        let mut child = Command::new(&self.program)
+            .args(["admit", "--", &source.name, digest])
+            // It may live elsewhere, and would then keep its proofs where the next run does not look.
+            .envs(self.ledger.folder().map(|folder| ("PEEP_CACHE", folder)))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .spawn()?;
+        // A prover that does not read it all has failed, and its exit code says so.
+        let _ = child.stdin.take().map(|mut input| input.write_all(source.text.as_bytes()));
+        child.wait()
+    }
+
+    fn cannot_run(&self, error: io::Error) -> String {
+        match error.kind() {
+            ErrorKind::NotFound => NO_PROVER.into(),
+            _ => format!("cannot run {}: {error}", self.program.display()),
+        }
+    }
+}
