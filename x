@@ -31,6 +31,10 @@ setup() {
     set --
     has opt-22 || set -- "$@" llvm-22
     has clang-22 || set -- "$@" clang-22
+    has ld.lld-22 || set -- "$@" lld-22
+    has make || set -- "$@" make
+    has cmake || set -- "$@" cmake
+    [ -f /usr/lib/llvm-22/include/llvm/Plugins/PassPlugin.h ] || set -- "$@" llvm-22-dev
     [ $# = 0 ] || install "$@"
 }
 
@@ -77,8 +81,13 @@ test)
     setup
     exec cargo test "$@"
     ;;
+plugin)
+    setup >&2
+    # The prover goes beside the library, where `--rules` finds it.
+    exec llvm/plugin/build -p verify
+    ;;
 dist)
-    setup_z3
+    setup >&2
     exec dist/build
     ;;
 fuzz)
@@ -91,11 +100,12 @@ fuzz)
     ;;
 *)
     cat >&2 <<'MANUAL'
-usage: ./x setup          install what is missing: Z3 in .z3, and LLVM 22's tools
+usage: ./x setup          install what is missing: Z3 in .z3, and LLVM 22's tools and headers
        ./x test [ARG...]  set up, then run `cargo test ARG...`
        ./x fuzz [SECONDS] fuzz each parser for so long (default 1200), then try random functions
        ./x fuzz --quick   fuzz each parser for 5 s, in a build that is not optimised
-       ./x dist           make an archive of both programs, with Z3, in target/dist
+       ./x plugin         build the pass plug-in for LLVM 22, and print its path
+       ./x dist           make an archive of both programs and the plug-in, with Z3, in target/dist
 MANUAL
     exit 2
     ;;

@@ -30,9 +30,9 @@ class Run(NamedTuple):
         return float(found[1])
 
 
-def measure(command: Command, cwd: Path | None = None) -> Run:
+def measure(command: Command, cwd: Path | None = None, env: dict[str, str] | None = None) -> Run:
     start = time.perf_counter()
-    process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen(command, cwd=cwd, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     log = process.stderr.read() if process.stderr else ""
     _, status, usage = os.wait4(process.pid, 0)
     if status:

@@ -31,7 +31,7 @@ def run(*command: object, cwd: Path | None = None) -> bytes:
 
 
 def vendor(program: dict[str, Any], work: Path) -> Path:
-    (work / "src").mkdir()
+    (work / "src").mkdir(exist_ok=True)
     (work / "src/lib.rs").touch()
     (work / "Cargo.toml").write_text(
         '[package]\nname = "host"\nversion = "0.0.0"\nedition = "2021"\n[workspace]\n'
@@ -41,11 +41,15 @@ def vendor(program: dict[str, Any], work: Path) -> Path:
     return work / "vendor" / str(program["crate"])
 
 
-def c_module(program: dict[str, Any], root: Path, driver: Path, work: Path, extra: list[str]) -> Path:
+def c_sources(program: dict[str, Any], root: Path) -> list[Path]:
     skip = set(program.get("skip", []))
-    sources = [p for g in program["sources"] for p in sorted(root.glob(g)) if p.name not in skip]
+    return [p for g in program["sources"] for p in sorted(root.glob(g)) if p.name not in skip]
+
+
+def c_module(program: dict[str, Any], root: Path, driver: Path, work: Path, extra: list[str]) -> Path:
     flags = ["-O2", "-Xclang", "-disable-llvm-passes", "-w", "-emit-llvm", "-c", *program.get("flags", []), *extra]
     parts = []
+    sources = c_sources(program, root)
     for index, source in enumerate([*sources, driver] if driver.exists() else sources):
         parts.append(work / f"{index}.bc")
         run(LLVM / "clang", *flags, source, "-o", parts[-1], cwd=root)

@@ -18,6 +18,16 @@ pub fn tool(program: impl AsRef<OsStr>) -> bool {
     is_there
 }
 
+/// Whether a file of the system's is there, such as a header.
+#[track_caller]
+pub fn file(path: &str) -> bool {
+    let is_there = Path::new(path).is_file();
+    if !is_there {
+        skip(&format!("the file {path}"));
+    }
+    is_there
+}
+
 /// A file, or a folder with something in it, at this path in the data beside the project.
 #[track_caller]
 pub fn data(path: &str) -> Option<PathBuf> {

@@ -22,6 +22,9 @@ template <unsigned Instruction::*Field> struct IndexField {
 };
 template struct IndexField<&Instruction::Order>;
 
+/// How many bytes past an instruction are fetched while it is read.
+constexpr size_t Lookahead = 1024;
+
 /// Whether some argument must be a stack slot of a special kind.
 static bool takesSlots(AttributeList Attributes) {
   return Attributes.hasAttrSomewhere(Attribute::InAlloca) ||
@@ -63,8 +66,12 @@ void Copy::read(Function &Next) {
   for (BasicBlock &B : *F) {
     BlockIndices[B.getNumber()] = Blocks.size();
     BlockHandles.push_back(&B);
-    for (Instruction &I : B)
+    for (Instruction &I : B) {
+      // Instructions mostly lie in memory in their order, and waiting for each is half of the walk.
+      for (size_t Line = 0; Line < 3; ++Line)
+        __builtin_prefetch(reinterpret_cast<const char *>(&I) + Lookahead + 64 * Line);
       add(I);
+    }
     addEdges(B);
   }
   for (auto [Place, I] : Forward)
@@ -224,12 +231,14 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::add(Instruction &I) {
     Pinned.push_back(&I);
   New.Count = Operands.size() - First;
   indexOf(I) = Items.size();
-  Items.push_back(New);
+  // `push_back` would take its address, and keep it out of registers.
+  Items.resize_for_overwrite(Items.size() + 1);
+  Items.back() = New;
 }
 
 /// Sums the constant indices, and lists the stride of each other one. Constants that overflow would
 /// make the sum's flags mean something else.
-void Copy::addIndices(GetElementPtrInst &Gep, Item &New) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::addIndices(GetElementPtrInst &Gep, Item &New) {
   Shape Pointer = Shapes[New.Type];
   bool IsSummable = Pointer.Element == Kind::Ptr;
   unsigned Width = IsSummable ? Pointer.Width : 64, Steps = 0;
@@ -246,7 +255,7 @@ void Copy::addIndices(GetElementPtrInst &Gep, Item &New) {
     int64_t Step = 0;
     if (auto *Struct = Slot > 1 ? dyn_cast<StructType>(Over) : nullptr) {
       if (!IsZero) {
-        TypeSize Start = measured(Struct).Fields->getElementOffset(Known->getZExtValue());
+        TypeSize Start = fieldsOf(Struct).getElementOffset(Known->getZExtValue());
         Step = Start.getKnownMinValue();
         IsSummable &= Start.isFixed() && Step >= 0;
       }
@@ -258,7 +267,7 @@ void Copy::addIndices(GetElementPtrInst &Gep, Item &New) {
       }
       if (IsZero)
         continue;
-      TypeSize Size = *measured(Over).Size;
+      TypeSize Size = sizeOf(Over);
       int64_t Stride = Size.getKnownMinValue();
       IsSummable &= Size.isFixed() && Stride >= 0 && isIntN(Width, Stride);
       if (Known && Known->getBitWidth() <= 64) {
@@ -276,7 +285,7 @@ void Copy::addIndices(GetElementPtrInst &Gep, Item &New) {
   New.Marks |= (IsSummable ? mark::Summable : 0) | (Steps > 1 ? mark::Stepped : 0);
 }
 
-void Copy::addCall(CallBase &Call, Item &New) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::addCall(CallBase &Call, Item &New) {
   Function *Callee = Call.getCalledFunction();
   Intrinsic::ID ID = Callee ? Callee->getIntrinsicID() : Intrinsic::not_intrinsic;
   bool HasBundles = Call.hasOperandBundles();
@@ -322,7 +331,7 @@ void Copy::addCall(CallBase &Call, Item &New) {
     if (IsOrdinary && !IsRigid && !Call.getType()->isVoidTy() &&
         Call.getCallingConv() == Callee->getCallingConv() &&
         none_of(Call.args(), [](Value *V) { return isa<MetadataAsValue>(V); }) &&
-hasUsualFloats(Call)) {
+        hasUsualFloats(Call)) {
       New.Code = code::Intrinsic + ID;
       New.Flags = flagsOf(Call) | (restricts(Call) ? flag::Range : 0);
       for (Use &Argument : Call.args())

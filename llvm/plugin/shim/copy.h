@@ -53,7 +53,7 @@ public:
 private:
   struct TypeFacts {
     llvm::Type *Handle;
-    /// Both are filled in when a `getelementptr` first steps over the type.
+    /// Each is filled in when a `getelementptr` first needs it.
     std::optional<llvm::TypeSize> Size;
     const llvm::StructLayout *Fields;
     /// The verifier limits where its values may come from.
@@ -66,7 +66,14 @@ private:
   }
   uint32_t addType(llvm::Type *);
   std::optional<Shape> plainShape(llvm::Type *) const;
-  const TypeFacts &measured(llvm::Type *);
+  llvm::TypeSize sizeOf(llvm::Type *T) {
+    TypeFacts &Facts = Types[type(T)];
+    return Facts.Size ? *Facts.Size : Facts.Size.emplace(Layout->getTypeAllocSize(T));
+  }
+  const llvm::StructLayout &fieldsOf(llvm::StructType *T) {
+    TypeFacts &Facts = Types[type(T)];
+    return *(Facts.Fields ? Facts.Fields : Facts.Fields = Layout->getStructLayout(T));
+  }
   bool addLanes(llvm::Constant *, unsigned Count);
 
   void add(llvm::Instruction &);

@@ -38,6 +38,13 @@ struct PeepPass : llvm::PassInfoMixin<PeepPass> {
   std::shared_ptr<Combiner> Shared;
 };
 
+/// The names of the passes that `addNamedPass` knows.
+llvm::SmallVector<llvm::StringRef> passNames();
+
+/// Adds the pass of this name, if it is one of peep's.
+bool addNamedPass(llvm::FunctionPassManager &, llvm::StringRef Name,
+                  const std::shared_ptr<Combiner> &);
+
 /// Puts `peep` in the places of the InstCombine passes that a stock pipeline has so far.
 void replaceInstCombine(llvm::FunctionPassManager &, const std::shared_ptr<Combiner> &);
 

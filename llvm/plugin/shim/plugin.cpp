@@ -25,13 +25,12 @@ struct RefusalPass : PassInfoMixin<RefusalPass> {
 void registerCallbacks(PassBuilder &Builder) {
   auto Shared = std::make_shared<Combiner>();
   if (auto *Instrumentation = Builder.getPassInstrumentationCallbacks())
-    Instrumentation->addClassToPassName(PeepPass::name(), "peep");
-  Builder.registerPipelineParsingCallback(
-      [Shared](StringRef Name, FunctionPassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
-        if (Name == "peep")
-          Passes.addPass(PeepPass(Shared));
-        return Name == "peep";
-      });
+    for (StringRef Name : passNames())
+      Instrumentation->addClassToPassName(Name, Name);
+  Builder.registerPipelineParsingCallback([Shared](StringRef Name, FunctionPassManager &Passes,
+                                                   ArrayRef<PassBuilder::PipelineElement>) {
+    return addNamedPass(Passes, Name, Shared);
+  });
 
   if (Shared->hasFailed()) {
     auto Refuse = [Shared](ModulePassManager &Passes, auto...) {

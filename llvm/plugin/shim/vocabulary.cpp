@@ -56,16 +56,6 @@ uint32_t Copy::addType(Type *T) {
   return TypeIndices[T] = Index;
 }
 
-const Copy::TypeFacts &Copy::measured(Type *T) {
-  TypeFacts &Facts = Types[type(T)];
-  if (!Facts.Size) {
-    auto *Struct = dyn_cast<StructType>(T);
-    Facts.Fields = Struct ? Layout->getStructLayout(Struct) : nullptr;
-    Facts.Size = Layout->getTypeAllocSize(T);
-  }
-  return Facts;
-}
-
 Type *Copy::typeOf(Shape S) const {
   LLVMContext &Context = F->getContext();
   Type *T;

@@ -48,8 +48,8 @@ pub fn usual_sum(
     {
         return None;
     }
-    let zero = constants.zero(nodes, word);
-    let mut constant = |n: i64| if n == 0 { zero } else { constants.word(nodes, word, n as u64) };
+    let zero = constants.word(nodes, word, 0);
+    let mut constant = |n: i64| constants.word(nodes, word, n as u64);
     let offset = constant(distances[0]);
     Some(if count == 1 {
         [base, zero, zero, offset]

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::boundary::{self, Handle, Item, Slice, code};
-use crate::function::{Function, Node, Nodes, State, Value};
+use crate::function::{Function, NIL, Node, Nodes, State, Value};
 
 /// To read or make a constant of more lanes than this is charged for.
 const MAX_SLIM_LANES: usize = 64;
@@ -17,18 +17,25 @@ const READS_A_LANE: usize = 8;
 /// How many lanes may be read for each item, and for each lane that the function came with.
 const READS_AN_ITEM: usize = 32 * READS_A_LANE;
 
-#[derive(Default)]
+/// The numbers below this, at the five usual widths, are found without hashing.
+const SMALL: usize = 1024;
+
 pub struct Constants {
+    /// By [`small_place`]. It is never cleared: an entry counts only if its node is that constant.
+    small: Box<[u32; 5 * SMALL]>,
     words: FxHashMap<(Type, u64), Value>,
     others: FxHashMap<(Type, Rc<[Lane]>), Value>,
     lists: Vec<Rc<[Lane]>>,
-    /// The last zero to be asked for, which nearly every address has in it.
-    zero: Option<(Type, Value)>,
     /// How many more lanes of long constants may be read.
     pub spare_lanes: Cell<usize>,
 }
 
 impl Constants {
+    pub fn new() -> Constants {
+        let (words, others, lists, spare_lanes) = Default::default();
+        Constants { small: Box::new([NIL; _]), words, others, lists, spare_lanes }
+    }
+
     /// For a function of so many items, whose constants list so many lanes.
     pub fn reset(&mut self, items: usize, lanes: usize) {
         // Clearing takes time in step with the capacity, which one long function must not set for all.
@@ -39,17 +46,19 @@ impl Constants {
         if !self.lists.is_empty() {
             (self.others, self.lists) = Default::default();
         }
-        self.zero = None;
         let base = 16 * Lanes::MAX + 8 * lanes;
         self.spare_lanes.set(READS_AN_ITEM * items + READS_A_LANE * base);
     }
 
     /// The node for one of the shim's constants, which is to be `value`.
-    #[inline]
+    #[inline(always)]
     pub fn adopt(&mut self, item: &Item, ty: Type, lanes: &[boundary::Lane], value: Value) -> Node {
         let node = if item.code == code::WORD {
             let word = word_of(item);
-            self.words.entry((ty, word)).or_insert(value);
+            match small_place(ty, word) {
+                Some(place) => self.small[place] = value.0,
+                None => drop(self.words.insert((ty, word), value)),
+            }
             word_node(ty, word)
         } else {
             let lanes = lanes_of(item, lanes);
@@ -68,25 +77,36 @@ impl Constants {
         Node { detail, ..Node::new(Op::Const.into(), ty, State::empty()) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn word(&mut self, nodes: &mut Nodes, ty: Type, word: u64) -> Value {
-        *self.words.entry((ty, word)).or_insert_with(|| nodes.add(word_node(ty, word)))
+        if let Some(place) = small_place(ty, word)
+            && let Some(node) = nodes.0.get(self.small[place] as usize)
+            && (node.ty, node.word()) == (ty, Some(word))
+        {
+            return Value(self.small[place]);
+        }
+        self.find_word(nodes, ty, word)
     }
 
-    #[inline]
-    pub fn zero(&mut self, nodes: &mut Nodes, ty: Type) -> Value {
-        match self.zero {
-            Some((known, zero)) if known == ty => zero,
-            _ => {
-                let zero = self.word(nodes, ty, 0);
-                self.zero.insert((ty, zero)).1
-            }
-        }
+    #[inline(never)]
+    fn find_word(&mut self, nodes: &mut Nodes, ty: Type, word: u64) -> Value {
+        let mut add = || nodes.add(word_node(ty, word));
+        let Some(place) = small_place(ty, word) else {
+            return *self.words.entry((ty, word)).or_insert_with(add);
+        };
+        self.small[place] = add().0;
+        Value(self.small[place])
     }
 
     fn spend(&self, reads: usize) {
         self.spare_lanes.update(|spare| spare.saturating_sub(reads));
     }
+}
+
+#[inline(always)]
+fn small_place(ty: Type, word: u64) -> Option<usize> {
+    let row = [64, 32, 8, 1, 16].iter().position(|&width| ty == Type::int(width))?;
+    (word < SMALL as u64).then(|| row * SMALL + word as usize)
 }
 
 #[inline(always)]

@@ -172,6 +172,8 @@ pub struct Function {
     pub null_is_valid: bool,
     pub is_big_endian: bool,
     pub has_usual_floats: OnceCell<bool>,
+    /// For each of the shim's items, whether it has been asked about and declares nothing.
+    pub is_mute: Vec<Cell<bool>>,
 
     pub built: Vec<Value>,
     /// LLVM's instructions that have been edited or erased.
@@ -196,10 +198,11 @@ impl Function {
             order: Vec::new(),
             types: Vec::new(),
             geps: Vec::new(),
-            constants: Constants::default(),
+            constants: Constants::new(),
             null_is_valid: true,
             is_big_endian: false,
             has_usual_floats: OnceCell::new(),
+            is_mute: Vec::new(),
             built: Vec::new(),
             touched: Vec::new(),
             replaced: Vec::new(),

@@ -1,5 +1,7 @@
 //! The function as the combiner sees it.
 
+use std::cell::Cell;
+
 use ops::{Block, Declared, Flags, Host, Kind, Lane, Object, Op, Operation, Type};
 
 use crate::boundary::{shim_constant_field, shim_has_no_effect};
@@ -31,12 +33,17 @@ impl Function {
     }
 
     #[inline(never)]
-    fn ask_declared(&self, node: &Node) -> Declared {
+    fn ask_declared(&self, value: Value) -> Declared {
+        let (node, is_mute) = (&self.nodes[value], self.is_mute.get(value.0 as usize));
+        if is_mute.is_some_and(Cell::get) {
+            return Declared::default();
+        }
         let facts = self.shim.declared(node.handle, self.allows_null(node.ty));
         let mut declared = Declared::default();
         let range = (facts.least.bits(), facts.greatest.bits());
         declared.range = (facts.has_range && node.ty.is_int()).then_some(range);
         (declared.non_null, declared.no_undef) = (facts.non_null, facts.no_undef);
+        is_mute.inspect(|is_mute| is_mute.set(declared == Declared::default()));
         declared
     }
 }
@@ -217,7 +224,7 @@ impl Host for Function {
     #[inline(always)]
     fn declared(&self, value: Value) -> Declared {
         let node = &self.nodes[value];
-        if node.is(State::DECLARES) { self.ask_declared(node) } else { Declared::default() }
+        if node.is(State::DECLARES) { self.ask_declared(value) } else { Declared::default() }
     }
 
     #[inline]

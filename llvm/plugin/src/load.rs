@@ -10,6 +10,7 @@ use crate::function::{BlockData, Function, NIL, Node, State, Value, add_use};
 
 impl Function {
     /// Takes the function that the shim has read in place of the last.
+    #[inline(never)]
     pub fn load(&mut self, shim: Shim) {
         self.shim = Shim::NONE;
         self.load_values(&shim);
@@ -18,6 +19,7 @@ impl Function {
         self.order_blocks();
     }
 
+    #[inline(never)]
     fn load_values(&mut self, shim: &Shim) {
         let view = shim.view();
         let (items, lanes) = (view.items.get(), view.lanes.get());
@@ -28,7 +30,11 @@ impl Function {
         self.types.extend(view.shapes.get().iter().map(|&shape| Type::from(shape)));
         self.edges.clear();
         self.edges.extend(view.edges.get().iter().map(|&block| Block(block)));
+        self.is_mute.clear();
+        self.is_mute.resize(items.len(), Cell::new(false));
         self.nodes.0.clear();
+        // Growing would copy them all, and most functions gain a few.
+        self.nodes.0.reserve(items.len() + items.len() / 2);
         self.blocks.clear();
         for block in view.blocks.get() {
             let (mut first, mut previous) = (NIL, NIL);
@@ -75,6 +81,7 @@ impl Function {
     }
 
     /// Lists the operands, and hides the instructions that do not mean what their operations do.
+    #[inline(never)]
     fn load_uses(&mut self, shim: &Shim) {
         let view = shim.view();
         let (operands, distances) = (view.operands.get(), view.distances.get());
@@ -83,6 +90,7 @@ impl Function {
             self.has_usual_floats.get_or_init(|| shim.has_usual_floats());
         }
         self.uses.clear();
+        self.uses.reserve(operands.len() + operands.len() / 2);
         self.geps.clear();
         self.built.clear();
         self.touched.clear();
@@ -184,6 +192,7 @@ impl Function {
     }
 
     /// Orders the blocks, and hides what cannot be reached, since that may refer to itself.
+    #[inline(never)]
     fn order_blocks(&mut self) {
         // The stack has each block, and the end of the edges that it has yet to follow. They are taken
         // last to first, so that the order tends to be LLVM's.

@@ -12,6 +12,7 @@ use crate::function::{Function, NIL, Node, State, Value};
 
 impl Function {
     /// Says whether anything has changed.
+    #[inline(never)]
     pub fn replay(&mut self) -> bool {
         if self.touched.is_empty() {
             return false;
