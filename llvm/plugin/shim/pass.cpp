@@ -38,10 +38,10 @@ void Combiner::reportFailure(LLVMContext &Context) {
 
 PreservedAnalyses Combiner::run(Function &F, FunctionAnalysisManager &Analyses) {
   LLVMContext &Context = F.getContext();
-  auto &LastRuns = Analyses.getResult<LastRunTrackingAnalysis>(F);
+  auto *LastRuns = IsRepeated ? &Analyses.getResult<LastRunTrackingAnalysis>(F) : nullptr;
   reportFailure(Context);
   // Not every program that runs passes has the instrumentation that skips `optnone`.
-  if (hasFailed() || F.hasOptNone() || LastRuns.shouldSkip(&ID))
+  if (hasFailed() || F.hasOptNone() || (LastRuns && LastRuns->shouldSkip(&ID)))
     return PreservedAnalyses::all();
 
   Flat.read(F);
@@ -50,7 +50,8 @@ PreservedAnalyses Combiner::run(Function &F, FunctionAnalysisManager &Analyses) 
   bool HasChanged = peep_combine(Rust, &Flat, text(F.getName()), WantsRemarks);
   Flat.Slots.reset();
   reportFailure(Context);
-  LastRuns.update(&ID, HasChanged);
+  if (LastRuns)
+    LastRuns->update(&ID, HasChanged);
   if (!HasChanged)
     return PreservedAnalyses::all();
 
@@ -59,7 +60,8 @@ PreservedAnalyses Combiner::run(Function &F, FunctionAnalysisManager &Analyses) 
     if (auto *Assumptions = Analyses.getCachedResult<AssumptionAnalysis>(F))
       Assumptions->clear();
   PreservedAnalyses Preserved = PreservedAnalyses::allInSet<CFGAnalyses>();
-  Preserved.preserve<LastRunTrackingAnalysis>();
+  if (LastRuns)
+    Preserved.preserve<LastRunTrackingAnalysis>();
   return Preserved;
 }
 

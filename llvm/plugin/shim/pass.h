@@ -22,6 +22,9 @@ public:
   void reportFailure(llvm::LLVMContext &);
   llvm::PreservedAnalyses run(llvm::Function &, llvm::FunctionAnalysisManager &);
 
+  /// Whether it runs on a function again and again, so that it pays to note when nothing changes.
+  bool IsRepeated = false;
+
 private:
   Engine *Rust;
   Copy Flat;

@@ -32,6 +32,7 @@ void registerCallbacks(PassBuilder &Builder) {
     return addNamedPass(Passes, Name, Shared);
   });
 
+  Builder.registerPeepholeEPCallback([Shared](auto &, auto) { Shared->IsRepeated = true; });
   if (Shared->hasFailed()) {
     auto Refuse = [Shared](ModulePassManager &Passes, auto...) {
       Passes.addPass(RefusalPass(Shared));

@@ -89,15 +89,21 @@ impl Engine {
         }
         self.inspector.iter_mut().for_each(|inspector| inspector.function = name().into());
         let inspector = self.inspector.as_mut().map(|inspector| inspector as &mut dyn Observer);
+        let mut run = |function: &mut Function, observer: Option<&mut dyn Observer>| {
+            rules.with(&Library, |rules| match observer {
+                Some(observer) => combiner.run_observed(function, rules, observer),
+                None => combiner.run(function, rules),
+            })
+        };
         let outcome = if remarks {
             let mut remarks = Remarks { inspector, root: function.root.clone(), all: Vec::new() };
-            let outcome = rules.run(combiner, function, &Library, Some(&mut remarks));
+            let outcome = run(function, Some(&mut remarks));
             for (root, rule, place) in &remarks.all {
                 shim_remark(function.place_of(*root), rule.as_str().into(), place.as_str().into());
             }
             outcome
         } else {
-            rules.run(combiner, function, &Library, inspector)
+            run(function, inspector)
         };
         if outcome.cycle.is_some() {
             function.shim.warn(driver::cycle_warning(&name(), &outcome).as_str().into());

@@ -6,6 +6,7 @@ use ops::{Block, Declared, Flags, Host, Kind, Lane, Object, Op, Operation, Type}
 
 use crate::boundary::{shim_constant_field, shim_has_no_effect};
 use crate::function::{Function, NIL, Node, State, Use, Value};
+use crate::vocabulary::has_shape;
 
 /// How many erased instructions in a row [`Host::previous`] passes, so that it takes constant time.
 const MAX_ERASED: usize = 64;
@@ -104,7 +105,7 @@ impl Host for Function {
 
     #[inline]
     fn supports(&self, op: Op, result: Type, operand: Type) -> bool {
-        self.codes.has(op) && self.is_standard(op, result, operand)
+        self.codes.has(op) && has_shape(result) && self.is_standard(op, result, operand)
     }
 
     #[inline]

@@ -178,7 +178,8 @@ impl Function {
         };
         let fits = |slot: &Slot, ty: Type| match *slot {
             Slot::T => has_kind(signature.t, ty),
-            Slot::U => has_kind(signature.u, ty),
+            Slot::U if signature.result == Slot::U => has_kind(signature.u, ty),
+            Slot::U => signature.u.contains(ty),
             Slot::Immediate(width) => ty == Type::int(width),
             _ => ty.kind() != Kind::Opaque,
         };

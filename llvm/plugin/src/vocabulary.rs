@@ -36,7 +36,8 @@ impl Codes {
                 Spelling::Intrinsic(stem) => shim_intrinsic(format!("llvm.{stem}").as_str().into()),
                 Spelling::None => 0,
             };
-            if code != 0 {
+            // Of operations that are spelt alike, the first is the usual reading.
+            if code != 0 && ops.get(code as usize).is_none_or(|&it| it == Op::Other) {
                 ops.resize(ops.len().max(code as usize + 1), Op::Other);
                 (ops[code as usize], by_op[op as usize]) = (op, code);
             }
@@ -68,6 +69,12 @@ impl Codes {
         let predicate = if op == Op::ICmp { FIRST_INTEGER + integer() } else { pred.code() };
         boundary::Operation { code: self.by_op[op as usize], flags: flags.bits(), predicate }
     }
+}
+
+/// Whether the shim has a shape for a type, which a rule may name without having met it.
+#[inline]
+pub fn has_shape(ty: Type) -> bool {
+    ty.kind() != Kind::Float || ty.tag() == 0 && ty.width() <= 64
 }
 
 impl From<Shape> for Type {

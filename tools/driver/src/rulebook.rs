@@ -1,6 +1,6 @@
 //! The rules of one run: a user's, and then the library's.
 
-use combiner_runtime::{Combiner, FOLDS, Host, Interpreter, Observer, Outcome, RuleInfo, Rules};
+use combiner_runtime::{Combiner, FOLDS, Host, Interpreter, Outcome, RuleInfo, Rules};
 use patterns::Library;
 
 use crate::rule_files::{self, RuleFile};
@@ -42,25 +42,19 @@ impl Rulebook {
         extra.chain(Library::RULES.iter().chain(FOLDS).copied().filter(move |_| builtin))
     }
 
-    /// A combiner for [`Rulebook::run`].
+    /// A combiner with the folds, unless they are turned off.
     pub fn combiner<V: Copy + Eq + std::fmt::Debug>(&self) -> Combiner<V> {
         Combiner::new().with_folds(self.has_builtin)
     }
 
-    /// Combines one function. `library` is the built-in rules, as compiled for its host.
-    pub fn run<H: Host>(
+    /// Gives `run` the rules to try. `library` is the built-in ones, as compiled for the host.
+    pub fn with<H: Host, T>(
         &self,
-        combiner: &mut Combiner<H::Value>,
-        function: &mut H,
         library: &dyn Rules<H>,
-        observer: Option<&mut dyn Observer>,
-    ) -> Outcome {
+        run: impl FnOnce(&dyn Rules<H>) -> T,
+    ) -> T {
         let both = (&self.extra, self.has_builtin.then_some(library));
-        let rules = if self.loaded.is_empty() && self.has_builtin { library } else { &both };
-        match observer {
-            Some(observer) => combiner.run_observed(function, rules, observer),
-            None => combiner.run(function, rules),
-        }
+        run(if self.loaded.is_empty() && self.has_builtin { library } else { &both })
     }
 }
 
