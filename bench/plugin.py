@@ -127,8 +127,8 @@ def pipeline(make: Callable[[Path, Path, str, Path], Build], library: Path, modu
 
     def run(module: Path, variant: str) -> Build:
         os.sched_setaffinity(0, [core])
-        (work / variant).mkdir(exist_ok=True)
-        return make(library, module, variant, work / variant)
+        (work / "builds" / variant).mkdir(parents=True, exist_ok=True)
+        return make(library, module, variant, work / "builds" / variant)
 
     def show(name: str, ratios: list[float | None]) -> None:
         row(name, *("" if it is None else f"{100 * (it - 1):+.1f}%" for it in ratios))

@@ -1,8 +1,8 @@
 #include <stdio.h>
 
-unsigned parity(unsigned x) { return x * (x + 1) & 1; }
+unsigned sum(unsigned x, unsigned y) { return (x ^ y) + 2 * (x & y); }
 
 int main(int count, char **words) {
-  printf("%s: %u\n", words[0], parity(count));
+  printf("%s: %u\n", words[0], sum(count, 41));
   return 0;
 }

@@ -2,7 +2,7 @@
 
 use crate::{Bench, ROOT, finish};
 
-const RULE: &str = "product_of_neighbours_is_even";
+const RULE: &str = "add_carries_back";
 
 fn with_rule() -> String {
     format!("--stats --rules '{ROOT}/examples/cmake/mine.opt'")
@@ -12,14 +12,13 @@ fn with_rule() -> String {
 fn it_fires_in_clang() {
     let Some(bench) = Bench::with_prover() else { return };
     let source = format!("{ROOT}/examples/cmake/main.c");
-    let multiplies = |options: &str| {
-        finish(bench.clang(options).args(["-O2", "-S", "-emit-llvm", "-o-", &source]))
-            .ok()
-            .contains(" mul ")
-    };
-    assert!(multiplies(""));
-    assert!(!multiplies(&with_rule()));
-    assert!(!multiplies(&(with_rule() + " --replace-instcombine")));
+    let arguments = ["-O2", "-S", "-emit-llvm", "-o-", &source];
+    assert!(finish(bench.command("clang-22", "").args(arguments)).ok().contains(" xor "));
+    for mode in ["", " --replace-instcombine"] {
+        let run = finish(bench.clang(&(with_rule() + mode)).args(arguments));
+        assert!(run.err.contains(RULE), "{run:?}");
+        assert!(!run.ok().contains(" xor "));
+    }
 }
 
 #[test]
@@ -44,7 +43,7 @@ fn it_fires_under_cmake() {
     .ok();
     let run = finish(bench.command("cmake", "").args(["--build", "build"]));
     assert!(run.err.contains(&format!("remark: applied {RULE}")), "{run:?}");
-    assert!(finish(&mut bench.command(bench.path("build/parity"), "")).ok().ends_with(": 0\n"));
+    assert!(finish(&mut bench.command(bench.path("build/sum"), "")).ok().ends_with(": 42\n"));
 }
 
 #[test]
@@ -55,5 +54,5 @@ fn it_fires_in_a_rust_program() {
     let mut build = bench.command(format!("{ROOT}/examples/rust-lto/build"), &options);
     finish(build.args([bench.library, "--locked", "--target-dir", "target"])).ok();
     assert!(bench.read("log.opt").contains(RULE));
-    assert_eq!(finish(&mut bench.command(bench.path("target/release/parity"), "")).ok(), "0\n");
+    assert_eq!(finish(&mut bench.command(bench.path("target/release/sum"), "")).ok(), "42\n");
 }

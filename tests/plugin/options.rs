@@ -10,7 +10,11 @@ const WRONG: &str = "Name: product_is_sum\n%r = mul %x, %y\n=>\n%r = add %x, %y\
 #[test]
 fn rules_can_be_turned_off_counted_and_traced() {
     let Some(bench) = Bench::new() else { return };
-    let run = bench.opt("--stats --trace --disable mul_by_power_of_two", &[], FOLDABLE);
+    let run = bench.opt(
+        "--stats --trace --disable mul_by_power_of_two --disable mul_by_sign_bit",
+        &[],
+        FOLDABLE,
+    );
     assert!(run.err.contains("#1 sub_of_nots (rules/sub.opt:"), "{run:?}");
     assert!(run.err.contains("  - %r = sub i32 %not_x, %not_y\n"), "{run:?}");
     assert!(run.err.contains("1 rewrites by 1 rules and folds"), "{run:?}");

@@ -1,10 +1,12 @@
-//! LLVM does not see that `parity` is always 0. With the rule in `../cmake/mine.opt`, peep does.
+//! LLVM does not see that `sum` is one addition. With the rule in `../cmake/mine.opt`, peep does.
+
+use std::hint::black_box;
 
 #[inline(never)]
-fn parity(x: usize) -> usize {
-    x.wrapping_mul(x.wrapping_add(1)) & 1
+fn sum(x: u32, y: u32) -> u32 {
+    (x ^ y).wrapping_add((x & y) << 1)
 }
 
 fn main() {
-    println!("{}", parity(std::env::args().count()));
+    println!("{}", sum(black_box(1), black_box(41)));
 }

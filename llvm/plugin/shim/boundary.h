@@ -159,6 +159,9 @@ bool peep_combine(Engine *, Copy *, Text Name, bool WantsRemarks);
 void peep_finish(Engine *);
 void peep_close(Engine *);
 bool peep_is_usual_attribute(Text Key);
+/// `a * b + c` in place of `a`, unless the result is not known or an exception that counts is
+/// raised.
+bool peep_fold_fma(uint64_t Bits[3], uint32_t Width, Text Rounding, bool MayDropExceptions);
 }
 
 } // namespace peep

@@ -9,6 +9,7 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -41,15 +42,45 @@ static bool restricts(const CallBase &Call) {
   return Attributes.hasRetAttrs() || Call.hasMetadata(LLVMContext::MD_range);
 }
 
+/// LLVM takes any string for an attribute, and passes it on to a back end whose float unit has
+/// modes.
+bool hasUsualModes(AttributeList Attributes) {
+  return all_of(Attributes.getFnAttrs(), [](Attribute A) {
+    if (!A.isStringAttribute())
+      return !A.hasAttribute(Attribute::NoImplicitFloat);
+    StringRef Key = A.getKindAsString(), Mode = A.getValueAsString();
+    if (Key == "denormal-fp-math" || Key == "denormal-fp-math-f32")
+      return Mode == "ieee" || Mode == "ieee,ieee";
+    return peep_is_usual_attribute(text(Key));
+  });
+}
+
 /// Whether the call's own attributes leave float arithmetic as IEEE has it.
 static bool hasUsualFloats(const CallBase &Call) {
   if (!Call.getType()->isFPOrFPVectorTy() && !Call.getOperand(0)->getType()->isFPOrFPVectorTy())
     return true;
-  return all_of(Call.getAttributes().getFnAttrs(), [](Attribute A) {
-    return A.isStringAttribute() ? peep_is_usual_attribute(text(A.getKindAsString()))
-                                 : !A.hasAttribute(Attribute::StrictFP) &&
-                                       !A.hasAttribute(Attribute::NoImplicitFloat);
-  });
+  return !Call.isStrictFP() && hasUsualModes(Call.getAttributes());
+}
+
+/// The result of a constrained `fma` of literals, if no one can tell that it did not run.
+static Constant *knownProductSum(const ConstrainedFPIntrinsic &Call) {
+  Type *T = Call.getType()->getScalarType();
+  auto Rounding = Call.getRoundingMode();
+  auto Exceptions = Call.getExceptionBehavior();
+  if (!(T->isHalfTy() || T->isFloatTy() || T->isDoubleTy()) || !Rounding || !Exceptions ||
+      !hasUsualModes(Call.getAttributes()) || !hasUsualModes(Call.getFunction()->getAttributes()))
+    return nullptr;
+  uint64_t Bits[3];
+  for (unsigned Index = 0; Index < 3; ++Index) {
+    const APFloat *Literal;
+    if (!PatternMatch::match(Call.getArgOperand(Index), PatternMatch::m_APFloat(Literal)))
+      return nullptr;
+    Bits[Index] = Literal->bitcastToAPInt().getZExtValue();
+  }
+  unsigned Width = T->getScalarSizeInBits();
+  if (!peep_fold_fma(Bits, Width, text(spell(*Rounding)), *Exceptions != fp::ebStrict))
+    return nullptr;
+  return ConstantFP::get(Call.getType(), APFloat(T->getFltSemantics(), APInt(Width, Bits[0])));
 }
 
 void Copy::read(Function &Next) {
@@ -316,6 +347,16 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::addCall(CallBase &Call, Item &New) {
   case Intrinsic::memmove:
   case Intrinsic::memset:
   case Intrinsic::memset_inline:
+    break;
+  case Intrinsic::experimental_constrained_fma:
+  case Intrinsic::experimental_constrained_fmuladd:
+    New.Marks |= mark::Fussy;
+    // The call is this constant and does nothing else, which is what a `freeze` says.
+    if (Constant *Known =
+            IsOrdinary ? knownProductSum(cast<ConstrainedFPIntrinsic>(Call)) : nullptr) {
+      New.Code = code::Opcode + Instruction::Freeze, New.Marks = mark::Removable;
+      return addOperand(Known, 0);
+    }
     break;
   // These take any variable for an operand, but only some constants.
   case Intrinsic::matrix_column_major_load:

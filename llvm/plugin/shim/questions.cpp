@@ -96,17 +96,9 @@ uint32_t shim_intrinsic(Text Name) {
   return ID && Intrinsic::getBaseName(ID) == string(Name) ? code::Intrinsic + ID : 0;
 }
 
-/// Whether float arithmetic is IEEE's here, and may be added to. LLVM takes any string for an
-/// attribute and passes it on to a back end, whose float unit has modes.
+/// Whether float arithmetic is IEEE's here, and may be added to.
 bool shim_has_usual_floats(const Copy *C) {
-  return all_of(C->F->getAttributes().getFnAttrs(), [](Attribute A) {
-    if (!A.isStringAttribute())
-      return !A.hasAttribute(Attribute::StrictFP) && !A.hasAttribute(Attribute::NoImplicitFloat);
-    StringRef Key = A.getKindAsString(), Mode = A.getValueAsString();
-    if (Key == "denormal-fp-math" || Key == "denormal-fp-math-f32")
-      return Mode == "ieee" || Mode == "ieee,ieee";
-    return peep_is_usual_attribute(text(Key));
-  });
+  return !C->F->hasFnAttribute(Attribute::StrictFP) && hasUsualModes(C->F->getAttributes());
 }
 
 bool shim_is_legal(const Copy *C, uint32_t Width) { return C->Layout->isLegalInteger(Width); }

@@ -5,6 +5,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
+use ops::{Const, Rounding, Type};
+
 use crate::boundary::{Shim, Text};
 use crate::engine::Engine;
 
@@ -61,4 +63,20 @@ extern "C" fn peep_close(_: Box<Slot>) {}
 #[unsafe(no_mangle)]
 extern "C" fn peep_is_usual_attribute(key: Text) -> bool {
     llvm_text::is_usual_attribute(key.get())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn peep_fold_fma(bits: &mut [u64; 3], width: u32, mode: Text, may_drop: bool) -> bool {
+    let rounding = match mode.get() {
+        b"tonearest" => Rounding::Nearest,
+        b"tonearestaway" => Rounding::NearestAway,
+        b"upward" => Rounding::Upward,
+        b"downward" => Rounding::Downward,
+        b"towardzero" => Rounding::TowardZero,
+        _ => Rounding::Dynamic,
+    };
+    let operands = bits.map(|bits| Const::new(Type::float(width), bits.into()));
+    let known = catch_unwind(|| rounding.fma(operands)).ok().flatten();
+    let known = known.filter(|&(_, raises)| may_drop || !raises);
+    known.inspect(|(sum, _)| bits[0] = sum.bits() as u64).is_some()
 }
