@@ -14,7 +14,16 @@ from typing import NamedTuple
 
 import real_ir
 import score
-from measure import INSTCOMBINE, LLVM, ROOT, Command, heading, instruction_count, measure, row
+from measure import (
+    INSTCOMBINE,
+    LLVM,
+    ROOT,
+    Command,
+    heading,
+    instruction_count,
+    measure,
+    row,
+)
 
 REPLACE = "--replace-instcombine"
 MODES = ["", REPLACE]

@@ -3,6 +3,7 @@
 unsigned sum(unsigned x, unsigned y) { return (x ^ y) + 2 * (x & y); }
 
 int main(int count, char **words) {
-  printf("%s: %u\n", words[0], sum(count, 41));
+  volatile unsigned more = 41;
+  printf("%s: %u\n", words[0], sum(count, more));
   return 0;
 }

@@ -87,6 +87,7 @@ void Copy::read(Function &Next) {
   F = &Next;
   Layout = &F->getDataLayout();
   HasLifetimes = HasAssumptions = false;
+  HasEmptyNode = MDTuple::getIfExists(F->getContext(), {});
   Items.clear(), Operands.clear(), Blocks.clear(), Edges.clear(), Distances.clear();
   Shapes.clear(), Lanes.clear(), Types.clear(), TypeIndices.clear(), Constants.clear();
   BlockHandles.clear(), Forward.clear(), Pinned.clear(), Slots.reset();
@@ -170,7 +171,8 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::add(Instruction &I) {
   };
   switch (I.getOpcode()) {
   case Instruction::Load: {
-    uint8_t Declares = I.hasMetadataOtherThanDebugLoc() ? mark::Declares : 0;
+    bool MayDeclare = HasEmptyNode || I.getType()->isIntOrIntVectorTy();
+    uint8_t Declares = MayDeclare && I.hasMetadataOtherThanDebugLoc() ? mark::Declares : 0;
     if (cast<LoadInst>(I).isSimple())
       Listed(code::Load, mark::Removable | Declares);
     else

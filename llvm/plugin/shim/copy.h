@@ -95,6 +95,8 @@ private:
   llvm::SmallVector<Shape, 0> Shapes;
   llvm::SmallVector<Lane, 0> Lanes;
 
+  /// Without `!{}` there is no `!nonnull` or `!noundef`, and looking for metadata is slow.
+  bool HasEmptyNode = false;
   llvm::SmallVector<TypeFacts, 0> Types;
   llvm::DenseMap<llvm::Type *, uint32_t> TypeIndices;
   /// By LLVM's number of the block.

@@ -20,7 +20,11 @@ pub fn check(path: &Path) -> Result<(), String> {
 pub fn add(path: &Path, own: Log) -> Result<(), String> {
     let add = || {
         let Some(file) = regular(path)? else {
-            return File::options().append(true).open(path)?.write_all(own.to_string().as_bytes());
+            let stream = if path == Path::new("-") { Path::new("/dev/stdout") } else { path };
+            return File::options()
+                .append(true)
+                .open(stream)?
+                .write_all(own.to_string().as_bytes());
         };
         // The file itself is about to be replaced, and its lock would go with it.
         let turn = File::open(folder(&file))?;
@@ -41,6 +45,10 @@ pub fn add(path: &Path, own: Log) -> Result<(), String> {
 
 /// The regular file that `path` leads to or would make. `None` for a device or a pipe.
 fn regular(path: &Path) -> io::Result<Option<PathBuf>> {
+    // These stand for what the compiler has open, which must stay the file that it is.
+    if ["-", "/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|it| path.starts_with(it)) {
+        return Ok(None);
+    }
     match path.metadata() {
         Ok(found) if found.is_dir() => Err(ErrorKind::IsADirectory.into()),
         Ok(found) if !found.is_file() => Ok(None),
