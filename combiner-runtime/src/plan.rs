@@ -219,6 +219,7 @@ impl<H: Host> Cx<'_, H> {
                     operands.swap(1, 2);
                 }
             }
+            Op::ShuffleVector => require(self.is_mask(*operands.last()?, from))?,
             Op::Gep => return self.build_address(operation.flags, ty, &operands),
             _ => {}
         }
@@ -245,6 +246,14 @@ impl<H: Host> Cx<'_, H> {
         Some(Term::New(steps.len() as u32 - 1))
     }
 
+    /// Whether a term, which a rule may have computed, picks lanes of two vectors of type `from`.
+    #[inline(never)]
+    fn is_mask(&self, mask: Term<H::Value>, from: Type) -> bool {
+        let limit = 2 * from.lanes().count() as u128;
+        matches!(mask, Term::Old(mask) if self.is_constant(mask)
+            && self.host.lanes(mask).all(|lane| lane.bits().is_none_or(|at| at < limit)))
+    }
+
     /// Hosts build an address with an index or with an offset, so one with both takes two steps.
     #[inline(never)]
     fn build_address(
@@ -254,10 +263,13 @@ impl<H: Host> Cx<'_, H> {
         operands: &[Term<H::Value>],
     ) -> Option<Term<H::Value>> {
         let &[mut base, index, scale, offset] = operands else { return None };
-        require(!ty.lanes().is_vector())?;
         let is_zero = |term| matches!(term, Term::Old(v) if self.uniform(v) == Some(Lane::Bits(0)));
         let (indexed, displaced) = (!is_zero(index) && !is_zero(scale), !is_zero(offset));
         let zero = self.vector(self.type_of(offset), &[Lane::Bits(0)]);
+        let no_index = match ty.lanes().is_vector() {
+            true => self.vector(self.type_of(offset).with_lanes(ty.lanes()), &[Lane::Bits(0)]),
+            false => zero,
+        };
         flags -= Flags::RANGE;
         if self.host.null_is_valid(ty) {
             flags -= Flags::INBOUNDS;
@@ -278,7 +290,7 @@ impl<H: Host> Cx<'_, H> {
                 Op::Gep.with(flags),
                 ty,
                 self.type_of(base),
-                Terms::of(&[base, zero, zero, offset]),
+                Terms::of(&[base, no_index, zero, offset]),
             )?;
         }
         Some(base)

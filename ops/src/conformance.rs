@@ -206,6 +206,7 @@ fn typed(op: Op, t: Type, u: Type) -> Option<(Type, Vec<Type>)> {
         _ if signature.result != Slot::U => t == u,
         _ if !signature.u.contains(u) => false,
         Relation::Free => true,
+        Relation::AsWide => u.width() == t.width(),
         Relation::Narrower => u.width() < t.width(),
         Relation::Wider => u.width() > t.width(),
         Relation::SameSize => u.width() == t.width() && u != t,

@@ -3,9 +3,6 @@
 use std::fmt;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Sub};
 
-use rustc_apfloat::ieee::{Double, Half, Single};
-use rustc_apfloat::{Float, FloatConvert};
-
 use crate::{Kind, Pred, Type};
 
 /// One lane of a constant in the IR.
@@ -73,42 +70,6 @@ impl Const {
     #[doc(hidden)]
     pub fn count(ty: Type, count: u32) -> Option<Const> {
         Some(Const::new(ty, count.into())).filter(|fitted| fitted.bits == count.into())
-    }
-
-    /// The double with these bits as a float of `ty`, if that holds it exactly.
-    #[doc(hidden)]
-    pub fn from_double(ty: Type, double: u64) -> Option<Const> {
-        let (value, mut lost) = (Double::from_bits(double.into()), false);
-        let bits = match ty.width() {
-            64 => double.into(),
-            // Converting would quieten a signalling NaN, so move its payload by hand.
-            width if value.is_nan() => {
-                let fraction = if width == 16 { 10 } else { 23 };
-                let (double, dropped) = (u128::from(double), 52 - fraction);
-                lost = double & mask(dropped) != 0;
-                (double >> 63) << (width - 1) | (double >> dropped) & mask(width - 1)
-            }
-            16 => FloatConvert::<Half>::convert(value, &mut lost).value.to_bits(),
-            _ => FloatConvert::<Single>::convert(value, &mut lost).value.to_bits(),
-        };
-        (!lost).then_some(Const::new(ty, bits))
-    }
-
-    /// The bits of the double that equals this float, NaN payload included.
-    #[doc(hidden)]
-    pub fn to_double(self) -> u64 {
-        let (width, lost) = (self.width(), &mut false);
-        let wide: Double = match width {
-            64 => return self.bits as u64,
-            16 => Half::from_bits(self.bits).convert(lost).value,
-            _ => Single::from_bits(self.bits).convert(lost).value,
-        };
-        if !wide.is_nan() {
-            return wide.to_bits() as u64;
-        }
-        let fraction = if width == 16 { 10 } else { 23 };
-        let payload = (self.bits & mask(fraction)) << (52 - fraction);
-        ((self.bits >> (width - 1)) << 63 | 0x7ff << 52 | payload) as u64
     }
 
     /// The type, which is a scalar.
@@ -196,6 +157,10 @@ impl Neg for Const {
 impl fmt::Display for Const {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.ty.kind() {
+            Kind::Float if self.ty == Type::BFLOAT => write!(f, "0xR{:04X}", self.bits),
+            Kind::Float if self.width() == 128 => {
+                write!(f, "0xL{:032X}", self.bits.rotate_left(64))
+            }
             Kind::Float => {
                 let value = f64::from_bits(self.to_double());
                 // LLVM reads a decimal as a double, which must then be exact in the type.

@@ -3,7 +3,7 @@
 //! An answer describes only lanes that are not poison, and every value that an undef may take. A
 //! fact that is not known says nothing.
 
-use crate::{Const, Flags, Kind, Op, Pred, mask};
+use crate::{Const, Flags, Op, Pred, mask};
 
 /// A property of one value or two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +26,8 @@ pub enum Fact {
     NoCommonBits,
     /// The two differ.
     NotEqual,
+    /// The two integers compare so: by `eq`, `ult`, `ule`, `slt` or `sle`.
+    Compare(Pred),
     /// Where the first `i1` is `.0`, the second is `.1`.
     Implies(bool, bool),
     /// The float is not NaN.
@@ -55,7 +57,7 @@ pub enum Fact {
 
 impl Fact {
     /// Every fact, beside its name in a rule.
-    pub const ALL: [(&str, Fact); 31] = [
+    pub const ALL: [(&str, Fact); 36] = [
         ("isPowerOf2", Fact::PowerOfTwo),
         ("isPowerOf2OrZero", Fact::PowerOfTwoOrZero),
         ("isNonZero", Fact::NonZero),
@@ -72,6 +74,11 @@ impl Fact {
         ("WillNotOverflowUnsignedShl", Fact::NoWrap(Op::Shl, Flags::NUW)),
         ("haveNoCommonBits", Fact::NoCommonBits),
         ("isNonEqual", Fact::NotEqual),
+        ("isEqual", Fact::Compare(Pred::EQ)),
+        ("isBelow", Fact::Compare(Pred::ULT)),
+        ("isBelowOrEqual", Fact::Compare(Pred::ULE)),
+        ("isLessThan", Fact::Compare(Pred::SLT)),
+        ("isLessOrEqual", Fact::Compare(Pred::SLE)),
         ("trueImpliesTrue", Fact::Implies(true, true)),
         ("trueImpliesFalse", Fact::Implies(true, false)),
         ("falseImpliesTrue", Fact::Implies(false, true)),
@@ -98,7 +105,7 @@ impl Fact {
     pub fn arity(self) -> usize {
         match self {
             Fact::NoWrap(..) | Fact::NoCommonBits | Fact::NotEqual | Fact::Implies(..) => 2,
-            Fact::ImpliesPoison => 2,
+            Fact::ImpliesPoison | Fact::Compare(_) => 2,
             _ => 1,
         }
     }
@@ -107,11 +114,7 @@ impl Fact {
     pub fn holds(self, args: &[Const]) -> bool {
         let (a, b) = (args[0], args[args.len() - 1]);
         let (bits, sign) = (a.bits(), Const::sign_bit(a.ty()).bits());
-        let fraction = match (a.ty().kind(), a.width()) {
-            (Kind::Float, 16) => 10,
-            (Kind::Float, 32) => 23,
-            _ => 52,
-        };
+        let fraction = a.ty().fraction_bits();
         let (magnitude, infinity) = (bits & !sign, (sign - 1) & !mask(fraction));
         let is_low_mask = |bits: u128| bits & bits.wrapping_add(1) == 0;
         match self {
@@ -124,6 +127,7 @@ impl Fact {
             Fact::NoWrap(op, flags) => no_wrap(op, flags.contains(Flags::NSW), a, b),
             Fact::NoCommonBits => bits & b.bits() == 0,
             Fact::NotEqual => a.is(Pred::NE, b),
+            Fact::Compare(pred) => a.is(pred, b),
             Fact::Implies(given, then) => a.is_true() != given || b.is_true() == then,
             Fact::NeverNan => magnitude <= infinity,
             Fact::NeverInfinite => magnitude != infinity,

@@ -1,14 +1,14 @@
 //! The table of operations.
 
-use crate::signature::Relation::{Free, Narrower, SameSize, Wider};
+use crate::signature::Relation::{AsWide, Free, Narrower, SameSize, Wider};
 use crate::signature::Slot::{
     Bool, Condition, Element, Field, Immediate, Index, Mask, Offset, Pair, Shuffled, T, U,
 };
 use crate::signature::{
     BYTES, FLOAT1, FLOAT2, FLOAT3, GUARDED, INT1, INT2, INT3, OVERFLOW, SCALED, SINGLE3, Signature,
-    THREE_WAY, WORD3, cast, over,
+    THREE_WAY, WORD3, cast, over, with_second,
 };
-use crate::{Flags, Pred, TypeSet};
+use crate::{Flags, Pred, Type, TypeSet};
 
 /// How LLVM writes an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +37,8 @@ const ANY: TypeSet = TypeSet::ANY;
 const INT: TypeSet = TypeSet::INT;
 const FLOAT: TypeSet = TypeSet::FLOAT;
 const PTR: TypeSet = TypeSet::PTR;
+const NUMBER: TypeSet = INT.union(FLOAT);
+const I32: TypeSet = TypeSet::only(Type::int(32));
 const NONE: Flags = Flags::NONE;
 const WRAP: Flags = Flags::WRAP;
 const EXACT: Flags = Flags::EXACT;
@@ -53,7 +55,8 @@ macro_rules! operations {
         /// Operands are in LLVM's order, with immediates as constants: `ctlz` has a value and an
         /// `i1`, `extractvalue` an aggregate and an `i32`. `gep` takes a base, an index, a scale and
         /// an offset, and gives `base + index * scale + offset`. `ZExtOrTrunc` and `SExtOrTrunc`
-        /// occur only in rules, so a host neither reports nor builds them.
+        /// occur only in rules, so a host neither reports nor builds them. A `bitcast` that changes
+        /// the lanes has lane 0 in the low bits; `bitcast_be` has it in the high bits.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[repr(u8)]
         #[non_exhaustive]
@@ -175,10 +178,38 @@ operations! {
         CubeTc "amdgcn_cubetc" Intrinsic "amdgcn.cubetc", SINGLE3, FAST, 0;
         FmaLegacy "amdgcn_fma_legacy" Intrinsic "amdgcn.fma.legacy", SINGLE3, FAST, 0;
 
+        Sqrt "sqrt" Intrinsic "sqrt", FLOAT1, FAST, 0;
+        Rint "rint" Intrinsic "rint", FLOAT1, FAST, 0;
+        NearbyInt "nearbyint" Intrinsic "nearbyint", FLOAT1, FAST, 0;
+        MinimumNum "minimumnum" Intrinsic "minimumnum", FLOAT2, FAST, COMMUTES;
+        MaximumNum "maximumnum" Intrinsic "maximumnum", FLOAT2, FAST, COMMUTES;
+        Ldexp "ldexp" Intrinsic "ldexp", with_second(FLOAT, I32, Free), FAST, 0;
+        IsFpClass "is_fpclass" Intrinsic "is.fpclass", over(FLOAT, &[T, Immediate(32)], Bool), NONE, 0;
+        FpToUiSat "fptoui_sat" Intrinsic "fptoui.sat", cast(FLOAT, INT, Free), NONE, 0;
+        FpToSiSat "fptosi_sat" Intrinsic "fptosi.sat", cast(FLOAT, INT, Free), NONE, 0;
+        PtrToAddr "ptrtoaddr" Instruction "ptrtoaddr", cast(PTR, INT, AsWide), NONE, 0;
+        PtrMask "ptrmask" Intrinsic "ptrmask", with_second(PTR, INT, AsWide), NONE, 0;
+
         ExtractElement "extractelement" Instruction "extractelement", over(ANY, &[T, Index], Element), NONE, CROSSES_LANES;
         InsertElement "insertelement" Instruction "insertelement", over(ANY, &[T, Element, Index], T), NONE, CROSSES_LANES;
         ShuffleVector "shufflevector" Instruction "shufflevector", over(ANY, &[T, T, Mask], Shuffled), NONE, CROSSES_LANES;
         Reverse "reverse" Intrinsic "vector.reverse", over(ANY, &[T], T), NONE, CROSSES_LANES;
+        BitCastBig "bitcast_be" Instruction "bitcast", cast(NUMBER, NUMBER, SameSize), NONE, CROSSES_LANES;
+        ReduceAdd "reduce_add" Intrinsic "vector.reduce.add", over(INT, &[T], Element), NONE, CROSSES_LANES;
+        ReduceMul "reduce_mul" Intrinsic "vector.reduce.mul", over(INT, &[T], Element), NONE, CROSSES_LANES;
+        ReduceAnd "reduce_and" Intrinsic "vector.reduce.and", over(INT, &[T], Element), NONE, CROSSES_LANES;
+        ReduceOr "reduce_or" Intrinsic "vector.reduce.or", over(INT, &[T], Element), NONE, CROSSES_LANES;
+        ReduceXor "reduce_xor" Intrinsic "vector.reduce.xor", over(INT, &[T], Element), NONE, CROSSES_LANES;
+        ReduceSMin "reduce_smin" Intrinsic "vector.reduce.smin", over(INT, &[T], Element), NONE, CROSSES_LANES;
+        ReduceSMax "reduce_smax" Intrinsic "vector.reduce.smax", over(INT, &[T], Element), NONE, CROSSES_LANES;
+        ReduceUMin "reduce_umin" Intrinsic "vector.reduce.umin", over(INT, &[T], Element), NONE, CROSSES_LANES;
+        ReduceUMax "reduce_umax" Intrinsic "vector.reduce.umax", over(INT, &[T], Element), NONE, CROSSES_LANES;
+        ReduceFAdd "reduce_fadd" Intrinsic "vector.reduce.fadd", over(FLOAT, &[Element, T], Element), FAST, CROSSES_LANES;
+        ReduceFMul "reduce_fmul" Intrinsic "vector.reduce.fmul", over(FLOAT, &[Element, T], Element), FAST, CROSSES_LANES;
+        ReduceFMin "reduce_fmin" Intrinsic "vector.reduce.fmin", over(FLOAT, &[T], Element), FAST, CROSSES_LANES;
+        ReduceFMax "reduce_fmax" Intrinsic "vector.reduce.fmax", over(FLOAT, &[T], Element), FAST, CROSSES_LANES;
+        ReduceFMinimum "reduce_fminimum" Intrinsic "vector.reduce.fminimum", over(FLOAT, &[T], Element), FAST, CROSSES_LANES;
+        ReduceFMaximum "reduce_fmaximum" Intrinsic "vector.reduce.fmaximum", over(FLOAT, &[T], Element), FAST, CROSSES_LANES;
         ExtractValue "extractvalue" Instruction "extractvalue", over(INT, &[Pair, Immediate(32)], Field), NONE, 0;
         InsertValue "insertvalue" Instruction "insertvalue", over(INT, &[Pair, Field, Immediate(32)], Pair), NONE, 0;
         Gep "gep" Instruction "getelementptr", over(PTR, &[T, U, Offset, Offset], T), ADDRESS, 0;
@@ -295,6 +326,51 @@ impl Op {
     #[doc(hidden)]
     pub const fn is_fixed_point(self) -> bool {
         matches!(self, Op::UMulFix | Op::SMulFix | Op::UMulFixSat | Op::SMulFixSat)
+    }
+
+    /// The operation that a reduction applies to its lanes in turn, after any starting value.
+    #[doc(hidden)]
+    pub const fn reduced(self) -> Option<Op> {
+        Some(match self {
+            Op::ReduceAdd => Op::Add,
+            Op::ReduceMul => Op::Mul,
+            Op::ReduceAnd => Op::And,
+            Op::ReduceOr => Op::Or,
+            Op::ReduceXor => Op::Xor,
+            Op::ReduceSMin => Op::SMin,
+            Op::ReduceSMax => Op::SMax,
+            Op::ReduceUMin => Op::UMin,
+            Op::ReduceUMax => Op::UMax,
+            Op::ReduceFAdd => Op::FAdd,
+            Op::ReduceFMul => Op::FMul,
+            Op::ReduceFMin => Op::MinNum,
+            Op::ReduceFMax => Op::MaxNum,
+            Op::ReduceFMinimum => Op::Minimum,
+            Op::ReduceFMaximum => Op::Maximum,
+            _ => return None,
+        })
+    }
+
+    /// The place of the operand whose type is in an intrinsic's name.
+    #[inline]
+    #[doc(hidden)]
+    pub const fn naming_operand(self) -> usize {
+        matches!(self, Op::ReduceFAdd | Op::ReduceFMul) as usize
+    }
+
+    /// The name of the intrinsic, if it is one, given the type of its [`Op::naming_operand`].
+    #[doc(hidden)]
+    pub fn intrinsic_name(self, result: Type, operand: Type) -> Option<String> {
+        let Spelling::Intrinsic(stem) = self.spelling() else { return None };
+        let beside = |width| Type::int(width).with_lanes(operand.lanes());
+        let types = match self {
+            Op::SCmp | Op::UCmp | Op::FpToUiSat | Op::FpToSiSat => vec![result, operand],
+            Op::Ldexp => vec![operand, beside(32)],
+            Op::PtrMask => vec![operand, beside(operand.width())],
+            _ if stem.starts_with("amdgcn.") => vec![],
+            _ => vec![operand],
+        };
+        Some(types.iter().fold(format!("llvm.{stem}"), |name, ty| name + "." + &ty.mangled()))
     }
 
     /// Whether it has a predicate.

@@ -40,6 +40,8 @@ pub enum Relation {
     Narrower,
     /// `U` is wider.
     Wider,
+    /// `U` is as wide.
+    AsWide,
     /// All the lanes of each hold as many bits, and both or neither are pointers.
     SameSize,
 }
@@ -65,6 +67,11 @@ pub(crate) const fn over(t: TypeSet, operands: &'static [Slot], result: Slot) ->
 
 pub(crate) const fn cast(t: TypeSet, u: TypeSet, relation: Relation) -> Signature {
     Signature { operands: &[Slot::T], result: Slot::U, t, u, relation }
+}
+
+/// A `T` and a `U` give a `T`.
+pub(crate) const fn with_second(t: TypeSet, u: TypeSet, relation: Relation) -> Signature {
+    Signature { operands: &[Slot::T, Slot::U], result: Slot::T, t, u, relation }
 }
 
 const INT: TypeSet = TypeSet::INT;

@@ -8,7 +8,7 @@ use std::fmt;
 pub enum Kind {
     /// An integer of 1 to 128 bits.
     Int,
-    /// An IEEE float of 16, 32 or 64 bits.
+    /// An IEEE float of 16, 32, 64 or 128 bits, or a `bfloat`.
     Float,
     /// A pointer in an integral address space, of at most 64 bits, indexed at its full width.
     Ptr,
@@ -66,6 +66,9 @@ impl Type {
     /// `i1`.
     pub const BOOL: Type = Type::int(1);
 
+    /// `bfloat`.
+    pub const BFLOAT: Type = Type::new(Kind::Float, 16, 1);
+
     // One word, so that comparing types is one instruction: kind, width, lanes, then the tag.
     #[inline]
     const fn new(kind: Kind, width: u32, tag: u32) -> Type {
@@ -78,10 +81,10 @@ impl Type {
         Type::new(Kind::Int, width, 0)
     }
 
-    /// `half`, `float` or `double`, by width.
+    /// `half`, `float`, `double` or `fp128`, by width.
     #[inline]
     pub const fn float(width: u32) -> Type {
-        Type::new(Kind::Float, width, 0)
+        Type::new(Kind::Float, width, if width == 128 { 2 } else { 0 })
     }
 
     /// A pointer.
@@ -156,6 +159,25 @@ impl Type {
         Type::int(if index == 0 { self.width() } else { 1 }).with_lanes(self.lanes())
     }
 
+    /// The bits in a float's fraction.
+    #[inline]
+    #[doc(hidden)]
+    pub const fn fraction_bits(self) -> u32 {
+        match self.width() {
+            16 if self.tag() != 0 => 7,
+            16 => 10,
+            32 => 23,
+            128 => 112,
+            _ => 52,
+        }
+    }
+
+    /// A float's bit in [`TypeSet::floats`]. The tags of `bfloat` and `fp128` give them their own.
+    #[inline]
+    const fn float_bit(self) -> u32 {
+        (self.width() - 1 - self.tag()) % 64
+    }
+
     /// The bits in all lanes.
     #[doc(hidden)]
     pub const fn size(self) -> usize {
@@ -172,6 +194,7 @@ impl Type {
         };
         match self.kind() {
             Kind::Ptr => format!("{lanes}p{}", self.tag()),
+            Kind::Float if self.scalar() == Type::BFLOAT => format!("{lanes}bf16"),
             Kind::Float => format!("{lanes}f{}", self.width()),
             Kind::Pair => format!("{lanes}pair{}", self.width()),
             Kind::Int | Kind::Opaque => format!("{lanes}i{}", self.width()),
@@ -190,6 +213,8 @@ impl fmt::Display for Type {
             }
             _ if lanes.is_vector() => write!(f, "<{} x {}>", lanes.count(), self.scalar()),
             (Kind::Int, width) => write!(f, "i{width}"),
+            _ if *self == Type::BFLOAT => f.write_str("bfloat"),
+            (Kind::Float, 128) => f.write_str("fp128"),
             (Kind::Float, 16) => f.write_str("half"),
             (Kind::Float, 32) => f.write_str("float"),
             (Kind::Float, _) => f.write_str("double"),
@@ -211,7 +236,7 @@ impl fmt::Debug for Type {
 pub struct TypeSet {
     /// The integer widths.
     pub ints: u128,
-    /// The float widths.
+    /// The float widths. `bfloat` and `fp128` have the bits of widths that no float has.
     pub floats: u64,
     /// The pointer widths.
     pub ptrs: u64,
@@ -224,6 +249,9 @@ impl TypeSet {
     pub const INT: TypeSet = TypeSet { ints: u64::MAX as u128 | 1 << 127, ..TypeSet::NONE };
     /// The floats that proofs cover.
     pub const FLOAT: TypeSet = TypeSet { floats: 1 << 15 | 1 << 31 | 1 << 63, ..TypeSet::NONE };
+    /// `bfloat` and `fp128`, which a rule takes only where it names them.
+    pub const RARE_FLOAT: TypeSet =
+        TypeSet::only(Type::BFLOAT).union(TypeSet::only(Type::float(128)));
     /// The pointers that proofs cover: 16, 32 and 64 bits.
     pub const PTR: TypeSet = TypeSet { ptrs: TypeSet::FLOAT.floats, ..TypeSet::NONE };
     /// Every scalar type that proofs cover.
@@ -233,7 +261,7 @@ impl TypeSet {
     pub const fn only(ty: Type) -> TypeSet {
         match ty.kind() {
             Kind::Int | Kind::Pair => TypeSet { ints: 1 << (ty.width() - 1), ..TypeSet::NONE },
-            Kind::Float => TypeSet { floats: 1 << (ty.width() - 1), ..TypeSet::NONE },
+            Kind::Float => TypeSet { floats: 1 << ty.float_bit(), ..TypeSet::NONE },
             Kind::Ptr => TypeSet { ptrs: 1 << (ty.width() - 1), ..TypeSet::NONE },
             Kind::Opaque => TypeSet::NONE,
         }
@@ -270,7 +298,7 @@ impl TypeSet {
             if ty.width() <= 64 { self.ints as u64 } else { (self.ints >> 64) as u64 }
         } else {
             match ty.kind() {
-                Kind::Float => self.floats,
+                Kind::Float => return self.floats >> ty.float_bit() & 1 != 0,
                 Kind::Ptr => self.ptrs,
                 _ => return false,
             }
@@ -284,7 +312,11 @@ impl TypeSet {
             let rest = std::iter::successors(Some(mask), |mask| Some(mask & mask.wrapping_sub(1)));
             rest.take_while(|&mask| mask != 0).map(|mask| mask.trailing_zeros() + 1)
         };
-        let floats = widths(self.floats.into()).map(Type::float);
+        let floats = widths(self.floats.into()).map(|width| match width {
+            15 => Type::BFLOAT,
+            62 => Type::float(128),
+            _ => Type::float(width),
+        });
         let ptrs = widths(self.ptrs.into()).map(|width| Type::ptr(width, 0));
         widths(self.ints).map(Type::int).chain(floats).chain(ptrs)
     }

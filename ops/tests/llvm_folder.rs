@@ -20,6 +20,7 @@ struct Case {
 }
 
 fn pick_type(set: TypeSet, widths: &[u32], rng: &mut Rng) -> Option<Type> {
+    let set = if set.contains(Type::float(16)) { set.union(TypeSet::RARE_FLOAT) } else { set };
     rng.choice(set.iter().filter(|ty| widths.contains(&ty.width())).collect::<Vec<_>>())
 }
 
@@ -29,7 +30,7 @@ fn number(ty: Type, rng: &mut Rng) -> u128 {
     let bits = match ty.kind() {
         Kind::Ptr => return 0,
         Kind::Float => {
-            let simple = [0.0, 0.5, 1.0, 1.5, 2.5, 3.0, 128.0, 256.0, 65504.0, f64::INFINITY];
+            let simple = [0.0, 0.5, 1.0, 1.5, 2.5, 3.0, 128.0, 256.0, 65280.0, f64::INFINITY];
             let simple =
                 Const::from_double(ty, rng.choice(simple).unwrap().to_bits()).unwrap().bits();
             let near = [simple, simple, simple, Const::nan(ty).bits(), rng.u128(..)];
@@ -57,10 +58,15 @@ fn draw(op: Op, widths: &[u32], rng: &mut Rng) -> Option<Case> {
     let lanes =
         if op.name().starts_with("amdgcn") || op == Op::Gep { Lanes::SCALAR } else { lanes };
     let t = pick_type(signature.t, widths, rng)?.with_lanes(lanes);
-    let other_lanes = if op == Op::BitCast && rng.bool() { Lanes::SCALAR } else { lanes };
+    let other_lanes = if matches!(op, Op::BitCast | Op::BitCastBig) && rng.bool() {
+        Lanes::SCALAR
+    } else {
+        lanes
+    };
     let u = pick_type(signature.u, widths, rng)?.with_lanes(other_lanes);
     let fits = match signature.relation {
         Relation::Free => true,
+        Relation::AsWide => u.width() == t.width(),
         Relation::Narrower => u.width() < t.width(),
         Relation::Wider => u.width() > t.width(),
         Relation::SameSize => {
@@ -89,6 +95,8 @@ fn draw(op: Op, widths: &[u32], rng: &mut Rng) -> Option<Case> {
             *lane = match slot {
                 Slot::Immediate(1) => Some(rng.u128(..2)),
                 Slot::Immediate(_) if signature.operands[0] == Slot::Pair => Some(field as u128),
+                Slot::Immediate(_) if op == Op::IsFpClass => Some(rng.u128(..1024)),
+                Slot::U if op == Op::Ldexp => Some(rng.i128(-40..40) as u128 & mask(32)),
                 Slot::Immediate(_) => Some(rng.u32(..t.width()).into()),
                 Slot::Offset => Some(number(value.ty, rng)),
                 _ if rng.u8(..25) == 0 => None,
@@ -171,6 +179,28 @@ fn instruction(Case { operation, result, operands }: &Case) -> String {
                  %r = trunc {wide} %hi to {result}"
             )
         }
+        // It lacks these too, which LangRef defines by other operations.
+        _ if let Some(step) = op.reduced().filter(|_| result.kind() == Kind::Float) => {
+            let lanes: Vec<_> = operands.iter().flat_map(|it| it.lanes.iter().copied()).collect();
+            let step = |name: &str, a: &str, b: usize| {
+                let (b, flags) = (constant(*result, &lanes[b..=b]), operation.flags);
+                match step.spelling() {
+                    Spelling::Intrinsic(callee) => {
+                        format!("%{name} = call{flags} {result} @llvm.{callee}({a}, {b})\n")
+                    }
+                    _ => format!(
+                        "%{name} = {}{flags} {a}, {}\n",
+                        step.name(),
+                        &b[result.to_string().len()..]
+                    ),
+                }
+            };
+            let first = constant(*result, &lanes[..1]);
+            match lanes.len() {
+                2 => step("r", &first, 1),
+                _ => step("s", &first, 1) + &step("r", &format!("{result} %s"), 2),
+            }
+        }
         (Spelling::Intrinsic(name), _) => {
             format!("%r = call{} {result} @llvm.{name}({all})", operation.flags)
         }
@@ -184,6 +214,7 @@ fn instruction(Case { operation, result, operands }: &Case) -> String {
         (_, [first, _]) if op != Op::ExtractElement => {
             format!("%r = {operation} {first},{}", bare(1))
         }
+        _ if op == Op::BitCastBig => format!("%r = bitcast {all} to {result}"),
         _ if op.signature().unwrap().result == Slot::U => {
             format!("%r = {operation} {all} to {result}")
         }
@@ -285,9 +316,18 @@ fn every_operation_agrees_with_llvm() {
     let lanes = |case: &Case| 0..Value::splat(case.result, None).lanes.len();
     let asked: Vec<_> =
         all.iter().flat_map(|case| lanes(case).map(move |lane| (case, lane))).collect();
-    let module: String =
-        asked.iter().enumerate().map(|(name, &(case, lane))| function(name, case, lane)).collect();
-    let Some(answers) = fold_with_llvm(&module) else { return };
+    let mut answers = Vec::new();
+    let is_big = |it: &(&Case, usize)| it.0.operation.op == Op::BitCastBig;
+    for run in asked.chunk_by(|a, b| is_big(a) == is_big(b)) {
+        let layout =
+            format!("target datalayout = \"{}\"\n", if is_big(&run[0]) { 'E' } else { 'e' });
+        let functions =
+            run.iter().enumerate().map(|(name, &(case, lane))| function(name, case, lane));
+        let Some(folded) = fold_with_llvm(&(layout + &functions.collect::<String>())) else {
+            return;
+        };
+        answers.extend(folded);
+    }
     assert_eq!(answers.len(), asked.len());
 
     let (mut agreed, mut faults) = (vec![0; Op::ALL.len()], String::new());
@@ -298,7 +338,10 @@ fn every_operation_agrees_with_llvm() {
         let ours = read(case.run(&mut LlvmChoices));
         let folded = case.folded(&case.lanes(), lane);
         let may_stay = case.result.kind() == Kind::Ptr
-            || matches!(case.operation.op, Op::MinNum | Op::MaxNum) && case.has_signalling_nan();
+            || matches!(
+                case.operation.op,
+                Op::MinNum | Op::MaxNum | Op::ReduceFMin | Op::ReduceFMax
+            ) && case.has_signalling_nan();
         assert!(folded == Some(ours) || folded.is_none() && may_stay, "{case:?}");
         let Some(theirs) = theirs else { continue };
         // LLVM may overlook poison that comes of a flag, an operand, another lane, `-1 / -1` at i1

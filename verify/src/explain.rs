@@ -117,6 +117,7 @@ fn lane(ty: Type, bits: Option<u128>) -> String {
         (Kind::Ptr, object) => format!("{:#x} in object {object}", constant.bits()),
         (Kind::Float, _) => match f64::from_bits(constant.to_double()) {
             nan if nan.is_nan() => format!("NaN ({bits:#x})"),
+            _ if ty.width() > 64 => constant.to_string(),
             number if ty.width() < 64 => format!("{:?}", number as f32),
             number => format!("{number:?}"),
         },

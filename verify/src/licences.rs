@@ -71,7 +71,10 @@ pub fn check_licences(roles: &Roles<'_>) -> Result<(), Diagnostic> {
 fn may_be_inexact(op: Op) -> bool {
     op.flags().contains(Flags::FAST)
         && !matches!(op, Op::Select | Op::FNeg | Op::FAbs | Op::CopySign | Op::FCmp)
-        && !matches!(op, Op::MinNum | Op::MaxNum | Op::Minimum | Op::Maximum)
+        && !matches!(
+            op,
+            Op::MinNum | Op::MaxNum | Op::Minimum | Op::Maximum | Op::MinimumNum | Op::MaximumNum
+        )
 }
 
 /// By node, a number that is the same for nodes that differ at most in flags and commuted operands.

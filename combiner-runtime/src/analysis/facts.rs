@@ -197,6 +197,7 @@ impl<H: Host> Query<'_, H> {
             Fact::NoWrap(Op::Sub, Flags::NUW) => {
                 return (self.is_at_most(b, a) || self.is_guarded(a, Pred::UGE, b, at)).into();
             }
+            Fact::Compare(pred) => return self.is_ordered(a, pred, b, at).into(),
             Fact::NoCommonBits => return self.are_masked_apart(a, b).into(),
             Fact::NotEqual if self.is_guarded(a, Pred::NE, b, at) => return Truth::Known,
             Fact::NotEqual => a != b && self.differ_in_form(a, b, at, DEPTH),
@@ -223,6 +224,7 @@ fn follows<W: Word>(fact: Fact, x: &Bounds<W>, y: &Bounds<W>) -> bool {
         Fact::NoWrap(op, flags) => transfer::no_wrap(op, flags, x, y),
         Fact::NoCommonBits => x.possible() & y.possible() == W::ZERO,
         Fact::NotEqual => x.compare(Pred::NE, y) == Some(true),
+        Fact::Compare(pred) => x.compare(pred, y) == Some(true),
         Fact::Implies(given, then) => {
             x.constant() == Some((!given).into()) || y.constant() == Some(then.into())
         }

@@ -12,6 +12,7 @@ mod dominators;
 mod facts;
 mod guards;
 mod liveness;
+mod order;
 mod relations;
 mod span;
 #[cfg(test)]

@@ -108,7 +108,7 @@ impl<H: Host> Cx<'_, H> {
         let below: Values<_> = self.now.matched[1..].into();
         let chooses = |&value: &H::Value| {
             self.ty(value).kind() == Kind::Float
-                && self.op(value) < Op::ExtractElement
+                && (self.op(value) < Op::ExtractElement || self.op(value).reduced().is_some())
                 && self.op(value) != Op::BitCast
                 || self.op(value).is_fixed_point()
         };

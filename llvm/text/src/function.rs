@@ -645,10 +645,11 @@ impl<'m> Function<'m> {
             Op::Select | Op::Freeze | Op::ExtractValue | Op::InsertValue => true,
             _ if result.kind() == Opaque || operand.kind() == Opaque => false,
             Op::BitCast => result.lanes() == operand.lanes() || layout.known && !layout.big_endian,
-            Op::Gep => !result.lanes().is_vector(),
+            Op::BitCastBig => layout.known && layout.big_endian,
+            Op::Gep => result.lanes() == operand.lanes(),
             _ if result.kind() != Float && operand.kind() != Float => true,
             _ => {
-                op.crosses_lanes()
+                op.crosses_lanes() && op.reduced().is_none()
                     || !self.traits.intersects(Traits::STRICT_FP | Traits::OTHER_FLOATS)
             }
         }

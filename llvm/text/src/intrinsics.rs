@@ -1,6 +1,6 @@
 //! The intrinsics that are known by name.
 
-use ops::{Op, Spelling, Type};
+use ops::{Op, Spelling};
 
 use crate::function::RecordKind;
 
@@ -27,15 +27,13 @@ pub(crate) enum Meaning {
     Debug(RecordKind),
 }
 
-const PURE: &str = "sqrt sin cos tan asin acos atan atan2 sinh cosh tanh sincos modf exp exp2 \
-    exp10 log log2 log10 pow powi ldexp frexp rint nearbyint lround llround lrint llrint \
-    canonicalize is.fpclass minimumnum maximumnum fptosi.sat fptoui.sat sdiv.fix udiv.fix ptrmask \
+const PURE: &str = "sin cos tan asin acos atan atan2 sinh cosh tanh sincos modf exp exp2 \
+    exp10 log log2 log10 pow powi frexp lround llround lrint llrint \
+    canonicalize sdiv.fix udiv.fix \
     expect expect.with.probability vscale stepvector objectsize is.constant threadlocal.address \
     strip.invariant.group load.relative get.active.lane.mask masked.load masked.gather \
     matrix.multiply matrix.transpose vector.extract vector.insert vector.interleave2 \
     vector.deinterleave2";
-const REDUCTIONS: &str =
-    "add mul and or xor smin smax umin umax fadd fmul fmin fmax fminimum fmaximum";
 const PLAIN: &str = "memcpy memcpy.inline memmove memset memset.inline masked.store masked.scatter \
     prefetch fake.use";
 
@@ -65,23 +63,10 @@ pub(crate) fn meaning(name: &[u8]) -> Option<Meaning> {
             Meaning::Debug(kind)
         }
         _ if is_among(PURE, stem) => Meaning::Pure,
-        _ if stem.strip_prefix("vector.reduce.").is_some_and(|op| is_among(REDUCTIONS, op)) => {
-            Meaning::Pure
-        }
         _ if is_among(PLAIN, stem) => Meaning::Plain,
         _ if stem.starts_with("matrix.column.major.") || stem.contains(".element.unordered.") => {
             Meaning::Bounded
         }
         _ => Meaning::Unknown,
-    })
-}
-
-/// The full name of `op`, if it is an intrinsic.
-pub(crate) fn mangle(op: Op, result: Type, operand: Type) -> Option<String> {
-    let Spelling::Intrinsic(stem) = op.spelling() else { return None };
-    Some(match op {
-        Op::SCmp | Op::UCmp => format!("llvm.{stem}.{}.{}", result.mangled(), operand.mangled()),
-        _ if stem.starts_with("amdgcn.") => format!("llvm.{stem}"),
-        _ => format!("llvm.{stem}.{}", operand.mangled()),
     })
 }

@@ -100,6 +100,7 @@ impl<'m> Function<'m> {
             _ => return None,
         };
         let word = Type::int(self.nodes[base].ty.width());
+        (!self.nodes[base].ty.lanes().is_vector()).then_some(())?;
         ((scale | offset) >> (word.width() - 1) == 0).then_some(())?;
         let zero = self.zero(word);
         let amount = self.splat(word, (scale | offset).into());
@@ -110,15 +111,16 @@ impl<'m> Function<'m> {
     #[inline(never)]
     fn flatten(&mut self, flags: Flags, mut ty: Type, operands: &[Value]) -> Option<[Value; 4]> {
         let (&base, indices) = operands.split_first()?;
-        let pointer = Some(self.nodes[base].ty)
-            .filter(|ty| ty.kind() == Kind::Ptr && !ty.lanes().is_vector())?;
+        let pointer = Some(self.nodes[base].ty).filter(|ty| ty.kind() == Kind::Ptr)?;
         let word = Type::int(pointer.width());
         let fits = |n: i128| flags.is_empty() || Const::int(word, n).signed() == n;
         let (mut variable, mut offset) = (None, 0i128);
         for (position, &index) in indices.iter().enumerate() {
-            let index_type =
-                Some(self.nodes[index].ty).filter(|ty| ty.is_int() && !ty.lanes().is_vector())?;
+            let index_type = Some(self.nodes[index].ty).filter(|ty| ty.is_int())?;
             let known = self.bits(index).map(|bits| Const::new(index_type, bits).signed());
+            (index_type.lanes() == pointer.lanes()
+                || known.is_some() && !index_type.lanes().is_vector())
+            .then_some(())?;
             let types = self.types.get_mut();
             if position > 0 {
                 if let Some(&Shape::Array(_, element)) = types.shape(ty) {
@@ -144,12 +146,10 @@ impl<'m> Function<'m> {
                 None => return None,
             }
         }
+        let (index, size) =
+            variable.unwrap_or_else(|| (self.splat(word.with_lanes(pointer.lanes()), 0), 0));
         let mut constant = |n: i128| self.splat(word, n as u128 & mask(word.width()));
-        let (index, scale) = match variable {
-            Some((index, size)) => (index, constant(size)),
-            None => [constant(0); 2].into(),
-        };
-        fits(offset).then(|| [base, index, scale, constant(offset)])
+        fits(offset).then(|| [base, index, constant(size), constant(offset)])
     }
 
     /// The hull of `range(iN a, b)` or `!{iN a, iN b, …}`.

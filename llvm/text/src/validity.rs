@@ -5,7 +5,6 @@ use ops::{Op, Type};
 
 use crate::attributes::Traits;
 use crate::function::{Function, State, Value};
-use crate::intrinsics::mangle;
 
 impl Function<'_> {
     /// Makes an instruction one that is neither replaced nor looked into.
@@ -44,7 +43,7 @@ impl Function<'_> {
     #[cold]
     pub(crate) fn is_name_taken(&self, op: Op, result: Type, operand: Type) -> bool {
         let global = |name: String| self.module.global_names.text(name.as_bytes());
-        (mangle(op, result, operand).and_then(global))
+        (op.intrinsic_name(result, operand).and_then(global))
             .is_some_and(|index| self.module.globals[index as usize].is_impostor)
     }
 

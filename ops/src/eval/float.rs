@@ -1,46 +1,15 @@
 //! Operations on floats, in software, so that no result depends on the machine that runs this.
 
-use rustc_apfloat::ieee::{Double, Half, Single};
+use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 use smallvec::SmallVec;
 
+use super::format::in_format;
 use super::{Choice, Choices, amdgpu};
 use crate::{Const, Fact, Flags, Kind, Op, Operation, Type, mask};
 
-/// Evaluates `$body` with `$float` naming the format of a width.
-macro_rules! in_format {
-    ($width:expr, $float:ident => $body:expr) => {
-        match $width {
-            16 => {
-                type $float = Half;
-                $body
-            }
-            32 => {
-                type $float = Single;
-                $body
-            }
-            _ => {
-                type $float = Double;
-                $body
-            }
-        }
-    };
-}
-
 fn is_nan(value: Const) -> bool {
     value.ty().kind() == Kind::Float && !Fact::NeverNan.holds(&[value])
-}
-
-fn fraction_bits(ty: Type) -> u32 {
-    in_format!(ty.width(), F => F::PRECISION as u32 - 1)
-}
-
-impl Const {
-    /// The positive quiet NaN with no payload, of a float type.
-    #[doc(hidden)]
-    pub fn nan(ty: Type) -> Const {
-        Const::new(ty, in_format!(ty.width(), F => F::NAN.to_bits()))
-    }
 }
 
 fn choose(choice: Choice, candidates: &[u128], choices: &mut impl Choices) -> u128 {
@@ -102,18 +71,20 @@ pub(super) fn compute(
         Op::FNeg => a ^ sign,
         Op::FAbs => a & !sign,
         Op::CopySign => a & !sign | read[1] & sign,
+        Op::IsFpClass => Const::bool(read[1].bits() & u128::from(a.class()) != 0),
         Op::UiToFp if flags.contains(Flags::NNEG) && a.signed() < 0 => return None,
-        Op::UiToFp => Const::new(
-            result,
-            in_format!(result.width(), F => F::from_u128(a.bits()).value.to_bits()),
-        ),
-        Op::SiToFp => Const::new(
-            result,
-            in_format!(result.width(), F => F::from_i128(a.signed()).value.to_bits()),
-        ),
+        Op::UiToFp => {
+            Const::new(result, in_format!(result, F => F::from_u128(a.bits()).value.to_bits()))
+        }
+        Op::SiToFp => {
+            Const::new(result, in_format!(result, F => F::from_i128(a.signed()).value.to_bits()))
+        }
         _ => {
-            let bits = in_format!(a.width(), F => {
-                arithmetic(operation, result, read.map(|arg| F::from_bits(arg.bits())), choices)?
+            let bits = in_format!(a.ty(), F => {
+                match op {
+                    Op::Ldexp => F::from_bits(a.bits()).scalbn(read[1].signed() as i32).to_bits(),
+                    _ => arithmetic(operation, result, read.map(|arg| F::from_bits(arg.bits())), choices)?,
+                }
             });
             let value = Const::new(result, bits);
             if is_nan(value) && !flags.contains(Flags::NNAN) {
@@ -134,16 +105,32 @@ fn arithmetic<F>(
 ) -> Option<u128>
 where
     F: Float + FloatConvert<Half> + FloatConvert<Single> + FloatConvert<Double>,
+    F: FloatConvert<BFloat> + FloatConvert<Quad>,
 {
     let op = operation.op;
     let value = match op {
         Op::FCmp => return Some(operation.pred.holds(a.partial_cmp(&b)).into()),
         Op::FpTrunc | Op::FpExt => {
             return Some(
-                in_format!(result.width(), To => FloatConvert::<To>::convert(a, &mut false).value.to_bits()),
+                in_format!(result, To => FloatConvert::<To>::convert(a, &mut false).value.to_bits()),
             );
         }
         Op::FpToUi | Op::FpToSi => return to_integer(a, op == Op::FpToSi, result.width()),
+        Op::FpToUiSat | Op::FpToSiSat if a.is_nan() => return Some(0),
+        Op::FpToUiSat | Op::FpToSiSat => {
+            let signed = op == Op::FpToSiSat;
+            let most = mask(result.width() - u32::from(signed));
+            let limit = if a.is_negative() { !most } else { most };
+            return to_integer(a, signed, result.width()).or(Some(limit));
+        }
+        Op::Sqrt => square_root(a),
+        Op::MinimumNum | Op::MaximumNum if a.is_nan() != b.is_nan() => {
+            if a.is_nan() {
+                b
+            } else {
+                a
+            }
+        }
         Op::FAdd => (a + b).value,
         // Negating first, as the library does, would flip a NaN's sign.
         Op::FSub if b.is_nan() => (a + b).value,
@@ -176,17 +163,43 @@ where
             let candidates = [ordered.to_bits(), (-ordered).to_bits()];
             return Some(choose(Choice::OpposedZeros, &candidates, choices));
         }
-        Op::MinNum | Op::Minimum => a.minimum(b),
-        Op::MaxNum | Op::Maximum => a.maximum(b),
+        Op::MinNum | Op::Minimum | Op::MinimumNum => a.minimum(b),
+        Op::MaxNum | Op::Maximum | Op::MaximumNum => a.maximum(b),
         Op::Floor => a.round_to_integral(Round::TowardNegative).value,
         Op::Ceil => a.round_to_integral(Round::TowardPositive).value,
         Op::FTrunc => a.round_to_integral(Round::TowardZero).value,
         Op::Round => a.round_to_integral(Round::NearestTiesToAway).value,
-        Op::RoundEven => a.round_to_integral(Round::NearestTiesToEven).value,
+        Op::RoundEven | Op::Rint | Op::NearbyInt => {
+            a.round_to_integral(Round::NearestTiesToEven).value
+        }
         Op::CubeId | Op::CubeMa | Op::CubeSc | Op::CubeTc => amdgpu::cube(op, a, b, c),
         _ => return None,
     };
     Some(value.to_bits())
+}
+
+fn square_root<F: Float>(value: F) -> F {
+    if value.is_nan() || value.is_zero() || value.is_infinite() && !value.is_negative() {
+        return value;
+    }
+    if value.is_negative() {
+        return F::NAN;
+    }
+    // The value is `whole * 2^power`. Zeros are appended so that the power is even and the root has
+    // bits to spare for rounding. It is found a bit at a time.
+    let precision = F::PRECISION as i32;
+    let power = value.ilogb() - precision + 1;
+    let whole = value.scalbn(-power).to_u128(128).value;
+    let zeros = precision + 4 + (power - precision).rem_euclid(2);
+    let bit = |at: i32| u32::try_from(at - zeros).map_or(0, |at| whole >> at & 1);
+    let (mut root, mut rest) = (0u128, 0u128);
+    for pair in (0..=(precision + zeros) / 2).rev() {
+        rest = rest << 2 | bit(2 * pair + 1) << 1 | bit(2 * pair);
+        let trial = root << 2 | 1;
+        root = root << 1 | u128::from(rest >= trial);
+        rest = rest.checked_sub(trial).unwrap_or(rest);
+    }
+    F::from_u128(root << 1 | u128::from(rest != 0)).value.scalbn((power - zeros) / 2 - 1)
 }
 
 fn to_integer<F: Float>(value: F, signed: bool, width: u32) -> Option<u128> {
@@ -206,7 +219,7 @@ fn to_integer<F: Float>(value: F, signed: bool, width: u32) -> Option<u128> {
 /// Any NaN that [`Choice::Nan`] allows. The first candidate is `computed`, made quiet.
 fn choose_nan(computed: Const, args: &[Const], choices: &mut impl Choices) -> Const {
     let ty = computed.ty();
-    let (fraction, preferred) = (fraction_bits(ty), Const::nan(ty).bits());
+    let (fraction, preferred) = (ty.fraction_bits(), Const::nan(ty).bits());
     let quiet = 1 << (fraction - 1);
     let mut candidates = SmallVec::<[u128; 16]>::new();
     let mut allow = |bits: u128| {
@@ -219,7 +232,7 @@ fn choose_nan(computed: Const, args: &[Const], choices: &mut impl Choices) -> Co
     allow(computed.bits() | quiet);
     allow(preferred);
     for &arg in args.iter().filter(|&&arg| is_nan(arg)) {
-        let payload = arg.bits() << (128 - fraction_bits(arg.ty())) >> (128 - fraction);
+        let payload = arg.bits() << (128 - arg.ty().fraction_bits()) >> (128 - fraction);
         allow(preferred | payload);
         allow(preferred & !quiet | payload);
     }
@@ -259,7 +272,7 @@ impl Rounding {
                 return above.filter(|_| above == Rounding::Downward.fma([a, b, c]));
             }
         };
-        in_format!(a.width(), F => {
+        in_format!(a.ty(), F => {
             let [x, y, z] = [a, b, c].map(|arg| F::from_bits(arg.bits()));
             let sum = x.mul_add_r(y, z, round);
             let raises = sum.status != Status::OK || [x, y, z].iter().any(|arg| arg.is_signaling());

@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::choices::Contested;
-use super::{UndefinedBehaviour, amdgpu, eval_lane, lanes};
+use super::{UndefinedBehaviour, amdgpu, eval_lane, lanes, reduce};
 use crate::{Const, Kind, Lane, Op, Operation, Pred, Slot, Type, mask};
 
 /// A constant that refines the instruction, or `None` if none can be listed, or if none does so
@@ -39,6 +39,16 @@ pub fn fold_lanes(
         }
     }
     let mut choices = Contested(false);
+    if op.reduced().is_some() {
+        let all = |operand: usize| (0..types[operand].lanes().count()).map(move |at| (operand, at));
+        let lanes = (0..types.len()).flat_map(all).map(|(operand, at)| match read(operand, at) {
+            Lane::Undef => Some(0),
+            lane => lane.bits(),
+        });
+        let lane = reduce(operation, result, lanes.collect(), &mut choices);
+        let is_known = !choices.0 && !types.iter().any(|ty| ty.lanes().is_scalable());
+        return is_known.then(|| smallvec![lane.map_or(Lane::Poison, Lane::Bits)]);
+    }
     let fold =
         |args: &[Lane], field| fold_lane(operation, result, field, &types, args, &mut choices);
     let mut folded =

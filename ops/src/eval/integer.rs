@@ -31,7 +31,7 @@ fn unary(op: Op, flags: Flags, result: Type, a: Const) -> Option<Const> {
             return (!lost).then_some(low);
         }
         Op::ZExt | Op::ZExtOrTrunc if flags.contains(Flags::NNEG) && a.signed() < 0 => return None,
-        Op::ZExt | Op::ZExtOrTrunc | Op::PtrToInt => a.bits(),
+        Op::ZExt | Op::ZExtOrTrunc | Op::PtrToInt | Op::PtrToAddr => a.bits(),
         Op::SExt | Op::SExtOrTrunc => a.signed() as u128,
         Op::Ctpop => a.bits().count_ones().into(),
         Op::BSwap => a.bits().swap_bytes() >> unused,

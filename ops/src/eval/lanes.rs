@@ -61,6 +61,12 @@ pub(super) fn apply(
         Op::BitCast if result.width() != types[0].width() => all
             .map(|lane| regroup(types[0].width(), result.width(), lane, |lane| read(0, lane)))
             .collect(),
+        Op::BitCastBig => all
+            .rev()
+            .map(|lane| {
+                regroup(types[0].width(), result.width(), lane, |lane| read(0, length - 1 - lane))
+            })
+            .collect(),
         _ => {
             let (mut lanes, mut args) = (LaneList::new(), LaneList::new());
             for lane in all {

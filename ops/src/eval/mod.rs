@@ -11,6 +11,7 @@ mod choices;
 mod fixed;
 mod float;
 mod folding;
+mod format;
 mod integer;
 mod lanes;
 
@@ -65,6 +66,10 @@ pub fn eval(
     operands: &[&Value],
     choices: &mut impl Choices,
 ) -> Result<Value, UndefinedBehaviour> {
+    if operation.op.reduced().is_some() {
+        let lanes = operands.iter().flat_map(|operand| operand.lanes.iter().copied());
+        return Ok(Value::splat(result, reduce(operation, result, lanes.collect(), choices)));
+    }
     let types: SmallVec<[Type; 4]> = operands.iter().map(|operand| operand.ty).collect();
     let read = |operand: usize, lane: usize| {
         operands[operand].lanes[lane].map_or(Lane::Poison, Lane::Bits)
@@ -75,6 +80,21 @@ pub fn eval(
         Ok(lane.map_or(Lane::Poison, Lane::Bits))
     })?;
     Ok(Value { ty: result, lanes: lanes.iter().map(|lane| lane.bits()).collect() })
+}
+
+/// A reduction of these lanes, from the first.
+fn reduce(
+    operation: Operation,
+    ty: Type,
+    mut lanes: Vec<Option<u128>>,
+    choices: &mut impl Choices,
+) -> Option<u128> {
+    let step = Operation { op: operation.op.reduced()?, ..operation };
+    // The least of one float is still subject to the flags, and to the choice of a NaN.
+    if lanes.len() == 1 && ty.kind() == Kind::Float {
+        lanes.push(lanes[0]);
+    }
+    lanes.into_iter().reduce(|a, b| eval_lane(step, ty, 0, &[ty, ty], &[a, b], choices).ok()?)?
 }
 
 /// One lane of a lane-wise operation, in `field` of the result if that is a pair.
@@ -121,6 +141,7 @@ fn eval_lane(
             address::offset(operation.flags, &consts, || choices.bounds(id).filter(|_| id != 0))
                 .map(|address| address.bits() | provenance(id))
         }
+        Op::PtrMask => args[0].map(|pointer| pointer & (consts[1].bits() | provenance(u64::MAX))),
         Op::IntToPtr => {
             let address = Const::new(result, consts[0].bits());
             Some(address.bits() | provenance(choices.provenance(address)))
@@ -151,7 +172,7 @@ impl Const {
     /// The one result of a lane-wise operation that gives no pair.
     ///
     /// `None` if the instruction would be poison or undefined behaviour, or would make a
-    /// choice, such as a NaN's bits; also for `gep` and `inttoptr`, whose results have a provenance.
+    /// choice, such as a NaN's bits; also for `gep`, `ptrmask` and `inttoptr`, whose results have a provenance.
     #[inline]
     pub fn fold(operation: Operation, result: Type, args: &[Const]) -> Option<Const> {
         let mut choices = choices::Noticed(false);

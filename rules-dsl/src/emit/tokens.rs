@@ -40,6 +40,10 @@ pub(super) fn fact(fact: Fact) -> TokenStream {
             let (of, with) = (op(of), flags(with));
             quote!(Fact::NoWrap(#of, #with))
         }
+        Fact::Compare(pred) => {
+            let pred = path("Pred", pred);
+            quote!(Fact::Compare(#pred))
+        }
         Fact::Implies(given, then) => quote!(Fact::Implies(#given, #then)),
         _ => path("Fact", fact),
     }

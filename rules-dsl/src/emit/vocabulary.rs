@@ -58,6 +58,10 @@ impl Vocabulary {
 
     /// An integer or float type.
     pub fn scalar(&self, ty: Type) -> Ident {
+        if ty == Type::BFLOAT {
+            return self
+                .define("BF16".into(), |name| quote!(pub const #name: Type = Type::BFLOAT;));
+        }
         let (letter, make) = if ty.kind() == Kind::Float { ('F', "float") } else { ('I', "int") };
         self.define(format!("{letter}{}", ty.width()), |name| {
             let (make, width) = (format_ident!("{make}"), tokens::int(ty.width()));

@@ -1,6 +1,6 @@
 //! Constant expressions and conditions: literals, names and operators.
 
-use ops::{Const, Flags, Op, Pred, PredSet, TypeSet};
+use ops::{Const, Fact, Flags, Op, Pred, PredSet, TypeSet};
 
 use super::unify::{BOOL, Hints, NUMBER};
 use super::{Defined, Lowerer, Named, Side, predicate};
@@ -222,6 +222,19 @@ impl Lowerer {
                     (left, right) => ExprKind::PredEq(left, right),
                 };
             return Ok(if pred == Pred::EQ { kind } else { complement(Expr { ty, kind }) });
+        }
+        let is_value = |side: &Term| {
+            matches!(side.kind, TermKind::Value(_) | TermKind::Name(_)) && !self.is_constant(side)
+        };
+        if self.side == Side::Pre && sides.iter().any(is_value) {
+            let [a, b] = sides.clone();
+            return match pred {
+                Pred::NE => self.fact(Fact::NotEqual, sides, span),
+                Pred::UGT | Pred::UGE | Pred::SGT | Pred::SGE => {
+                    self.fact(Fact::Compare(pred.swapped()), &[b, a], span)
+                }
+                _ => self.fact(Fact::Compare(pred), sides, span),
+            };
         }
         let set = if is_equality || pred.is_signed() { NUMBER } else { TypeSet::INT };
         let operands = self.types.scalar(set, span);

@@ -160,7 +160,9 @@ impl Lowerer {
         let has_pair = op.signature().is_some_and(|signature| {
             signature.result == Slot::Pair || signature.operands.contains(&Slot::Pair)
         });
-        if has_pair || op.crosses_lanes() || matches!(op, Op::Gep | Op::IntToPtr | Op::PtrToInt) {
+        let has_pointer =
+            matches!(op, Op::Gep | Op::IntToPtr | Op::PtrToInt | Op::PtrToAddr | Op::PtrMask);
+        if has_pair || has_pointer || op.crosses_lanes() {
             return Err(error(
                 &call.name.span,
                 format!("`{}` is not a function of constants", op.name()),
@@ -208,7 +210,7 @@ impl Lowerer {
         Ok(if is_count { fitted(Expr { ty: own, kind }) } else { kind })
     }
 
-    fn fact(&mut self, fact: Fact, terms: &[Term], span: &Span) -> Result<ExprKind> {
+    pub(super) fn fact(&mut self, fact: Fact, terms: &[Term], span: &Span) -> Result<ExprKind> {
         let set = match fact {
             Fact::NonZero | Fact::NotEqual => TypeSet::INT.union(TypeSet::PTR),
             Fact::Implies(..) => BOOL,
@@ -227,9 +229,12 @@ impl Lowerer {
             let ty = if is_apart { self.types.scalar(set, span) } else { ty };
             let arg = self.argument(term, ty)?;
             let node = if let Arg::Value(node) = arg { Some(&self.nodes[node.0]) } else { None };
-            if node.is_some_and(|node| matches!(node.kind, NodeKind::Mask)) != (fact == Fact::Blend)
-            {
-                return Err(error(&term.span, "`isBlend`, and no other fact, is about a mask"));
+            let is_mask = node.is_some_and(|node| matches!(node.kind, NodeKind::Mask));
+            if is_mask != (fact == Fact::Blend) && !matches!(fact, Fact::Compare(_)) {
+                return Err(error(
+                    &term.span,
+                    "`isBlend` is about a mask, and no other fact but a comparison is",
+                ));
             }
             if let Some(var) = node.map(|node| node.var) {
                 self.types.same_shape(*first.get_or_insert(var.shape), var.shape, &term.span)?;

@@ -49,17 +49,30 @@ impl Lowerer {
         for ((term, var), &slot) in spelt.operands.iter().zip(vars).zip(slots) {
             let operand = self.operand(term, var)?;
             match self.nodes[operand.0].kind {
+                _ if self.side == Side::Target && self.is_made_of_masks(operand) => {
+                    inst.operands.push(operand);
+                }
                 NodeKind::Input | NodeKind::Inst(_) | NodeKind::Symbol if slot == Slot::Mask => {
                     return Err(error(
                         &term.span,
-                        "a mask is `M`, or a vector written lane by lane",
+                        "a mask is `M`, a vector written lane by lane, or in a target arithmetic on `M`",
                     ));
                 }
                 NodeKind::Mask if slot != Slot::Mask => {
-                    return Err(error(&term.span, "a mask can only be a shuffle's last operand"));
+                    return Err(error(
+                        &term.span,
+                        "in a source, a mask can only be a shuffle's last operand",
+                    ));
                 }
                 _ => inst.operands.push(operand),
             }
+        }
+        let data = inst.operands.iter().zip(slots).filter(|(_, slot)| **slot != Slot::Mask);
+        let data: Vec<_> = data.map(|(&operand, _)| operand).collect();
+        if data.iter().any(|&it| self.is_made_of_masks(it))
+            && data.iter().any(|&it| self.reads_input(it))
+        {
+            return Err(error(span, "a mask can be combined only with masks and constants"));
         }
         self.push("", var, NodeKind::Inst(inst), span)
     }

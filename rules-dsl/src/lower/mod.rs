@@ -8,6 +8,7 @@ mod constant;
 mod finish;
 mod function;
 mod inst;
+mod masks;
 mod operand;
 mod predicate;
 mod signature;

@@ -3,12 +3,12 @@
 use ops::{Lanes, Op, Type, TypeSet};
 
 use super::unify::{IMMEDIATE, NUMBER, PLAIN, Var};
-use super::{Defined, Lowerer, Side};
+use super::{Defined, Lowerer, Side, masks};
 use crate::diagnostic::{Diagnostic, Result, error};
 use crate::rule::{NodeId, NodeKind, Shape, Span};
 use crate::syntax::{Call, Term, TermKind, matchers};
 
-fn is_mask(name: &str) -> bool {
+pub(super) fn is_mask(name: &str) -> bool {
     name.trim_end_matches(|c: char| c.is_ascii_digit()) == "M"
 }
 
@@ -33,6 +33,9 @@ impl Lowerer {
                 }
                 self.fresh += 1;
                 self.operand(&matchers::desugar(call, span, self.fresh)?, var)
+            }
+            TermKind::Binary(..) | TermKind::Unary(..) if masks::mentions_mask(term) => {
+                self.inst(&masks::instruction(term)?, var, span)
             }
             TermKind::Symbol(name) => self.symbol(term, name, var),
             TermKind::Name(name) if name.starts_with('C') && !self.named.contains_key(name) => {
@@ -65,6 +68,7 @@ impl Lowerer {
             TermKind::Name(name) => !is_mask(name) && name != "poison" && name != "undef",
             TermKind::Typed(_, Some(inner)) => self.is_constant(inner),
             TermKind::Vector(_) | TermKind::Where(_) | TermKind::Symbol(_) => false,
+            TermKind::Binary(..) | TermKind::Unary(..) => !masks::mentions_mask(term),
             TermKind::Call(call) => match call.name.text.as_str() {
                 name if call.is_inst || name == "free" || name.starts_with("m_") => false,
                 name if Op::from_name(name).is_some() || name == "not" || name == "neg" => {

@@ -140,14 +140,18 @@ impl Lowerer {
         }
         if op.crosses_lanes() {
             self.crosses_lanes = true;
-            let vector = if op == Op::Reverse { Shape::Vector } else { Shape::Fixed };
+            let vector = match op {
+                Op::Reverse => Shape::Vector,
+                Op::BitCastBig => Shape::Sized,
+                _ => Shape::Fixed,
+            };
             self.types.restrict_shape(shape, vector, span)?;
         }
         let given = self.slot_type(signature.result, spelt, t, result, span)?;
         self.types.same(result, given, span)?;
         let (from, to, place) = (t.scalar, result.scalar, span.clone());
         match signature.relation {
-            Relation::Free => {}
+            Relation::Free | Relation::AsWide => {}
             Relation::Narrower => {
                 self.types.hint(to, Hints::MUST_BE_FIXED);
                 self.pending.narrower.push((to, from, place));
@@ -155,11 +159,13 @@ impl Lowerer {
             Relation::Wider => self.pending.narrower.push((from, to, place)),
             Relation::SameSize => self.pending.bitcasts.push((t, result, place)),
         }
-        signature
-            .operands
-            .iter()
-            .map(|&slot| self.slot_type(slot, spelt, t, result, span))
-            .collect()
+        let slots = signature.operands.iter();
+        let operands = slots.map(|&slot| self.slot_type(slot, spelt, t, result, span));
+        let operands = operands.collect::<Result<Vec<_>>>()?;
+        if signature.relation == Relation::AsWide {
+            self.as_wide_as(operands.get(1).unwrap_or(&result).scalar, from, span);
+        }
+        Ok(operands)
     }
 
     fn slot_type(

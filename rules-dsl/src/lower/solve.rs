@@ -38,7 +38,7 @@ impl Lowerer {
         wide
     }
 
-    fn as_wide_as(&mut self, subject: ScalarId, of: ScalarId, span: &Span) {
+    pub(super) fn as_wide_as(&mut self, subject: ScalarId, of: ScalarId, span: &Span) {
         let width = Expr { ty: self.wide(span), kind: ExprKind::Width(of) };
         self.pending.widths.push((subject, width, span.clone()));
     }

@@ -167,10 +167,18 @@ impl Unifier {
     /// What is at `span` has a type in `found`, where `expected` is needed.
     pub fn restrict(&mut self, expected: ScalarId, found: TypeSet, span: &Span) -> Result<()> {
         let class = &mut self.scalars[expected.0];
-        if class.set.intersect(found) == TypeSet::NONE {
-            return Err(clash(span, &describe(class.set), &describe(found)));
-        }
-        class.set = class.set.intersect(found);
+        // Where any float will do, so will one that is taken only by name.
+        let widened = |set: TypeSet| match set.intersect(TypeSet::FLOAT) {
+            TypeSet::FLOAT => set.union(TypeSet::RARE_FLOAT),
+            _ => set,
+        };
+        class.set = match class.set.intersect(found) {
+            TypeSet::NONE => match widened(class.set).intersect(widened(found)) {
+                TypeSet::NONE => return Err(clash(span, &describe(class.set), &describe(found))),
+                rare => rare,
+            },
+            both => both,
+        };
         Ok(())
     }
 
@@ -240,7 +248,8 @@ pub(super) fn describe(set: TypeSet) -> String {
         }
         part => Some(part.iter().map(|ty| ty.to_string()).collect::<Vec<_>>().join(" or ")),
     });
-    names.collect::<Vec<String>>().join(" or ")
+    let rare = set.intersect(TypeSet::RARE_FLOAT).iter().map(|ty| ty.to_string());
+    names.chain(rare).collect::<Vec<String>>().join(" or ")
 }
 
 fn describe_shape(shape: Shape) -> String {

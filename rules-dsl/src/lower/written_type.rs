@@ -46,6 +46,8 @@ impl Lowerer {
             "half" => TypeSet::only(Type::float(16)),
             "float" => TypeSet::only(Type::float(32)),
             "double" => TypeSet::only(Type::float(64)),
+            "bfloat" => TypeSet::only(Type::BFLOAT),
+            "fp128" => TypeSet::only(Type::float(128)),
             "int" => TypeSet::INT,
             "fp" => TypeSet::FLOAT,
             "ptr" => TypeSet::PTR,

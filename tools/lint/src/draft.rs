@@ -225,7 +225,7 @@ impl Draft {
         let (first, all) = (&operands[0], List(operands));
         let keyword = match op.spelling() {
             Spelling::Instruction(keyword) => keyword,
-            Spelling::Intrinsic(name) => return self.intrinsic(name, op.with(flags), ty, operands),
+            Spelling::Intrinsic(_) => return self.intrinsic(op.with(flags), ty, operands),
             Spelling::None => {
                 let op = match (first.ty.width().cmp(&ty.width()), op) {
                     (std::cmp::Ordering::Equal, _) => return first.clone(),
@@ -263,21 +263,18 @@ impl Draft {
         }
     }
 
-    fn intrinsic(&mut self, name: &str, what: Operation, ty: Type, operands: &[Val]) -> Val {
-        let overloads = match what.op {
-            _ if name.starts_with("amdgcn") => String::new(),
-            Op::SCmp | Op::UCmp => suffix(ty) + &suffix(operands[0].ty),
-            _ => suffix(operands[0].ty),
-        };
+    fn intrinsic(&mut self, what: Operation, ty: Type, operands: &[Val]) -> Val {
+        let name =
+            what.op.intrinsic_name(ty, operands[what.op.naming_operand()].ty).unwrap_or_default();
         let types: Vec<Type> = operands.iter().map(|operand| operand.ty).collect();
-        self.declare(format!("declare {ty} @llvm.{name}{overloads}({})", List(&types)));
+        self.declare(format!("declare {ty} @{name}({})", List(&types)));
         let mut range = String::new();
         if what.flags.contains(Flags::RANGE) && ty.is_int() {
             let (low, high) = (self.rng.constant(ty), self.rng.constant(ty));
             range = range_attribute(if self.rng.bool() { Const::int(ty, 0) } else { low }, high);
         }
         let (flags, all) = (what.flags, List(operands));
-        self.define(ty, format_args!("call{flags}{range} {ty} @llvm.{name}{overloads}({all})"))
+        self.define(ty, format_args!("call{flags}{range} {ty} @{name}({all})"))
     }
 
     /// The module, once the function returns `result`.

@@ -3,7 +3,7 @@
 use ops::{Flags, Kind as TypeKind, Op, Operation, Type};
 
 use super::llvm::{Body, Operand, literal};
-use crate::term::{Kind, Term};
+use crate::term::{Kind, PADDED_BFLOAT, Term, float_type};
 
 impl<'t> Body<'_, 't> {
     /// Instructions that compute a term wherever the rule's constants are defined.
@@ -102,16 +102,21 @@ impl<'t> Body<'_, 't> {
             }
             Kind::Float(op) => {
                 if !matches!(op, Op::UiToFp | Op::SiToFp) {
-                    args = args
-                        .into_iter()
-                        .map(|it| self.cast(Op::BitCast, it, Type::float(from.width())))
-                        .collect();
+                    args = args.into_iter().map(|it| self.float_of(it)).collect();
                 }
                 if matches!(op, Op::FpToUi | Op::FpToSi) {
                     op.into()
                 } else {
-                    args = vec![self.operation(op.into(), Type::float(width), &args)];
-                    Op::BitCast.into()
+                    let float = self.operation(op.into(), float_type(width), &args);
+                    if width == PADDED_BFLOAT {
+                        let bits = self.cast(Op::BitCast, float, Type::int(16));
+                        let ty = Type::int(width);
+                        args = vec![self.cast(Op::ZExt, bits, ty), literal(ty, 1)];
+                        Op::Shl.into()
+                    } else {
+                        args = vec![float];
+                        Op::BitCast.into()
+                    }
                 }
             }
             Kind::And => Op::And.into(),
@@ -152,5 +157,14 @@ impl<'t> Body<'_, 't> {
         }
         let op = if value.0.kind() == TypeKind::Ptr { Op::PtrToInt } else { Op::BitCast };
         Some(self.cast(op, value, Type::int(var.width())))
+    }
+
+    fn float_of(&mut self, mut bits: Operand) -> Operand {
+        let ty = bits.0;
+        if ty.width() == PADDED_BFLOAT {
+            let shifted = self.operation(Op::LShr.into(), ty, &[bits, literal(ty, 1)]);
+            bits = self.cast(Op::Trunc, shifted, Type::int(16));
+        }
+        self.cast(Op::BitCast, bits, float_type(ty.width()))
     }
 }

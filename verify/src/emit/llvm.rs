@@ -108,6 +108,7 @@ impl<'t> Body<'_, 't> {
                         let is_fixed =
                             unknowns.constants.get(id).is_some_and(|it| it.value().is_some());
                         matches!(slot, Slot::Immediate(_) | Slot::Offset) && !is_fixed
+                            || *slot == Slot::Mask && self.roles.inst(*id).is_some()
                     },
                 )
             }
@@ -270,8 +271,22 @@ impl<'t> Body<'_, 't> {
             NodeKind::Poison => (ty, "poison".into()),
             NodeKind::Undef => (ty, "undef".into()),
             NodeKind::Inst(inst) => {
-                let operands =
-                    inst.operands.iter().map(|&it| self.node(it)).collect::<Option<Vec<_>>>()?;
+                let slots = inst.operands.iter().zip(inst.op.signature()?.operands);
+                let operands = slots.map(|(&id, slot)| match slot {
+                    Slot::Mask if self.roles.inst(id).is_some() => {
+                        let (ty, lanes) = self.folded(id)?;
+                        let lane = |at: usize| {
+                            lanes[at % lanes.len()]
+                                .bits()
+                                .map_or("poison".into(), |it| it.to_string())
+                        };
+                        let lanes: Vec<_> =
+                            (0..ty.lanes().count()).map(|at| format!("i32 {}", lane(at))).collect();
+                        Some((ty, format!("<{}>", lanes.join(", "))))
+                    }
+                    _ => self.node(id),
+                });
+                let operands = operands.collect::<Option<Vec<_>>>()?;
                 let pred =
                     inst.pred.as_ref().and_then(|pred| pred.eval(&mut case)).unwrap_or_default();
                 let flags = case.flags_on(self.roles, id, self.side);
@@ -280,6 +295,39 @@ impl<'t> Body<'_, 't> {
         };
         self.nodes.insert(id, value.clone());
         Some(value)
+    }
+
+    /// The lanes of a node that is computed from masks and constants.
+    fn folded(&self, id: NodeId) -> Option<(Type, Vec<ops::Lane>)> {
+        let (node, mut case) = (&self.roles.rule[id], self.case);
+        let ty = case.typing.of(node.ty);
+        let operands = node.kind.operands().iter().map(|&it| self.folded(it));
+        let operands = operands.collect::<Option<Vec<_>>>()?;
+        let lanes = match &node.kind {
+            NodeKind::Const(expr) => vec![ops::Lane::Bits(expr.eval(&mut case)?.bits())],
+            NodeKind::Vector(_) => operands.iter().map(|it| it.1[0]).collect(),
+            NodeKind::Poison | NodeKind::Undef => vec![ops::Lane::Poison],
+            NodeKind::Inst(inst) => {
+                let pred = inst.pred.as_ref().and_then(|it| it.eval(&mut case)).unwrap_or_default();
+                let operands: Vec<_> = operands.iter().map(|it| (it.0, &it.1[..])).collect();
+                ops::fold_lanes(Operation { op: inst.op, pred, flags: inst.flags }, ty, &operands)?
+                    .to_vec()
+            }
+            _ => {
+                let lane = |it: &Option<Vec<u128>>| {
+                    it.as_ref().map_or(ops::Lane::Poison, |it| ops::Lane::Bits(it[0]))
+                };
+                case.leaves[&id].iter().map(lane).collect()
+            }
+        };
+        Some((ty, lanes))
+    }
+
+    fn reversed(&mut self, value: Operand) -> Operand {
+        match value.0.lanes().count() {
+            1 => value,
+            _ => self.operation(Op::Reverse.into(), value.0, &[value]),
+        }
     }
 
     pub fn cast(&mut self, op: Op, value: Operand, ty: Type) -> Operand {
@@ -300,28 +348,27 @@ impl<'t> Body<'_, 't> {
                 let op = if ty.width() < from.width() { Op::Trunc } else { wider };
                 return self.operation(op.with(flags & op.flags()), ty, operands);
             }
-            (Spelling::Intrinsic(name), _) => {
-                let overloads = match op {
-                    Op::SCmp | Op::UCmp => format!(".{}.{}", ty.mangled(), from.mangled()),
-                    _ if name.starts_with("amdgcn") => String::new(),
-                    _ => format!(".{}", from.mangled()),
-                };
+            // A module has one byte order, so the other is spelt out.
+            (_, Op::BitCastBig) => {
+                let operand = self.reversed(operands[0].clone());
+                let cast = self.cast(Op::BitCast, operand, ty);
+                return self.reversed(cast);
+            }
+            (Spelling::Intrinsic(_), _) => {
+                let name =
+                    op.intrinsic_name(ty, operands[op.naming_operand()].0).unwrap_or_default();
                 let types: Vec<_> = operands.iter().map(|operand| operand.0.to_string()).collect();
-                self.declarations.insert(format!(
-                    "declare {ty} @llvm.{name}{overloads}({})\n",
-                    types.join(", ")
-                ));
-                format!("call{flags} {ty} @llvm.{name}{overloads}({all})")
+                self.declarations.insert(format!("declare {ty} @{name}({})\n", types.join(", ")));
+                format!("call{flags} {ty} @{name}({all})")
             }
             (_, Op::Gep) => {
-                let word = operands[2].0;
+                let word = operands[2].0.with_lanes(operands[1].0.lanes());
+                let [scale, offset] = [2, 3].map(|at| self.splat(word, operands[at].clone()));
                 let mut wrap = flags & Flags::NUW;
                 wrap.set(Flags::NSW, flags.intersects(Flags::NUSW | Flags::INBOUNDS));
                 let index = self.operation(Op::SExtOrTrunc.with(wrap), word, &operands[1..2]);
-                let scaled =
-                    self.operation(Op::Mul.with(wrap), word, &[index, operands[2].clone()]);
-                let total =
-                    self.operation(Op::Add.with(wrap), word, &[scaled, operands[3].clone()]);
+                let scaled = self.operation(Op::Mul.with(wrap), word, &[index, scale]);
+                let total = self.operation(Op::Add.with(wrap), word, &[scaled, offset]);
                 format!("getelementptr{flags} i8, {}, {word} {}", typed[0], total.1)
             }
             (_, Op::ExtractValue) => format!("extractvalue {}, {}", typed[0], operands[1].1),

@@ -5,7 +5,7 @@ use rules_dsl::rule::{Arg, Expr, ExprKind, NodeId, PredExpr};
 
 use super::Encoder;
 use crate::meaning::{
-    Chooser, FlagTerms, Lane, PredTerm, Run, Value, address, fact, leading_zeros,
+    Chooser, FlagTerms, Lane, PredTerm, Run, Value, address, fact, leading_zeros, number,
 };
 use crate::roles::Side;
 use crate::term::Term;
@@ -155,8 +155,9 @@ impl<'t> Encoder<'_, 't> {
             Arg::Const(expr) => {
                 let lane = self.constant(expr);
                 poison |= lane.poison;
-                constants.push(lane.bits);
-                Asked::Const(self.typing.scalars[expr.ty.0], lane.bits)
+                let ty = self.typing.scalars[expr.ty.0];
+                constants.push(number(ty, lane.bits));
+                Asked::Const(ty, lane.bits)
             }
         });
         let asked = asked.collect();
@@ -217,7 +218,7 @@ impl<'t> Encoder<'_, 't> {
                     terms.bool(length == first.lanes.len()) & !a.poison & stays
                 }
                 _ => {
-                    let bits = [address(first.ty, a.bits), address(second.ty, b.bits)];
+                    let bits = [number(first.ty, a.bits), number(second.ty, b.bits)];
                     a.poison | b.poison | fact::holds(fact, &bits)
                 }
             }

@@ -32,7 +32,7 @@ impl Dispute {
 
     /// Those that bear on an operation.
     pub fn about(op: Op) -> &'static [Dispute] {
-        match op {
+        match op.reduced().unwrap_or(op) {
             Op::MinNum | Op::MaxNum => &[Dispute::OpposedZeros, Dispute::SignallingOperand],
             Op::ShuffleVector => &[Dispute::RepeatedLane],
             _ if op.is_fixed_point() => &[Dispute::Rounding],

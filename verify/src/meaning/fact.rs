@@ -2,6 +2,7 @@
 
 use ops::{Analysis, Fact};
 
+use super::PredTerm;
 use super::integer::wraps;
 use crate::term::Term;
 
@@ -20,6 +21,7 @@ pub fn holds<'t>(fact: Fact, args: &[Term<'t>]) -> Term<'t> {
         Fact::NoWrap(op, flag) => !wraps(op, flag, a, b),
         Fact::NoCommonBits => (a & b).is(0),
         Fact::NotEqual => !a.equals(b),
+        Fact::Compare(pred) => PredTerm::fixed(a.terms, pred).compare(a, b),
         Fact::Implies(given, then) => a.is(given.into()).implies(b.is(then.into())),
         Fact::NeverNan => !a.is_nan(),
         Fact::NeverInfinite => !a.is_infinite(),

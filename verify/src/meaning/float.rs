@@ -3,18 +3,11 @@
 //! Only rounding is left to the solver's theory of floats. Signs, classes, order and NaNs are
 //! worked out on the bits, so many rules are proved without any arithmetic circuit.
 
-use ops::{Choice, Const, Flags, Op, Type, mask};
+use ops::{Choice, Flags, Op, mask};
 
+use super::format::{classes, fraction_bits, scaled_by_power, working_width};
 use super::{Lane, Run};
-use crate::term::{Kind, Term};
-
-fn fraction_bits(width: u32) -> u32 {
-    match width {
-        16 => 10,
-        32 => 23,
-        _ => 52,
-    }
-}
+use crate::term::{Kind, PADDED_BFLOAT, Term};
 
 impl<'t> Term<'t> {
     pub fn magnitude(self) -> Self {
@@ -43,7 +36,7 @@ impl<'t> Term<'t> {
     }
 
     fn preferred_nan(self) -> Self {
-        self.like(Const::nan(Type::float(self.width())).bits())
+        self.infinity() | self.like(1 << (fraction_bits(self.width()) - 1))
     }
 
     pub fn is_nan(self) -> Self {
@@ -151,7 +144,7 @@ fn cube<'t>(op: Op, x: Term<'t>, y: Term<'t>, z: Term<'t>) -> Number<'t> {
 /// `fptoui` or `fptosi`.
 fn to_integer(op: Op, a: Term<'_>, width: u32) -> Lane<'_> {
     let bits = rounded(op, width, &[a]);
-    let one = Const::from_double(Type::float(a.width()), 1f64.to_bits()).map_or(0, Const::bits);
+    let one = mask(a.width() - 2) & !mask(fraction_bits(a.width()));
     Lane { bits, poison: bits.is(0) & !a.magnitude().below(one) }
 }
 
@@ -193,7 +186,7 @@ impl<'t> Run<'_, 't> {
     }
 
     pub(super) fn float(&mut self, args: &[Term<'t>], wish: Option<Term<'t>>) -> Lane<'t> {
-        let (op, width, terms) = (self.op, self.result.width(), args[0].terms);
+        let (op, width, terms) = (self.op, working_width(self.result), args[0].terms);
         let lane = match op {
             Op::FCmp => {
                 let (a, b) = (args[0], args[1]);
@@ -204,6 +197,20 @@ impl<'t> Run<'_, 't> {
                 return Lane { bits, poison: self.excluded(a) | self.excluded(b) };
             }
             Op::FpToUi | Op::FpToSi => return to_integer(op, args[0], width),
+            Op::FpToUiSat | Op::FpToSiSat => {
+                let (a, signed) = (args[0], op == Op::FpToSiSat);
+                let plain = to_integer(if signed { Op::FpToSi } else { Op::FpToUi }, a, width);
+                let most = plain.bits.like(mask(width - u32::from(signed)));
+                let limit = a.is_nan().ite(most.like(0), a.sign().ite(!most, most));
+                return Lane::defined(plain.poison.ite(limit, plain.bits));
+            }
+            Op::IsFpClass => return Lane::defined(classes(args[0], args[1])),
+            Op::Ldexp => {
+                let read = self.flagged(Lane::defined(args[0]), Choice::OperandZero, None);
+                let number =
+                    Number { bits: scaled_by_power(read.bits, args[1]), nan: read.bits.is_nan() };
+                Lane { bits: self.with_any_nan(number, &args[..1], wish), ..read }
+            }
             Op::UiToFp | Op::SiToFp => Lane {
                 bits: rounded(op, width, args),
                 poison: self.has(Flags::NNEG) & args[0].sign(),
@@ -229,7 +236,7 @@ impl<'t> Run<'_, 't> {
     }
 
     fn arithmetic(&mut self, args: &[Term<'t>]) -> Number<'t> {
-        let (op, width) = (self.op, self.result.width());
+        let (op, width) = (self.op, working_width(self.result));
         let [a, b, c] = [0, 1, 2].map(|index| args[index.min(args.len() - 1)]);
         let either = [a.terms.bool(false), a.terms.bool(true)];
         match op {
@@ -259,6 +266,25 @@ impl<'t> Run<'_, 't> {
                 let bits = a.is_nan().ite(b, b.is_nan().ite(a, flips.ite(bits.negated(), bits)));
                 Number { bits, nan: a.is_nan() & b.is_nan() | spreads }
             }
+            Op::MinimumNum | Op::MaximumNum => {
+                let is_first = if op == Op::MinimumNum { a.precedes(b) } else { b.precedes(a) };
+                Number {
+                    bits: (b.is_nan() | !a.is_nan() & is_first).ite(a, b),
+                    nan: a.is_nan() & b.is_nan(),
+                }
+            }
+            Op::Sqrt => {
+                // A root is zero or infinite only if its operand is.
+                let root = rounded(op, width, &[a.absolute()]).absolute();
+                Number {
+                    bits: (a.is_zero() | a.is_infinite()).ite(a, root),
+                    nan: a.is_nan() | a.sign() & !a.is_zero(),
+                }
+            }
+            Op::Rint | Op::NearbyInt => Number {
+                bits: rounded(Op::RoundEven, width, &[a.absolute()]).with_sign(a.sign()),
+                nan: a.is_nan(),
+            },
             Op::CubeId | Op::CubeMa | Op::CubeSc | Op::CubeTc => cube(op, a, b, c),
             Op::Floor | Op::Ceil => {
                 Number { bits: rounded(op, width, &[a]).with_sign(a.sign()), nan: a.is_nan() }
@@ -286,6 +312,8 @@ impl<'t> Run<'_, 't> {
                 0 => arg.extract(own - fraction, fraction),
                 more => arg.extract(0, own).concat(arg.terms.constant(more, 0)),
             };
+            let is_padded = number.bits.width() == PADDED_BFLOAT;
+            let payload = payload & !payload.like(is_padded.into());
             let unchanged = number.bits.infinity().magnitude() | payload.resize(preferred.width());
             options.push(arg.is_nan().ite(unchanged | preferred, preferred));
             options.push((arg.is_nan() & !payload.is(0)).ite(unchanged, preferred));

@@ -101,7 +101,7 @@ impl<'t> Run<'_, 't> {
             Op::Ctpop => (population(a).resize(width), None),
             Op::BSwap => (reversed(a, 8), None),
             Op::BitReverse => (reversed(a, 1), None),
-            Op::ZExt | Op::ZExtOrTrunc | Op::PtrToInt => {
+            Op::ZExt | Op::ZExtOrTrunc | Op::PtrToInt | Op::PtrToAddr => {
                 (a.resize(width), Some(self.has(Flags::NNEG) & a.sign()))
             }
             op => unreachable!("{op:?} has no meaning on one integer"),

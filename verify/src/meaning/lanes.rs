@@ -36,6 +36,13 @@ pub fn rearrange<'t>(op: Op, result: Type, operands: &[Value<'t>]) -> Option<Vec
             as u32)
             .map(|at| regroup(first, result.width(), at))
             .collect(),
+        Op::BitCastBig => {
+            let first: Vec<_> = first.iter().rev().copied().collect();
+            (0..result.lanes().count() as u32)
+                .rev()
+                .map(|at| regroup(&first, result.width(), at))
+                .collect()
+        }
         _ => return None,
     })
 }

@@ -5,6 +5,7 @@ mod disputes;
 pub mod fact;
 mod fixed;
 mod float;
+mod format;
 mod integer;
 mod lanes;
 mod qualifiers;
@@ -15,6 +16,7 @@ use ops::{Choice, Flags, Kind, Op, Type};
 
 pub use address::{Objects, PROVENANCE_BITS, address};
 pub use disputes::Dispute;
+pub use format::number;
 pub use integer::leading_zeros;
 pub use lanes::look_up;
 pub use qualifiers::{FlagTerms, PredTerm};
@@ -89,6 +91,9 @@ pub struct Run<'a, 't> {
 
 impl<'t> Run<'_, 't> {
     pub fn on(&mut self, operands: &[Value<'t>]) -> Value<'t> {
+        if let Some(step) = self.op.reduced() {
+            return Value { ty: self.result, lanes: vec![self.reduce(step, operands)] };
+        }
         let lanes = lanes::rearrange(self.op, self.result, operands).unwrap_or_else(|| {
             let types: Vec<_> = operands.iter().map(|operand| operand.ty.scalar()).collect();
             let lanes = (0..lane_types(self.result).len()).map(|index| {
@@ -101,6 +106,21 @@ impl<'t> Run<'_, 't> {
         Value { ty: self.result, lanes }
     }
 
+    fn reduce(&mut self, step: Op, operands: &[Value<'t>]) -> Lane<'t> {
+        let mut lanes: Vec<_> = operands.iter().flat_map(|it| it.lanes.iter().copied()).collect();
+        if lanes.len() == 1 && self.result.kind() == Kind::Float {
+            lanes.push(lanes[0]);
+        }
+        let (whole, wish) = (std::mem::replace(&mut self.op, step), self.wish.take());
+        let mut total = lanes[0];
+        for (at, &lane) in lanes.iter().enumerate().skip(1) {
+            self.wish = wish.filter(|_| at + 1 == lanes.len());
+            total = self.lane(0, &[self.result; 2], &[total, lane]);
+        }
+        (self.op, self.wish) = (whole, wish);
+        total
+    }
+
     fn has(&self, flag: Flags) -> Term<'t> {
         self.flags.has(flag)
     }
@@ -108,6 +128,8 @@ impl<'t> Run<'_, 't> {
     fn lane(&mut self, index: usize, types: &[Type], args: &[Lane<'t>]) -> Lane<'t> {
         let (a, terms) = (args[0], self.traps.terms);
         let wish = self.wish.map(|wish| wish.lanes[index].bits);
+        let (result, float_wish) = (self.result, wish.map(|wish| number(self.result, wish)));
+        let stored = |lane: Lane<'t>| Lane { bits: format::stored(result, lane.bits), ..lane };
         let is_float = self.result.kind() == Kind::Float;
         match self.op {
             Op::Freeze => {
@@ -117,7 +139,8 @@ impl<'t> Run<'_, 't> {
             Op::Select => {
                 let chosen = Lane::choose(a.bits, args[1], args[2]).poison_if(a.poison);
                 return if is_float {
-                    self.flagged(chosen, Choice::ResultZero, wish)
+                    let chosen = Lane { bits: number(result, chosen.bits), ..chosen };
+                    stored(self.flagged(chosen, Choice::ResultZero, float_wish))
                 } else {
                     chosen
                 };
@@ -127,7 +150,7 @@ impl<'t> Run<'_, 't> {
             op if op.may_trap() => self.traps |= integer::traps(op, a, args[1]),
             _ => {}
         }
-        let plain = |(&ty, arg): (&Type, &Lane<'t>)| address(ty, arg.bits);
+        let plain = |(&ty, arg): (&Type, &Lane<'t>)| number(ty, arg.bits);
         let bits: Vec<_> = types.iter().zip(args).map(plain).collect();
         let lane = match self.op.checked_arithmetic() {
             Some((op, _)) if index < self.result.lanes().count() => {
@@ -135,11 +158,16 @@ impl<'t> Run<'_, 't> {
             }
             Some((op, flag)) => Lane::defined(integer::wraps(op, flag, bits[0], bits[1])),
             None if self.op == Op::Gep => self.offset(a.bits, &bits),
+            None if self.op == Op::PtrMask => Lane::defined(
+                a.bits.extract(result.width(), PROVENANCE_BITS).concat(bits[0] & bits[1]),
+            ),
             None if self.op == Op::IntToPtr => {
                 let address = bits[0].resize(self.result.width());
                 Lane::defined(self.objects.provenance(address).concat(address))
             }
-            None if is_float || types[0].kind() == Kind::Float => self.float(&bits, wish),
+            None if is_float || types[0].kind() == Kind::Float => {
+                stored(self.float(&bits, float_wish))
+            }
             None => self.integer(&bits),
         };
         lane.poison_if(terms.any(args.iter().map(|arg| arg.poison)))

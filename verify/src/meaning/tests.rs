@@ -23,13 +23,16 @@ fn signatures(op: Op, scalars: &[Type], lanes: Lanes) -> Vec<(Vec<Type>, Type)> 
         .chain([&signature.result])
         .any(|it| matches!(it, Slot::U | Slot::Index));
     let mut found = Vec::new();
-    for &t in scalars.iter().filter(|&&t| signature.t.contains(t)) {
-        for &u in
-            scalars.iter().filter(|&&u| signature.u.contains(u)).take(if has_u { 99 } else { 1 })
+    let has = |set: ops::TypeSet, ty| {
+        set.contains(ty) || set.contains(Type::float(16)) && ops::TypeSet::RARE_FLOAT.contains(ty)
+    };
+    for &t in scalars.iter().filter(|&&t| has(signature.t, t)) {
+        for &u in scalars.iter().filter(|&&u| has(signature.u, u)).take(if has_u { 99 } else { 1 })
         {
             let (t, mut u) = (t.with_lanes(lanes), u.with_lanes(lanes));
             let fits = match signature.relation {
                 Relation::Free => true,
+                Relation::AsWide => u.width() == t.width(),
                 Relation::Narrower => u.width() < t.width(),
                 Relation::Wider => u.width() > t.width(),
                 Relation::SameSize => {
@@ -129,6 +132,7 @@ impl<'t> Subject<'t> {
                 Slot::Immediate(_) if matches!(op, Op::ExtractValue | Op::InsertValue) => {
                     Lane::defined(terms.constant(32, (types[0].width() % 2).into()))
                 }
+                Slot::Immediate(_) if op == Op::IsFpClass => Lane::defined(var(10).resize(32)),
                 Slot::Immediate(32) => Lane::defined(var(types[0].width().ilog2() + 1).resize(32)),
                 Slot::Mask => Lane { bits: var(3).resize(32), poison: var(1) },
                 _ => Lane { bits: var(lane_width(lane)), poison: var(1) },
@@ -263,7 +267,12 @@ fn all_subjects(scalars: &[Type], lanes: Lanes, mut check: impl FnMut(&Subject<'
 fn wide_types() -> Vec<Type> {
     let others =
         [Type::float(16), Type::float(32), Type::float(64), Type::ptr(16, 0), Type::ptr(64, 0)];
-    [1, 7, 16, 32, 64, 128].map(Type::int).into_iter().chain(others).collect()
+    [1, 7, 16, 32, 64, 128]
+        .map(Type::int)
+        .into_iter()
+        .chain(others)
+        .chain(ops::TypeSet::RARE_FLOAT.iter())
+        .collect()
 }
 
 #[test]
@@ -288,6 +297,16 @@ fn terms_agree_with_the_evaluator_at_wide_types() {
             subject.agrees_with_evaluator(100);
         }
     });
+    for lanes in [1, 2].map(Lanes::fixed) {
+        all_subjects(&[Type::float(16)], lanes, |subject| {
+            if subject.operation.op.reduced().is_some()
+                && (lanes.count() == 1 || subject.operands.len() == 1)
+            {
+                seen.insert(subject.operation.op);
+                subject.agrees_with_evaluator(150);
+            }
+        });
+    }
     assert_eq!(seen.len(), Op::ALL.iter().filter(|op| op.is_computed()).count());
 }
 
@@ -322,9 +341,12 @@ fn z3_agrees_with_terms_on_all_small_integers() {
 
 #[test]
 fn z3_agrees_with_terms_on_floats_and_wide_integers() {
-    let scalars = [Type::int(1), Type::int(16), Type::int(128), Type::float(16), Type::float(64)];
+    let floats = [Type::float(16), Type::float(64), Type::BFLOAT, Type::float(128)];
+    let scalars = [[1, 16, 128].map(Type::int).as_slice(), &floats].concat();
     all_subjects(&scalars, Lanes::SCALAR, |subject| {
-        if subject.operation.flags.is_empty() && !subject.operation.op.is_compare() {
+        // Z3 has no circuit for a remainder of floats with so wide an exponent.
+        let is_possible = subject.operation.op != Op::FRem || subject.result.ty.width() < 128;
+        if subject.operation.flags.is_empty() && !subject.operation.op.is_compare() && is_possible {
             for model in subject.models(8).into_iter().take(8) {
                 assert_z3_agrees(subject, &[model], Engine::Default);
             }

@@ -11,6 +11,9 @@ const MAX_RELATED: usize = 8;
 
 /// A formula with the same models, which says more when its costly terms are hidden.
 pub fn strengthen(query: Term<'_>) -> Term<'_> {
+    if query.parts().into_iter().any(is_rare_float) {
+        return query;
+    }
     let query = query.rebuild(|term| through_magnitudes(term).unwrap_or(term));
     // The law of whole numbers knows conversions as they are written.
     let rounds = |it: &Term<'_>| matches!(it.kind(), Kind::Float(Op::FAdd | Op::FMul));
@@ -22,6 +25,14 @@ pub fn strengthen(query: Term<'_>) -> Term<'_> {
     let query = query.with_products_expanded();
     let costly: Vec<_> = query.parts().into_iter().filter(|&part| is_costly(part)).collect();
     query & query.terms.all(laws(&costly))
+}
+
+/// Whether a term rounds from or to a `bfloat` or an `fp128`, of which no law has been proved.
+pub fn is_rare_float(term: Term<'_>) -> bool {
+    let Kind::Float(op) = term.kind() else { return false };
+    let is_rare = |float: Term<'_>| !matches!(float.width(), 16 | 32 | 64);
+    !matches!(op, Op::FpToUi | Op::FpToSi) && is_rare(term)
+        || !matches!(op, Op::UiToFp | Op::SiToFp) && is_rare(term.arg(0))
 }
 
 /// What is known of these costly terms.

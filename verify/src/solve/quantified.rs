@@ -65,6 +65,9 @@ fn holds_however_it_rounds<'t>(
     if own.is_empty() || !solver.uses_laws() || !wrong.parts().iter().any(rounds) {
         return false;
     }
+    if (applies & wrong).parts().into_iter().any(lemmas::is_rare_float) {
+        return false;
+    }
     let apart = |term: Term<'t>| term.rebuild(|it| lemmas::zeros_apart(it).unwrap_or(it));
     let (applies, wrong) = (apart(applies), apart(wrong));
     let rounded: Vec<_> = (applies & wrong).parts().into_iter().filter(rounds).collect();

@@ -3,7 +3,7 @@
 use ops::{Const, Fact, Flags, Op, Type, mask};
 use rustc_hash::FxHashMap;
 
-use super::{Kind, Term};
+use super::{Kind, Term, float_type};
 
 /// A value for each variable. Those past its end are 0.
 #[derive(Clone, Debug, Default)]
@@ -126,13 +126,14 @@ pub(super) fn compute(kind: Kind, width: u32, from: u32, [a, b, c]: [u128; 3]) -
 fn float(op: Op, width: u32, from: u32, args: [u128; 3]) -> u128 {
     let to_int = matches!(op, Op::FpToUi | Op::FpToSi);
     let from_int = matches!(op, Op::UiToFp | Op::SiToFp);
-    let operand = if from_int { Type::int(from) } else { Type::float(from) };
-    let result = if to_int { Type::int(width) } else { Type::float(width) };
+    let operand = if from_int { Type::int(from) } else { float_type(from) };
+    let result = if to_int { Type::int(width) } else { float_type(width) };
     let arity = op.signature().map_or(0, |signature| signature.operands.len());
-    let args = args.map(|bits| Const::new(operand, bits));
-    match Const::fold(op.into(), result, &args[..arity]) {
+    let args = args.map(|bits| Const::new(operand, bits >> (from - operand.width())));
+    let bits = match Const::fold(op.into(), result, &args[..arity]) {
         Some(value) => value.bits(),
         None if to_int => 0,
         None => Const::nan(result).bits(),
-    }
+    };
+    bits << (width - result.width())
 }

@@ -13,10 +13,18 @@ pub mod smtlib;
 
 use std::cell::RefCell;
 
-use ops::{Op, mask};
+use ops::{Op, Type, mask};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use eval::{Model, Program};
+
+/// The width of a float that is a `bfloat` and then a bit that is ignored, and is 0 in a result.
+pub const PADDED_BFLOAT: u32 = 17;
+
+/// The type of the float in a term of this width.
+pub fn float_type(width: u32) -> Type {
+    if width == PADDED_BFLOAT { Type::BFLOAT } else { Type::float(width) }
+}
 
 /// What a term computes from its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

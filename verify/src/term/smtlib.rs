@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use ops::{Const, Op, Type};
+use ops::{Const, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Kind, Term};
+use super::{Kind, PADDED_BFLOAT, Term, float_type};
 
 /// How to write a query.
 #[derive(Clone, Copy, Default)]
@@ -157,7 +157,10 @@ impl<'t> Writer<'t> {
     fn float(&self, op: Op, term: Term<'t>) -> String {
         let (width, from) = (term.width(), term.arg(0).width());
         let bits = |index| self.vector(term.arg(index));
-        let arg = |index| format!("((_ to_fp {}) {})", format_of(from), bits(index));
+        let arg = |index| match from {
+            PADDED_BFLOAT => format!("((_ to_fp 8 8) ((_ extract 16 1) {}))", bits(index)),
+            _ => format!("((_ to_fp {}) {})", format_of(from), bits(index)),
+        };
         let whole = |mode: &str| format!("(fp.roundToIntegral {mode} {})", arg(0));
         let value = match op {
             Op::FpToUi | Op::FpToSi => return to_integer(&whole("RTZ"), op == Op::FpToSi, term),
@@ -174,6 +177,7 @@ impl<'t> Writer<'t> {
                 arg(1),
                 format_of(from)
             ),
+            Op::Sqrt => format!("(fp.sqrt RNE {})", arg(0)),
             Op::Floor => whole("RTN"),
             Op::Ceil => whole("RTP"),
             Op::FTrunc => whole("RTZ"),
@@ -185,8 +189,10 @@ impl<'t> Writer<'t> {
             }
             _ => format!("((_ to_fp {}) RNE {})", format_of(width), arg(0)),
         };
-        let nan = literal(width, Const::nan(Type::float(width)).bits());
-        format!("(let ((f {value})) (ite (fp.isNaN f) {nan} (fp.to_ieee_bv f)))")
+        let nan = Const::nan(float_type(width));
+        let nan = literal(nan.width(), nan.bits());
+        let bits = format!("(let ((f {value})) (ite (fp.isNaN f) {nan} (fp.to_ieee_bv f)))");
+        if width == PADDED_BFLOAT { format!("(concat {bits} #b0)") } else { bits }
     }
 }
 
@@ -194,7 +200,9 @@ impl<'t> Writer<'t> {
 fn format_of(width: u32) -> &'static str {
     match width {
         16 => "5 11",
+        PADDED_BFLOAT => "8 8",
         32 => "8 24",
+        128 => "15 113",
         _ => "11 53",
     }
 }

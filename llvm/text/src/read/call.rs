@@ -10,7 +10,7 @@ use crate::attributes::{Attributes, Traits, starts_value};
 use crate::cursor::Cursor;
 use crate::error::Parsed;
 use crate::function::{Record, RecordKind, State, Value};
-use crate::intrinsics::{Meaning, mangle};
+use crate::intrinsics::Meaning;
 use crate::module::{Global, intrinsic};
 use crate::names::Name;
 use crate::swar;
@@ -198,7 +198,8 @@ impl<'m> Reader<'_, 'm> {
     /// LLVM renames a call of `llvm.umin.i32` on `i8`, but only while nothing is declared by that name.
     #[cold]
     fn note_undeclared(&mut self, op: Op, ty: Type, first: usize, mut callee: Cursor, space: u32) {
-        let own = self.operand_types(first).next().and_then(|operand| mangle(op, ty, operand));
+        let operand = self.operand_types(first).nth(op.naming_operand());
+        let own = operand.and_then(|operand| op.intrinsic_name(ty, operand));
         if let Ok(Name::Text(name)) = callee.name()
             && (own.is_none_or(|own| own.as_bytes() != &*name)
                 || space != self.function.module.layout.program_space)
@@ -345,6 +346,7 @@ impl<'m> Reader<'_, 'm> {
             && self.fits(op, ty, first)
             && self
                 .operand_types(first)
+                .skip(op.naming_operand())
                 .take(1)
                 .all(|operand| self.function.supports(op, ty, operand))
     }

@@ -73,7 +73,15 @@ impl Reader<'_, '_> {
                 return fault(start, format!("this `{}` cannot be{stray}", op.name()));
             }
         }
-        Ok(if known { operation } else { Op::Other.into() })
+        if known {
+            return Ok(operation);
+        }
+        let is_number = |ty: Type| matches!(ty.kind(), Kind::Int | Kind::Float);
+        let is_big = op == Op::BitCast
+            && is_number(ty)
+            && is_number(operand)
+            && self.function.is_standard(Op::BitCastBig, ty, operand);
+        Ok(if is_big { Op::BitCastBig } else { Op::Other }.into())
     }
 
     /// Whether the operands since `first`, none of an opaque type, suit `op` and its result.
@@ -83,16 +91,23 @@ impl Reader<'_, '_> {
         else {
             return false;
         };
-        let t = function.nodes[operands[0].value].ty;
+        let t = function.nodes[operands[op.naming_operand()].value].ty;
         let (width, lanes) = (t.width(), t.lanes());
         let operands_fit = signature.operands.iter().zip(operands).all(|(slot, operand)| {
             let ty = function.nodes[operand.value].ty;
             match slot {
                 Slot::Element => ty == t.scalar(),
+                Slot::U => {
+                    ty == Type::int(if op == Op::Ldexp { 32 } else { width }).with_lanes(lanes)
+                }
                 Slot::Index => ty.is_int() && !ty.lanes().is_vector(),
                 &Slot::Immediate(bits) => {
                     let is_signed = matches!(op, Op::SMulFix | Op::SMulFixSat);
-                    let limit = if bits == 1 { 1 } else { width - u32::from(is_signed) };
+                    let limit = match op {
+                        Op::IsFpClass => 1023,
+                        _ if bits == 1 => 1,
+                        _ => width - u32::from(is_signed),
+                    };
                     ty == Type::int(bits)
                         && function.bits(operand.value).is_some_and(|n| n <= limit.into())
                 }
@@ -114,6 +129,7 @@ impl Reader<'_, '_> {
                 has_kind(&signature.u, result.kind())
                     && match signature.relation {
                         Relation::Free => result.lanes() == lanes,
+                        Relation::AsWide => result.lanes() == lanes && result.width() == width,
                         Relation::Narrower => result.lanes() == lanes && result.width() < width,
                         Relation::Wider => result.lanes() == lanes && result.width() > width,
                         Relation::SameSize => {
@@ -129,6 +145,8 @@ impl Reader<'_, '_> {
         let is_special_fit = match op {
             Op::BSwap => width % 16 == 0,
             Op::SCmp | Op::UCmp => result.width() > 1,
+            Op::IsFpClass => result == Type::BOOL.with_lanes(lanes),
+            _ if op.reduced().is_some() => lanes.is_vector() && result == t.scalar(),
             Op::Reverse => lanes.is_vector(),
             Op::Perm | Op::CubeId | Op::CubeMa | Op::CubeSc | Op::CubeTc | Op::FmaLegacy => {
                 t.size() == 32 && !lanes.is_vector()

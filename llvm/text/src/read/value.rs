@@ -285,19 +285,7 @@ impl Reader<'_, '_> {
         let start = self.cursor;
         self.cursor.skip_token()?;
         let text = str::from_utf8(&start.text[start.at..self.cursor.end]).unwrap_or_default();
-        let from_double = |bits| Const::from_double(ty, bits).map(Const::bits);
-        let bits = match (text.strip_prefix("0xH"), text.strip_prefix("0x")) {
-            (Some(hex), _) => {
-                u16::from_str_radix(hex, 16).ok().filter(|_| ty.width() == 16).map(u128::from)
-            }
-            (_, Some(hex)) => u64::from_str_radix(hex, 16).ok().and_then(from_double),
-            _ => text
-                .parse()
-                .ok()
-                .filter(|_| text.contains('.'))
-                .map(f64::to_bits)
-                .and_then(from_double),
-        };
+        let bits = Const::from_literal(ty, text).map(Const::bits);
         bits.map_or_else(|| start.expected(&format!("a number that {ty} holds exactly")), Ok)
     }
 }

@@ -6,7 +6,6 @@ use smallvec::SmallVec;
 use super::{METADATA, Shape, Types, starts_type};
 use crate::attributes::{Attributes, Traits};
 use crate::error::Parsed;
-use crate::intrinsics::mangle;
 use crate::module::GlobalKind;
 use crate::names::Name;
 
@@ -86,14 +85,18 @@ impl Types<'_> {
         else {
             return false;
         };
-        let Some(&t) = parameters.first() else { return false };
+        let Some(&t) = parameters.get(op.naming_operand()) else { return false };
         let ty = |slot: &Slot| match *slot {
             Slot::Immediate(bits) => Type::int(bits),
             Slot::Pair if t.is_int() => t.pair(),
+            Slot::U if op == Op::Ldexp => Type::int(32).with_lanes(t.lanes()),
+            Slot::U if op == Op::PtrMask => Type::int(t.width()).with_lanes(t.lanes()),
             Slot::U => *result,
+            Slot::Bool => Type::BOOL.with_lanes(t.lanes()),
+            Slot::Element => t.scalar(),
             _ => t,
         };
-        let name = mangle(op, *result, t).map(|name| Name::Text(name.into_bytes().into()));
+        let name = op.intrinsic_name(*result, t).map(|name| Name::Text(name.into_bytes().into()));
         name == module.cursor(declared.name).name().ok()
             && signature.space == module.layout.program_space
             && declared.result.convention(module.text).is_empty()

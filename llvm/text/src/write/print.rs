@@ -10,7 +10,6 @@ use super::{Patch, put, put_number};
 use crate::attributes::Traits;
 use crate::cursor::Cursor;
 use crate::function::{Function, NIL, State, Use, Value};
-use crate::intrinsics::mangle;
 use crate::swar;
 use crate::types::{LABEL, VOID};
 
@@ -309,8 +308,9 @@ impl Function<'_> {
     #[inline(never)]
     fn print_call(&self, value: Value, operands: &[Use], patch: &mut Patch) {
         let (node, out) = (&self.nodes[value], &mut patch.text);
+        let (op, ty) = (node.operation.op, node.ty);
         let name =
-            mangle(node.operation.op, node.ty, self.ty(operands[0].value)).unwrap_or_default();
+            op.intrinsic_name(ty, self.ty(operands[op.naming_operand()].value)).unwrap_or_default();
         out.extend(b"call");
         flags(node.operation.flags, out);
         put(out, format_args!(" {} @{name}(", node.ty));
@@ -362,7 +362,8 @@ impl Function<'_> {
     #[cold]
     fn print_distance(&self, gep: Value, parts: [Value; 3], out: &mut Vec<u8>) -> Vec<u8> {
         let ([index, scale, offset], node) = (parts, &self.nodes[gep]);
-        let (word, mut amount) = (Type::int(node.ty.width()), Vec::new());
+        let (word, mut amount) =
+            (Type::int(node.ty.width()).with_lanes(self.ty(index).lanes()), Vec::new());
         let mut wrap = node.operation.flags & Flags::NUW;
         wrap.set(Flags::NSW, node.operation.flags.intersects(Flags::NUSW | Flags::INBOUNDS));
         self.write_typed(index, &mut amount);
@@ -376,7 +377,7 @@ impl Function<'_> {
             match operand {
                 Some(operand) => {
                     out.extend(b", ");
-                    self.write_value(operand, out);
+                    self.write_constant(word, self.lanes_of(operand), out);
                 }
                 None => put(out, format_args!(" to {word}")),
             }

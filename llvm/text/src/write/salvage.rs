@@ -157,7 +157,9 @@ impl<'m> Function<'m> {
                 }
                 return Some(());
             }
-            Op::Gep => return self.explain_address(dead, recipe),
+            Op::Gep if !self.nodes[dead].ty.lanes().is_vector() => {
+                return self.explain_address(dead, recipe);
+            }
             Op::Add => "plus",
             Op::Sub => "minus",
             Op::Mul => "mul",

@@ -123,8 +123,11 @@ impl Author<'_> {
                 Slot::T if place > 0 && rng.one_in(3) => self.constant(t),
                 Slot::T => self.operand(t, depth),
                 Slot::U => {
-                    let index = rng.among(&[word, word, Type::int(8)]);
-                    self.operand(index, depth)
+                    let index = match op {
+                        Op::Ldexp => Type::int(32),
+                        _ => rng.among(&[word, word, Type::int(8)]),
+                    };
+                    self.operand(index.with_lanes(t.lanes()), depth)
                 }
                 Slot::Condition if rng.one_in(4) => self.operand(Type::BOOL, depth),
                 Slot::Bool | Slot::Condition => {
@@ -134,6 +137,9 @@ impl Author<'_> {
                 Slot::Field => self.operand(t, depth),
                 Slot::Immediate(_) if matches!(op, Op::ExtractValue | Op::InsertValue) => {
                     field.clone()
+                }
+                Slot::Immediate(_) if op == Op::IsFpClass => {
+                    Val::int(Type::int(32), rng.u128(..1024))
                 }
                 Slot::Immediate(width) => {
                     Val::int(Type::int(width), rng.u32(..t.width().max(2)).into())
@@ -195,16 +201,12 @@ impl Author<'_> {
                 }
                 .with_lanes(count)
             }
-            (Slot::U, Relation::Free) => other,
+            (Slot::U, Relation::Free | Relation::AsWide) => other,
             (Slot::U, Relation::Narrower) if ty.width() < other.width() => other,
             (Slot::U, Relation::Wider) if ty.width() > other.width() => other,
             _ => return None,
         };
-        let suits_lanes = if op.crosses_lanes() {
-            t.lanes().is_vector()
-        } else {
-            op != Op::Gep || !lanes.is_vector()
-        };
+        let suits_lanes = !op.crosses_lanes() || t.lanes().is_vector();
         (suits_lanes && (t.kind() != Kind::Float || t.width() <= 64) && signature.t.contains(t))
             .then_some(t)
     }

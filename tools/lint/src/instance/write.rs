@@ -239,6 +239,10 @@ pub fn is_valid(op: Op, ty: Type, operands: &[Val]) -> bool {
         Op::Perm | Op::CubeId | Op::CubeMa | Op::CubeSc | Op::CubeTc | Op::FmaLegacy => {
             !ty.lanes().is_vector()
         }
+        Op::IsFpClass => below(1024),
+        Op::PtrToAddr => ty.width() == first.ty.width(),
+        Op::Ldexp => last.ty == Type::int(32).with_lanes(ty.lanes()),
+        Op::PtrMask => last.ty == Type::int(ty.width()).with_lanes(ty.lanes()),
         Op::Reverse => ty.lanes().is_vector(),
         Op::UMulFix | Op::UMulFixSat | Op::SMulFix | Op::SMulFixSat => below(ty.width().into()),
         _ => true,
