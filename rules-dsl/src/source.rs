@@ -28,7 +28,7 @@ impl Source {
     }
 
     /// The number of the line that holds the byte at `offset`, counted from 1.
-    pub(crate) fn line_of(&self, offset: usize) -> usize {
+    pub fn line_of(&self, offset: usize) -> usize {
         1 + self.newlines.partition_point(|&newline| newline < offset)
     }
 }

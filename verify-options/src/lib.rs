@@ -11,11 +11,12 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
 
 /// A command.
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Prove rules, at every type at which they fire
+    /// Prove rules at every type at which they fire, or that one function refines another
     ///
     /// Exits with 1 if a rule is refuted; or else 2 if one is invalid or cannot be read; or else 3
     /// if one is unknown.
@@ -41,7 +42,7 @@ pub struct Selection {
     /// Rule files, folders of them, or .ll files with functions @src and @tgt
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// Take only the rules with this name (repeatable)
+    /// Take only the rules, pairs or functions with this name (repeatable)
     #[arg(long, value_name = "NAME")]
     pub rule: Vec<String>,
     /// Also try each proved rule outside its domain, to say whether that could be wider
@@ -53,6 +54,9 @@ pub struct Selection {
     /// Let Z3 alone decide each query, as a slow check on the other engines. Implies --no-cache
     #[arg(long)]
     pub z3_only: bool,
+    /// Give up on a pair of functions after about this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "8")]
+    pub timeout: Duration,
 }
 
 /// What `verify` takes.
@@ -61,10 +65,13 @@ pub struct Options {
     /// The rules
     #[command(flatten)]
     pub selection: Selection,
+    /// Check each function of PATH against its namesake in this later version, a file or a folder
+    #[arg(long, value_name = "PATH", conflicts_with = "emit")]
+    pub after: Option<PathBuf>,
     /// The number of threads [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
-    /// Print one JSON object a line for each rule
+    /// Print one JSON object a line for each rule or function
     #[arg(long)]
     pub json: bool,
     /// Print only the rules that are not proved, and the totals
@@ -88,6 +95,11 @@ pub enum Form {
     Ll,
     /// Queries for each typing, which are all `unsat` if the rule holds
     Smt2,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|it| !it.is_zero()).ok_or("expected a number of seconds above 0")
 }
 
 fn shard(text: &str) -> Result<(usize, usize), &'static str> {

@@ -1,6 +1,7 @@
 //! The `peep-verify` program.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -9,10 +10,11 @@ use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
 use ledger::Ledger;
 use rayon::prelude::*;
-use rules_dsl::Written;
+use rules_dsl::Source;
 use verify_options::{Command, Options, Selection};
 
-use crate::files::{self, File, find};
+use crate::files::find;
+use crate::tasks::{self, Task};
 use crate::{Prover, Report, Verdict, admit, emit, infer, output};
 
 /// Proves rewrite rules. With no command, it is `verify`.
@@ -35,7 +37,11 @@ pub fn main() -> ExitCode {
     let program = Program::parse();
     let options = match program.command {
         Some(Command::Infer(selection)) => {
-            let run = || with_rules(&selection, |rules| infer::print(rules, &prover(&selection)));
+            let run = || {
+                with_tasks(&selection, None, |tasks| {
+                    infer::print(&tasks, &prover(&selection), selection.timeout)
+                })
+            };
             crate::start_threads(None);
             return rayon::scope(|_| run()).exit_code().into();
         }
@@ -62,28 +68,35 @@ fn prover(selection: &Selection) -> Prover {
     prover
 }
 
-/// Gives `work` the rules that can be read. The result is at least `Invalid` if any cannot.
-fn with_rules(
+/// Gives `work` the tasks that can be read. The result is at least `Invalid` if any cannot.
+fn with_tasks(
     selection: &Selection,
-    work: impl FnOnce(&[(&File, &Written)]) -> Verdict,
+    after: Option<&PathBuf>,
+    work: impl FnOnce(Vec<Task<'_>>) -> Verdict,
 ) -> Verdict {
-    let (files, mut errors) = files::read_all(&selection.paths);
-    let rules = files.iter().flat_map(|file| file.rules.iter().map(move |rule| (file, rule)));
-    let rules: Vec<_> = rules
-        .filter(|it| selection.rule.is_empty() || selection.rule.contains(&it.1.name))
-        .collect();
-    let missing = selection.rule.iter().filter(|&name| rules.iter().all(|it| it.1.name != *name));
-    errors.extend(missing.map(|name| format!("error: there is no rule named `{name}`")));
-    errors.iter().for_each(output::report);
-    let worst = work(&rules);
-    if errors.is_empty() { worst } else { worst.max(Verdict::Invalid) }
+    tasks::with_all(&selection.paths, after, |mut tasks, mut errors| {
+        tasks.retain(|it| {
+            selection.rule.is_empty() || selection.rule.iter().any(|name| name == it.name())
+        });
+        let missing =
+            selection.rule.iter().filter(|&name| tasks.iter().all(|it| it.name() != name));
+        errors.extend(missing.map(|name| format!("error: there is no rule named `{name}`")));
+        errors.iter().for_each(output::report);
+        let worst = work(tasks);
+        if errors.is_empty() { worst } else { worst.max(Verdict::Invalid) }
+    })
 }
 
 /// Polling sees an editor's every way of saving, and files that come and go in a folder.
 fn watch(options: &Options, prover: &Prover) -> ! {
     let mut seen = None;
     loop {
-        let paths = options.selection.paths.iter().flat_map(|path| find(path).unwrap_or_default());
+        let paths = options
+            .selection
+            .paths
+            .iter()
+            .chain(&options.after)
+            .flat_map(|path| find(path).unwrap_or_default());
         let now = Some(paths.map(|path| (std::fs::read(&path).ok(), path)).collect::<Vec<_>>());
         if now != seen {
             seen = now;
@@ -96,9 +109,9 @@ fn watch(options: &Options, prover: &Prover) -> ! {
 
 /// The worst verdict.
 fn verify(options: &Options, prover: &Prover) -> Verdict {
-    with_rules(&options.selection, |rules| {
+    with_tasks(&options.selection, options.after.as_ref(), |tasks| {
         let (first, step) = options.shard;
-        let rules: Vec<_> = rules.iter().copied().skip(first - 1).step_by(step).collect();
+        let rules: Vec<_> = tasks.into_iter().skip(first - 1).step_by(step).collect();
         match options.emit {
             Some(form) => rayon::scope(|_| emit::print(form, &rules, prover)),
             None => prove(options, prover, &rules),
@@ -107,16 +120,16 @@ fn verify(options: &Options, prover: &Prover) -> Verdict {
 }
 
 /// Proves the rules in parallel, and prints their reports in order.
-fn prove(options: &Options, prover: &Prover, rules: &[(&File, &Written)]) -> Verdict {
+fn prove(options: &Options, prover: &Prover, rules: &[Task<'_>]) -> Verdict {
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {elapsed}");
     let bar = ProgressBar::new(rules.len() as u64).with_style(style.expect("a valid template"));
     let (sender, receiver) = mpsc::channel();
     let mut counts = BTreeMap::new();
     std::thread::scope(|scope| {
         scope.spawn(move || {
-            rules.iter().enumerate().par_bridge().try_for_each(|(index, (file, rule))| {
+            rules.iter().enumerate().par_bridge().try_for_each(|(index, task)| {
                 let start = Instant::now();
-                let report = prover.check_as(rule, file.closed);
+                let report = task.report(prover, options.selection.timeout);
                 sender.send((index, (report, start.elapsed().as_secs_f64()))).ok()
             })
         });
@@ -124,9 +137,9 @@ fn prove(options: &Options, prover: &Prover, rules: &[(&File, &Written)]) -> Ver
         for (index, result) in receiver {
             bar.inc(1);
             waiting.insert(index, result);
-            while let Some((report, seconds)) = waiting.remove(&next) {
+            while let Some(((report, source), seconds)) = waiting.remove(&next) {
                 *counts.entry(report.verdict).or_insert(0) += 1;
-                if let Some(text) = show(options, rules[next], &report, seconds) {
+                if let Some(text) = show(options, (&rules[next], source), &report, seconds) {
                     bar.suspend(|| output::print(text + "\n"));
                 }
                 next += 1;
@@ -145,21 +158,19 @@ fn prove(options: &Options, prover: &Prover, rules: &[(&File, &Written)]) -> Ver
 
 fn show(
     options: &Options,
-    (file, rule): (&File, &Written),
+    (task, source): (&Task<'_>, &Source),
     report: &Report,
     seconds: f64,
 ) -> Option<String> {
     if options.json {
-        let mut object = report.json(&file.source, rule);
+        let mut object = report.json(task, source);
         object["seconds"] = ((seconds * 1000.0).round() / 1000.0).into();
         return Some(object.to_string());
     }
-    let (verdict, name) = (report.verdict, &rule.name);
+    let (verdict, name) = (report.verdict, task.name());
     let slow = if seconds < 1.0 { String::new() } else { format!(", in {seconds:.1} s") };
     match &report.diagnostic {
-        Some(diagnostic) => {
-            Some(format!("{verdict:7} {name}\n{}\n", diagnostic.render(&file.source)))
-        }
+        Some(diagnostic) => Some(format!("{verdict:7} {name}\n{}\n", diagnostic.render(source))),
         None if options.quiet => None,
         None => {
             let outside = report.outside.as_ref().map(|it| format!("\n  outside its domain: {it}"));

@@ -108,7 +108,7 @@ fn point(roles: &Roles<'_>, failure: &Failure, message: Diagnostic) -> Diagnosti
     }
 }
 
-fn lane(ty: Type, bits: Option<u128>) -> String {
+pub fn lane(ty: Type, bits: Option<u128>) -> String {
     let Some(bits) = bits else { return "poison".into() };
     let constant = Const::new(ty, bits);
     match (ty.kind(), (bits >> 64) as u64) {
@@ -294,6 +294,6 @@ fn help(roles: &Roles<'_>, case: &Case, holds: &dyn Fn(&Rule) -> bool) -> Option
             format!("under `{}`, since other users see a choice", clauses.join(" && ")),
         ));
     }
-    let repair = repairs.into_iter().find(|(changed, _)| !roles.closed && holds(changed));
+    let repair = repairs.into_iter().find(|(changed, _)| holds(changed));
     repair.map(|(_, words)| format!("the rule holds {words}"))
 }

@@ -1,18 +1,20 @@
-//! The rules and the pairs in the files named on a command line.
+//! The files named on a command line.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use rules_dsl::{Source, Written, files};
 
-use crate::{output, pair};
+use crate::validate::jobs::is_module;
 
 /// A file and its rules.
 pub struct File {
     pub source: Source,
     pub rules: Vec<Written>,
-    /// Whether its rules are pairs of whole functions.
-    pub closed: bool,
+    /// Whether it is LLVM IR, and so has no rules.
+    pub is_module: bool,
+    /// The place of the path on the command line that it was found by.
+    pub named: usize,
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {
@@ -36,7 +38,7 @@ pub fn find(path: &Path) -> Result<Vec<PathBuf>, String> {
     Ok(found)
 }
 
-fn read(path: &Path) -> Result<File, String> {
+fn read(path: &Path) -> Result<Source, String> {
     // It is kept, since `--watch` reads every path again.
     static STANDARD_INPUT: OnceLock<Result<String, String>> = OnceLock::new();
     let (name, text) = if path == Path::new("-") {
@@ -48,32 +50,46 @@ fn read(path: &Path) -> Result<File, String> {
     } else {
         files::read(path)?
     };
-    let source = Source::new(name, text);
-    let closed =
-        has_extension(path, "ll") || !has_extension(path, "opt") && pair::is_module(&source.text);
-    let rules = if closed { pair::load(&source) } else { rules_dsl::load(&source) };
-    Ok(File { source, rules, closed })
+    Ok(Source::new(name, text))
 }
 
-/// The files at these paths, and a message for each path that cannot be read or has nothing to prove.
+/// The files at these paths, and a message for each that cannot be read.
 pub fn read_all(paths: &[PathBuf]) -> (Vec<File>, Vec<String>) {
     let (mut files, mut errors) = (Vec::new(), Vec::new());
-    for named in paths {
-        let before = (files.len(), errors.len());
+    for (named, path) in paths.iter().enumerate() {
         let mut fail = |error| errors.push(format!("error: {error}"));
-        for path in find(named).map_err(&mut fail).unwrap_or_default() {
-            let Ok(file) = read(&path).map_err(&mut fail) else { continue };
-            let wanted = if file.closed { "function `@src` or `@tgt`" } else { "rule" };
-            let lack = format!("there is no {wanted} in {}", file.source.name);
-            match file.rules[..] {
-                [] if path == *named => fail(lack),
-                // A folder of rules may hold modules to try them on.
-                [] => output::report(format_args!("warning: {lack}")),
-                _ => files.push(file),
-            }
+        for path in find(path).map_err(&mut fail).unwrap_or_default() {
+            let Ok(source) = read(&path).map_err(&mut fail) else { continue };
+            let is_module = has_extension(&path, "ll")
+                || !has_extension(&path, "opt") && is_module(&source.text);
+            let rules = if is_module { vec![] } else { rules_dsl::load(&source) };
+            files.push(File { source, rules, is_module, named });
         }
-        if before == (files.len(), errors.len()) {
-            errors.push(format!("error: there is no rule or pair in {}", named.display()));
+    }
+    (files, errors)
+}
+
+/// Each module at the one path, followed by its later version: `after` itself, or the file of its
+/// name beneath that folder.
+pub fn read_versions(paths: &[PathBuf], after: &Path) -> (Vec<File>, Vec<String>) {
+    let [before] = paths else {
+        return (vec![], vec!["error: `--after` goes with one file or folder".into()]);
+    };
+    let (mut files, mut errors) = (Vec::new(), Vec::new());
+    let mut fail = |error| errors.push(format!("error: {error}"));
+    for path in find(before).map_err(&mut fail).unwrap_or_default() {
+        let later = match path.strip_prefix(before) {
+            Ok(inner) if before.is_dir() && has_extension(&path, "ll") => after.join(inner),
+            _ if before.is_dir() => continue,
+            _ => after.into(),
+        };
+        if let Ok(sources) = read(&path).and_then(|it| Ok([it, read(&later)?])).map_err(&mut fail) {
+            files.extend(sources.map(|source| File {
+                source,
+                rules: vec![],
+                is_module: true,
+                named: 0,
+            }));
         }
     }
     (files, errors)

@@ -16,7 +16,12 @@ use crate::files::{self, File};
 pub fn test_rules(path: impl AsRef<Path>) -> ExitCode {
     crate::start_threads(None);
     let prover = Arc::new(Prover::with_ledger(Ledger::usual()));
-    let (files, errors) = files::read_all(&[path.as_ref().into()]);
+    let (mut files, mut errors) = files::read_all(&[path.as_ref().into()]);
+    files.retain(|file| !file.rules.is_empty());
+    errors.extend(
+        (files.is_empty() && errors.is_empty())
+            .then(|| format!("there is no rule in {}", path.as_ref().display())),
+    );
     let unread = errors.into_iter().map(|error| Trial::test("read", || Err(error.into())));
     let mut trials: Vec<_> = unread.collect();
     for file in files.into_iter().map(Arc::new) {
@@ -32,6 +37,6 @@ pub fn test_rules(path: impl AsRef<Path>) -> ExitCode {
 }
 
 fn prove(prover: &Prover, file: &File, written: &Written) -> Result<(), Failed> {
-    let fault = rayon::scope(|_| prover.check_as(written, file.closed)).diagnostic;
+    let fault = prover.check(written).diagnostic;
     fault.map_or(Ok(()), |it| Err(it.render(&file.source).into()))
 }

@@ -12,7 +12,7 @@
 //!
 //! For each of a rule's `typings`, `encode` builds a formula from the `meaning` of its operations,
 //! and `solve` looks for a model. `replay` runs a model through the evaluator, and `explain` puts
-//! it in words. `prove` drives these.
+//! it in words. `prove` drives these. Whole functions are `validate`'s, which has the same meanings and solvers.
 
 #![expect(clippy::mutable_key_type, reason = "a term's hash is of its id, not of its store")]
 
@@ -29,15 +29,16 @@ mod meaning;
 #[cfg(test)]
 mod mutants;
 mod output;
-mod pair;
 mod prove;
 mod prover;
 mod replay;
 mod report;
 mod roles;
 mod solve;
+mod tasks;
 mod term;
 mod typings;
+mod validate;
 
 pub use cli::main;
 pub use harness::test_rules;

@@ -23,16 +23,13 @@ pub fn check_licences(roles: &Roles<'_>) -> Result<(), Diagnostic> {
     };
     let floats = rule.source().filter_map(|(id, _)| Some((id, roles.inst(id)?)));
     let floats: Vec<_> = floats.filter(|it| counts(it.1)).collect();
-    if floats.is_empty() && !roles.closed {
+    if floats.is_empty() {
         return Ok(());
     }
     let common = floats.iter().map(|it| it.1.flags).reduce(|a, b| a & b).unwrap_or_default();
     let shapes = shapes(roles);
     let needed = reached_from(roles, rule.result);
-    let survives = |old: NodeId| match roles.closed {
-        true => (0..shapes.len()).any(|id| needed[id] && shapes[id] == shapes[old.0]),
-        false => needed[old.0],
-    };
+    let survives = |old: NodeId| needed[old.0];
     let lost = floats.iter().filter(|it| may_be_inexact(it.1.op) && !survives(it.0));
     let lost: Vec<_> = lost.map(|&(id, inst)| (id, inst.flags, reached_from(roles, id))).collect();
     // What is computed from a value already has that value's licences in it.
@@ -43,7 +40,7 @@ pub fn check_licences(roles: &Roles<'_>) -> Result<(), Diagnostic> {
         if id <= rule.root {
             let may_have_any = may_be_inexact(inst.op)
                 && !roles.edit(id, crate::roles::Side::Target).1.contains(Flags::LICENCES);
-            if let Some(rival) = rivals(id).next().filter(|_| may_have_any && !roles.closed) {
+            if let Some(rival) = rivals(id).next().filter(|_| may_have_any) {
                 let title = "reuses an instruction that may have a licence, such as `arcp`, which another lacks";
                 return Err(Diagnostic::new(title)
                     .at(rule[id].span.clone(), "this is kept")
@@ -68,7 +65,7 @@ pub fn check_licences(roles: &Roles<'_>) -> Result<(), Diagnostic> {
 }
 
 /// Whether a licence lets the operation give another number.
-fn may_be_inexact(op: Op) -> bool {
+pub fn may_be_inexact(op: Op) -> bool {
     op.flags().contains(Flags::FAST)
         && !matches!(op, Op::Select | Op::FNeg | Op::FAbs | Op::CopySign | Op::FCmp)
         && !matches!(

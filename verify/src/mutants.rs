@@ -155,7 +155,7 @@ fn is_wrong(roles: &Roles<'_>, typing: &Typing, undef: bool) -> Option<bool> {
 
 /// Compares the two at each small typing, and counts the sound ones and the wrong ones.
 fn compare(name: &str, rule: &Rule, counts: &mut [usize; 2]) {
-    let (roles, mut prover) = (Roles::new(rule, false), Prover::default());
+    let (roles, mut prover) = (Roles::new(rule), Prover::default());
     let is_plain = |typing: &Typing| {
         let leaves =
             rule.source().filter(|(_, it)| matches!(it.kind, NodeKind::Input | NodeKind::Symbol));

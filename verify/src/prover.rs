@@ -13,6 +13,7 @@ use crate::prove::{Stop, holds_at, prove};
 use crate::report::{Report, Verdict, summarise};
 use crate::roles::Roles;
 use crate::solve::Forms;
+use crate::validate::Memo;
 use crate::{explain, typings};
 
 /// Proves rules over their whole domains. It may be shared between threads. By default it keeps
@@ -26,6 +27,7 @@ pub struct Prover {
     pub(crate) all_widths: bool,
     pub(crate) z3_only: bool,
     pub(crate) forms: Forms,
+    pub(crate) memo: Memo,
 }
 
 impl Prover {
@@ -37,11 +39,10 @@ impl Prover {
     /// Proves each member of a rule's family.
     pub fn check(&self, written: &Written) -> Report {
         // The pool's threads have the large stacks.
-        rayon::scope(|_| self.check_as(written, false))
+        rayon::scope(|_| self.check_members(written))
     }
 
-    /// As [`Prover::check`]. A `closed` source is a whole function.
-    pub(crate) fn check_as(&self, written: &Written, closed: bool) -> Report {
+    fn check_members(&self, written: &Written) -> Report {
         let members = match &written.members {
             Ok(members) => members,
             Err(diagnostic) => return Report::failed(Verdict::Invalid, diagnostic.clone()),
@@ -49,7 +50,7 @@ impl Prover {
         // Members are alike, so after one fails, the others would mostly repeat its fault or stall.
         let first_failed = AtomicUsize::new(usize::MAX);
         let reports = members.par_iter().enumerate().filter_map(|(index, rule)| {
-            let report = (index < first_failed.load(Relaxed)).then(|| self.member(rule, closed))?;
+            let report = (index < first_failed.load(Relaxed)).then(|| self.member(rule))?;
             if report.diagnostic.is_some() {
                 first_failed.fetch_min(index, Relaxed);
             }
@@ -77,17 +78,16 @@ impl Prover {
     }
 
     /// Whether one member is proved.
-    pub(crate) fn holds(&self, rule: &Rule, closed: bool) -> bool {
-        prove(&Roles::new(rule, closed), self).is_ok()
+    pub(crate) fn holds(&self, rule: &Rule) -> bool {
+        prove(&Roles::new(rule), self).is_ok()
     }
 
-    fn member(&self, rule: &Rule, closed: bool) -> Report {
-        // A whole function is proved of less than a rule is, so it has a record of its own.
-        let key = rule.fingerprint() ^ u128::from(closed);
+    fn member(&self, rule: &Rule) -> Report {
+        let key = rule.fingerprint();
         if let Some(domain) = self.ledger.proof(key).filter(|_| !self.afresh) {
             return Report::proved(domain);
         }
-        let roles = Roles::new(rule, closed);
+        let roles = Roles::new(rule);
         match prove(&roles, self) {
             Ok(typings) => {
                 let domain = summarise(rule, &typings);
@@ -112,7 +112,7 @@ impl Prover {
             let (typings, is_whole) = typings::outside(rule);
             (tried, are_all) = (tried + typings.len(), are_all && is_whole);
             let at = |typing| typings::describe(rule, typing);
-            match holds_at(&Roles::new(rule, false), self, &typings) {
+            match holds_at(&Roles::new(rule), self, &typings) {
                 Err(Stop::Refuted(case, _)) => return format!("wrong at {}", at(&case.typing)),
                 Err(Stop::Unknown(typing, _)) => return format!("not settled at {}", at(&typing)),
                 _ => {}
@@ -150,7 +150,7 @@ impl Prover {
                         Diagnostic::new(title).at(span.clone(), "cannot justify a rewrite");
                     return Report::failed(Verdict::Invalid, diagnostic.note("help", help));
                 }
-                let holds = |changed: &Rule| self.holds(changed, roles.closed);
+                let holds = |changed: &Rule| self.holds(changed);
                 Report::failed(Verdict::Refuted, explain::refuted(roles, &case, &failure, &holds))
             }
         }

@@ -5,8 +5,10 @@ use std::fmt;
 
 use ops::{Kind, Type};
 use rules_dsl::rule::{Node, NodeKind, Rule, Shape, Typing};
-use rules_dsl::{Diagnostic, Source, Written};
+use rules_dsl::{Diagnostic, Source};
 use serde_json::json;
+
+use crate::tasks::Task;
 
 /// What is known of a rule, from the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,11 +63,11 @@ impl Report {
         Report { verdict, checked: String::new(), outside: None, diagnostic: Some(diagnostic) }
     }
 
-    pub(crate) fn json(&self, source: &Source, written: &Written) -> serde_json::Value {
+    pub(crate) fn json(&self, task: &Task<'_>, source: &Source) -> serde_json::Value {
         let mut object = json!({
-            "name": written.name,
-            "file": source.name,
-            "line": written.line,
+            "name": task.name(),
+            "file": task.place().0,
+            "line": task.place().1,
             "verdict": self.verdict.to_string(),
         });
         let Some(diagnostic) = &self.diagnostic else {
@@ -79,7 +81,7 @@ impl Report {
         object["message"] = json!(diagnostic.render(source));
         for (key, text) in &diagnostic.notes {
             match key.as_str() {
-                "input" | "match" | "source" | "target" => {
+                "input" | "path" | "match" | "source" | "target" => {
                     object["counterexample"][key] = json!(text.trim())
                 }
                 _ => object[key] = json!(text),

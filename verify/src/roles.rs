@@ -13,8 +13,6 @@ pub enum Side {
 /// A rule, and what follows from its shape alone. The vectors are by node.
 pub struct Roles<'r> {
     pub rule: &'r Rule,
-    /// Whether the source is a whole function: it has only the flags written, and no other users.
-    pub closed: bool,
     /// Source nodes that do not outlive the rewrite, so that their choices are the source's to make.
     dies: Vec<bool>,
     /// Source nodes whose being poison may do harm. For any other, a further flag only makes the
@@ -23,7 +21,7 @@ pub struct Roles<'r> {
 }
 
 impl<'r> Roles<'r> {
-    pub fn new(rule: &'r Rule, closed: bool) -> Roles<'r> {
+    pub fn new(rule: &'r Rule) -> Roles<'r> {
         let count = rule.nodes.len();
         let mut reused = vec![false; count];
         reused[rule.result.0] = true;
@@ -31,14 +29,14 @@ impl<'r> Roles<'r> {
 
         let (mut dies, mut has_live_user) = (vec![false; count], vec![false; count]);
         for (id, node) in rule.source().rev() {
-            let alone = closed || rule.pre.iter().any(|it| it.expr.kind == ExprKind::OneUse(id));
+            let alone = rule.pre.iter().any(|it| it.expr.kind == ExprKind::OneUse(id));
             dies[id.0] = id == rule.root || alone && !reused[id.0] && !has_live_user[id.0];
             for operand in node.kind.operands() {
                 has_live_user[operand.0] |= !dies[id.0];
             }
         }
 
-        let mut roles = Roles { rule, closed, dies, exposed: vec![] };
+        let mut roles = Roles { rule, dies, exposed: vec![] };
         let mut exposed = reused;
         for (id, _) in rule.source() {
             exposed[id.0] |= roles.is_shared(id) && roles.is_freeze(id);
@@ -72,7 +70,7 @@ impl<'r> Roles<'r> {
 
     /// The flags that a source instruction may have, though the rule does not say so.
     pub fn unwritten_flags(&self, id: NodeId) -> Flags {
-        self.inst(id).filter(|_| !self.closed).map_or(Flags::NONE, |it| it.op.flags() - it.flags)
+        self.inst(id).map_or(Flags::NONE, |it| it.op.flags() - it.flags)
     }
 
     /// Those of them that a proof must consider.

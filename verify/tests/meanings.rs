@@ -48,11 +48,11 @@ fn assert_rules(cases: &[(&str, Verdict)]) {
 fn wrong_pairs_do_not_pass() {
     let cases = [
         ("mul_fix", 1, "undefined behaviour"),
-        ("two_objects", 1, "a value that the source cannot"),
+        ("two_objects", 1, "differs from the source's"),
         ("splat_of_undef", 1, "reads a repeated lane anew"),
-        ("contract", 2, "sets `contract`"),
-        ("group_noreturn", 2, "`noreturn` here"),
-        ("denormal_fpenv", 2, "`denormal_fpenv` here"),
+        ("contract", 2, "leave (`contract`)"),
+        ("group_noreturn", 1, "undefined behaviour"),
+        ("denormal_fpenv", 2, "`denormal_fpenv("),
     ];
     for (name, code, words) in cases {
         assert_says(
@@ -97,7 +97,7 @@ fn the_object_of_an_integer_depends_on_its_address_alone() {
     let offset = "%p = inttoptr i64 %x to ptr; %r = getelementptr i8, ptr %p, i64 1";
     let same = "%s = xor i64 %x, %y; %t = xor i64 %s, %y; %r = inttoptr i64 %t to ptr";
     assert_says(&pair("ptr", "i64 %x, i64 %y", same, cast), 0, "1 proved");
-    assert_says(&pair("ptr", "i64 %x", sum, offset), 1, "another object");
+    assert_says(&pair("ptr", "i64 %x", sum, offset), 3, "only a provenance");
 }
 
 #[test]
@@ -173,20 +173,10 @@ fn what_is_not_understood_is_refused_by_name() {
         ),
         ("@tgt(i8 %x)", "@tgt(i8 %x) prologue i8 1", "", "prologue"),
         ("@tgt(i8 %x)", "@tgt(i8 signext %x)", "", "signext"),
-        ("@tgt(i8 %x)", "@tgt(i8 %x, ...)", "", "..."),
+        ("@tgt(i8 %x)", "@tgt(i8 %x, ...)", "", "different arguments"),
         ("define i8 @tgt", "define x86_intrcc i8 @tgt", "", "x86_intrcc"),
         ("define i8 @tgt", "define noalias i8 @tgt", "", "noalias"),
-        ("call i8", "call fastcc i8", "", "fastcc"),
-        ("call i8", "musttail call i8", "", "musttail"),
-        ("i8(i8 %x)", "i8(i8 returned %x)", "", "returned"),
-        ("i8(i8 %x)", "i8(i8 %x) #1", "attributes #1 = { noreturn }", "noreturn"),
-        ("i8(i8 %x)", "i8(i8 %x) [ \"deopt\"() ]", "", "deopt"),
-        ("i8(i8 %x)", "i8(i8 %x), !dbg !0, !noundef !0", "", "!noundef"),
         ("ret i8 %r", "ret i8 %r, !novel !0", "", "!novel"),
-        ("i8(i8)", "i8(i8) #1", "attributes #1 = { noreturn }", "noreturn"),
-        ("declare i8", "declare range(i8 0, 2) i8", "", "range"),
-        ("declare i8", "declare noundef i8", "", "noundef"),
-        ("", "", "module asm \"nop\"", "module asm"),
         ("", "", "target datalayout = \"e-pu1:64:64\"", "pu1"),
         ("", "", "!llvm.module.flags = !{!1}\n!1 = !{i32 1, !\"ftz\", i32 1}", "ftz"),
     ];
@@ -194,7 +184,17 @@ fn what_is_not_understood_is_refused_by_name() {
     for (old, new, more, name) in cases {
         let (code, text) = run(&["-"], &(plain.replace(old, new) + more));
         let is_named = text.lines().any(|it| it.starts_with("error") && it.contains(name));
-        assert!(code == 2 && is_named, "{new} {more}\n{text}");
+        assert!(code >= 2 && is_named, "{new} {more}\n{text}");
+    }
+    let dressed = [
+        call.replace("call", "call fastcc"),
+        call.replace("call", "musttail call"),
+        call.replace("i8 %x", "i8 returned %x"),
+        format!("{call} noreturn"),
+        format!("{call} [ \"deopt\"() ]"),
+    ];
+    for target in dressed {
+        assert_says(&pair("i8", "i8 %x", call, &target), 3, "not with these attributes");
     }
 }
 
@@ -218,7 +218,7 @@ fn the_promises_of_results_and_calls_are_kept() {
         assert_says(&plain.replace("i8 @tgt", &format!("{attribute} i8 @tgt")), code, "");
     }
     let steps = |flags| format!("%r = getelementptr {flags} [1 x i8], ptr %p, i64 9, i64 -9");
-    assert_says(&pair("ptr", "ptr %p", &steps(""), &steps("inbounds")), 2, "several steps");
+    assert_says(&pair("ptr", "ptr %p", &steps(""), &steps("inbounds")), 1, "is poison");
 }
 
 #[test]

@@ -73,6 +73,7 @@ pub struct Draft {
     body: String,
     outside: Vec<String>,
     names: u32,
+    is_big_endian: bool,
 }
 
 impl Draft {
@@ -84,6 +85,7 @@ impl Draft {
             palette: Vec::new(),
             lanes: Lanes::SCALAR,
             pointer_width: 64,
+            is_big_endian: false,
             pool: Vec::new(),
             block: 0,
             parameters: Vec::new(),
@@ -223,6 +225,7 @@ impl Draft {
     pub fn instruction(&mut self, what: impl Into<Operation>, ty: Type, operands: &[Val]) -> Val {
         let Operation { op, pred, flags } = what.into();
         let (first, all) = (&operands[0], List(operands));
+        self.is_big_endian |= op == Op::BitCastBig;
         let keyword = match op.spelling() {
             Spelling::Instruction(keyword) => keyword,
             Spelling::Intrinsic(_) => return self.intrinsic(op.with(flags), ty, operands),
@@ -280,8 +283,9 @@ impl Draft {
     /// The module, once the function returns `result`.
     pub fn finish(self, result: &Val) -> String {
         let (width, parameters) = (self.pointer_width, List(&self.parameters));
+        let order = if self.is_big_endian { 'E' } else { 'e' };
         format!(
-            "target datalayout = \"e-p:{width}:{width}-n8:16:32:64\"\n{}\n\
+            "target datalayout = \"{order}-p:{width}:{width}-n8:16:32:64\"\n{}\n\
              define {} @f({parameters}) {{\nb0:\n{}  ret {result}\n}}\n",
             self.outside.join("\n"),
             result.ty,

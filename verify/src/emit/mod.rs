@@ -5,27 +5,35 @@ mod llvm;
 
 use std::fmt::Write as _;
 
+use rules_dsl::Diagnostic;
 use rules_dsl::rule::{Rule, Typing};
-use rules_dsl::{Diagnostic, Written};
 use verify_options::Form;
 
 use crate::encode::encode;
-use crate::files::File;
 use crate::prove::{Stop, prove};
 use crate::roles::Roles;
 use crate::solve::{Answer, Solver};
+use crate::tasks::Task;
 use crate::term::Terms;
 use crate::term::smtlib::{self, Style};
 use crate::{Prover, Verdict, output, typings};
 
 /// Prints the rules. The result is `Invalid` if one cannot be written.
-pub fn print(form: Form, rules: &[(&File, &Written)], prover: &Prover) -> Verdict {
+pub fn print(form: Form, tasks: &[Task<'_>], prover: &Prover) -> Verdict {
+    let rule = |task: &Task<'_>| matches!(task, Task::Rule(..));
+    if !tasks.iter().all(rule) {
+        output::report("error: `--emit` takes rules, and not pairs of functions");
+        return Verdict::Invalid;
+    }
+    let rules = tasks.iter().filter_map(|it| {
+        if let Task::Rule(source, rule) = *it { Some((source, rule)) } else { None }
+    });
     let (mut text, mut worst, mut module) =
         (String::new(), Verdict::Proved, llvm::Module::default());
-    let count: usize = rules.iter().flat_map(|it| &it.1.members).map(Vec::len).sum();
-    for &(file, written) in rules {
+    let count: usize = rules.clone().flat_map(|it| &it.1.members).map(Vec::len).sum();
+    for (source, written) in rules {
         let mut member = |rule: &Rule| {
-            let roles = Roles::new(rule, file.closed);
+            let roles = Roles::new(rule);
             let title = format!("; {:?} {}", written.name, rule.member.escape_debug());
             let emitted = match form {
                 Form::Smt2 => queries(&roles, title.trim_end()),
@@ -41,7 +49,7 @@ pub fn print(form: Form, rules: &[(&File, &Written)], prover: &Prover) -> Verdic
         if let Err(diagnostic) =
             members.and_then(|members| members.iter().try_for_each(&mut member))
         {
-            output::report(diagnostic.render(&file.source));
+            output::report(diagnostic.render(source));
             worst = Verdict::Invalid;
         }
     }

@@ -20,6 +20,7 @@ pub enum Origin {
 }
 
 /// A choice that the source makes, knowing all else.
+#[derive(Clone)]
 pub struct OwnChoice<'t> {
     pub var: Term<'t>,
     /// Terms that may well be what it should choose, the likeliest first. There is at least one.
@@ -65,6 +66,11 @@ impl<'t> Choices<'t> {
         *self.readings.entry(dispute).or_insert_with(|| self.terms.var(width))
     }
 
+    /// The disputes that have come up, each with the index of its reading.
+    pub fn readings(&self) -> impl Iterator<Item = (Dispute, Term<'t>)> {
+        self.readings.iter().map(|(&dispute, &index)| (dispute, index))
+    }
+
     pub fn reading_if_asked(&self, dispute: Dispute) -> Option<Term<'t>> {
         self.readings.get(&dispute).copied()
     }
@@ -104,7 +110,7 @@ impl<'t> Choices<'t> {
     }
 
     /// The source's choices, and the arbitrary values that are not the source's.
-    pub fn finish(self) -> (Vec<OwnChoice<'t>>, Vec<Term<'t>>) {
+    pub fn finish(&self) -> (Vec<OwnChoice<'t>>, Vec<Term<'t>>) {
         let others = |origin| {
             let alike = self.made.iter().filter(move |it| (it.0, it.1) == (Side::Target, origin));
             alike.map(|it| it.2)

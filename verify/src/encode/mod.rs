@@ -12,7 +12,7 @@ use ops::{Fact, Flags, Op, Type};
 use rules_dsl::rule::{Inst, NodeId, NodeKind, Typing};
 use rustc_hash::FxHashMap;
 
-pub use choices::OwnChoice;
+pub use choices::{Choices, Origin, OwnChoice};
 pub use constant::{Asked, Question};
 
 use crate::meaning::{
@@ -20,7 +20,6 @@ use crate::meaning::{
 };
 use crate::roles::{Roles, Side};
 use crate::term::{Term, Terms};
-use choices::{Choices, Origin};
 
 /// The most reads of values that one formula may take. With undef they can double at each step.
 const MAX_READS: usize = 20_000;

@@ -65,7 +65,7 @@ pub fn from_case(rule: &Rule, case: &Case) -> Option<Example> {
 
 /// Examples at small typings, with about `tries` sets of constants tried at each.
 pub fn collect(rule: &Rule, tries: usize, prover: &Prover) -> Vec<(Example, Label)> {
-    let roles = Roles::new(rule, false);
+    let roles = Roles::new(rule);
     let small = typings::narrow(rule, 8, 16);
     let tries = tries * 8 / small.len().max(8);
     small.iter().flat_map(|typing| at(&roles, typing, tries, prover).unwrap_or_default()).collect()

@@ -17,7 +17,7 @@ const MAX_GUESSES: usize = 40;
 
 /// The most general of a few rules that is proved, and has the pair as an instance.
 pub fn rule(name: &str, pair: &Rule, prover: &Prover) -> Option<(Vec<String>, Draft)> {
-    let roles = Roles::new(pair, true);
+    let roles = Roles::new(pair);
     let typing = typings::inside(pair).0.into_iter().next()?;
     let pair = Pair { name, roles, typing };
     let mut all = pair.constants(false);

@@ -57,7 +57,7 @@ fn without_clause(draft: &Draft, index: usize) -> Option<(String, Draft)> {
 /// The flag outright, or else kept from as few of the source's instructions as will do.
 fn with_flag(draft: &Draft, id: NodeId, flag: Flags, prover: &Prover) -> Option<(String, Draft)> {
     let rule = &draft.members[0];
-    let roles = Roles::new(rule, false);
+    let roles = Roles::new(rule);
     let (node, inst) = (rule.nodes.get(id.0)?, roles.inst(id)?);
     let is_float = rule.types.scalars[node.ty.scalar.0].floats != 0;
     let has = inst.flags.contains(flag) || inst.kept.iter().any(|kept| kept.0.contains(flag));

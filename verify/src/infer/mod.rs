@@ -1,5 +1,6 @@
 //! `peep infer`. A proposal is the text of a rule, and is shown only once that text is proved.
 
+mod example;
 mod examples;
 mod generalise;
 mod grammar;
@@ -7,10 +8,12 @@ mod improve;
 mod learn;
 mod precondition;
 
+use std::time::Duration;
+
 use rules_dsl::rule::Rule;
 use rules_dsl::{Source, Written, load};
 
-use crate::files::File;
+use crate::tasks::Task;
 use crate::{Prover, Verdict, output};
 
 /// The text of one well-formed rule, and its members, whose spans are in that text.
@@ -27,7 +30,7 @@ impl Draft {
     }
 
     fn holds(&self, prover: &Prover) -> bool {
-        self.members.iter().all(|rule| prover.holds(rule, false))
+        self.members.iter().all(|rule| prover.holds(rule))
     }
 
     /// The rule with another `Pre:` line, after any that it has.
@@ -41,14 +44,18 @@ impl Draft {
 }
 
 /// Prints a proposal for each rule. The result is the worst verdict on one that is left unproved.
-pub fn print(rules: &[(&File, &Written)], prover: &Prover) -> Verdict {
-    let propose = |&(file, written): &(&File, &Written)| {
-        let report = prover.check_as(written, file.closed);
-        let draft = || Draft::new(file.source.text[written.span.clone()].to_owned());
-        let proposal = match (report.verdict, &written.members) {
-            (Verdict::Proved, Ok(members)) if file.closed => generalise::rule(&written.name, &members[0], prover),
-            (Verdict::Proved, _) => draft().map(|it| improve::rule(it, prover)),
-            (Verdict::Refuted, _) if !file.closed => draft().and_then(|draft| {
+pub fn print(tasks: &[Task<'_>], prover: &Prover, time: Duration) -> Verdict {
+    let propose = |task: &Task<'_>| {
+        let (report, source) = task.report(prover, time);
+        let draft = || match task {
+            Task::Rule(_, written) => Draft::new(source.text[written.span.clone()].to_owned()),
+            Task::Pair(job) => Draft::new(example::text(job.functions().ok()?.each_ref())?),
+        };
+        let is_rule = matches!(task, Task::Rule(..));
+        let proposal = match report.verdict {
+            Verdict::Proved if !is_rule => draft().and_then(|it| generalise::rule(task.name(), &it.members[0], prover)),
+            Verdict::Proved => draft().map(|it| improve::rule(it, prover)),
+            Verdict::Refuted if is_rule => draft().and_then(|draft| {
                 let found = precondition::find(&draft, None, prover)?;
                 let note = match found.is_weakest {
                     true => "It admits every set of constants tried for which the rule is right and does something.",
@@ -60,21 +67,21 @@ pub fn print(rules: &[(&File, &Written)], prover: &Prover) -> Verdict {
         };
         let Some((notes, draft)) = proposal else {
             if let Some(diagnostic) = &report.diagnostic {
-                output::report(diagnostic.render(&file.source));
+                output::report(diagnostic.render(source));
             }
             let (what, verdict) = match report.verdict {
-                Verdict::Refuted if !file.closed => {
+                Verdict::Refuted if is_rule => {
                     ("precondition over the constants", Verdict::Refuted)
                 }
                 Verdict::Proved => ("rule", Verdict::Unknown),
                 verdict => return verdict,
             };
-            output::report(format_args!("error: no {what} was found for `{}`\n", written.name));
+            output::report(format_args!("error: no {what} was found for `{}`\n", task.name()));
             return verdict;
         };
         let notes: String = notes.iter().map(|note| format!("; {note}\n")).collect();
         output::print(format_args!("{notes}{}\n\n", draft.text.trim_end()));
         Verdict::Proved
     };
-    rules.iter().map(propose).max().unwrap_or(Verdict::Proved)
+    tasks.iter().map(propose).max().unwrap_or(Verdict::Proved)
 }

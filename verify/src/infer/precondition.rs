@@ -25,7 +25,7 @@ pub struct Found {
 /// The rule with a precondition that makes it right, and that admits `required`.
 pub fn find(draft: &Draft, required: Option<&Example>, prover: &Prover) -> Option<Found> {
     let start = Instant::now();
-    let member = draft.members.iter().position(|rule| !prover.holds(rule, false))?;
+    let member = draft.members.iter().position(|rule| !prover.holds(rule))?;
     let leaves = examples::leaves(&draft.members[member]);
     let mut labelled: Vec<_> = required.map(|it| (it.clone(), Label::Right)).into_iter().collect();
     let mut collected = examples::collect(&draft.members[member], 4096, prover);
@@ -87,7 +87,7 @@ fn fault(draft: &Draft, prover: &Prover) -> Result<Option<Example>, ()> {
         let (smallest, rest) = all.split_at(all.len().min(SMALLEST));
         let others = rest.iter().rev().step_by(rest.len().div_ceil(OTHERS).max(1)).rev();
         let sample: Vec<_> = smallest.iter().chain(others).cloned().collect();
-        match holds_at(&Roles::new(rule, false), prover, &sample) {
+        match holds_at(&Roles::new(rule), prover, &sample) {
             Ok(()) => {}
             Err(Stop::Refuted(case, _)) => {
                 return examples::from_case(rule, &case).map(Some).ok_or(());

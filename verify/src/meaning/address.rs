@@ -37,7 +37,7 @@ impl<'t> Objects<'t> {
         provenance
     }
 
-    fn bounds(&mut self, provenance: Term<'t>, width: u32) -> (Term<'t>, Term<'t>) {
+    pub fn bounds(&mut self, provenance: Term<'t>, width: u32) -> (Term<'t>, Term<'t>) {
         if let Some(&[_, start, end]) = self
             .extents
             .iter()

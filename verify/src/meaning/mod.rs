@@ -16,7 +16,7 @@ use ops::{Choice, Flags, Kind, Op, Type};
 
 pub use address::{Objects, PROVENANCE_BITS, address};
 pub use disputes::Dispute;
-pub use format::number;
+pub use format::{classes, number};
 pub use integer::leading_zeros;
 pub use lanes::look_up;
 pub use qualifiers::{FlagTerms, PredTerm};

@@ -9,9 +9,7 @@ use std::collections::BTreeSet;
 use ops::{Operation, Value};
 use rules_dsl::rule::{NodeId, NodeKind};
 
-#[cfg(test)]
-pub use case::lane_from_term;
-pub use case::{Case, Query};
+pub use case::{Case, Query, lane_from_term};
 pub use machine::Tape;
 
 use crate::meaning::Dispute;

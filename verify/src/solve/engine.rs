@@ -1,5 +1,7 @@
 //! The ways of deciding a query.
 
+use std::time::Instant;
+
 use super::{Answer, diagram, lemmas};
 use crate::term::Term;
 
@@ -22,9 +24,21 @@ pub enum Engine {
 }
 
 impl Engine {
+    #[cfg(test)]
+    pub fn run(self, query: Term<'_>, forall: &[Term<'_>], effort: u32, seed: u32) -> Answer {
+        self.run_until(query, forall, effort, seed, None)
+    }
+
     /// `effort` is in steps, or in units of Z3's `rlimit`. Neither depends on the machine's load.
     /// The variables in `forall` are universally quantified.
-    pub fn run(self, query: Term<'_>, forall: &[Term<'_>], effort: u32, seed: u32) -> Answer {
+    pub fn run_until(
+        self,
+        query: Term<'_>,
+        forall: &[Term<'_>],
+        effort: u32,
+        seed: u32,
+        deadline: Option<Instant>,
+    ) -> Answer {
         let answer = match self {
             Engine::Diagrams => {
                 let bits = match effort {
@@ -36,8 +50,10 @@ impl Engine {
                 diagram::decide(query, effort.into(), bits)
             }
             Engine::Lemmas => diagram::decide(lemmas::strengthen(query), effort.into(), 0),
-            Engine::Opaque => super::z3::run(self, lemmas::strengthen(query), forall, effort, seed),
-            _ => super::z3::run(self, query, forall, effort, seed),
+            Engine::Opaque => {
+                super::z3::run(self, lemmas::strengthen(query), forall, effort, seed, deadline)
+            }
+            _ => super::z3::run(self, query, forall, effort, seed, deadline),
         };
         match answer {
             Answer::Sat(model) if forall.is_empty() && !model.holds(query) => Answer::Unknown,

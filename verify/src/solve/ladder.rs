@@ -1,5 +1,7 @@
 //! Which engines are tried on a query, in which order, and how hard.
 
+use std::time::Instant;
+
 use rustc_hash::FxHashSet;
 
 use super::{Answer, Engine, any_width, diagram, search};
@@ -62,9 +64,30 @@ const RUNGS: [(Rung, u32); 31] = [
     (At(Engine::Diagrams), 60_000_000),
 ];
 
+/// How hard a query is tried.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// How many of the rungs may be climbed.
+    pub rungs: usize,
+    pub deadline: Option<Instant>,
+    /// Whether like queries follow at other widths, so that it pays to settle them all at once.
+    pub has_other_widths: bool,
+}
+
+impl Limits {
+    pub const NONE: Limits = Limits { rungs: RUNGS.len(), deadline: None, has_other_widths: true };
+    /// The rungs that take at most about a tenth of a second each.
+    pub const SHORT: usize = FIRST_LONG + 1;
+
+    pub fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}
+
 /// What has been learnt of the engines from earlier queries of the same rule.
 pub struct Ladder<'p> {
     prover: &'p Prover,
+    pub limits: Limits,
     patience: usize,
     failed_forms: FxHashSet<u64>,
     /// The rung that settled the last hard query, which is likely to settle the next.
@@ -72,8 +95,14 @@ pub struct Ladder<'p> {
 }
 
 impl<'p> Ladder<'p> {
-    pub fn new(prover: &'p Prover) -> Ladder<'p> {
-        Ladder { prover, patience: PATIENCE, failed_forms: FxHashSet::default(), favourite: None }
+    pub fn new(prover: &'p Prover, limits: Limits) -> Ladder<'p> {
+        Ladder {
+            prover,
+            limits,
+            patience: PATIENCE,
+            failed_forms: FxHashSet::default(),
+            favourite: None,
+        }
     }
 
     pub fn climb(&mut self, query: Term<'_>) -> Answer {
@@ -92,6 +121,9 @@ impl<'p> Ladder<'p> {
         }
         let mut untested = !z3_only;
         for rung in self.order(query) {
+            if self.limits.is_late() {
+                break;
+            }
             let is_dear = rung >= FIRST_DEAR
                 && (Some(rung) != self.favourite
                     || !matches!(RUNGS[rung].0, AnyWidth | At(Engine::Lemmas | Engine::Diagrams)));
@@ -128,6 +160,7 @@ impl<'p> Ladder<'p> {
             At(Engine::Integers) => is_costly && !has_floats,
             At(Engine::Bits) => true,
             _ if self.prover.z3_only => false,
+            AnyWidth if !self.limits.has_other_widths => is_general && is_costly,
             // What only picks bits apart takes a short try, or else is better taken as bits.
             AnyWidth => {
                 is_general && (is_costly || shifts || !has_gates || RUNGS[rung].1 <= 100_000)
@@ -135,7 +168,7 @@ impl<'p> Ladder<'p> {
             At(Engine::Functions | Engine::Opaque | Engine::Lemmas) => is_costly,
             At(_) => true,
         };
-        let mut order: Vec<_> = (0..RUNGS.len()).filter(suits).collect();
+        let mut order: Vec<_> = (0..self.limits.rungs).filter(suits).collect();
         let is_narrow = is_narrow(query);
         order.sort_by_key(|&rung| match RUNGS[rung] {
             // A narrow query has a form of its own, and is small as bits.
@@ -161,7 +194,7 @@ impl<'p> Ladder<'p> {
                 Answer::Unknown
             }
             At(engine) if self.patience > 0 || rung < FIRST_DEAR => {
-                let answer = engine.run(query, &[], effort, seed);
+                let answer = engine.run_until(query, &[], effort, seed, self.limits.deadline);
                 self.patience -=
                     usize::from(matches!(answer, Answer::Unknown) && rung >= FIRST_DEAR);
                 answer

@@ -15,6 +15,7 @@ mod z3;
 
 pub use any_width::Forms;
 pub use engine::Engine;
+pub use ladder::Limits;
 pub use quantified::counterexample;
 use units::with_units;
 
@@ -45,7 +46,11 @@ pub struct Solver<'c> {
 
 impl<'c> Solver<'c> {
     pub fn new(prover: &'c Prover) -> Solver<'c> {
-        Solver { z3_only: prover.z3_only, only_tests: false, ladder: Ladder::new(prover) }
+        Solver::within(prover, Limits::NONE)
+    }
+
+    pub fn within(prover: &'c Prover, limits: Limits) -> Solver<'c> {
+        Solver { z3_only: prover.z3_only, only_tests: false, ladder: Ladder::new(prover, limits) }
     }
 
     pub fn check(&mut self, query: Term<'_>) -> Answer {

@@ -32,6 +32,9 @@ pub fn counterexample<'t>(
     let mut way: Vec<_> = own.iter().map(|choice| choice.hints[0]).collect();
     let mut query = applies;
     for round in 0..MAX_ROUNDS {
+        if round > 0 && solver.ladder.limits.is_late() {
+            break;
+        }
         query &= wrong.replace(vars.iter().copied().zip(way));
         let mut model = match solver.check(query) {
             Answer::Sat(model) => model,
@@ -44,7 +47,13 @@ pub fn counterexample<'t>(
             Err(_) => return Answer::Unknown,
         };
         if round == PATIENCE && vars.iter().any(|var| var.width() > 3) {
-            match Engine::Default.run(applies & wrong, &vars, 1_000_000, 0) {
+            match Engine::Default.run_until(
+                applies & wrong,
+                &vars,
+                1_000_000,
+                0,
+                solver.ladder.limits.deadline,
+            ) {
                 Answer::Unknown => {}
                 answer => return answer,
             }

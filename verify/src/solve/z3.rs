@@ -1,5 +1,7 @@
 //! Putting a query to Z3.
 
+use std::time::Instant;
+
 use z3::ast::{BV, Bool, Int};
 use z3::{Params, SatResult, Solver, Tactic};
 
@@ -16,7 +18,22 @@ const ON_INTEGERS: [&str; 3] = ["propagate-values", "solve-eqs", "smt"];
 const FRESH_FROM: u32 = 15;
 
 /// The solver's answer. A model may be one of a weaker formula.
-pub fn run(engine: Engine, query: Term<'_>, forall: &[Term<'_>], effort: u32, seed: u32) -> Answer {
+pub fn run(
+    engine: Engine,
+    query: Term<'_>,
+    forall: &[Term<'_>],
+    effort: u32,
+    seed: u32,
+    deadline: Option<Instant>,
+) -> Answer {
+    // The circuit for a remainder doubles with each bit of exponent, and is built before any limit binds.
+    let most = if deadline.is_some() { 16 } else { 64 };
+    let is_endless =
+        |part: &Term<'_>| part.kind() == Kind::Float(ops::Op::FRem) && part.width() > most;
+    if !matches!(engine, Engine::Functions | Engine::Opaque) && query.parts().iter().any(is_endless)
+    {
+        return Answer::Unknown;
+    }
     let has_floats = query.parts().iter().any(|part| matches!(part.kind(), Kind::Float(_)));
     let text = match engine {
         Engine::Integers => integers::write(query, integers::is_signed(query)),
@@ -29,6 +46,8 @@ pub fn run(engine: Engine, query: Term<'_>, forall: &[Term<'_>], effort: u32, se
     let names: Vec<_> =
         vars.iter().map(|var| (format!("v{}", var.variable().unwrap_or(0)), var.width())).collect();
     let timeout = if forall.is_empty() { TIMEOUT } else { TIMEOUT / 30 };
+    let left = deadline.map(|it| it.saturating_duration_since(Instant::now()).as_millis());
+    let timeout = left.map_or(timeout, |left| left.clamp(1, timeout.into()) as u32);
     let solve = || {
         let solver = match engine {
             Engine::Bits if has_floats => {

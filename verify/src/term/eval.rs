@@ -3,7 +3,7 @@
 use ops::{Const, Fact, Flags, Op, Type, mask};
 use rustc_hash::FxHashMap;
 
-use super::{Kind, Term, float_type};
+use super::{Kind, Term, Terms, float_type};
 
 /// A value for each variable. Those past its end are 0.
 #[derive(Clone, Debug, Default)]
@@ -31,8 +31,30 @@ impl Model {
         }
     }
 
+    /// The value of every term that has been made.
+    pub fn valuation(&self, terms: &Terms) -> Valuation {
+        let (nodes, mut values) = (terms.nodes.borrow(), Vec::new());
+        for node in nodes.iter() {
+            let args = node.args.map(|id| values.get(id as usize).copied().unwrap_or(0));
+            values.push(match node.kind {
+                Kind::Var(index) => self.get(index),
+                kind => compute(kind, node.width, nodes[node.args[0] as usize].width, args),
+            });
+        }
+        Valuation(values)
+    }
+
     pub fn holds(&self, condition: Term<'_>) -> bool {
         self.eval(condition) != 0
+    }
+}
+
+/// The values of terms in one model.
+pub struct Valuation(Vec<u128>);
+
+impl Valuation {
+    pub fn of(&self, term: Term<'_>) -> u128 {
+        self.0[term.id as usize]
     }
 }
 

@@ -12,11 +12,12 @@ mod simplify;
 pub mod smtlib;
 
 use std::cell::RefCell;
+use std::hash::Hash;
 
 use ops::{Op, Type, mask};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use eval::{Model, Program};
+pub use eval::{Model, Program, Valuation};
 
 /// The width of a float that is a `bfloat` and then a bit that is ignored, and is 0 in a result.
 pub const PADDED_BFLOAT: u32 = 17;
@@ -127,6 +128,10 @@ impl Terms {
         var
     }
 
+    pub fn count(&self) -> usize {
+        self.nodes.borrow().len()
+    }
+
     pub fn variable_count(&self) -> usize {
         self.variables.borrow().len()
     }
@@ -155,7 +160,7 @@ impl PartialEq for Term<'_> {
 
 impl Eq for Term<'_> {}
 
-impl std::hash::Hash for Term<'_> {
+impl Hash for Term<'_> {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         self.id.hash(state);
     }
@@ -202,14 +207,33 @@ impl<'t> Term<'t> {
 
     /// This term and all beneath it, operands first.
     pub fn parts(self) -> Vec<Term<'t>> {
-        let mut seen = FxHashSet::from_iter([self]);
-        let (mut parts, mut next) = (vec![self], 0);
+        Term::all_parts([self])
+    }
+
+    /// These terms and all beneath them, operands first.
+    pub fn all_parts(roots: impl IntoIterator<Item = Term<'t>>) -> Vec<Term<'t>> {
+        let mut seen = FxHashSet::default();
+        let (mut parts, mut next): (Vec<_>, _) =
+            (roots.into_iter().filter(|&it| seen.insert(it)).collect(), 0);
         while let Some(&part) = parts.get(next) {
             parts.extend(part.args().filter(|&arg| seen.insert(arg)));
             next += 1;
         }
         parts.sort_unstable_by_key(|part| part.id);
         parts
+    }
+
+    /// A hash of these terms that does not depend on which variables they have, or on their store.
+    pub fn fingerprint(roots: &[Term<'t>]) -> u128 {
+        let parts = Term::all_parts(roots.iter().copied());
+        let place = |term: Term<'t>| parts.partition_point(|it| it.id < term.id);
+        let mut hash = xxhash_rust::xxh3::Xxh3::new();
+        for part in &parts {
+            (part.variable().is_none().then(|| part.kind()), part.width()).hash(&mut hash);
+            part.args().for_each(|arg| place(arg).hash(&mut hash));
+        }
+        roots.iter().map(|&root| place(root)).collect::<Vec<_>>().hash(&mut hash);
+        hash.digest128()
     }
 
     pub fn variables(self) -> Vec<Term<'t>> {

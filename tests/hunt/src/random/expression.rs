@@ -139,7 +139,7 @@ impl Author<'_> {
                     field.clone()
                 }
                 Slot::Immediate(_) if op == Op::IsFpClass => {
-                    Val::int(Type::int(32), rng.u128(..1024))
+                    Val::int(Type::int(32), rng.i128(0..1024))
                 }
                 Slot::Immediate(width) => {
                     Val::int(Type::int(width), rng.u32(..t.width().max(2)).into())

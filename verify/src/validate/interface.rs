@@ -1,0 +1,203 @@
+//! What two functions must have in common before their bodies are compared.
+
+use ops::{Flags, Op};
+
+use super::ir::{Cause, Flow, Function, Inst, Kind, Obstacle, Promises, Renaming, Result, Value};
+use crate::licences::may_be_inexact;
+use crate::roles::Side;
+
+fn fail<T>(cause: Cause, target: &Function<'_>, title: impl Into<String>) -> Result<T> {
+    Err(Obstacle::new(cause, target.name.clone(), title).on(Side::Target))
+}
+
+/// Fails unless both are called in the same way, and run in the same setting.
+pub fn check_calling([source, target]: [&Function<'_>; 2]) -> Result<()> {
+    let (old, new) = (&source.signature, &target.signature);
+    if !old.parameters.iter().map(|it| &it.0).eq(new.parameters.iter().map(|it| &it.0))
+        || old.variadic != new.variadic
+    {
+        return fail(Cause::Refused, target, "the source and the target take different arguments");
+    }
+    if old.result.0 != new.result.0 {
+        return fail(Cause::Refused, target, "the source and the target return different types");
+    }
+    if source.module.layout != target.module.layout {
+        return fail(Cause::Refused, target, "the two modules have different data layouts");
+    }
+    let unwinds = target
+        .blocks
+        .iter()
+        .any(|it| matches!(it.terminator().kind, Kind::Call(_) | Kind::Effect(_)));
+    let [old, new] = [old, new].map(|signature| {
+        let values = std::iter::once(&signature.result).chain(&signature.parameters).enumerate();
+        let settings = signature
+            .attributes
+            .iter()
+            .filter(|it| it.is_setting() && (unwinds || it.name != "personality"))
+            .map(|it| (0, &it.text));
+        values
+            .flat_map(|(at, it)| it.1.passing.iter().map(move |word| (at, word)))
+            .chain(settings)
+            .collect::<Vec<_>>()
+    });
+    match old.iter().chain(&new).find(|it| !old.contains(it) || !new.contains(it)) {
+        Some((_, word)) if word.starts_with("personality") => {
+            fail(Cause::Refused, target, "the source and the target differ in their `personality`")
+        }
+        Some((_, word)) => fail(
+            Cause::Refused,
+            target,
+            format!("only one of the source and the target has `{word}`"),
+        ),
+        None => Ok(()),
+    }
+}
+
+/// Fails if the target promises something that the source does not, unless it plainly keeps that.
+pub fn check_promises([source, target]: [&Function<'_>; 2]) -> Result<()> {
+    let (old, new) = (&source.signature, &target.signature);
+    let has_cycle = |it: &Function<'_>| {
+        Flow::new(it.blocks.iter().map(|it| it.successors.clone()).collect()).has_cycle()
+    };
+    let is_effect = |it: &Inst<'_>| match it.kind {
+        Kind::Call(_) => it.op().is_none() && it.intrinsic() != Some("assume"),
+        _ => matches!(it.kind, Kind::Load(_) | Kind::Store(_) | Kind::Effect(_)),
+    };
+    let only_computes = !target.insts().any(is_effect) && !has_cycle(target);
+    let added =
+        new.attributes.iter().filter(|it| old.attributes.iter().all(|old| old.text != it.text));
+    let mut added = added
+        .filter(|it| {
+            !matches!(it.name, "noreturn" | "personality")
+                && !(only_computes && it.is_about_effects())
+        })
+        .map(|it| &it.text);
+    let is_kept = |word: &str| {
+        only_computes
+            && matches!(word, "noalias" | "nofree" | "readnone" | "readonly" | "writeonly")
+    };
+    let values = old
+        .parameters
+        .iter()
+        .zip(&new.parameters)
+        .flat_map(|(old, new)| more(&old.1, &new.1))
+        .filter(|it| !is_kept(it));
+    if let Some(word) = added.next().or(values.chain(more(&old.result.1, &new.result.1)).next()) {
+        return fail(
+            Cause::Unproved,
+            target,
+            format!("the target promises `{word}`, which the source does not"),
+        );
+    }
+    // What is said of a loop may make it undefined behaviour not to end.
+    let [old, new] = [source, target].map(|it| {
+        it.blocks
+            .iter()
+            .map(|it| it.terminator().metadata.iter().find(|it| it.0 == "!llvm.loop"))
+            .collect::<Vec<_>>()
+    });
+    for (at, new) in new
+        .iter()
+        .enumerate()
+        .filter_map(|(at, it)| Some((at, (*it)?)))
+        .filter(|_| has_cycle(target))
+    {
+        let is_same = |old: &(&str, &str)| {
+            let is_lost =
+                source.module.node(old.1).is_none() && target.module.node(new.1).is_none();
+            is_lost
+                || source.module.same_metadata(
+                    old.1,
+                    target.module,
+                    new.1,
+                    &mut Renaming::default(),
+                )
+        };
+        if !old.get(at).copied().flatten().is_some_and(is_same) {
+            return fail(
+                Cause::Unproved,
+                target,
+                "the target has `!llvm.loop` metadata that the source does not",
+            );
+        }
+    }
+    Ok(())
+}
+
+fn more<'a>(old: &'a Promises, new: &'a Promises) -> impl Iterator<Item = &'a String> {
+    new.others.iter().filter(|it| !old.others.contains(it))
+}
+
+/// An instruction on floats, by its name, its operation and its operands' names; and its licences.
+fn floats<'a>(
+    function: &'a Function<'a>,
+) -> Vec<((Option<&'a str>, Op, Vec<Option<&'a str>>), Flags, &'a Inst<'a>)> {
+    let name = |local: usize| function.locals[local].as_str();
+    let float = |inst: &'a Inst<'a>| {
+        let (op, flags) = inst.op().filter(|it| {
+            it.0.flags().contains(Flags::FAST) && (it.0 != Op::Select || !it.1.is_empty())
+        })?;
+        let mut operands: Vec<_> = inst
+            .operands
+            .iter()
+            .map(|it| if let Value::Local(local) = it.value { Some(name(local)) } else { None })
+            .collect();
+        operands.sort();
+        Some(((inst.result.map(name), op, operands), flags & Flags::LICENCES, inst))
+    };
+    function.insts().filter_map(float).collect()
+}
+
+/// The formulas take each instruction as exact, which is sound only if the target is given no leave to
+/// be inexact that the source lacked. An instruction may keep its own, unless it could then stand in for
+/// one that is gone and had less. A new one may have what all that are gone had.
+pub fn check_licences([source, target]: [&Function<'_>; 2]) -> Result<()> {
+    let (old, new) = (floats(source), floats(target));
+    if new.iter().all(|it| it.1.is_empty()) {
+        return Ok(());
+    }
+    let gone: Vec<_> = old.iter().filter(|old| new.iter().all(|new| new.0 != old.0)).collect();
+    let common = |flags: &mut dyn Iterator<Item = Flags>| flags.reduce(|a, b| a & b);
+    let inexact = common(&mut gone.iter().filter(|it| may_be_inexact(it.0.1)).map(|it| it.1));
+    for (key, licences, inst) in &new {
+        let held = match old.iter().find(|old| old.0 == *key) {
+            Some(twin) => twin.1 & inexact.filter(|_| may_be_inexact(key.1)).unwrap_or(twin.1),
+            None if !may_be_inexact(key.1) => old.iter().fold(Flags::NONE, |any, it| any | it.1),
+            None if inexact.is_some() => {
+                common(&mut gone.iter().map(|it| it.1)).unwrap_or_default()
+            }
+            None => common(&mut old.iter().map(|it| it.1)).unwrap_or_default(),
+        };
+        if !held.contains(*licences) {
+            let title = format!(
+                "the target has leave (`{}`) to change a result where the source has none",
+                (*licences - held).to_string().trim()
+            );
+            return Err(Obstacle::new(Cause::Refused, inst.span.clone(), title).on(Side::Target));
+        }
+    }
+    Ok(())
+}
+
+/// Why the source may do what its formula does not allow, or have undefined behaviour that it does not show.
+pub fn leeway(source: &Function<'_>) -> Option<String> {
+    let licences = floats(source).iter().fold(Flags::NONE, |any, it| any | it.1);
+    let signature = &source.signature;
+    let has_memory = source.insts().any(|it| matches!(it.kind, Kind::Load(_) | Kind::Store(_)));
+    let mut promises =
+        signature.parameters.iter().chain([&signature.result]).flat_map(|it| &it.1.others);
+    if !licences.is_empty() {
+        return Some(format!(
+            "`{}` lets the source give other results",
+            licences.to_string().trim()
+        ));
+    }
+    let broken = promises.find(|it| *it == "returned" || has_memory && *it == "readnone").cloned();
+    let attributes = signature
+        .attributes
+        .iter()
+        .find(|it| has_memory && it.text == "memory(none)" || it.name == "vscale_range");
+    broken
+        .or(attributes.map(|it| it.text.clone()))
+        .map(|it| format!("the source's `{it}` is not modelled"))
+}

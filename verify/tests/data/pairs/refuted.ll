@@ -1,0 +1,155 @@
+; Wrong pairs with control flow, events and loops.
+
+define ptr @src_pointer_to_null(ptr %p) {
+  %c = icmp eq ptr %p, null
+  %r = select i1 %c, ptr %p, ptr @g
+  ret ptr %r
+}
+
+define ptr @tgt_pointer_to_null(ptr %p) {
+  ret ptr @g
+}
+
+define i8 @src_default_is_reached(i8 %x) {
+entry:
+  switch i8 %x, label %other [ i8 0, label %zero i8 1, label %one ]
+zero:
+  ret i8 5
+one:
+  ret i8 6
+other:
+  ret i8 7
+}
+
+define i8 @tgt_default_is_reached(i8 %x) {
+entry:
+  switch i8 %x, label %other [ i8 0, label %zero i8 1, label %one ]
+zero:
+  ret i8 5
+one:
+  ret i8 6
+other:
+  unreachable
+}
+
+define i8 @src_division_hoisted(i1 %c, i8 %x, i8 %y) {
+entry:
+  br i1 %c, label %yes, label %done
+yes:
+  %q = udiv i8 %x, %y
+  br label %done
+done:
+  %r = phi i8 [ %q, %yes ], [ 0, %entry ]
+  ret i8 %r
+}
+
+define i8 @tgt_division_hoisted(i1 %c, i8 %x, i8 %y) {
+  %q = udiv i8 %x, %y
+  %r = select i1 %c, i8 %q, i8 0
+  ret i8 %r
+}
+
+define i8 @src_select_to_branch(i1 %c, i8 %x, i8 %y) {
+  %q = mul i8 %x, %y
+  %r = select i1 %c, i8 %q, i8 0
+  ret i8 %r
+}
+
+define i8 @tgt_select_to_branch(i1 %c, i8 %x, i8 %y) {
+entry:
+  br i1 %c, label %yes, label %done
+yes:
+  %q = mul i8 %x, %y
+  br label %done
+done:
+  %r = phi i8 [ %q, %yes ], [ 0, %entry ]
+  ret i8 %r
+}
+
+define i32 @src_division_before_a_call(i32 noundef %x) {
+  call void @use(i32 %x)
+  %q = udiv i32 9, %x
+  ret i32 %q
+}
+
+define i32 @tgt_division_before_a_call(i32 noundef %x) {
+  %q = udiv i32 9, %x
+  call void @use(i32 %x)
+  ret i32 %q
+}
+
+define void @src_call_dropped(i32 %x) {
+  call void @use(i32 %x)
+  ret void
+}
+
+define void @tgt_call_dropped(i32 %x) {
+  ret void
+}
+
+define void @src_calls_swapped() {
+  call void @use(i32 1)
+  call void @use(i32 2)
+  ret void
+}
+
+define void @tgt_calls_swapped() {
+  call void @use(i32 2)
+  call void @use(i32 1)
+  ret void
+}
+
+define void @src_other_value_stored(ptr %p, i32 %x) {
+  %y = add i32 %x, 1
+  store i32 %y, ptr %p
+  ret void
+}
+
+define void @tgt_other_value_stored(ptr %p, i32 %x) {
+  %y = add nsw i32 %x, 1
+  store i32 %y, ptr %p
+  ret void
+}
+
+define i32 @src_ninth_round(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  call void @use(i32 %i)
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %i
+}
+
+define i32 @tgt_ninth_round(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %low = and i32 %i, 7
+  call void @use(i32 %low)
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %i
+}
+
+declare void @use(i32)
+
+@g = global i32 0, align 4
+
+define void @src_after_a_fence(ptr %p) {
+  fence seq_cst
+  store i8 1, ptr %p
+  ret void
+}
+
+define void @tgt_after_a_fence(ptr %p) {
+  fence seq_cst
+  store i8 2, ptr %p
+  ret void
+}

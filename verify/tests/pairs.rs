@@ -1,0 +1,130 @@
+//! Whole functions: pairs in a file, and two versions of a module.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+
+/// What is printed for these arguments, in a folder with these files.
+fn run(files: &[(&str, &str)], arguments: &[&str]) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    let output = Command::new(env!("CARGO_BIN_EXE_peep-verify"))
+        .args(arguments)
+        .current_dir(&folder)
+        .output()
+        .unwrap();
+    String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+}
+
+fn reports(files: &[(&str, &str)], arguments: &[&str]) -> Vec<Value> {
+    let text = run(files, &[arguments, &["--json", "--timeout", "60"]].concat());
+    text.lines().map(|line| serde_json::from_str(line).expect(line)).collect()
+}
+
+/// The names of the pairs at a path that do not have this verdict.
+fn exceptions(path: impl AsRef<Path>, verdict: &str) -> Vec<String> {
+    let reports = reports(&[], &[fs::canonicalize(path).unwrap().to_str().unwrap()]);
+    assert!(!reports.is_empty());
+    reports
+        .iter()
+        .filter(|it| it["verdict"] != verdict)
+        .map(|it| format!("{}: {}", it["name"].as_str().unwrap(), it["verdict"].as_str().unwrap()))
+        .collect()
+}
+
+#[test]
+fn the_shared_pairs_get_their_verdicts() {
+    let Some(folder) = test_needs::data("pairs") else { return };
+    for (kind, verdict) in [("missed", "proved"), ("proved", "proved"), ("refuted", "refuted")] {
+        assert_eq!(exceptions(folder.join(kind), verdict), [""; 0]);
+    }
+}
+
+#[test]
+fn reported_pairs_get_their_verdicts() {
+    assert_eq!(
+        exceptions("tests/data/pairs/reported_right.ll", "proved"),
+        ["reported_right_narrower_load: unknown"]
+    );
+    assert_eq!(exceptions("tests/data/pairs/reported_wrong.ll", "refuted"), [""; 0]);
+}
+
+#[test]
+fn flow_events_and_loops() {
+    for verdict in ["proved", "refuted", "unknown"] {
+        assert_eq!(exceptions(format!("tests/data/pairs/{verdict}.ll"), verdict), [""; 0]);
+    }
+}
+
+const BEFORE: &str = "\
+define i8 @clamp(i8 range(i8 0, 100) %level, i1 noundef %is_on) {
+entry:
+  br i1 %is_on, label %on, label %done
+on:
+  %raised = add i8 %level, 29
+  br label %done
+done:
+  %r = phi i8 [ %raised, %on ], [ 0, %entry ]
+  ret i8 %r
+}
+
+define i8 @same(i8 %x) {
+  ret i8 %x
+}
+";
+
+#[test]
+fn versions_are_compared_by_name() {
+    let cases = [
+        ("add i8", "add nuw i8", ["proved", "proved"]),
+        ("add i8", "add nsw i8", ["refuted", "proved"]),
+        ("@same", "@other", ["proved", "unknown"]),
+        ("ret i8 %x", "ret i8 %y", ["proved", "invalid"]),
+    ];
+    for (old, new, verdicts) in cases {
+        let reports = reports(
+            &[("a.ll", BEFORE), ("b.ll", &BEFORE.replace(old, new))],
+            &["a.ll", "--after", "b.ll"],
+        );
+        let found: Vec<_> = reports
+            .iter()
+            .map(|it| ["name", "verdict"].map(|key| it[key].as_str().unwrap()))
+            .collect();
+        assert_eq!(found, [["clamp", verdicts[0]], ["same", verdicts[1]]], "{new}");
+    }
+}
+
+#[test]
+fn a_counterexample_has_the_names_and_the_path() {
+    let after = BEFORE.replace("add i8", "add nsw i8");
+    insta::assert_snapshot!(run(
+        &[("a.ll", BEFORE), ("b.ll", &after)],
+        &["a.ll", "--after", "b.ll"]
+    ));
+}
+
+#[test]
+fn what_was_filtered_out_is_named_if_it_matters() {
+    let cases = [
+        ("call i8 @llvm.ctpop.i8(i8 %x) #3, !dbg !7", "1 proved"),
+        ("call i8 @undeclared(i8 %x)", "1 proved"),
+        ("call i8 @undeclared(i8 %x), !range !9", "`!9`"),
+        ("call i8 @undeclared(i8 %x) unheard_of", "`unheard_of`"),
+    ];
+    for (call, words) in cases {
+        let function =
+            |name| format!("define i8 @{name}(i8 %x) #0 {{\n  %r = {call}\n  ret i8 %r\n}}\n");
+        let text = run(&[("a.ll", &(function("src") + &function("tgt")))], &["a.ll"]);
+        assert!(text.contains(words), "{call}: {text}");
+    }
+}
+
+#[test]
+fn a_file_that_is_cut_short_is_reported() {
+    for end in (8..BEFORE.find('}').unwrap()).step_by(7) {
+        let text = run(&[("a.ll", BEFORE), ("b.ll", &BEFORE[..end])], &["a.ll", "--after", "b.ll"]);
+        assert!(!text.contains("proved  clamp") && !text.contains("panicked"), "{end}: {text}");
+    }
+}
