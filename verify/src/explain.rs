@@ -108,7 +108,7 @@ fn point(roles: &Roles<'_>, failure: &Failure, message: Diagnostic) -> Diagnosti
     }
 }
 
-fn lane(ty: Type, bits: Option<u128>) -> String {
+pub fn lane(ty: Type, bits: Option<u128>) -> String {
     let Some(bits) = bits else { return "poison".into() };
     let constant = Const::new(ty, bits);
     match (ty.kind(), (bits >> 64) as u64) {
@@ -117,6 +117,7 @@ fn lane(ty: Type, bits: Option<u128>) -> String {
         (Kind::Ptr, object) => format!("{:#x} in object {object}", constant.bits()),
         (Kind::Float, _) => match f64::from_bits(constant.to_double()) {
             nan if nan.is_nan() => format!("NaN ({bits:#x})"),
+            _ if ty.width() > 64 => constant.to_string(),
             number if ty.width() < 64 => format!("{:?}", number as f32),
             number => format!("{number:?}"),
         },
@@ -293,6 +294,6 @@ fn help(roles: &Roles<'_>, case: &Case, holds: &dyn Fn(&Rule) -> bool) -> Option
             format!("under `{}`, since other users see a choice", clauses.join(" && ")),
         ));
     }
-    let repair = repairs.into_iter().find(|(changed, _)| !roles.closed && holds(changed));
+    let repair = repairs.into_iter().find(|(changed, _)| holds(changed));
     repair.map(|(_, words)| format!("the rule holds {words}"))
 }

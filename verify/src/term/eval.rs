@@ -3,7 +3,7 @@
 use ops::{Const, Fact, Flags, Op, Type, mask};
 use rustc_hash::FxHashMap;
 
-use super::{Kind, Term};
+use super::{Kind, Term, Terms, float_type};
 
 /// A value for each variable. Those past its end are 0.
 #[derive(Clone, Debug, Default)]
@@ -31,8 +31,30 @@ impl Model {
         }
     }
 
+    /// The value of every term that has been made.
+    pub fn valuation(&self, terms: &Terms) -> Valuation {
+        let (nodes, mut values) = (terms.nodes.borrow(), Vec::new());
+        for node in nodes.iter() {
+            let args = node.args.map(|id| values.get(id as usize).copied().unwrap_or(0));
+            values.push(match node.kind {
+                Kind::Var(index) => self.get(index),
+                kind => compute(kind, node.width, nodes[node.args[0] as usize].width, args),
+            });
+        }
+        Valuation(values)
+    }
+
     pub fn holds(&self, condition: Term<'_>) -> bool {
         self.eval(condition) != 0
+    }
+}
+
+/// The values of terms in one model.
+pub struct Valuation(Vec<u128>);
+
+impl Valuation {
+    pub fn of(&self, term: Term<'_>) -> u128 {
+        self.0[term.id as usize]
     }
 }
 
@@ -126,13 +148,14 @@ pub(super) fn compute(kind: Kind, width: u32, from: u32, [a, b, c]: [u128; 3]) -
 fn float(op: Op, width: u32, from: u32, args: [u128; 3]) -> u128 {
     let to_int = matches!(op, Op::FpToUi | Op::FpToSi);
     let from_int = matches!(op, Op::UiToFp | Op::SiToFp);
-    let operand = if from_int { Type::int(from) } else { Type::float(from) };
-    let result = if to_int { Type::int(width) } else { Type::float(width) };
+    let operand = if from_int { Type::int(from) } else { float_type(from) };
+    let result = if to_int { Type::int(width) } else { float_type(width) };
     let arity = op.signature().map_or(0, |signature| signature.operands.len());
-    let args = args.map(|bits| Const::new(operand, bits));
-    match Const::fold(op.into(), result, &args[..arity]) {
+    let args = args.map(|bits| Const::new(operand, bits >> (from - operand.width())));
+    let bits = match Const::fold(op.into(), result, &args[..arity]) {
         Some(value) => value.bits(),
         None if to_int => 0,
         None => Const::nan(result).bits(),
-    }
+    };
+    bits << (width - result.width())
 }
