@@ -7,6 +7,8 @@ use std::process::{Command, ExitCode, Stdio};
 
 use ledger::Ledger;
 use rules_dsl::Written;
+use rules_dsl::rule::Rule;
+use verify_options::ANY_WIDTH;
 
 use crate::rule_files::RuleFile;
 use crate::{Outcome, files};
@@ -47,12 +49,37 @@ pub fn run() -> Outcome {
     Ok(ExitCode::from(status.map_err(cannot_run)?.code().map_or(2, |code| code as u8)))
 }
 
+/// Whether each member of a rule has a proof on record, whose words have `part` in them.
+fn is_on_record(ledger: &Ledger, written: &Written, part: &str) -> bool {
+    let has_it = |rule: &Rule| ledger.proof(rule.fingerprint()).is_some_and(|it| it.contains(part));
+    written.members.as_ref().is_ok_and(|members| members.iter().all(has_it))
+}
+
+/// Gives `Bound: none` to each rule that is proved for any width, if it is then proved too.
+pub fn widen(loaded: &mut [RuleFile]) {
+    for file in loaded {
+        let (ledger, mut unbounded) = (Ledger::usual(), None);
+        let mut has_asked = false;
+        for at in 0..file.1.len() {
+            if !is_on_record(&ledger, &file.1[at], ANY_WIDTH) {
+                continue;
+            }
+            let wider = &unbounded.get_or_insert_with(|| rules_dsl::load_unbounded(&file.0))[at];
+            if !is_on_record(&ledger, wider, "") && !std::mem::replace(&mut has_asked, true) {
+                // With no prover, the rule keeps the domain that is on record.
+                let _ = prove(&(file.0.clone(), rules_dsl::load(&file.0)));
+            }
+            if is_on_record(&ledger, wider, "") {
+                file.1[at] = wider.clone();
+            }
+        }
+    }
+}
+
 /// Proves the rules that have no proof on record. If one fails, gives the code to exit with.
 pub fn admit(loaded: &[RuleFile]) -> Result<Option<ExitCode>, String> {
     let ledger = std::cell::LazyCell::new(Ledger::usual);
-    let is_proved = |written: &Written| {
-        written.members.iter().flatten().all(|rule| ledger.proof(rule.fingerprint()).is_some())
-    };
+    let is_proved = |written: &Written| is_on_record(&ledger, written, "");
     let mut failures = Vec::new();
     for file @ (source, _) in loaded.iter().filter(|(_, rules)| !rules.iter().all(is_proved)) {
         let name = &source.name;

@@ -71,7 +71,7 @@ const INT: TypeSet = TypeSet::INT;
 const FLOAT: TypeSet = TypeSet::FLOAT;
 const T: Slot = Slot::T;
 const WHOLE_BYTE_PAIRS: TypeSet =
-    TypeSet { ints: 1 << 15 | 1 << 31 | 1 << 47 | 1 << 63 | 1 << 127, ..TypeSet::NONE };
+    TypeSet { ints: 0x8000_8000_8000_8000_8000_8000_8000_8000, ..TypeSet::NONE };
 
 pub(crate) const INT1: Signature = over(INT, &[T], T);
 pub(crate) const INT2: Signature = over(INT, &[T, T], T);

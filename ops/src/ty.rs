@@ -220,8 +220,8 @@ pub struct TypeSet {
 impl TypeSet {
     /// No type.
     pub const NONE: TypeSet = TypeSet { ints: 0, floats: 0, ptrs: 0 };
-    /// The integers that proofs cover: i1 to i64, and i128.
-    pub const INT: TypeSet = TypeSet { ints: u64::MAX as u128 | 1 << 127, ..TypeSet::NONE };
+    /// The integers that proofs cover: i1 to i128.
+    pub const INT: TypeSet = TypeSet { ints: u128::MAX, ..TypeSet::NONE };
     /// The floats that proofs cover.
     pub const FLOAT: TypeSet = TypeSet { floats: 1 << 15 | 1 << 31 | 1 << 63, ..TypeSet::NONE };
     /// The pointers that proofs cover: 16, 32 and 64 bits.

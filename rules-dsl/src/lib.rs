@@ -33,5 +33,5 @@ pub use emit::{emit, expand};
 pub use evaluate::{Env, FactArg};
 pub use fingerprint::digest;
 pub use format::format;
-pub use load::{Example, Written, faults, load};
+pub use load::{Example, Written, faults, load, load_unbounded};
 pub use source::Source;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::Source;
 use crate::diagnostic::{Diagnostic, Result, error};
+use crate::domain::Bound;
 use crate::lower::lower;
 use crate::rule::{Rule, Span};
 use crate::syntax::family::{Binding, Expanded, Family, words};
@@ -58,7 +59,7 @@ impl Example {
             target,
             ranges: vec![],
             member: String::new(),
-            bound: None,
+            bound: Bound::Unsaid,
         };
         Ok((lower(&syntax)?, states_result))
     }
@@ -66,7 +67,16 @@ impl Example {
 
 /// The rules of a file, in order. A bad rule does not hide the others.
 pub fn load(source: &Source) -> Vec<Written> {
-    layout::rules(&source.text).iter().map(|lines| written(source, lines)).collect()
+    load_with(source, Bound::Unsaid)
+}
+
+/// The same, with `Bound: none` in each rule that has no `Bound:`. These need proofs of their own.
+pub fn load_unbounded(source: &Source) -> Vec<Written> {
+    load_with(source, Bound::None)
+}
+
+fn load_with(source: &Source, bound: Bound) -> Vec<Written> {
+    layout::rules(&source.text).iter().map(|lines| written(source, lines, bound)).collect()
 }
 
 /// The message for each bad one of the rules of `source`.
@@ -74,7 +84,7 @@ pub fn faults(source: &Source, rules: &[Written]) -> impl Iterator<Item = String
     rules.iter().filter_map(|written| Some(written.members.as_ref().err()?.render(source)))
 }
 
-fn written(source: &Source, lines: &[Line]) -> Written {
+fn written(source: &Source, lines: &[Line], bound: Bound) -> Written {
     let first = &lines[0];
     let name = match first.head {
         Head::Name => source.text[first.body.clone()].into(),
@@ -90,7 +100,7 @@ fn written(source: &Source, lines: &[Line]) -> Written {
         name,
         line: first.number,
         span: first.span.start..lines[lines.len() - 1].span.end,
-        members: members(&source.text, lines),
+        members: members(&source.text, lines, bound),
         examples: examples.map(example).collect(),
     }
 }
@@ -99,14 +109,17 @@ fn written(source: &Source, lines: &[Line]) -> Written {
 #[derive(Default)]
 struct Parts<'a> {
     family: Family,
-    bound: Option<u32>,
+    bound: Bound,
     pre: Vec<&'a Line>,
     source: Vec<&'a Line>,
     target: Vec<&'a Line>,
 }
 
-fn members(text: &str, lines: &[Line]) -> Result<Vec<Rule>> {
-    let parts = Parts::of(text, lines)?;
+fn members(text: &str, lines: &[Line], bound: Bound) -> Result<Vec<Rule>> {
+    let mut parts = Parts::of(text, lines)?;
+    if parts.bound == Bound::Unsaid {
+        parts.bound = bound;
+    }
     let member = |bindings: Vec<Binding>| {
         let named = bindings.iter().map(|(name, value)| format!("{} = {}", name.text, value.text));
         let member = named.collect::<Vec<_>>().join(", ");
@@ -140,9 +153,13 @@ impl<'a> Parts<'a> {
                 Head::Arrow => return Err(error(&line.body, "`=>` stands on a line of its own")),
                 Head::For => parts.family.add(text, line)?,
                 Head::Pre => parts.pre.push(line),
-                Head::Bound => match body.parse() {
-                    Ok(width @ 1..=128) if parts.bound.is_none() => parts.bound = Some(width),
-                    _ => return Err(error(&line.span, "`Bound:` takes one width, from 1 to 128")),
+                Head::Bound => match (parts.bound, body.parse()) {
+                    (Bound::Unsaid, Ok(width @ 1..=128)) => parts.bound = Bound::At(width),
+                    (Bound::Unsaid, _) if body == "none" => parts.bound = Bound::None,
+                    _ => {
+                        let title = "`Bound:` takes one width, from 1 to 128, or `none`";
+                        return Err(error(&line.span, title));
+                    }
                 },
             }
         }

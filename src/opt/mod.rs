@@ -63,11 +63,14 @@ struct Worker<'a> {
 pub fn run(options: &Options) -> Outcome {
     let (result, log) = options.outputs()?;
 
-    let loaded = rule_files::load(&options.rules)?;
+    let mut loaded = rule_files::load(&options.rules)?;
     if !options.unproved
         && let Some(refusal) = prover::admit(&loaded)?
     {
         return Ok(refusal);
+    }
+    if !options.unproved {
+        prover::widen(&mut loaded);
     }
     let mut extra = Interpreter::default();
     loaded.iter().for_each(|(source, rules)| extra.add_all(&source.name, rules));

@@ -94,3 +94,6 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
     let numbers = text.split_once('/').and_then(|(k, n)| Some((k.parse().ok()?, n.parse().ok()?)));
     numbers.filter(|&(k, n)| (1..=n).contains(&k)).ok_or("expected K/N, with K from 1 to N")
 }
+
+/// In the record of a proof for every width, this stands between the domain and the method.
+pub const ANY_WIDTH: &str = "; any width, by ";

@@ -2,7 +2,7 @@
 
 use ledger::Ledger;
 use rayon::prelude::*;
-use rules_dsl::{Source, digest, load};
+use rules_dsl::{Source, digest, load, load_unbounded};
 
 use crate::{Prover, Verdict, output};
 
@@ -27,6 +27,10 @@ pub fn run(name: String, expected: &str) -> Verdict {
     }
     let prover = Prover::with_ledger(Ledger::usual());
     let reports: Vec<_> = rules.par_iter().map(|written| prover.check(written)).collect();
+    // What is right at any width may fire at all of them, once that too is on record.
+    let unbounded = load_unbounded(&source);
+    let both = unbounded.par_iter().zip(&reports);
+    both.filter(|it| it.1.any_width.is_some()).for_each(|it| drop(prover.check(it.0)));
     let faults = reports.iter().filter_map(|report| report.diagnostic.as_ref());
     faults.for_each(|fault| output::report(format_args!("{}\n", fault.render(&source))));
     reports.iter().map(|report| report.verdict).max().unwrap_or(Verdict::Proved)

@@ -163,8 +163,9 @@ fn show(
         None if options.quiet => None,
         None => {
             let outside = report.outside.as_ref().map(|it| format!("\n  outside its domain: {it}"));
+            let any_width = report.any_width.map_or("", |_| ", and at any width");
             Some(format!(
-                "{verdict:7} {name}: {}{slow}{}",
+                "{verdict:7} {name}: {}{any_width}{slow}{}",
                 report.checked,
                 outside.unwrap_or_default()
             ))

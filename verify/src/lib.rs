@@ -12,11 +12,12 @@
 //!
 //! For each of a rule's `typings`, `encode` builds a formula from the `meaning` of its operations,
 //! and `solve` looks for a model. `replay` runs a model through the evaluator, and `explain` puts
-//! it in words. `prove` drives these.
+//! it in words. `prove` drives these, for the typings that `any_width` has not settled at once.
 
 #![expect(clippy::mutable_key_type, reason = "a term's hash is of its id, not of its store")]
 
 mod admit;
+mod any_width;
 mod cli;
 mod emit;
 mod encode;
@@ -39,6 +40,7 @@ mod solve;
 mod term;
 mod typings;
 
+pub use any_width::Method;
 pub use cli::main;
 pub use harness::test_rules;
 pub use prover::Prover;

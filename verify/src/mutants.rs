@@ -17,7 +17,7 @@ use crate::{files, typings};
 /// A typing with more cases than this is left out.
 const MAX_CASES: usize = 6000;
 
-fn mutants(rule: &Rule) -> Vec<Rule> {
+pub fn mutants(rule: &Rule) -> Vec<Rule> {
     let mut all = vec![rule.clone()];
     let mut mutate = |change: &dyn Fn(&mut Rule)| {
         all.push(rule.clone());

@@ -8,6 +8,7 @@ use rules_dsl::Diagnostic;
 use rules_dsl::rule::{NodeId, Typing};
 
 use crate::Prover;
+use crate::any_width::{self, Method};
 use crate::encode::{Encoding, encode};
 use crate::licences::check_licences;
 use crate::replay::{self, Case, Failure, Judgement};
@@ -39,10 +40,36 @@ pub enum Doubt {
     Gap(Gap),
 }
 
-/// The typings at which the rule holds, which are its whole domain.
+/// How a rule is known to hold.
+pub struct Proved {
+    /// Its whole domain, or if that is too large to list, some of it.
+    pub typings: Vec<Typing>,
+    pub is_listed: bool,
+    pub any_width: Option<Method>,
+}
+
+/// Typings at which the rule holds, as it does in its whole domain.
 pub fn prove(roles: &Roles<'_>, prover: &Prover) -> Result<Vec<Typing>, Stop> {
+    prove_widely(roles, prover).map(|proved| proved.typings)
+}
+
+pub fn prove_widely(roles: &Roles<'_>, prover: &Prover) -> Result<Proved, Stop> {
     check_licences(roles).map_err(Stop::Invalid)?;
-    let (mut typings, gap) = typings::inside(roles.rule);
+    let rule = roles.rule;
+    let proof = if prover.z3_only { None } else { for_any_width(roles) };
+    let any_width = proof.as_ref().map(|proof| proof.method);
+    if std::env::var_os("AW_ONLY").is_some() {
+        if any_width::debug() { eprintln!("member {} {any_width:?}", rule.member); }
+        return Ok(Proved { typings: vec![], is_listed: true, any_width });
+    }
+    let is_covered = |typing: &Typing| proof.as_ref().is_some_and(|proof| proof.covers(typing));
+    if proof.is_some() && let Some(typings) = typings::some_of_many_integers(rule) {
+        let is_right = typings.iter().all(is_covered) && applies_at_one(roles, prover, &typings).is_ok();
+        if is_right {
+            return Ok(Proved { typings, is_listed: false, any_width });
+        }
+    }
+    let (mut typings, gap) = typings::inside(rule);
     if let Some(gap) = gap {
         typings.truncate(TESTED);
         holds_at(roles, prover, &typings)?;
@@ -50,9 +77,20 @@ pub fn prove(roles: &Roles<'_>, prover: &Prover) -> Result<Vec<Typing>, Stop> {
             typings.into_iter().next().ok_or_else(|| Stop::Invalid(never_applies(roles)))?;
         return Err(Stop::Unknown(first, Doubt::Gap(gap)));
     }
-    holds_at(roles, prover, &typings)?;
+    let others: Vec<_> = typings.iter().filter(|typing| !is_covered(typing)).cloned().collect();
+    holds_at(roles, prover, &others)?;
     applies_at_one(roles, prover, &typings)?;
-    Ok(typings)
+    Ok(Proved { typings, is_listed: true, any_width })
+}
+
+/// A proof for every width, if there is one and Z3 alone agrees at a few.
+fn for_any_width(roles: &Roles<'_>) -> Option<any_width::Proof> {
+    let proof = any_width::prove(roles)?;
+    let examples = proof.examples(roles.rule);
+    let t = std::time::Instant::now();
+    let agrees = std::env::var_os("AW_NOZ3").is_some() || !examples.is_empty() && holds_at(roles, &Prover::of_z3_alone(), &examples).is_ok();
+    if any_width::debug() { eprintln!("  confirm {agrees} {}", t.elapsed().as_millis()); }
+    agrees.then_some(proof)
 }
 
 /// Fails at the first typing at which the rule is wrong, or else the first that is not settled.

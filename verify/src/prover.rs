@@ -8,12 +8,16 @@ use ops::Flags;
 use rayon::prelude::*;
 use rules_dsl::rule::Rule;
 use rules_dsl::{Diagnostic, Written};
+use verify_options::ANY_WIDTH;
 
-use crate::prove::{Stop, holds_at, prove};
+use crate::prove::{Proved, Stop, holds_at, prove, prove_widely};
 use crate::report::{Report, Verdict, summarise};
 use crate::roles::Roles;
 use crate::solve::Forms;
-use crate::{explain, typings};
+use crate::{Method, explain, typings};
+
+/// The domain of a rule that has too many typings to list.
+const UNLISTED: &str = "all its integer types, up to i128";
 
 /// Proves rules over their whole domains. It may be shared between threads. By default it keeps
 /// no record.
@@ -32,6 +36,11 @@ impl Prover {
     /// A prover that believes this record, and adds to it.
     pub fn with_ledger(ledger: Ledger) -> Prover {
         Prover { ledger, ..Prover::default() }
+    }
+
+    /// A prover that puts each query to Z3.
+    pub(crate) fn of_z3_alone() -> Prover {
+        Prover { z3_only: true, ..Prover::default() }
     }
 
     /// Proves each member of a rule's family.
@@ -56,9 +65,12 @@ impl Prover {
             Some((report, rule))
         });
         let reports: Vec<_> = reports.collect();
+        let methods = reports.iter().map(|(report, _)| report.any_width);
+        let any_width = methods.reduce(|a, b| Some(a?.max(b?))).flatten();
         let counted = reports.into_iter().take(first_failed.into_inner().saturating_add(1));
         let worst = counted.rev().max_by_key(|(report, _)| report.verdict);
         let (mut report, rule) = worst.expect("a family has a member");
+        report.any_width = any_width;
         if let Some(diagnostic) = &mut report.diagnostic {
             diagnostic.title = format!("`{}` {}", written.name, diagnostic.title);
             if diagnostic.labels.is_empty() {
@@ -71,7 +83,7 @@ impl Prover {
             report.checked += &format!(", and likewise for all {} members", members.len());
         }
         if self.all_widths && report.verdict == Verdict::Proved {
-            report.outside = Some(self.outside(members));
+            report.outside = Some(self.outside(members, any_width.is_some()));
         }
         report
     }
@@ -84,17 +96,20 @@ impl Prover {
     fn member(&self, rule: &Rule, closed: bool) -> Report {
         // A whole function is proved of less than a rule is, so it has a record of its own.
         let key = rule.fingerprint() ^ u128::from(closed);
-        if let Some(domain) = self.ledger.proof(key).filter(|_| !self.afresh) {
-            return Report::proved(domain);
+        if let Some(record) = self.ledger.proof(key).filter(|_| !self.afresh) {
+            let (domain, method) = record.split_once(ANY_WIDTH).unwrap_or((&record, ""));
+            let any_width = Method::ALL.into_iter().find(|it| it.name() == method);
+            return Report { any_width, ..Report::proved(domain.into()) };
         }
         let roles = Roles::new(rule, closed);
-        match prove(&roles, self) {
-            Ok(typings) => {
-                let domain = summarise(rule, &typings);
+        match prove_widely(&roles, self) {
+            Ok(Proved { typings, is_listed, any_width }) => {
+                let domain = if is_listed { summarise(rule, &typings) } else { UNLISTED.into() };
                 if !self.afresh {
-                    self.ledger.record(key, &domain);
+                    let method = any_width.map(|it| format!("{ANY_WIDTH}{}", it.name()));
+                    self.ledger.record(key, &(domain.clone() + &method.unwrap_or_default()));
                 }
-                Report::proved(domain)
+                Report { any_width, ..Report::proved(domain) }
             }
             Err(stop) => {
                 if matches!(stop, Stop::Refuted(..)) {
@@ -106,7 +121,12 @@ impl Prover {
     }
 
     /// Whether a proved rule's domain could be wider, in words.
-    fn outside(&self, members: &[Rule]) -> String {
+    fn outside(&self, members: &[Rule], any_width: bool) -> String {
+        let has_only_integers =
+            |rule: &Rule| rule.types.scalars.iter().all(|set| set.floats == 0 && set.ptrs == 0);
+        if any_width && members.iter().all(has_only_integers) {
+            return "right at every width; with `Bound: none` it fires at all up to i128".into();
+        }
         let (mut tried, mut are_all) = (0, true);
         for rule in members {
             let (typings, is_whole) = typings::outside(rule);

@@ -46,6 +46,8 @@ pub struct Report {
     pub verdict: Verdict,
     /// The domain of a rule that holds.
     pub checked: String,
+    /// How it is proved for every width, with no upper limit, if it is.
+    pub any_width: Option<crate::Method>,
     /// What `--all-widths` found outside it.
     pub outside: Option<String>,
     /// What is wrong with a rule that does not.
@@ -54,11 +56,11 @@ pub struct Report {
 
 impl Report {
     pub(crate) fn proved(checked: String) -> Report {
-        Report { verdict: Verdict::Proved, checked, outside: None, diagnostic: None }
+        Report { verdict: Verdict::Proved, checked, any_width: None, outside: None, diagnostic: None }
     }
 
     pub(crate) fn failed(verdict: Verdict, diagnostic: Diagnostic) -> Report {
-        Report { verdict, checked: String::new(), outside: None, diagnostic: Some(diagnostic) }
+        Report { verdict, diagnostic: Some(diagnostic), ..Report::proved(String::new()) }
     }
 
     pub(crate) fn json(&self, source: &Source, written: &Written) -> serde_json::Value {
@@ -70,6 +72,10 @@ impl Report {
         });
         let Some(diagnostic) = &self.diagnostic else {
             object["checked"] = json!(self.checked);
+            object["any_width"] = json!(self.any_width.is_some());
+            if let Some(method) = self.any_width {
+                object["method"] = json!(method.name());
+            }
             if let Some(outside) = &self.outside {
                 object["outside"] = json!(outside);
             }

@@ -13,6 +13,8 @@ const MAX_LANES: usize = 256;
 const MORE_LANES: u128 = 0xffff | 1 << 31 | 1 << 63 | 1 << 127;
 /// The most typings that `--all-widths` tries, which is all that two free widths have.
 const MOST_OUTSIDE: usize = 65 * 65;
+/// A domain that one proof covers is not listed if its sets of widths multiply to more than this.
+const MOST_LISTED: u32 = 100_000;
 
 /// Why the typings that are listed do not stand for the whole domain.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,6 +36,22 @@ pub fn inside(rule: &Rule) -> (Vec<Typing>, Option<Gap>) {
     sort(rule, &mut typings);
     let gap = (!is_whole).then_some(Gap::TooMany).or(mixes_lanes.then_some(Gap::Vscale));
     (typings, gap)
+}
+
+/// Some typings of a domain that has only integers, if it may have too many to list. Among them are
+/// all whose widths are small, so that a relation between widths is likely to hold at one.
+pub fn some_of_many_integers(rule: &Rule) -> Option<Vec<Typing>> {
+    let sets = &rule.types.scalars;
+    let most = sets.iter().fold(1, |all: u32, set| all.saturating_mul(set.ints.count_ones()));
+    if most <= MOST_LISTED || sets.iter().any(|set| set.floats != 0 || set.ptrs != 0) {
+        return None;
+    }
+    let mut few = rule.types.clone();
+    few.scalars.iter_mut().for_each(|set| *set = set.iter().take(6).collect());
+    let mut typings = rule.typings(&few).typings;
+    typings.extend(rule.types.samples());
+    sort(rule, &mut typings);
+    Some(typings)
 }
 
 fn scaled(typing: &Typing, vscale: usize) -> Option<Typing> {
@@ -84,7 +102,7 @@ pub fn widest(rule: &Rule, typing: &Typing) -> u32 {
     values.map(|node| typing.of(node.ty).width()).max().unwrap_or(1)
 }
 
-fn sort(rule: &Rule, typings: &mut [Typing]) {
+pub fn sort(rule: &Rule, typings: &mut [Typing]) {
     typings.sort_by_cached_key(|typing| {
         let lanes = typing.shapes.iter().map(|lanes| lanes.count()).sum::<usize>();
         let bits = typing.scalars.iter().map(|ty| ty.width()).sum::<u32>();

@@ -100,9 +100,8 @@ impl<V: Copy> Typed<V> {
     }
 
     /// The same for [`TypeSet::INT`], which most rules want.
-    #[inline(never)]
+    #[inline(always)]
     pub fn is_int(&self) -> bool {
-        const ALWAYS: u32 = TypeSet::INT.ints.trailing_ones();
-        self.ty.is_int() && (self.width().wrapping_sub(1) < ALWAYS || self.is_in(&TypeSet::INT))
+        self.ty.is_int()
     }
 }

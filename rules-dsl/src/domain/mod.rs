@@ -17,6 +17,8 @@ use crate::rule::{
     Clause, Constraint, Expr, ExprKind, NodeKind, Rule, ScalarId, Shape, ShapeId, Types,
 };
 
+/// The widths that a type variable ranges over, unless the rule asks for all: i1 to i64, and i128.
+pub(crate) const DEFAULT_WIDTHS: u128 = u64::MAX as u128 | set_of(&[128]);
 /// The integer widths of real code.
 const USUAL_WIDTHS: u128 = set_of(&[1, 8, 16, 32, 64, 128]);
 /// Those, and the widths that bit fields and small structures have.
@@ -32,15 +34,35 @@ const fn set_of(numbers: &[u32]) -> u128 {
     }
 }
 
+/// What a rule's `Bound:` line says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Bound {
+    /// It has none, so its typings must be few enough to prove one by one.
+    #[default]
+    Unsaid,
+    /// The same, and no value is wider than this.
+    At(u32),
+    /// `Bound: none`: every width, however many typings that makes. It takes a proof for any width.
+    None,
+}
+
+impl Bound {
+    /// The widths that inference gives a type variable.
+    pub(crate) fn widths(self) -> u128 {
+        if self == Bound::None { TypeSet::INT.ints } else { DEFAULT_WIDTHS }
+    }
+}
+
 /// Cuts the typings that inference admits down to the domain.
-pub(crate) fn limit(rule: &mut Rule, bound: Option<u32>) {
+pub(crate) fn limit(rule: &mut Rule, bound: Bound) {
     let admitted = rule.types.clone();
     let counted_lanes = limit_lanes(rule);
-    if let Some(bound) = bound {
+    if let Bound::At(bound) = bound {
         limit_widths(rule, bound);
     }
     let free = free_types(&rule.types);
     let widths = match (free.len(), counted_lanes) {
+        _ if bound == Bound::None => u128::MAX,
         (..=2, 0) | (..=1, 1) => u128::MAX,
         (3, 0) => COMMON_WIDTHS,
         _ => USUAL_WIDTHS,

@@ -41,7 +41,7 @@ enum ShapeKey {
 
 impl Lowerer {
     pub(super) fn finish(mut self, syntax: &Syntax, root: NodeId, result: NodeId) -> Result<Rule> {
-        let constraints = self.solve(root)?;
+        let constraints = self.solve(root, syntax.bound)?;
         self.check_all_is_used(syntax)?;
         let (order, nodes) = self.order(root, result);
         let lanewise = !self.crosses_lanes;

@@ -7,15 +7,16 @@ use ops::{Const, Lanes, Type, TypeSet};
 use super::unify::{Hints, IMMEDIATE, NUMBER, Unifier, Var, describe};
 use super::{Lowerer, Side};
 use crate::diagnostic::{Result, error};
+use crate::domain::Bound;
 use crate::rule::{Constraint, Expr, ExprKind, NodeId, PredExpr, ScalarId, Shape, ShapeId, Span};
 use crate::syntax::Literal;
 
 impl Lowerer {
     /// Returns the constraints, in an order in which they can be checked.
-    pub(super) fn solve(&mut self, root: NodeId) -> Result<Vec<Constraint>> {
+    pub(super) fn solve(&mut self, root: NodeId, bound: Bound) -> Result<Vec<Constraint>> {
         self.computed_types()?;
         self.settle_pointers(root)?;
-        self.settle_kinds()?;
+        self.settle_kinds(bound)?;
         self.settle_shapes(root)?;
         let mut constraints = self.fix_scalars(root)?;
         self.fit_literals()?;
@@ -84,7 +85,7 @@ impl Lowerer {
         Ok(())
     }
 
-    fn settle_kinds(&mut self) -> Result<()> {
+    fn settle_kinds(&mut self, bound: Bound) -> Result<()> {
         for (from, to, span) in &self.pending.bitcasts {
             if [from, to].iter().any(|side| self.types.set(side.scalar) == TypeSet::PTR) {
                 self.types.same(*from, *to, span)?;
@@ -99,6 +100,9 @@ impl Lowerer {
                 class.hints.contains(Hints::ANY) && !class.hints.contains(Hints::ONE_KIND);
             if class.set.ints != 0 && !is_open {
                 class.set = class.set.intersect(TypeSet::INT);
+            }
+            if class.set.ints.count_ones() > 1 {
+                class.set.ints &= bound.widths();
             }
         }
         Ok(())

@@ -3,6 +3,7 @@
 use ops::{Lanes, Type, TypeSet};
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::domain::DEFAULT_WIDTHS;
 use crate::rule::{ScalarId, Shape, ShapeId, Span, Ty};
 
 /// A union-find forest with a value for each class.
@@ -234,7 +235,7 @@ pub(super) fn describe(set: TypeSet) -> String {
         [(TypeSet::INT, "an integer"), (TypeSet::FLOAT, "a float"), (TypeSet::PTR, "a pointer")];
     let names = kinds.into_iter().filter_map(|(kind, name)| match set.intersect(kind) {
         TypeSet::NONE => None,
-        part if part == kind || part.ptrs != 0 => Some(name.into()),
+        part if part == kind || part.ints == DEFAULT_WIDTHS || part.ptrs != 0 => Some(name.into()),
         part if part.iter().count() > 5 => {
             part.iter().next().map(|least| format!("an integer from {least} up"))
         }

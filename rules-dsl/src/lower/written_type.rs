@@ -51,10 +51,10 @@ impl Lowerer {
             "ptr" => TypeSet::PTR,
             _ if name == "any" || name.starts_with(char::is_uppercase) => TypeSet::ANY,
             _ => match name[1..].parse() {
-                Ok(width @ (1..=64 | 128)) => TypeSet::only(Type::int(width)),
+                Ok(width @ 1..=128) => TypeSet::only(Type::int(width)),
                 _ => {
                     return Err(error(span, format!("`{name}` is outside what proofs cover"))
-                        .note("note", "the integer types are i1 to i64, and i128"));
+                        .note("note", "the integer types are i1 to i128"));
                 }
             },
         };

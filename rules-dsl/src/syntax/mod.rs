@@ -108,7 +108,7 @@ pub(crate) struct Syntax {
     /// Each `For: P in …`: the variable and its predicates.
     pub ranges: Vec<(Word, Vec<Word>)>,
     pub member: String,
-    pub bound: Option<u32>,
+    pub bound: crate::domain::Bound,
 }
 
 /// The infix operators that are an operation on integers.

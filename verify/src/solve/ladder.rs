@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Answer, Engine, any_width, diagram, search};
+use super::{Answer, Engine, forms, diagram, search};
 use crate::Prover;
 use crate::term::{Kind, Term, smtlib};
 
@@ -19,27 +19,27 @@ const FIRST_LONG: usize = 7;
 
 #[derive(Clone, Copy, Debug)]
 enum Rung {
-    /// The query's integer form, for all widths at once.
-    AnyWidth,
+    /// The query's integer form, for all the widths at which it reads alike.
+    Form,
     At(Engine),
 }
 
-use Rung::{AnyWidth, At};
+use Rung::{Form, At};
 
 /// The tries at a query, with their efforts. Each has another random seed, since Z3's luck with
 /// integers varies so much that several short tries beat one long one.
 const RUNGS: [(Rung, u32); 31] = [
-    (AnyWidth, 40_000),
+    (Form, 40_000),
     (At(Engine::Diagrams), 400_000),
-    (AnyWidth, 100_000),
-    (AnyWidth, 100_000),
+    (Form, 100_000),
+    (Form, 100_000),
     (At(Engine::Lemmas), 2_000_000),
     (At(Engine::Functions), 300_000),
     (At(Engine::Opaque), 300_000),
     (At(Engine::Bits), 300_000),
-    (AnyWidth, 300_000),
-    (AnyWidth, 300_000),
-    (AnyWidth, 300_000),
+    (Form, 300_000),
+    (Form, 300_000),
+    (Form, 300_000),
     (At(Engine::Integers), 30_000),
     (At(Engine::Diagrams), 3_000_000),
     (At(Engine::Integers), 100_000),
@@ -47,9 +47,9 @@ const RUNGS: [(Rung, u32); 31] = [
     (At(Engine::Functions), 3_000_000),
     (At(Engine::Opaque), 3_000_000),
     (At(Engine::Bits), 3_000_000),
-    (AnyWidth, 1_000_000),
-    (AnyWidth, 1_000_000),
-    (AnyWidth, 1_000_000),
+    (Form, 1_000_000),
+    (Form, 1_000_000),
+    (Form, 1_000_000),
     (At(Engine::Diagrams), 16_000_000),
     (At(Engine::Integers), 300_000),
     (At(Engine::Integers), 300_000),
@@ -80,7 +80,7 @@ impl<'p> Ladder<'p> {
         let z3_only = self.prover.z3_only;
         // A form that Z3 has seen costs less to look up than even a glance does.
         if let Some(rung) = self.favourite
-            && let (AnyWidth, effort) = RUNGS[rung]
+            && let (Form, effort) = RUNGS[rung]
             && self.prover.forms.is_ruled_out(query, effort, rung as u32)
         {
             return Answer::Unsat;
@@ -94,7 +94,7 @@ impl<'p> Ladder<'p> {
         for rung in self.order(query) {
             let is_dear = rung >= FIRST_DEAR
                 && (Some(rung) != self.favourite
-                    || !matches!(RUNGS[rung].0, AnyWidth | At(Engine::Lemmas | Engine::Diagrams)));
+                    || !matches!(RUNGS[rung].0, Form | At(Engine::Lemmas | Engine::Diagrams)));
             if is_dear
                 && std::mem::take(&mut untested)
                 && let Some(model) = search::sample(query, 600)
@@ -123,13 +123,13 @@ impl<'p> Ladder<'p> {
             part.width() > 1
                 && matches!(part.kind(), Kind::And | Kind::Or | Kind::Xor | Kind::Extract(_))
         });
-        let is_general = any_width::suits(&parts);
+        let is_general = forms::suits(&parts);
         let suits = |&rung: &usize| match RUNGS[rung].0 {
             At(Engine::Integers) => is_costly && !has_floats,
             At(Engine::Bits) => true,
             _ if self.prover.z3_only => false,
             // What only picks bits apart takes a short try, or else is better taken as bits.
-            AnyWidth => {
+            Form => {
                 is_general && (is_costly || shifts || !has_gates || RUNGS[rung].1 <= 100_000)
             }
             At(Engine::Functions | Engine::Opaque | Engine::Lemmas) => is_costly,
@@ -139,10 +139,10 @@ impl<'p> Ladder<'p> {
         let is_narrow = is_narrow(query);
         order.sort_by_key(|&rung| match RUNGS[rung] {
             // A narrow query has a form of its own, and is small as bits.
-            (AnyWidth, _) if is_narrow => 3,
+            (Form, _) if is_narrow => 3,
             // One short try may save a long one at every width that is left.
-            (AnyWidth, ..=100_000) if self.favourite.is_some_and(|it| it >= FIRST_LONG) => 1,
-            _ if Some(rung) == self.favourite => 1 - u8::from(matches!(RUNGS[rung].0, AnyWidth)),
+            (Form, ..=100_000) if self.favourite.is_some_and(|it| it >= FIRST_LONG) => 1,
+            _ if Some(rung) == self.favourite => 1 - u8::from(matches!(RUNGS[rung].0, Form)),
             _ => 2,
         });
         order
@@ -151,7 +151,7 @@ impl<'p> Ladder<'p> {
     fn step(&mut self, rung: usize, query: Term<'_>) -> Answer {
         let ((kind, effort), seed) = (RUNGS[rung], rung as u32);
         match kind {
-            AnyWidth
+            Form
                 if self.failed_forms.len() < MAX_FAILED_FORMS || self.favourite == Some(rung) =>
             {
                 match self.prover.forms.rule_out(query, effort, seed) {

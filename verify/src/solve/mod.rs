@@ -1,9 +1,9 @@
 //! Deciding whether a formula has a model.
 
-mod any_width;
 mod conversions;
 mod diagram;
 mod engine;
+mod forms;
 mod ladder;
 mod lemmas;
 mod quantified;
@@ -13,10 +13,12 @@ mod tests;
 mod units;
 mod z3;
 
-pub use any_width::Forms;
+pub use diagram::{Bdd, Bit};
 pub use engine::Engine;
+pub use forms::Forms;
 pub use quantified::counterexample;
 use units::with_units;
+pub use z3::is_unsat;
 
 use crate::Prover;
 use crate::term::{Model, Term};

@@ -72,6 +72,14 @@ pub fn has_no_model(text: &str, effort: u32, seed: u32) -> bool {
     z3::with_z3_config(&z3::Config::new(), solve)
 }
 
+/// Whether a formula over integers and functions has no model, if that is settled.
+pub fn is_unsat(text: &str, effort: u32, seed: u32) -> Option<bool> {
+    match check(&chain(&ON_INTEGERS), text, effort, TIMEOUT / 30, seed) {
+        SatResult::Unknown => None,
+        result => Some(result == SatResult::Unsat),
+    }
+}
+
 fn check(solver: &Solver, text: &str, effort: u32, timeout: u32, seed: u32) -> SatResult {
     let mut params = Params::new();
     params.set_u32("rlimit", effort);

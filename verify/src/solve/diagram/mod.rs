@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Answer, with_units};
 use crate::term::{Kind, Model, Term};
-use bdd::{Bdd, Bit};
+pub use bdd::{Bdd, Bit};
 use circuit::Circuit;
 
 /// The most steps for one diagram, as a share of those for all cases.
