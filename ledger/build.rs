@@ -9,8 +9,8 @@ use xxhash_rust::xxh3::Xxh3;
 const SOURCES: [&str; 5] =
     ["../rules-dsl/src", "../ops/src", "../verify/src", "../.cargo/config.toml", "../Cargo.lock"];
 /// The parts of those that no verdict depends on.
-const BYSTANDERS: [&str; 7] =
-    ["automaton", "emit", "infer", "host.rs", "conformance.rs", "tests.rs", "mutants.rs"];
+const BYSTANDERS: [&str; 8] =
+    ["automaton", "emit", "infer", "host.rs", "conformance.rs", "tests", "tests.rs", "mutants.rs"];
 
 fn main() -> io::Result<()> {
     let mut hash = Xxh3::new();

@@ -83,3 +83,24 @@ fn a_rule_stops_at_its_bound() {
         assert_eq!(!bench.opt(&bounded, ty, &[], "").ok().contains("sub"), fires, "{ty}");
     }
 }
+
+#[test]
+fn a_rule_fires_at_every_width_that_its_proof_covers() {
+    let Some(bench) = Bench::new() else { return };
+    let limited = "Pre: width(%x) != 99\n%r = sub (add %x, %y), %y\n=>\n%r = %x\n";
+    let wrong_at_100 =
+        "%r = sub (add %x, %y), %y\n=>\n%r = add %x, select(width(%x) != 100, 0, -1)\n";
+    let unbounded = RIGHT.replace("%r = sub", "Bound: none\n%r = sub");
+    for (rules, ty, options, fires) in [
+        (RIGHT, "i100", &[][..], true),
+        (RIGHT, "i129", &[], false),
+        (RIGHT, "i100", &["--unproved"], false),
+        (&unbounded, "<2 x i65>", &["--unproved"], true),
+        (limited, "i98", &[], true),
+        (limited, "i99", &[], false),
+        (wrong_at_100, "i64", &[], true),
+        (wrong_at_100, "i101", &[], false),
+    ] {
+        assert_eq!(!bench.opt(rules, ty, options, "").ok().contains("sub"), fires, "{ty} {rules}");
+    }
+}

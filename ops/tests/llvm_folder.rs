@@ -278,7 +278,7 @@ fn every_operation_agrees_with_llvm() {
     let rng = &mut Rng::with_seed(22);
     let spelt = || Op::ALL.iter().copied().filter(|op| op.spelling() != Spelling::None);
     let mut all: Vec<_> =
-        spelt().flat_map(|op| cases(op, &[1, 2, 7, 8, 16, 32, 33, 64, 128], rng)).collect();
+        spelt().flat_map(|op| cases(op, &[1, 2, 7, 8, 16, 32, 33, 64, 65, 96, 128], rng)).collect();
     for case in all.iter_mut().filter(|case| case.operation.op == Op::Gep) {
         case.operands[2].lanes[0] = Some(rng.u128(..100));
     }

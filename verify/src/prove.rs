@@ -53,18 +53,18 @@ pub fn prove(roles: &Roles<'_>, prover: &Prover) -> Result<Vec<Typing>, Stop> {
     prove_widely(roles, prover).map(|proved| proved.typings)
 }
 
+/// As [`prove`]. The typings that a proof for every width leaves are proved one by one.
 pub fn prove_widely(roles: &Roles<'_>, prover: &Prover) -> Result<Proved, Stop> {
     check_licences(roles).map_err(Stop::Invalid)?;
     let rule = roles.rule;
     let proof = if prover.z3_only { None } else { for_any_width(roles) };
     let any_width = proof.as_ref().map(|proof| proof.method);
-    if std::env::var_os("AW_ONLY").is_some() {
-        if any_width::debug() { eprintln!("member {} {any_width:?}", rule.member); }
-        return Ok(Proved { typings: vec![], is_listed: true, any_width });
-    }
     let is_covered = |typing: &Typing| proof.as_ref().is_some_and(|proof| proof.covers(typing));
-    if proof.is_some() && let Some(typings) = typings::some_of_many_integers(rule) {
-        let is_right = typings.iter().all(is_covered) && applies_at_one(roles, prover, &typings).is_ok();
+    if proof.is_some()
+        && let Some(typings) = typings::some_of_many_integers(rule)
+    {
+        let is_right =
+            typings.iter().all(is_covered) && applies_at_one(roles, prover, &typings).is_ok();
         if is_right {
             return Ok(Proved { typings, is_listed: false, any_width });
         }
@@ -87,9 +87,7 @@ pub fn prove_widely(roles: &Roles<'_>, prover: &Prover) -> Result<Proved, Stop> 
 fn for_any_width(roles: &Roles<'_>) -> Option<any_width::Proof> {
     let proof = any_width::prove(roles)?;
     let examples = proof.examples(roles.rule);
-    let t = std::time::Instant::now();
-    let agrees = std::env::var_os("AW_NOZ3").is_some() || !examples.is_empty() && holds_at(roles, &Prover::of_z3_alone(), &examples).is_ok();
-    if any_width::debug() { eprintln!("  confirm {agrees} {}", t.elapsed().as_millis()); }
+    let agrees = !examples.is_empty() && holds_at(roles, &Prover::of_z3_alone(), &examples).is_ok();
     agrees.then_some(proof)
 }
 

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use ledger::Ledger;
-use ops::Flags;
+use ops::{Flags, Type};
 use rayon::prelude::*;
 use rules_dsl::rule::Rule;
 use rules_dsl::{Diagnostic, Written};
@@ -124,8 +124,13 @@ impl Prover {
     fn outside(&self, members: &[Rule], any_width: bool) -> String {
         let has_only_integers =
             |rule: &Rule| rule.types.scalars.iter().all(|set| set.floats == 0 && set.ptrs == 0);
-        if any_width && members.iter().all(has_only_integers) {
-            return "right at every width; with `Bound: none` it fires at all up to i128".into();
+        let mut sets = members.iter().flat_map(|rule| &rule.types.scalars);
+        let varies = sets.clone().any(|set| set.single().is_none());
+        if any_width && varies && members.iter().all(has_only_integers) {
+            let is_unbounded =
+                sets.any(|set| set.single().is_none() && set.contains(Type::int(96)));
+            let help = if is_unbounded { "" } else { ", so it may have `Bound: none`" };
+            return format!("right at every width{help}");
         }
         let (mut tried, mut are_all) = (0, true);
         for rule in members {

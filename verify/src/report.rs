@@ -56,7 +56,13 @@ pub struct Report {
 
 impl Report {
     pub(crate) fn proved(checked: String) -> Report {
-        Report { verdict: Verdict::Proved, checked, any_width: None, outside: None, diagnostic: None }
+        Report {
+            verdict: Verdict::Proved,
+            checked,
+            any_width: None,
+            outside: None,
+            diagnostic: None,
+        }
     }
 
     pub(crate) fn failed(verdict: Verdict, diagnostic: Diagnostic) -> Report {

@@ -115,6 +115,7 @@ fn shards_divide_the_json_lines() {
             r#""invalid" "a.opt" 5 "invalid""#
         ]
     );
+    assert!(all[0]["any_width"] == true && all[0]["method"] == "algebra", "{}", all[0]);
     assert_eq!(all[1]["counterexample"]["input"], "%x = false, C = true");
 }
 
@@ -168,8 +169,13 @@ fn a_refutation_revokes_a_record() {
 #[test]
 fn all_widths_says_whether_a_domain_could_be_wider() {
     let cases = [
-        ("%r = add %x, 0\n=>\n%r = %x", "nothing"),
-        ("Bound: 8\n%r = add %x, 0\n=>\n%r = %x", "right at all 57 typings"),
+        ("%r = add i8 %x, 0\n=>\n%r = %x", "nothing"),
+        ("%r = add %x, 0\n=>\n%r = %x", "right at every width, so it may have `Bound: none`"),
+        ("Bound: none\n%r = add %x, 0\n=>\n%r = %x", "right at every width\n"),
+        (
+            "Bound: 8\nPre: C == 0 || width(%x) == 99\n%r = add %x, C\n=>\n%r = %x",
+            "right at all 57 typings",
+        ),
         ("Bound: 8\n%r = lshr (lshr %x, 7), 4\n=>\n%r = 0", "wrong at i12"),
         (
             "Pre: lanes(%v) %u 7 != 0\n%r = extractelement %v, i32 6\n=>\n%r = freeze (extractelement %v, i32 6)",

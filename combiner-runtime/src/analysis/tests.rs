@@ -84,7 +84,7 @@ fn for_pairs<W: Word>(mut check: impl FnMut(&Set<W>, &Set<W>)) {
         sets.iter().for_each(|a| sets.iter().for_each(|b| check(a, b)));
     }
     let rng = &mut Rng::with_seed(7);
-    for width in [4, 5, 8, 16, 33, 64, W::BITS - 1, W::BITS] {
+    for width in [4, 5, 8, 16, 33, 64, W::BITS / 2 + 1, W::BITS - 1, W::BITS] {
         (0..1000).for_each(|_| check(&random_set(width, rng), &random_set(width, rng)));
     }
 }
@@ -146,7 +146,10 @@ fn operations_of_one_integer<W: Word>() {
             || (Op::Ctlz..=Op::BitReverse).contains(&op)
     });
     let rng = &mut Rng::with_seed(3);
-    let wide = [16, 33, 64, W::BITS].repeat(500).into_iter().map(|width| random_set(width, rng));
+    let wide = [16, 33, 64, W::BITS / 4 * 3, W::BITS]
+        .repeat(500)
+        .into_iter()
+        .map(|width| random_set(width, rng));
     for set in (1..=5).flat_map(all_sets::<W>).chain(wide) {
         let from = set.0.width;
         for (&operation, to) in

@@ -69,6 +69,8 @@ impl Types {
     pub fn samples(&self) -> impl Iterator<Item = Typing> {
         let mut seen = HashSet::new();
         let widths = FAMILIAR.into_iter().chain((2..64).filter(|width| !FAMILIAR.contains(width)));
+        // This one stands for those that only `Bound: none` gives.
+        let widths = widths.chain([96]);
         let found = widths.map_while(|width| {
             let mut typing = Typing { scalars: vec![], shapes: vec![] };
             let mut budget = 20_000;

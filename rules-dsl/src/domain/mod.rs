@@ -3,7 +3,8 @@
 //! [`Rule::types`] is the domain, and it has three readers. The prover proves every typing that
 //! [`Rule::typings`] lists, the generated guard tests each of its parts, and the interpreter asks
 //! [`Types::complete`]. Type inference admits more typings than can be proved, so this module cuts
-//! them down, once, before any reader sees them.
+//! them down, once, before any reader sees them. A rule with `Bound: none` keeps all its widths, and
+//! is `unknown` if the prover cannot cover them.
 
 mod lanes;
 mod membership;

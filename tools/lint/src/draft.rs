@@ -99,7 +99,7 @@ impl Draft {
         let mut width = || match rng.u32(..8) {
             0..4 => rng.among(&[8, 8, 16, 32, 32, 64]),
             4..7 => rng.among(&[1, 2, 3, 3, 4, 4, 5, 6, 7, 9]),
-            _ => rng.among(&[12, 24, 33, 48, 63, 128]),
+            _ => rng.among(&[12, 24, 33, 48, 63, 65, 96, 127, 128]),
         };
         let (main, other) = (Type::int(width()), Type::int(width()));
         let float = Type::float(rng.among(&[16, 32, 64]));

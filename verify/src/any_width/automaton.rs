@@ -66,7 +66,9 @@ impl<'t> Reader<'t> {
         for &(width, clock) in &clocks {
             let is_long = self.delay(Bit::TRUE, widths.least(width).min(enough) - 1);
             self.machine.require(clock.last, is_long);
-            for (_, narrower) in clocks.iter().filter(|it| widths.order(it.0, width).is_some_and(|it| it.is_lt())) {
+            for (_, narrower) in
+                clocks.iter().filter(|it| widths.order(it.0, width).is_some_and(|it| it.is_lt()))
+            {
                 self.machine.require(clock.last, !narrower.within);
             }
             self.accepted.push(!clock.within);
@@ -99,7 +101,12 @@ impl<'t> Reader<'t> {
     }
 
     /// A register that takes the value that `next` gives it, until a width ends.
-    fn fold(&mut self, width: Width, first: Bit, next: impl FnOnce(&mut Machine, Bit) -> Bit) -> Bit {
+    fn fold(
+        &mut self,
+        width: Width,
+        first: Bit,
+        next: impl FnOnce(&mut Machine, Bit) -> Bit,
+    ) -> Bit {
         let (clock, register) = (self.clock(width), self.machine.register(first));
         let next = next(&mut self.machine, register.now);
         let next = self.machine.bdd.ite(clock.within, next, register.now);
@@ -142,7 +149,9 @@ impl<'t> Reader<'t> {
             _ if is_read && let Some(definition) = term.definition() => {
                 self.truth(definition, is_guessed)
             }
-            Kind::Eq | Kind::Ult | Kind::Slt if !is_guessed && !a.is_bool() => self.compare(kind, a, b),
+            Kind::Eq | Kind::Ult | Kind::Slt if !is_guessed && !a.is_bool() => {
+                self.compare(kind, a, b)
+            }
             Kind::Eq | Kind::Ult | Kind::Slt if is_guessed => {
                 let (outcome, guess) = (self.truth(term, false), self.machine.parameter());
                 self.accepted.push(!self.machine.bdd.xor(outcome, guess));
@@ -175,7 +184,9 @@ impl<'t> Reader<'t> {
             return known;
         }
         let mask = match (amount.unsigned(), amount.as_count()) {
-            (Some(steps), _) if steps <= LONGEST_CONSTANT.into() => self.delay(Bit::TRUE, steps as u32),
+            (Some(steps), _) if steps <= LONGEST_CONSTANT.into() => {
+                self.delay(Bit::TRUE, steps as u32)
+            }
             (_, Some((of, 0))) => !self.clock(of).within,
             (_, Some((of, 1))) => {
                 let clock = self.clock(of);
@@ -220,7 +231,8 @@ impl<'t> Reader<'t> {
                 self.gate(kind, &args)
             }
             Kind::Ite => {
-                let (test, yes, no) = (self.truth(a, true), self.stream(b), self.stream(term.arg(2)));
+                let (test, yes, no) =
+                    (self.truth(a, true), self.stream(b), self.stream(term.arg(2)));
                 self.machine.bdd.ite(test, yes, no)
             }
             Kind::Add | Kind::Sub => {
@@ -247,7 +259,8 @@ impl<'t> Reader<'t> {
             Kind::Trunc => self.stream(a),
             Kind::ZExt | Kind::SExt if !a.is_bool() => {
                 let (bit, clock) = (self.stream(a), self.clock(a.width()));
-                let sign = (kind == Kind::SExt).then(|| self.fold(a.width(), Bit::FALSE, |_, _| bit));
+                let sign =
+                    (kind == Kind::SExt).then(|| self.fold(a.width(), Bit::FALSE, |_, _| bit));
                 self.machine.bdd.ite(clock.within, bit, sign.unwrap_or(Bit::FALSE))
             }
             _ => return None,
@@ -264,7 +277,8 @@ impl<'t> Reader<'t> {
             self.accepted.push(!self.machine.bdd.xor(due, fill));
         }
         let (is_due, clock) = (self.delay(Bit::TRUE, steps), self.clock(value.width()));
-        let (checked, differ) = (self.machine.bdd.and(is_due, clock.within), self.machine.bdd.xor(due, bit));
+        let (checked, differ) =
+            (self.machine.bdd.and(is_due, clock.within), self.machine.bdd.xor(due, bit));
         self.machine.require(checked, !differ);
         guess
     }
@@ -278,7 +292,8 @@ fn short_amount(amount: Term<'_>) -> Option<u32> {
 fn as_sum(term: Term<'_>, times: i128) -> Option<Term<'_>> {
     Some(match times {
         _ if bits(times) > LONGEST_SHIFT as u32 => return None,
-        -1..=1 => term * term.like(times),
-        _ => (as_sum(term, times >> 1)? << term.like(1)) + term * term.like(times & 1),
+        0 => term.like(0),
+        -1 => term.negated(),
+        _ => (as_sum(term, times >> 1)? << term.like(1)) + (term & term.like(-(times & 1))),
     })
 }

@@ -9,7 +9,13 @@ const MAX_ROUNDS: usize = 40;
 /// The query with what its conjuncts say put to use in one another.
 pub fn tidy(mut query: Term<'_>) -> Term<'_> {
     for _ in 0..MAX_ROUNDS {
-        let steps = [with_variables_solved, with_conjuncts_known, with_a_power_named, with_sums_done, with_masks_as_remainders];
+        let steps = [
+            with_variables_solved,
+            with_conjuncts_known,
+            with_a_power_named,
+            with_sums_done,
+            with_masks_as_remainders,
+        ];
         let Some(next) = steps.iter().map(|step| step(query)).find(|&next| next != query) else {
             break;
         };
@@ -44,7 +50,8 @@ fn literal(conjunct: Term<'_>) -> (Term<'_>, bool) {
 
 /// A variable, and what it must be for `side` to equal `value`.
 fn solve<'t>(side: Term<'t>, value: Term<'t>, depth: u32) -> Option<(Term<'t>, Term<'t>)> {
-    let (a, b, deeper) = (side.arg(0), side.arg(1), |side, value| solve(side, value, depth.checked_sub(1)?));
+    let (a, b, deeper) =
+        (side.arg(0), side.arg(1), |side, value| solve(side, value, depth.checked_sub(1)?));
     match side.kind() {
         Kind::Var(_) => (!value.parts().contains(&side)).then_some((side, value)),
         Kind::Not => deeper(a, !value),
@@ -110,7 +117,8 @@ fn with_masks_as_remainders(query: Term<'_>) -> Term<'_> {
     let conjuncts = query.conjuncts();
     let is_of_width = |&test: &Term<'_>| any_power_in(test).is_some_and(|it| it == it.count());
     let Some(test) = conjuncts.into_iter().find(is_of_width) else { return query };
-    let (count, mut new) = (test.arg(0).count(), FxHashMap::from_iter([(test.arg(0), test.arg(0))]));
+    let (count, mut new) =
+        (test.arg(0).count(), FxHashMap::from_iter([(test.arg(0), test.arg(0))]));
     for part in query.parts().into_iter().filter(|&part| part != test.arg(0)) {
         let value = match (part.kind(), part.arg(0), part.arg(1)) {
             (Kind::URem, value, divisor) if divisor == count => value,
@@ -128,8 +136,12 @@ fn remainder(value: Term<'_>, depth: u32) -> Term<'_> {
     let (count, of) = (value.count(), |at| remainder(value.arg(at), depth - 1));
     match value.kind() {
         Kind::URem if value.arg(1) == count => value,
-        Kind::Add if depth > 0 => (of(0) + of(1)).is_near().ite(of(0) + of(1), of(0) + of(1) - count),
-        Kind::Sub if depth > 0 => of(0).less(false, of(1)).ite(of(0) - of(1) + count, of(0) - of(1)),
+        Kind::Add if depth > 0 => {
+            (of(0) + of(1)).is_near().ite(of(0) + of(1), of(0) + of(1) - count)
+        }
+        Kind::Sub if depth > 0 => {
+            of(0).less(false, of(1)).ite(of(0) - of(1) + count, of(0) - of(1))
+        }
         _ => value.binary(Kind::URem, count),
     }
 }
@@ -151,7 +163,9 @@ pub fn turning_point(query: Term<'_>) -> Option<Term<'_>> {
     let has_products = parts.iter().any(|part| part.kind().is_product());
     let power = parts.iter().copied().filter(is_open).find(|&it| power_in(it).is_some());
     let gives_a_value = |it: &Term<'_>| {
-        it.kind() == Kind::Eq && it.arg(0).is_var() && (it.arg(1).is_var() || it.arg(1).as_count().is_some())
+        it.kind() == Kind::Eq
+            && it.arg(0).is_var()
+            && (it.arg(1).is_var() || it.arg(1).as_count().is_some())
     };
     let is_costly = |part: &&Term<'_>| {
         let kind = part.kind();
@@ -160,7 +174,7 @@ pub fn turning_point(query: Term<'_>) -> Option<Term<'_>> {
     let choices = parts.iter().filter(is_costly).flat_map(|part| part.args());
     let choice = choices.filter(|arg| arg.kind() == Kind::Ite).map(|arg| arg.arg(0)).next();
     let differ = conjuncts.iter().map(|&it| literal(it).0).find(|it| it.kind() == Kind::Xor);
-    (power.or(choice))
-        .or_else(|| Some(differ.filter(|_| has_products)?.arg(0)))
-        .or_else(|| parts.iter().copied().filter(is_open).find(|it| has_products && gives_a_value(it)))
+    (power.or(choice)).or_else(|| Some(differ.filter(|_| has_products)?.arg(0))).or_else(|| {
+        parts.iter().copied().filter(is_open).find(|it| has_products && gives_a_value(it))
+    })
 }

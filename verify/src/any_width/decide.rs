@@ -19,10 +19,6 @@ const PLACES: [u32; 3] = [100_000, 200_000, 300_000];
 /// And for each try with numbers. Its luck varies so much that short tries beat a long one.
 const NUMBERS: [u32; 7] = [20_000, 20_000, 50_000, 50_000, 100_000, 100_000, 300_000];
 
-pub fn debug() -> bool {
-    std::env::var_os("AW_DEBUG").is_some()
-}
-
 /// What has been done without Z3, for the queries of one store.
 #[derive(Clone, Default)]
 pub struct Work {
@@ -58,11 +54,12 @@ impl Work {
             return Some(());
         }
         if depth == 0 && self.screens && has_a_small_model(query) {
-            if debug() { eprintln!("  model: {query:?}"); }
             return None;
         }
         if let Some(condition) = cases::turning_point(query).filter(|_| depth < MAX_DEPTH) {
-            return [condition, !condition].into_iter().try_for_each(|it| self.take(query & it, depth + 1));
+            return [condition, !condition]
+                .into_iter()
+                .try_for_each(|it| self.take(query & it, depth + 1));
         }
         self.left.push(query.id);
         (self.left.len() <= MAX_LEFT).then_some(())
@@ -83,20 +80,18 @@ fn has_a_small_model(query: Term<'_>) -> bool {
 pub fn by_z3(query: Term<'_>) -> Option<Method> {
     let parts = query.parts();
     // A rotation's amount is a remainder, but is no reason to multiply.
-    let multiplies = |it: &&Term<'_>| it.kind().is_product() && it.arg(1).as_count().is_none();
-    let has_products = parts.iter().any(|it| multiplies(&it));
+    let has_products =
+        parts.iter().any(|it| it.kind().is_product() && it.arg(1).as_count().is_none());
     let has_places = parts.iter().any(|it| {
         let kind = it.kind();
         !it.is_bool() && (kind.is_gate() || kind.is_shift() || kind.counts_bits())
     });
-    let found = match has_products {
+    match has_products {
         true => by_numbers(query, 0..2)
             .or_else(|| has_places.then(|| by_places(query, 2))?)
             .or_else(|| by_numbers(query, 2..NUMBERS.len())),
         false => by_places(query, PLACES.len()).or_else(|| by_numbers(query, 0..3)),
-    };
-    if debug() && found.is_none() { eprintln!("  stuck: {:?}", query.conjuncts()); }
-    found
+    }
 }
 
 fn by_places(query: Term<'_>, rounds: usize) -> Option<Method> {
@@ -105,10 +100,7 @@ fn by_places(query: Term<'_>, rounds: usize) -> Option<Method> {
         if !script.deepen(round > 0) && round > 0 {
             break;
         }
-        let t = std::time::Instant::now();
-        let r = solve::is_unsat(script.text(), effort, 0);
-        if debug() { eprintln!("  places {round} {r:?} {} {}", t.elapsed().as_millis(), script.text().len()); }
-        if r? {
+        if solve::is_unsat(script.text(), effort, 0)? {
             return Some(Method::Places);
         }
     }
@@ -130,11 +122,9 @@ fn by_numbers(query: Term<'_>, tries: std::ops::Range<usize>) -> Option<Method> 
     let is_signed = leaning.sum::<i32>() > 0;
     for at in tries {
         let script = Script::new(query, Reading::Numbers { signed: is_signed ^ (at % 3 == 1) });
-        let t = std::time::Instant::now();
-        let r = solve::is_unsat(script.text(), NUMBERS[at], at as u32);
-        if debug() { eprintln!("  numbers {at} {r:?} {} {}", t.elapsed().as_millis(), script.text().len()); }
-        match r {
+        match solve::is_unsat(script.text(), NUMBERS[at], at as u32) {
             Some(true) => return Some(Method::Numbers),
+            // It has a model as a script, so no other seed will do better.
             Some(false) if at > 0 => break,
             _ => {}
         }

@@ -1,6 +1,6 @@
 //! One proof of a rule for all widths, with no upper limit.
 //!
-//! For each way in which the rule's `widths` may be ordered, and each choice of predicates, `claim`
+//! For each of the `orders` that the rule's `widths` may be in, and each choice of predicates, `claim`
 //! makes queries with unknown widths. `cases` simplifies and splits them, and `decide` gives them to
 //! the `automaton` and, as a `script`, to Z3. No step ever finds a rule wrong: what it cannot say or
 //! show, it gives up on, and the typings are then proved one by one.
@@ -9,6 +9,7 @@ mod automaton;
 mod cases;
 mod claim;
 mod decide;
+mod orders;
 mod reach;
 mod script;
 mod term;
@@ -22,9 +23,9 @@ use ops::Pred;
 use rules_dsl::rule::{ExprKind, NodeKind, Rule, Typing};
 
 use crate::roles::Roles;
+use crate::typings;
 use claim::Ways;
 use decide::Work;
-pub use decide::debug;
 use term::Terms;
 use widths::Widths;
 
@@ -46,7 +47,8 @@ pub enum Method {
 }
 
 impl Method {
-    pub(crate) const ALL: [Method; 4] = [Method::Algebra, Method::Automaton, Method::Places, Method::Numbers];
+    pub(crate) const ALL: [Method; 4] =
+        [Method::Algebra, Method::Automaton, Method::Places, Method::Numbers];
 
     /// Its name in `--json`.
     pub fn name(self) -> &'static str {
@@ -68,18 +70,20 @@ impl Proof {
 
     /// A typing at the least widths that it covers, and one a little wider.
     pub fn examples(&self, rule: &Rule) -> Vec<Typing> {
-        let mut narrow = widths::narrow(rule);
+        let mut narrow = orders::narrow(rule);
         narrow.retain(|typing| self.covers(typing));
         if narrow.is_empty() {
-            narrow.extend(crate::typings::inside(rule).0.into_iter().find(|it| self.covers(it)));
+            narrow.extend(typings::inside(rule).0.into_iter().find(|it| self.covers(it)));
         }
-        let is_small = |typing: &&Typing| crate::typings::widest(rule, typing) <= 4;
-        let mut both: Vec<_> = narrow.first().into_iter().chain(narrow.iter().rfind(is_small)).cloned().collect();
+        let is_small = |typing: &&Typing| typings::widest(rule, typing) <= 4;
+        let mut both: Vec<_> =
+            narrow.first().into_iter().chain(narrow.iter().rfind(is_small)).cloned().collect();
         both.dedup();
         both
     }
 }
 
+/// A proof of a lane-wise rule on integers, if one is found.
 pub fn prove(roles: &Roles<'_>) -> Option<Proof> {
     attempt(roles, true)
 }
@@ -87,7 +91,7 @@ pub fn prove(roles: &Roles<'_>) -> Option<Proof> {
 /// If it `screens`, it tests a query at small widths before it works hard on it.
 fn attempt(roles: &Roles<'_>, screens: bool) -> Option<Proof> {
     let rule = roles.rule;
-    let orders = widths::orders(rule).filter(|_| !roles.closed)?;
+    let orders = orders::of(rule).filter(|_| !roles.closed)?;
     let (choices, mut method, mut left) = (choices(rule)?, Method::default(), Vec::new());
     for widths in &orders {
         let (terms, mut work) = (Terms::new(widths.clone()), Work::new(screens));
@@ -108,7 +112,8 @@ fn attempt(roles: &Roles<'_>, screens: bool) -> Option<Proof> {
         // Z3's luck depends on all that its context has seen, so each rule has a new one.
         method = z3::with_z3_config(&z3::Config::new(), || {
             let left = left.lock().ok()?;
-            let mut queries = left.iter().flat_map(|(terms, ids)| ids.iter().map(|&id| terms.get(id)));
+            let mut queries =
+                left.iter().flat_map(|(terms, ids)| ids.iter().map(|&id| terms.get(id)));
             queries.try_fold(method, |method, query| Some(method.max(decide::by_z3(query)?)))
         })?;
     }
@@ -118,8 +123,11 @@ fn attempt(roles: &Roles<'_>, screens: bool) -> Option<Proof> {
 /// Each choice of a predicate for each variable.
 fn choices(rule: &Rule) -> Option<Vec<Vec<Pred>>> {
     rule.preds.iter().try_fold(vec![vec![]], |so_far, variable| {
-        let longer = |some: &Vec<Pred>| variable.set.iter().map(|it| [&some[..], &[it]].concat()).collect::<Vec<_>>();
-        Some(so_far.iter().flat_map(longer).collect::<Vec<_>>()).filter(|all| all.len() <= MAX_CHOICES)
+        let longer = |some: &Vec<Pred>| {
+            variable.set.iter().map(|it| [&some[..], &[it]].concat()).collect::<Vec<_>>()
+        };
+        Some(so_far.iter().flat_map(longer).collect::<Vec<_>>())
+            .filter(|all| all.len() <= MAX_CHOICES)
     })
 }
 
@@ -133,6 +141,8 @@ fn has_choices(roles: &Roles<'_>) -> bool {
 /// seldom right at other widths, and is quickly proved at its own.
 fn is_an_instance(rule: &Rule) -> bool {
     let mut has_numbers = false;
-    rule.visit(|expr| has_numbers |= matches!(expr.kind, ExprKind::Int(value) if value.unsigned_abs() > 3));
+    rule.visit(|expr| {
+        has_numbers |= matches!(expr.kind, ExprKind::Int(value) if value.unsigned_abs() > 3)
+    });
     has_numbers && rule.types.scalars.iter().all(|set| set.single().is_some())
 }

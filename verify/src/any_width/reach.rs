@@ -28,7 +28,14 @@ pub struct Machine {
 impl Machine {
     pub fn new(fuel: u64) -> Machine {
         let (changing, nexts, relation) = Default::default();
-        Machine { bdd: Bdd::new(fuel), level: u32::MAX, changing, nexts, start: Bit::TRUE, relation }
+        Machine {
+            bdd: Bdd::new(fuel),
+            level: u32::MAX,
+            changing,
+            nexts,
+            start: Bit::TRUE,
+            relation,
+        }
     }
 
     /// A bit that is chosen before the first step.

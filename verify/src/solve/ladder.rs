@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Answer, Engine, forms, diagram, search};
+use super::{Answer, Engine, diagram, forms, search};
 use crate::Prover;
 use crate::term::{Kind, Term, smtlib};
 
@@ -24,7 +24,7 @@ enum Rung {
     At(Engine),
 }
 
-use Rung::{Form, At};
+use Rung::{At, Form};
 
 /// The tries at a query, with their efforts. Each has another random seed, since Z3's luck with
 /// integers varies so much that several short tries beat one long one.
@@ -129,9 +129,7 @@ impl<'p> Ladder<'p> {
             At(Engine::Bits) => true,
             _ if self.prover.z3_only => false,
             // What only picks bits apart takes a short try, or else is better taken as bits.
-            Form => {
-                is_general && (is_costly || shifts || !has_gates || RUNGS[rung].1 <= 100_000)
-            }
+            Form => is_general && (is_costly || shifts || !has_gates || RUNGS[rung].1 <= 100_000),
             At(Engine::Functions | Engine::Opaque | Engine::Lemmas) => is_costly,
             At(_) => true,
         };
@@ -151,9 +149,7 @@ impl<'p> Ladder<'p> {
     fn step(&mut self, rung: usize, query: Term<'_>) -> Answer {
         let ((kind, effort), seed) = (RUNGS[rung], rung as u32);
         match kind {
-            Form
-                if self.failed_forms.len() < MAX_FAILED_FORMS || self.favourite == Some(rung) =>
-            {
+            Form if self.failed_forms.len() < MAX_FAILED_FORMS || self.favourite == Some(rung) => {
                 match self.prover.forms.rule_out(query, effort, seed) {
                     Ok(()) => return Answer::Unsat,
                     Err(form) => self.failed_forms.insert(form),

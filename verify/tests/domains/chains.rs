@@ -92,6 +92,8 @@ impl Chain {
             2 => format!("Pre: isPowerOf2(width(%v{value}))\n"),
             3 => format!("Pre: width(%v{value}) >= {}\n", rng.u32(2..40)),
             4 => format!("Pre: lanes(%v{value}) <= {}\n", rng.u32(2..20)),
+            // More steps would give too many typings to list.
+            5 | 6 if steps.len() == 1 => "Bound: none\n".into(),
             _ => String::new(),
         };
         Chain { name, steps, limits }

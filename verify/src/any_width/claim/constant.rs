@@ -199,21 +199,25 @@ impl<'t> Claim<'_, 't> {
 
     fn scalar(&mut self, asked: Asked<'t>) -> Option<Lane<'t>> {
         match asked {
-            Asked::Value(id) => <[_; 1]>::try_from(self.read(id, Side::Source)?).ok().map(|it| it[0]),
+            Asked::Value(id) => {
+                <[_; 1]>::try_from(self.read(id, Side::Source)?).ok().map(|it| it[0])
+            }
             Asked::Const(bits) => Some(Lane::defined(bits)),
         }
     }
 
     fn is_true(&mut self, fact: Fact, args: &[Asked<'t>]) -> Option<Term<'t>> {
         let a = self.scalar(*args.first()?)?;
-        let b = if args.len() > 1 || fact == Fact::NotUndef { self.scalar(*args.last()?)? } else { a };
+        let b =
+            if args.len() > 1 || fact == Fact::NotUndef { self.scalar(*args.last()?)? } else { a };
         Some(match fact {
             Fact::NotPoison => !a.poison,
             Fact::NotUndef => a.poison | b.poison | a.bits.equals(b.bits),
             Fact::ImpliesPoison => {
                 // One read of an instruction may be poison and the next not, so one says too little.
                 let varies = |id: NodeId| self.varying[id.0] && self.roles.inst(id).is_some();
-                let any_varies = args.iter().any(|it| matches!(*it, Asked::Value(id) if varies(id)));
+                let any_varies =
+                    args.iter().any(|it| matches!(*it, Asked::Value(id) if varies(id)));
                 self.terms.bool(any_varies) | a.poison.implies(b.poison)
             }
             _ => a.poison | b.poison | meaning::holds(fact, a.bits, b.bits)?,

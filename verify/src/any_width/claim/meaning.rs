@@ -98,7 +98,8 @@ impl<'t> Run<'_, 't> {
 
     fn binary(&self, a: Term<'t>, b: Term<'t>) -> Option<Lane<'t>> {
         let (op, has, never) = (self.op, self.has, a.terms.bool(false));
-        let saturated = |op, flag, limit| Some(wraps(op, flag, a, b).ite(limit, wrapping(op, a, b)?));
+        let saturated =
+            |op, flag, limit| Some(wraps(op, flag, a, b).ite(limit, wrapping(op, a, b)?));
         let nearest = a.sign().ite(a.least(), !a.least());
         let inexact = |rest: Term<'t>| has(Flags::EXACT) & !rest.is(0);
         let (bits, poison) = match op {
@@ -141,7 +142,8 @@ impl<'t> Run<'_, 't> {
 }
 
 fn wrapping<'t>(op: Op, a: Term<'t>, b: Term<'t>) -> Option<Term<'t>> {
-    let kinds = [(Op::Add, Kind::Add), (Op::Sub, Kind::Sub), (Op::Mul, Kind::Mul), (Op::Shl, Kind::Shl)];
+    let kinds =
+        [(Op::Add, Kind::Add), (Op::Sub, Kind::Sub), (Op::Mul, Kind::Mul), (Op::Shl, Kind::Shl)];
     kinds.into_iter().find(|it| it.0 == op).map(|(_, kind)| a.binary(kind, b))
 }
 

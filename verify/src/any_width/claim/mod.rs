@@ -103,7 +103,10 @@ fn further_ways(options: &[usize], ways: Ways) -> Vec<Vec<usize>> {
         Ways::Many if all <= MAX_WAYS => (1..all).map(digits).collect(),
         Ways::Many => {
             let mut rng = fastrand::Rng::with_seed(0);
-            alike.chain(std::iter::repeat_with(|| digits(rng.usize(..all)))).take(MAX_WAYS).collect()
+            alike
+                .chain(std::iter::repeat_with(|| digits(rng.usize(..all))))
+                .take(MAX_WAYS)
+                .collect()
         }
     }
 }
@@ -146,7 +149,10 @@ impl<'t> Claim<'_, 't> {
     /// The width of each of a node's fields.
     fn fields(&self, id: NodeId) -> Vec<Width> {
         let ty = self.roles.rule[id].ty;
-        [self.terms.widths.of(ty.scalar)].into_iter().chain(ty.pair.then_some(Width::BOOL)).collect()
+        [self.terms.widths.of(ty.scalar)]
+            .into_iter()
+            .chain(ty.pair.then_some(Width::BOOL))
+            .collect()
     }
 
     /// Makes the variables for what the matcher finds.
@@ -162,7 +168,9 @@ impl<'t> Claim<'_, 't> {
                 self.ranges.insert(id, outside);
             }
             let lane = |width| match node.kind {
-                NodeKind::Input => Some(Lane { bits: self.var(width), poison: self.var(Width::BOOL) }),
+                NodeKind::Input => {
+                    Some(Lane { bits: self.var(width), poison: self.var(Width::BOOL) })
+                }
                 NodeKind::Symbol => Some(Lane::defined(self.var(width))),
                 _ => None,
             };
@@ -245,10 +253,14 @@ impl<'t> Claim<'_, 't> {
                     1 => Some(bits),
                     _ => bits.is_false().then(|| terms.constant(width, 0)),
                 };
-                fields.clone().map(|width| field(width).map(Lane::defined)).collect::<Option<_>>()?
+                fields
+                    .clone()
+                    .map(|width| field(width).map(Lane::defined))
+                    .collect::<Option<_>>()?
             }
             NodeKind::Poison => {
-                let lane = |width| Lane { bits: terms.constant(width, 0), poison: terms.bool(true) };
+                let lane =
+                    |width| Lane { bits: terms.constant(width, 0), poison: terms.bool(true) };
                 fields.map(lane).collect()
             }
             NodeKind::Undef => fields.map(|it| Lane::defined(self.anything(side, it))).collect(),
@@ -287,7 +299,8 @@ impl<'t> Claim<'_, 't> {
             operands[0].iter().map(frozen).collect()
         };
         if !self.roles.edit(id, side).1.contains(Flags::RANGE) {
-            for (lane, &outside) in value.iter_mut().zip(self.ranges.get(&id).into_iter().flatten()) {
+            for (lane, &outside) in value.iter_mut().zip(self.ranges.get(&id).into_iter().flatten())
+            {
                 lane.poison = lane.poison | outside;
             }
         }

@@ -55,7 +55,9 @@ impl<'t> Script<'t> {
             let is_counted = |side| operands(side).iter().any(|it| it.kind().counts_bits());
             let numbers = match part.kind() {
                 kind if kind.is_shift() => operands(part.arg(1)),
-                Kind::Eq | Kind::Ult | Kind::Slt if part.args().any(is_counted) => part.args().collect(),
+                Kind::Eq | Kind::Ult | Kind::Slt if part.args().any(is_counted) => {
+                    part.args().collect()
+                }
                 _ => continue,
             };
             script.amounts.extend(numbers.into_iter().filter(|it| it.is_var()));
@@ -103,7 +105,11 @@ impl<'t> Script<'t> {
             kind if kind.is_gate() => gate(kind, term.args().map(|arg| self.truth(arg))),
             Kind::Fits(of, within) => {
                 let widths = &term.terms.widths;
-                format!("(< {} {})", self.width(widths, of).count, self.width(widths, within).modulus)
+                format!(
+                    "(< {} {})",
+                    self.width(widths, of).count,
+                    self.width(widths, within).modulus
+                )
             }
             Kind::Eq | Kind::Ult | Kind::Slt | Kind::Wraps(..) if !term.arg(0).is_bool() => {
                 self.test(term)
@@ -121,9 +127,12 @@ impl<'t> Script<'t> {
             return self.test_numbers(test);
         }
         let leaves = test.args().flat_map(operands).filter(|it| !is_arithmetic(*it));
-        let (numbers, others): (Vec<_>, Vec<_>) = leaves.filter(|it| it.value().is_none()).partition(|it| {
-            self.amounts.contains(it) || it.kind().counts_bits() || matches!(it.kind(), Kind::Count(_))
-        });
+        let (numbers, others): (Vec<_>, Vec<_>) =
+            leaves.filter(|it| it.value().is_none()).partition(|it| {
+                self.amounts.contains(it)
+                    || it.kind().counts_bits()
+                    || matches!(it.kind(), Kind::Count(_))
+            });
         let all = || test.args().flat_map(operands);
         let has_gates = all().any(|it| matches!(it.kind(), Kind::And | Kind::Or | Kind::Xor));
         let is_shift = test.kind().is_shift();

@@ -21,7 +21,11 @@ pub struct Range {
 impl Range {
     /// The least number, and the one after the greatest.
     fn ends(&self, signed: bool) -> (String, &str) {
-        if signed { (format!("(- {})", self.half), &self.half) } else { ("0".into(), &self.modulus) }
+        if signed {
+            (format!("(- {})", self.half), &self.half)
+        } else {
+            ("0".into(), &self.modulus)
+        }
     }
 
     fn holds(&self, value: &str, signed: bool) -> String {
@@ -32,7 +36,9 @@ impl Range {
     /// Wraps a value that is at most one modulus outside.
     fn nearest(&self, value: &str, signed: bool) -> String {
         let ((least, end), modulus) = (self.ends(signed), &self.modulus);
-        format!("(let ((x {value})) (ite (< x {least}) (+ x {modulus}) (ite (< x {end}) x (- x {modulus}))))")
+        format!(
+            "(let ((x {value})) (ite (< x {least}) (+ x {modulus}) (ite (< x {end}) x (- x {modulus}))))"
+        )
     }
 }
 
@@ -70,10 +76,17 @@ impl<'t> Script<'t> {
         let (count, least) = (self.declare("Int"), widths.least(width));
         let half = self.power(&format!("(- {count} 1)"));
         let relation = if width == Width::BOOL { "=" } else { ">=" };
-        self.know(format!("({relation} {count} {least}) (>= {half} {})", 1u128 << (least - 1).min(40)));
+        self.know(format!(
+            "({relation} {count} {least}) (>= {half} {})",
+            1u128 << (least - 1).min(40)
+        ));
         for (other, theirs) in self.numbers.ranges.clone() {
             if let Some(order) = widths.order(width, other) {
-                self.know(format!("({} {count} {})", if order.is_lt() { "<" } else { ">" }, theirs.count));
+                self.know(format!(
+                    "({} {count} {})",
+                    if order.is_lt() { "<" } else { ">" },
+                    theirs.count
+                ));
             }
         }
         let range = Range { count, modulus: format!("(* 2 {half})"), half };
@@ -164,7 +177,10 @@ impl<'t> Script<'t> {
         self.know(format!("(=> {} (= {result} {nearest}))", range.holds(&nearest, signed)));
         if self.multiplies() {
             let times = self.declare("Int");
-            self.know(format!("(or {holds} (= {value} (+ {result} (* {} {times}))))", range.modulus));
+            self.know(format!(
+                "(or {holds} (= {value} (+ {result} (* {} {times}))))",
+                range.modulus
+            ));
         }
         result
     }
@@ -177,7 +193,8 @@ impl<'t> Script<'t> {
             return same.2.clone();
         }
         let (q, r) = (self.declare("Int"), self.declare("Int"));
-        let exact = self.product(&q, &b).map_or("true".into(), |it| format!("(= {a} (+ {it} {r}))"));
+        let exact =
+            self.product(&q, &b).map_or("true".into(), |it| format!("(= {a} (+ {it} {r}))"));
         let natural = format!(
             "(<= 0 {r}) (<= {r} {a}) (=> (< {a} (abs {b})) (= {q} 0)) (= (= {q} 0) (= {r} {a})) \
              (ite (< {b} 0) (<= {q} 0) (and (<= 0 {q}) (=> (< 0 {q}) (<= (+ {b} {r}) {a}))))"
@@ -197,7 +214,10 @@ impl<'t> Script<'t> {
                 let whole = format!("(+ (* {q} {b} {d}) {rest} {t})");
                 self.know(format!("(or (= {b} 0) (= {d} 0) (= {c} {whole}))"));
             }
-            let alike = format!("(= {a} {c}) (= {b} {d}) (distinct {b} 0) (or {} (<= 0 {a}))", theirs == to_zero);
+            let alike = format!(
+                "(= {a} {c}) (= {b} {d}) (distinct {b} 0) (or {} (<= 0 {a}))",
+                theirs == to_zero
+            );
             self.know(format!("(=> (and {alike}) (and (= {q} {s}) (= {r} {t})))"));
         }
         self.numbers.divisions.push((operands, to_zero, [q.clone(), r.clone()]));
@@ -211,16 +231,22 @@ impl<'t> Script<'t> {
         }
         if !self.numbers.computed.contains_key(&term) {
             let (value, own) = self.compute(term).unwrap_or_else(|| {
-                let (range, signed) = (self.range(term), self.is_signed() && !self.amounts.contains(&term));
+                let (range, signed) =
+                    (self.range(term), self.is_signed() && !self.amounts.contains(&term));
                 (self.any(&range, signed), Some(signed))
             });
             let name = if is_numeral(&value) { value } else { self.define("Int", value) };
             self.numbers.computed.insert(term, (name, own));
         }
-        let ((x, own), Range { modulus, half, .. }) = (self.numbers.computed[&term].clone(), self.range(term));
+        let ((x, own), Range { modulus, half, .. }) =
+            (self.numbers.computed[&term].clone(), self.range(term));
         let name = match own {
-            Some(true) if !signed => self.define("Int", format!("(ite (< {x} 0) (+ {x} {modulus}) {x})")),
-            Some(false) if signed => self.define("Int", format!("(ite (< {x} {half}) {x} (- {x} {modulus}))")),
+            Some(true) if !signed => {
+                self.define("Int", format!("(ite (< {x} 0) (+ {x} {modulus}) {x})"))
+            }
+            Some(false) if signed => {
+                self.define("Int", format!("(ite (< {x} {half}) {x} (- {x} {modulus}))"))
+            }
             _ => x,
         };
         self.numbers.values.insert((term, signed), name.clone());
@@ -240,7 +266,8 @@ impl<'t> Script<'t> {
 
     fn arithmetic(&mut self, op: Op, term: Term<'t>) -> Option<(String, Option<bool>)> {
         let (a, b, range, signed) = (term.arg(0), term.arg(1), self.range(term), self.is_signed());
-        let is_exact = |&signed: &bool| self.conjuncts.contains(&!a.binary(Kind::Wraps(op, signed), b));
+        let is_exact =
+            |&signed: &bool| self.conjuncts.contains(&!a.binary(Kind::Wraps(op, signed), b));
         if let Some(signed) = [signed, !signed].into_iter().find(is_exact) {
             return Some((self.exact(op, a, b, signed)?, Some(signed)));
         }
@@ -252,7 +279,9 @@ impl<'t> Script<'t> {
         };
         let result = match op {
             Op::Add | Op::Sub => range.nearest(&value, signed),
-            Op::Shl if matches!(a.signed(), Some(1 | -1)) && b.value().is_none() => range.nearest(&value, signed),
+            Op::Shl if matches!(a.signed(), Some(1 | -1)) && b.value().is_none() => {
+                range.nearest(&value, signed)
+            }
             _ => self.wrapped(&value, &range, signed),
         };
         Some((result, Some(signed)))
@@ -338,7 +367,10 @@ impl<'t> Script<'t> {
             let signed = self.is_signed() && amount.value().is_none();
             let (x, [_, factor]) = (self.number(value, signed), self.factor(amount));
             let ([_, low], whole) = (self.divide(x, factor, false), self.number(value, false));
-            self.know(format!("(= {both} {})", if is_low { low } else { format!("(- {whole} {low})") }));
+            self.know(format!(
+                "(= {both} {})",
+                if is_low { low } else { format!("(- {whole} {low})") }
+            ));
         }
         self.numbers.values.insert(key, both.clone());
         both
@@ -369,7 +401,8 @@ fn as_mask(term: Term<'_>) -> Option<(Term<'_>, bool)> {
         Kind::Const(value) => {
             let low = if value < 0 { !value } else { value };
             let amount = term.like(low.count_ones().into());
-            (low & low.wrapping_add(1) == 0 && amount.unsigned().is_some()).then_some((amount, value >= 0))
+            (low & low.wrapping_add(1) == 0 && amount.unsigned().is_some())
+                .then_some((amount, value >= 0))
         }
         _ => None,
     }

@@ -61,9 +61,14 @@ impl<'t> Script<'t> {
                 .iter()
                 .any(|gap| gap.number().is_some_and(|gap| gap <= 0));
             let instances = &mut self.places.instances;
-            if !is_outside && instances.len() < MAX_INSTANCES && instances.insert((index, place.clone())) {
+            if !is_outside
+                && instances.len() < MAX_INSTANCES
+                && instances.insert((index, place.clone()))
+            {
                 let bit = self.bit(term, &place);
-                self.know(format!("(not (and {given} (< {after} {place}) (< {place} {before}) {bit}))"));
+                self.know(format!(
+                    "(not (and {given} (< {after} {place}) (< {place} {before}) {bit}))"
+                ));
             }
         }
         self.places.instances.len() > before
@@ -83,9 +88,12 @@ impl<'t> Script<'t> {
                 Kind::Least => reads.push(&end + -1),
                 Kind::Const(value) => {
                     let is_set = |at: i64| at >= 0 && value >> at.min(127) & 1 != 0;
-                    let is_edge = |at: i64| is_set(at) != is_set(at - 1) || is_set(at) != is_set(at + 1);
-                    let is_wanted = |&at: &i64| is_edge(at) && (at_edges || value > 0 && is_set(at));
-                    reads.extend((-1..=bits(value).into()).filter(is_wanted).take(6).map(Place::at));
+                    let is_edge =
+                        |at: i64| is_set(at) != is_set(at - 1) || is_set(at) != is_set(at + 1);
+                    let is_wanted =
+                        |&at: &i64| is_edge(at) && (at_edges || value > 0 && is_set(at));
+                    reads
+                        .extend((-1..=bits(value).into()).filter(is_wanted).take(6).map(Place::at));
                     if at_edges && value < 0 {
                         reads.extend([&end + -1, end]);
                     }
@@ -112,7 +120,9 @@ impl<'t> Script<'t> {
             Kind::Shl => (1, sign, &shift - &self.amount(term.arg(1))),
             Kind::LShr | Kind::AShr => (1, sign, &shift + &self.amount(term.arg(1))),
             Kind::BitReverse => (1, -sign, &(&self.end(term) + -1) - &shift),
-            Kind::Add | Kind::Sub | Kind::Ite | Kind::ZExt | Kind::SExt | Kind::Trunc => (3, sign, shift),
+            Kind::Add | Kind::Sub | Kind::Ite | Kind::ZExt | Kind::SExt | Kind::Trunc => {
+                (3, sign, shift)
+            }
             kind if kind.is_gate() => (2, sign, shift),
             _ => return found.push(Use { leaf: term, sign, shift }),
         };
@@ -145,7 +155,9 @@ impl<'t> Script<'t> {
         let place = Place::named(&self.declare("Int"));
         self.places.highest.insert(key, place.clone());
         let bit = self.bit(term, &place);
-        self.know(format!("(or (= {place} (- 1)) (and (<= 0 {place}) (< {place} {before}) {bit}))"));
+        self.know(format!(
+            "(or (= {place} (- 1)) (and (<= 0 {place}) (< {place} {before}) {bit}))"
+        ));
         self.places.clear.push(Clear { given: "true".into(), term, after: place.clone(), before });
         place
     }
@@ -213,7 +225,12 @@ impl<'t> Script<'t> {
             Kind::Least => format!("(= {} {end})", place + 1),
             _ if kind.is_gate() => gate(kind, term.args().map(|arg| self.bit(arg, place))),
             Kind::Ite => {
-                format!("(ite {} {} {})", self.truth(a), self.bit(b, place), self.bit(term.arg(2), place))
+                format!(
+                    "(ite {} {} {})",
+                    self.truth(a),
+                    self.bit(b, place),
+                    self.bit(term.arg(2), place)
+                )
             }
             Kind::Shl => {
                 let from = place - &self.amount(b);
@@ -223,7 +240,9 @@ impl<'t> Script<'t> {
                 let from = place + &self.amount(b);
                 self.extended_bit(a, &from, kind == Kind::AShr)
             }
-            Kind::ZExt | Kind::SExt if !a.is_bool() => self.extended_bit(a, place, kind == Kind::SExt),
+            Kind::ZExt | Kind::SExt if !a.is_bool() => {
+                self.extended_bit(a, place, kind == Kind::SExt)
+            }
             Kind::Trunc => self.bit(a, place),
             Kind::BitReverse => self.bit(a, &(&(&end + -1) - place)),
             // These flip the bits up to the first that is set or clear, or those after it.
@@ -238,7 +257,8 @@ impl<'t> Script<'t> {
             Kind::Add | Kind::Sub => {
                 let differ = a ^ if kind == Kind::Sub { !b } else { b };
                 let last = self.highest(!differ, place.clone());
-                let carry = format!("(ite (< {last} 0) {} {})", kind == Kind::Sub, self.bit(a, &last));
+                let carry =
+                    format!("(ite (< {last} 0) {} {})", kind == Kind::Sub, self.bit(a, &last));
                 format!("(xor {} {carry})", self.bit(differ, place))
             }
             _ => return None,
@@ -297,7 +317,8 @@ impl<'t> Script<'t> {
             _ => {
                 let (top, low, count) = (self.top(term), self.lowest(term), self.declare("Int"));
                 let (span, gap) = (&(&top - &low) + 1, Place::named(&self.declare("Int")));
-                let is_gap = format!("(and (< {low} {gap}) (< {gap} {top}) (not {}))", self.bit(term, &gap));
+                let is_gap =
+                    format!("(and (< {low} {gap}) (< {gap} {top}) (not {}))", self.bit(term, &gap));
                 self.know(format!(
                     "(ite (< {top} 0) (= {count} 0) (and (<= 1 {count}) (<= {count} {span}) \
                      (=> (< {low} {top}) (<= 2 {count})) (or (= {count} {span}) {is_gap})))"

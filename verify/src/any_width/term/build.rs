@@ -52,7 +52,11 @@ impl<'t> Term<'t> {
 
     /// The sign bit alone, in this term's width.
     pub fn least(self) -> Self {
-        if self.is_bool() { self.like(1) } else { self.terms.intern(Kind::Least, self.width(), &[]) }
+        if self.is_bool() {
+            self.like(1)
+        } else {
+            self.terms.intern(Kind::Least, self.width(), &[])
+        }
     }
 
     /// Its own width, as a number.

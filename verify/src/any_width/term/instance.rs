@@ -12,7 +12,7 @@ impl Term<'_> {
         self.with_variables(numbers, terms, &mut FxHashMap::default())
     }
 
-    /// The same, sharing the variables in `done`, which gains all the parts.
+    /// The same, with the variables in `done`, which gains any others.
     pub fn with_variables<'f>(
         self,
         numbers: &[u32],

@@ -16,8 +16,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::widths::{Width, Widths};
 
-/// Past this many terms nothing is simplified, since some rewrites double a term.
+/// Past this many terms, or steps in making them, nothing is simplified: some rewrites double a term.
 const MAX_TERMS: usize = 60_000;
+const MAX_STEPS: u32 = 3_000_000;
 
 /// What a term computes from its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -108,12 +109,13 @@ pub struct Terms {
     ids: RefCell<FxHashMap<Node, Id>>,
     /// New variables are numbered downward, apart from those that their makers number.
     last_fresh: Cell<u32>,
+    steps: Cell<u32>,
 }
 
 impl Terms {
     pub fn new(widths: Widths) -> Terms {
-        let (nodes, ids) = Default::default();
-        Terms { widths, simplifies: true, nodes, ids, last_fresh: Cell::new(u32::MAX) }
+        let (nodes, ids, steps) = Default::default();
+        Terms { widths, simplifies: true, nodes, ids, last_fresh: Cell::new(u32::MAX), steps }
     }
 
     fn intern(&self, kind: Kind, width: Width, operands: &[Term<'_>]) -> Term<'_> {
@@ -131,7 +133,7 @@ impl Terms {
     }
 
     pub fn is_full(&self) -> bool {
-        self.nodes.borrow().len() > MAX_TERMS
+        self.nodes.borrow().len() > MAX_TERMS || self.steps.get() > MAX_STEPS
     }
 
     pub fn constant(&self, width: Width, value: i128) -> Term<'_> {
@@ -193,6 +195,7 @@ impl std::hash::Hash for Term<'_> {
     }
 }
 
+#[cfg(test)]
 impl std::fmt::Debug for Term<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self.kind() {
@@ -305,7 +308,8 @@ impl<'t> Term<'t> {
 
     /// Conditions that all hold exactly if this one does.
     pub fn conjuncts(self) -> Vec<Term<'t>> {
-        let (mut found, mut seen, mut open) = (Vec::new(), FxHashSet::default(), vec![(self, true)]);
+        let (mut found, mut seen, mut open) =
+            (Vec::new(), FxHashSet::default(), vec![(self, true)]);
         while let Some((next, truth)) = open.pop() {
             match (next.kind(), truth) {
                 _ if !seen.insert((next, truth)) => {}

@@ -76,10 +76,17 @@ impl<'t> Ring<'t> {
             // The low bits of a sum or a product depend only on those of its operands.
             Kind::Trunc => {
                 let low = |&id: &Id| Some(self.of(a.terms.get(id).resize(false, term.width())?));
-                self.known.get(&a)?.0.iter().try_fold(Polynomial::default(), |sum, (all, &times)| {
-                    let one = Polynomial::of(term.like(1));
-                    sum.plus(times, &[], &all.iter().try_fold(one, |it, id| it.times(&low(id)?))?)
-                })
+                self.known.get(&a)?.0.iter().try_fold(
+                    Polynomial::default(),
+                    |sum, (all, &times)| {
+                        let one = Polynomial::of(term.like(1));
+                        sum.plus(
+                            times,
+                            &[],
+                            &all.iter().try_fold(one, |it, id| it.times(&low(id)?))?,
+                        )
+                    },
+                )
             }
             _ => None,
         }
@@ -98,7 +105,8 @@ impl<'t> Ring<'t> {
             return self.either(first, term);
         }
         let first = polynomial.as_plain(term).unwrap_or_else(|| {
-            let first = *self.first.entry((term.width(), false, polynomial.clone())).or_insert(term);
+            let first =
+                *self.first.entry((term.width(), false, polynomial.clone())).or_insert(term);
             self.either(first, term)
         });
         self.known.insert(first, polynomial);

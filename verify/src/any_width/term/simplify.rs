@@ -12,6 +12,7 @@ impl<'t> Term<'t> {
         if !terms.simplifies || terms.is_full() {
             return terms.intern(kind, width, args);
         }
+        terms.steps.update(|steps| steps + 1);
         if matches!(kind, And | Or | Xor | Eq | Add | Mul | Wraps(Op::Add | Op::Mul, _)) {
             sorted.sort_by_key(|arg| (arg.value().is_some(), arg.id));
         }
@@ -187,7 +188,8 @@ fn two<'t>(kind: Kind, a: Term<'t>, b: Term<'t>) -> Option<Term<'t>> {
         }
         (SDiv | SRem, _) if b.kind() == Sub && b.arg(0).is_false() => {
             // Only 0 and the least number are their own negations.
-            let (plain, is_same) = (a.binary(kind, b.arg(1)), b.arg(1).is(0) | b.arg(1).equals(b.least()));
+            let (plain, is_same) =
+                (a.binary(kind, b.arg(1)), b.arg(1).is(0) | b.arg(1).equals(b.least()));
             if kind == SRem { plain } else { is_same.ite(plain, plain.negated()) }
         }
         (Ult, _) => {

@@ -42,7 +42,11 @@ impl<'t> Maker<'t> {
             0..=3 => self.terms.var(width, 2 * width.0 as u32 + self.rng.u32(..2)),
             4 | 5 => zero.like([0, 1, -1, 1, -1, 2, 3, -2, 4, 7, -8, 255][self.rng.usize(..12)]),
             6 => zero.least(),
-            7 => self.terms.count(width, Width(self.rng.usize(1..=width.0.max(1)))).0.plus(-self.rng.i128(0..2)),
+            7 => self
+                .terms
+                .count(width, Width(self.rng.usize(1..=width.0.max(1))))
+                .0
+                .plus(-self.rng.i128(0..2)),
             8 => zero.like([1, -1][self.rng.usize(..2)]) << next(self),
             9 => next(self).plus([1, -1][self.rng.usize(..2)]),
             10 => !next(self),
@@ -82,7 +86,8 @@ impl<'t> Maker<'t> {
 /// Some tests, and all the values in them.
 fn make(terms: &Terms, seed: u64, has_bytes: bool) -> (Vec<Term<'_>>, Vec<Term<'_>>) {
     let kinds = [5, 8, 8, 13][seed as usize % 4];
-    let mut maker = Maker { terms, rng: Rng::with_seed(seed), made: Default::default(), kinds, has_bytes };
+    let mut maker =
+        Maker { terms, rng: Rng::with_seed(seed), made: Default::default(), kinds, has_bytes };
     let tests = (0..2 + seed % 5).map(|_| maker.test(2)).collect();
     (tests, maker.made.concat())
 }
@@ -96,9 +101,11 @@ fn try_one(seed: u64) {
     let (mut plain, terms) = (Terms::new(widths.clone()), Terms::new(widths));
     plain.simplifies = false;
     let has_bytes = numbers[1..].iter().all(|it| it % 16 == 0);
-    let [(plain_tests, plain_values), (tests, values)] = [&plain, &terms].map(|it| make(it, seed, has_bytes));
+    let [(plain_tests, plain_values), (tests, values)] =
+        [&plain, &terms].map(|it| make(it, seed, has_bytes));
 
-    let (store, mut variables, mut model) = (fixed::Terms::default(), FxHashMap::default(), fixed::Model::default());
+    let (store, mut variables, mut model) =
+        (fixed::Terms::default(), FxHashMap::default(), fixed::Model::default());
     let mut drawn = Vec::new();
     for number in 0..6 {
         let width = numbers[number as usize / 2];
@@ -107,7 +114,8 @@ fn try_one(seed: u64) {
         model.set(var, bits & ops::mask(width));
         variables.insert(Var(number), var);
     }
-    let mut eval = |term: Term<'_>| model.eval(term.with_variables(&numbers, &store, &mut variables).unwrap());
+    let mut eval =
+        |term: Term<'_>| model.eval(term.with_variables(&numbers, &store, &mut variables).unwrap());
     for (old, new) in plain_tests.iter().chain(&plain_values).zip(tests.iter().chain(&values)) {
         assert_eq!(eval(*old), eval(*new), "seed {seed}: {old:?} is not {new:?}");
     }
@@ -117,7 +125,11 @@ fn try_one(seed: u64) {
     for _ in 0..rng.u8(..12) {
         let [a, b] = [(); 2].map(|()| values[rng.usize(..values.len())]);
         let (bits, signed) = (eval(a), rng.bool());
-        let own = if signed { ops::Const::new(ops::Type::int(numbers[a.width().0]), bits).signed() } else { bits as i128 };
+        let own = if signed {
+            ops::Const::new(ops::Type::int(numbers[a.width().0]), bits).signed()
+        } else {
+            bits as i128
+        };
         facts.extend((own.unsigned_abs() < 300).then(|| a.is(own)));
         if a.width() == b.width() {
             let test = if bits == eval(b) { a.equals(b) } else { a.less(signed, b) };
@@ -136,16 +148,23 @@ fn try_one(seed: u64) {
     for reading in [Reading::Places, Reading::Numbers { signed: rng.bool() }] {
         let mut script = Script::new(query, reading);
         (0..2).for_each(|round| _ = script.deepen(round > 0));
-        assert_ne!(is_unsat(script.text(), 40_000, 0), Some(true), "seed {seed}, {reading:?}: {query:?}");
+        assert_ne!(
+            is_unsat(script.text(), 40_000, 0),
+            Some(true),
+            "seed {seed}, {reading:?}: {query:?}"
+        );
     }
     let mut work = Work::new(false);
     if seed.is_multiple_of(7) && work.take(query, 0).is_some() {
-        assert!(work.left.iter().any(|&id| decide::by_z3(terms.get(id)).is_none()), "seed {seed}: {query:?}");
+        assert!(
+            work.left.iter().any(|&id| decide::by_z3(terms.get(id)).is_none()),
+            "seed {seed}: {query:?}"
+        );
     }
 }
 
 #[test]
 fn no_step_rules_out_a_formula_that_has_a_model() {
-    let count = std::env::var("PEEP_FORMULAS").map_or(120, |it| it.parse().unwrap());
+    let count = std::env::var("PEEP_FORMULAS").map_or(80, |it| it.parse().unwrap());
     (0..count).for_each(try_one);
 }

@@ -20,7 +20,7 @@ fn each_method_proves_its_kind_of_rule() {
         (Method::Algebra, "%r = add (mul %x, C1), (mul %x, C2); =>; %r = mul %x, C1 + C2"),
         (Method::Automaton, "%r = add (and %x, %y), (or %x, %y); =>; %r = add %x, %y"),
         (Method::Automaton, "%r = icmp slt (sext Ty %x), (sext Ty %y); =>; %r = icmp slt %x, %y"),
-        (Method::Automaton, "%r = sub i33 (not %x), (not %y); =>; %r = sub %y, %x"),
+        (Method::Algebra, "%r = sub i33 (not %x), (not %y); =>; %r = sub %y, %x"),
         (Method::Places, "%r = lshr (shl %x, C), C; =>; %r = and %x, -1 u>> C"),
         (Method::Numbers, "%r = udiv (mul nuw %x, %y), %y; =>; %r = %x"),
     ] {

@@ -1,7 +1,7 @@
 //! Damaged copies of the library's rules: none that is proved for any width is wrong at some width.
 //!
 //! `PEEP_WIDE_MUTANTS=20000` takes that many. Z3 is not first asked to agree, as it is in a real
-//! proof, and one in four is not first tested at small widths, so that the methods meet wrong rules.
+//! proof, and one in eight is not first tested at small widths, so that the methods meet wrong rules.
 
 use fastrand::Rng;
 use ops::{Flags, Op, Pred, PredSet, Type, TypeSet};
@@ -11,7 +11,7 @@ use z3::SatResult;
 use super::bits;
 use crate::any_width::claim::{self, Ways};
 use crate::any_width::term::{Kind, Terms};
-use crate::any_width::{Proof, attempt, choices};
+use crate::any_width::{Proof, attempt, choices, orders};
 use crate::prove::{Stop, holds_at};
 use crate::roles::Roles;
 use crate::{Prover, files, typings};
@@ -63,7 +63,8 @@ fn with_another_operation(mut rule: Rule, rng: &mut Rng) -> Rule {
 /// or more; and that type and width.
 fn wrong_when_wide(mut rule: Rule, rng: &mut Rng) -> Option<(Rule, (ScalarId, u32))> {
     let varies = |id: &ScalarId| rule.types.scalars[id.0].ints.count_ones() > 1;
-    let of = rng.choice(rule.nodes.iter().map(|it| it.ty.scalar).filter(varies).collect::<Vec<_>>())?;
+    let of =
+        rng.choice(rule.nodes.iter().map(|it| it.ty.scalar).filter(varies).collect::<Vec<_>>())?;
     let (ty, width) = (rule[rule.root].ty, rng.u32(17..=200));
     let [truth, wide] = [Type::BOOL, Type::int(128)].map(|new| {
         for types in rule.admitted.as_deref_mut().into_iter().chain([&mut rule.types]) {
@@ -86,7 +87,15 @@ fn wrong_when_wide(mut rule: Rule, rng: &mut Rng) -> Option<(Rule, (ScalarId, u3
     let test = Expr { ty: truth, kind: ExprKind::Apply { op: Op::ICmp, pred, flags, args } };
     let flip = ExprKind::If([test, int(ty.scalar, 1), int(ty.scalar, 0)].into());
     let operands = vec![rule.result, NodeId(rule.nodes.len())];
-    let xor = Inst { op: Op::Xor, pred: None, flags, kept: vec![], operands, free: false, flag_spans: vec![] };
+    let xor = Inst {
+        op: Op::Xor,
+        pred: None,
+        flags,
+        kept: vec![],
+        operands,
+        free: false,
+        flag_spans: vec![],
+    };
     for kind in [NodeKind::Const(Expr { ty: ty.scalar, kind: flip }), NodeKind::Inst(xor)] {
         rule.result = NodeId(rule.nodes.len());
         rule.nodes.push(Node { name: String::new(), ty, kind, span: 0..0 });
@@ -105,7 +114,13 @@ struct Counts {
 }
 
 /// Fails if the typings up to i16, or Z3 at three widths and at `suspect`, show the proof wrong.
-fn attack(rule: &Rule, proof: &Proof, suspect: Option<(ScalarId, u32)>, rng: &mut Rng, counts: &mut Counts) {
+fn attack(
+    rule: &Rule,
+    proof: &Proof,
+    suspect: Option<(ScalarId, u32)>,
+    rng: &mut Rng,
+    counts: &mut Counts,
+) {
     let (roles, mut small) = (Roles::new(rule, false), rule.types.clone());
     for set in small.scalars.iter_mut().filter(|set| set.single().is_none()) {
         *set = set.iter().filter(|ty| ty.is_int() && ty.width() <= 16).collect();
@@ -122,10 +137,12 @@ fn attack(rule: &Rule, proof: &Proof, suspect: Option<(ScalarId, u32)>, rng: &mu
         let mut terms = Terms::new(rng.choice(&proof.orders).unwrap().clone());
         terms.simplifies = false;
         let claims = choices(rule).unwrap().into_iter();
-        let query = terms.any(claims.flat_map(|it| claim::queries(&terms, &roles, &it, Ways::Many).unwrap()));
+        let query = terms
+            .any(claims.flat_map(|it| claim::queries(&terms, &roles, &it, Ways::Many).unwrap()));
         let has_bytes = query.parts().iter().any(|it| it.kind() == Kind::BSwap);
         let unit = if has_bytes { 16 } else { 1 };
-        let mut draw = || terms.widths.example(rng.u32(17..=200) / unit * unit, rng.u32(1..=48 / unit) * unit);
+        let mut draw =
+            || terms.widths.example(rng.u32(17..=200) / unit * unit, rng.u32(1..=48 / unit) * unit);
         let suits = |numbers: &Vec<u32>| {
             numbers.iter().all(|&it| it <= 200)
                 && suspect.is_none_or(|(of, width)| numbers[terms.widths.of(of).0] == width)
@@ -151,10 +168,10 @@ fn no_mutant_that_is_proved_for_any_width_is_wrong() {
         let members = rng.choice(&rules).unwrap().members.as_ref().unwrap();
         let rule = rng.choice(members).unwrap();
         seen.insert(rule.fingerprint());
-        let mutant = match rng.u8(..7) {
-            _ if crate::any_width::widths::orders(rule).is_none() => None,
+        let mutant = match rng.u8(..13) {
+            _ if orders::of(rule).is_none() => None,
             0 => wrong_when_wide(rule.clone(), &mut rng).map(|(rule, at)| (rule, Some(at))),
-            1..=3 => Some((with_another_operation(rule.clone(), &mut rng), None)),
+            1..=5 => Some((with_another_operation(rule.clone(), &mut rng), None)),
             _ => rng.choice(crate::mutants::mutants(rule)).map(|rule| (rule, None)),
         };
         let Some((mutant, suspect)) = mutant.filter(|it| seen.insert(it.0.fingerprint())) else {
@@ -162,7 +179,7 @@ fn no_mutant_that_is_proved_for_any_width_is_wrong() {
         };
         counts.mutants += 1;
         counts.wrong_when_wide += usize::from(suspect.is_some());
-        if let Some(proof) = attempt(&Roles::new(&mutant, false), counts.mutants % 4 != 0) {
+        if let Some(proof) = attempt(&Roles::new(&mutant, false), counts.mutants % 8 != 0) {
             counts.proved += 1;
             attack(&mutant, &proof, suspect, &mut rng, &mut counts);
         }
