@@ -1,6 +1,5 @@
 //! Proving rules for a program that is about to run them.
 
-use ledger::Ledger;
 use rayon::prelude::*;
 use rules_dsl::{Source, digest, load, load_unbounded};
 
@@ -25,7 +24,7 @@ pub fn run(name: String, expected: &str) -> Verdict {
         ));
         return Verdict::Invalid;
     }
-    let prover = Prover::with_ledger(Ledger::usual());
+    let prover = Prover::for_use();
     let reports: Vec<_> = rules.par_iter().map(|written| prover.check(written)).collect();
     // What is right at any width may fire at all of them, once that too is on record.
     let unbounded = load_unbounded(&source);

@@ -4,7 +4,6 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use ledger::Ledger;
 use libtest_mimic::{Arguments, Failed, Trial};
 use rules_dsl::Written;
 
@@ -15,7 +14,7 @@ use crate::files::{self, File};
 /// a test that has `harness = false`.
 pub fn test_rules(path: impl AsRef<Path>) -> ExitCode {
     crate::start_threads(None);
-    let prover = Arc::new(Prover::with_ledger(Ledger::usual()));
+    let prover = Arc::new(Prover::for_use());
     let (files, errors) = files::read_all(&[path.as_ref().into()]);
     let unread = errors.into_iter().map(|error| Trial::test("read", || Err(error.into())));
     let mut trials: Vec<_> = unread.collect();

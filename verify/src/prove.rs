@@ -57,7 +57,8 @@ pub fn prove(roles: &Roles<'_>, prover: &Prover) -> Result<Vec<Typing>, Stop> {
 pub fn prove_widely(roles: &Roles<'_>, prover: &Prover) -> Result<Proved, Stop> {
     check_licences(roles).map_err(Stop::Invalid)?;
     let rule = roles.rule;
-    let proof = if prover.z3_only { None } else { for_any_width(roles) };
+    let proof = (!prover.z3_only).then(|| any_width::prove(roles)).flatten();
+    let proof = proof.filter(|proof| !prover.asks_z3 || z3_agrees(roles, proof));
     let any_width = proof.as_ref().map(|proof| proof.method);
     let is_covered = |typing: &Typing| proof.as_ref().is_some_and(|proof| proof.covers(typing));
     if proof.is_some()
@@ -83,12 +84,10 @@ pub fn prove_widely(roles: &Roles<'_>, prover: &Prover) -> Result<Proved, Stop> 
     Ok(Proved { typings, is_listed: true, any_width })
 }
 
-/// A proof for every width, if there is one and Z3 alone agrees at a few.
-fn for_any_width(roles: &Roles<'_>) -> Option<any_width::Proof> {
-    let proof = any_width::prove(roles)?;
+/// Whether Z3 alone proves the rule at some of the widths that a proof covers.
+fn z3_agrees(roles: &Roles<'_>, proof: &any_width::Proof) -> bool {
     let examples = proof.examples(roles.rule);
-    let agrees = !examples.is_empty() && holds_at(roles, &Prover::of_z3_alone(), &examples).is_ok();
-    agrees.then_some(proof)
+    !examples.is_empty() && holds_at(roles, &Prover::of_z3_alone(), &examples).is_ok()
 }
 
 /// Fails at the first typing at which the rule is wrong, or else the first that is not settled.

@@ -18,6 +18,8 @@ use crate::{Method, explain, typings};
 
 /// The domain of a rule that has too many typings to list.
 const UNLISTED: &str = "all its integer types, up to i128";
+/// How the record of a proof for every width ends, once Z3 alone has agreed.
+const Z3_AGREES: &str = ", and Z3 agrees";
 
 /// Proves rules over their whole domains. It may be shared between threads. By default it keeps
 /// no record.
@@ -29,6 +31,8 @@ pub struct Prover {
     /// Whether to try a proved rule outside its domain too.
     pub(crate) all_widths: bool,
     pub(crate) z3_only: bool,
+    /// Whether a proof for every width counts only if Z3 alone agrees at some.
+    pub(crate) asks_z3: bool,
     pub(crate) forms: Forms,
 }
 
@@ -36,6 +40,11 @@ impl Prover {
     /// A prover that believes this record, and adds to it.
     pub fn with_ledger(ledger: Ledger) -> Prover {
         Prover { ledger, ..Prover::default() }
+    }
+
+    /// The prover for tests, and for rules that are about to run, where Z3 has the last word.
+    pub(crate) fn for_use() -> Prover {
+        Prover { asks_z3: true, ..Prover::with_ledger(Ledger::usual()) }
     }
 
     /// A prover that puts each query to Z3.
@@ -98,15 +107,18 @@ impl Prover {
         let key = rule.fingerprint() ^ u128::from(closed);
         if let Some(record) = self.ledger.proof(key).filter(|_| !self.afresh) {
             let (domain, method) = record.split_once(ANY_WIDTH).unwrap_or((&record, ""));
-            let any_width = Method::ALL.into_iter().find(|it| it.name() == method);
-            return Report { any_width, ..Report::proved(domain.into()) };
+            let any_width = Method::ALL.into_iter().find(|it| method.starts_with(it.name()));
+            if !self.asks_z3 || any_width.is_none() || method.ends_with(Z3_AGREES) {
+                return Report { any_width, ..Report::proved(domain.into()) };
+            }
         }
         let roles = Roles::new(rule, closed);
         match prove_widely(&roles, self) {
             Ok(Proved { typings, is_listed, any_width }) => {
                 let domain = if is_listed { summarise(rule, &typings) } else { UNLISTED.into() };
                 if !self.afresh {
-                    let method = any_width.map(|it| format!("{ANY_WIDTH}{}", it.name()));
+                    let more = if self.asks_z3 { Z3_AGREES } else { "" };
+                    let method = any_width.map(|it| format!("{ANY_WIDTH}{}{more}", it.name()));
                     self.ledger.record(key, &(domain.clone() + &method.unwrap_or_default()));
                 }
                 Report { any_width, ..Report::proved(domain) }

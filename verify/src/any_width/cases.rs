@@ -71,6 +71,10 @@ fn with_conjuncts_known(query: Term<'_>) -> Term<'_> {
             return terms.bool(false);
         }
         let (a, b) = (atom.arg(0), atom.arg(1));
+        if let Some(bit) = tested_bit(atom).filter(|_| !truth && !known.contains_key(&a)) {
+            known.insert(a, bit);
+            values.push((conjunct, a));
+        }
         let is_plain = |it: Term<'_>| it.value().is_some() || is_named_power(it);
         if conjunct.kind() == Kind::Eq && is_plain(a) != is_plain(b) {
             let (term, value) = if is_plain(b) { (a, b) } else { (b, a) };
@@ -82,7 +86,7 @@ fn with_conjuncts_known(query: Term<'_>) -> Term<'_> {
     }
     let rewritten = conjuncts.iter().map(|&conjunct| {
         let (atom, truth) = literal(conjunct);
-        // An equation must keep the term whose value it gives.
+        // A conjunct must keep the term whose value it gives.
         let atom = atom.with_args(|arg| match values.contains(&(conjunct, arg)) {
             true => arg.with_args(|inner| inner.replace(&mut known)),
             false => arg.replace(&mut known),
@@ -95,6 +99,13 @@ fn with_conjuncts_known(query: Term<'_>) -> Term<'_> {
 
 fn is_named_power(term: Term<'_>) -> bool {
     term.kind() == Kind::Shl && term.arg(0).value() == Some(1) && term.arg(1).is_var()
+}
+
+/// The power of two, if a test is whether a value lacks that bit.
+fn tested_bit(test: Term<'_>) -> Option<Term<'_>> {
+    let is_masked =
+        test.kind() == Kind::Eq && test.arg(1).is_false() && test.arg(0).kind() == Kind::And;
+    test.arg(0).args().find(|&it| is_masked && is_named_power(it))
 }
 
 /// The term of which a test says that it has at most one bit set.
@@ -174,7 +185,8 @@ pub fn turning_point(query: Term<'_>) -> Option<Term<'_>> {
     let choices = parts.iter().filter(is_costly).flat_map(|part| part.args());
     let choice = choices.filter(|arg| arg.kind() == Kind::Ite).map(|arg| arg.arg(0)).next();
     let differ = conjuncts.iter().map(|&it| literal(it).0).find(|it| it.kind() == Kind::Xor);
-    (power.or(choice)).or_else(|| Some(differ.filter(|_| has_products)?.arg(0))).or_else(|| {
-        parts.iter().copied().filter(is_open).find(|it| has_products && gives_a_value(it))
-    })
+    let bit = parts.iter().copied().filter(is_open).find(|&it| tested_bit(it).is_some());
+    (power.or(choice).or(bit)).or_else(|| Some(differ.filter(|_| has_products)?.arg(0))).or_else(
+        || parts.iter().copied().filter(is_open).find(|it| has_products && gives_a_value(it)),
+    )
 }

@@ -1,5 +1,7 @@
 //! Which methods are tried on a query, in which order, and how hard.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashSet;
 
 use super::script::{Reading, Script};
@@ -20,7 +22,7 @@ const PLACES: [u32; 3] = [100_000, 200_000, 300_000];
 const NUMBERS: [u32; 7] = [20_000, 20_000, 50_000, 50_000, 100_000, 100_000, 300_000];
 
 /// What has been done without Z3, for the queries of one store.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Work {
     screens: bool,
     seen: FxHashSet<Id>,
@@ -86,28 +88,31 @@ pub fn by_z3(query: Term<'_>) -> Option<Method> {
         let kind = it.kind();
         !it.is_bool() && (kind.is_gate() || kind.is_shift() || kind.counts_bits())
     });
+    let mut places = Script::new(query, Reading::Places);
+    let mut by_places = |rounds| by_places(&mut places, rounds);
     match has_products {
         true => by_numbers(query, 0..2)
-            .or_else(|| has_places.then(|| by_places(query, 2))?)
+            .or_else(|| has_places.then(|| by_places(0..2))?)
             .or_else(|| by_numbers(query, 2..NUMBERS.len())),
-        false => by_places(query, PLACES.len()).or_else(|| by_numbers(query, 0..3)),
+        false => (by_places(0..1).or_else(|| by_numbers(query, 0..1)))
+            .or_else(|| by_places(1..PLACES.len()))
+            .or_else(|| by_numbers(query, 1..3)),
     }
 }
 
-fn by_places(query: Term<'_>, rounds: usize) -> Option<Method> {
-    let mut script = Script::new(query, Reading::Places);
-    for (round, &effort) in PLACES[..rounds].iter().enumerate() {
+fn by_places(script: &mut Script<'_>, rounds: Range<usize>) -> Option<Method> {
+    for round in rounds {
         if !script.deepen(round > 0) && round > 0 {
             break;
         }
-        if solve::is_unsat(script.text(), effort, 0)? {
+        if solve::is_unsat(script.text(), PLACES[round], 0)? {
             return Some(Method::Places);
         }
     }
     None
 }
 
-fn by_numbers(query: Term<'_>, tries: std::ops::Range<usize>) -> Option<Method> {
+fn by_numbers(query: Term<'_>, tries: Range<usize>) -> Option<Method> {
     let (query, equal) = query.by_ring_laws(false);
     let laws = equal.iter().map(|[a, b]| a.equals(*b));
     let (query, parts) = (query.terms.all(laws) & query, query.parts());

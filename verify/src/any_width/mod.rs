@@ -20,11 +20,10 @@ mod widths;
 use std::sync::Mutex;
 
 use ops::Pred;
-use rules_dsl::rule::{ExprKind, NodeKind, Rule, Typing};
+use rules_dsl::rule::{ExprKind, Rule, Typing};
 
 use crate::roles::Roles;
 use crate::typings;
-use claim::Ways;
 use decide::Work;
 use term::Terms;
 use widths::Widths;
@@ -96,12 +95,8 @@ fn attempt(roles: &Roles<'_>, screens: bool) -> Option<Proof> {
     for widths in &orders {
         let (terms, mut work) = (Terms::new(widths.clone()), Work::new(screens));
         for preds in &choices {
-            let with = |ways| {
-                let mut work = work.clone();
-                let queries = claim::queries(&terms, roles, preds, ways)?;
-                queries.into_iter().try_for_each(|query| work.take(query, 0)).map(|()| work)
-            };
-            work = with(Ways::Alike).or_else(|| has_choices(roles).then(|| with(Ways::Many))?)?;
+            let queries = claim::queries(&terms, roles, preds)?;
+            queries.into_iter().try_for_each(|query| work.take(query, 0))?;
         }
         method = method.max(work.method);
         left.extend((!work.left.is_empty()).then_some((terms, work.left)));
@@ -129,12 +124,6 @@ fn choices(rule: &Rule) -> Option<Vec<Vec<Pred>>> {
         Some(so_far.iter().flat_map(longer).collect::<Vec<_>>())
             .filter(|all| all.len() <= MAX_CHOICES)
     })
-}
-
-fn has_choices(roles: &Roles<'_>) -> bool {
-    let mut source = roles.rule.source();
-    !roles.read_twice().is_empty()
-        || source.any(|(id, node)| roles.is_freeze(id) || matches!(node.kind, NodeKind::Undef))
 }
 
 /// Whether it has one typing and numbers that suit it, as a logged rewrite has. Such a rule is

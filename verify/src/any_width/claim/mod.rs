@@ -5,6 +5,7 @@
 
 mod constant;
 mod meaning;
+mod ways;
 
 use ops::{Fact, Flags, Op, Pred};
 use rules_dsl::rule::{Inst, NodeId, NodeKind};
@@ -17,25 +18,10 @@ use constant::Question;
 use meaning::{Lane, Run};
 
 /// The most reads of values that one claim may take. With undef they can double at each step.
-const MAX_READS: usize = 4_000;
-/// The most ways of choosing that are tried.
-const MAX_WAYS: usize = 32;
-
-/// How many of the source's ways of choosing to try.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Ways {
-    /// Those that take the first option throughout, the second throughout, and so on.
-    Alike,
-    Many,
-}
+const MAX_READS: usize = 40_000;
 
 /// Formulas of which one has a model, at some widths, if the rule is wrong at those.
-pub fn queries<'t>(
-    terms: &'t Terms,
-    roles: &Roles<'_>,
-    preds: &[Pred],
-    ways: Ways,
-) -> Option<Vec<Term<'t>>> {
+pub fn queries<'t>(terms: &'t Terms, roles: &Roles<'_>, preds: &[Pred]) -> Option<Vec<Term<'t>>> {
     let rule = roles.rule;
     let mut undef = roles.read_twice();
     undef.retain(|&id| !roles.requires(Fact::NotUndef, id));
@@ -74,41 +60,14 @@ pub fn queries<'t>(
     }
     claim.offered.splice(..0, results.iter().flatten().map(|lane| lane.bits));
 
-    let mut wrong = claim.wrong(&results, Vec::new())?;
-    for way in further_ways(&claim.options, ways) {
-        wrong = wrong & claim.wrong(&results, way)?;
-    }
-    let (wrong, traps) = (claim.applies & wrong, claim.traps[Side::Target as usize]);
+    let first = claim.wrong(&results, Vec::new())?;
+    let (query, options) = (claim.applies & first, claim.options.clone());
+    let wrong = ways::with_enough(query, &options, |way| claim.wrong(&results, way))?;
+    let traps = claim.traps[Side::Target as usize];
     let poison = terms.any(results.iter().flatten().map(|lane| lane.poison));
     let trapping = traps.disjuncts().into_iter().map(|cause| wrong & cause);
     let poisoned = poison.disjuncts().into_iter().map(|cause| wrong & !traps & cause);
     Some(trapping.chain(poisoned).chain([wrong & !traps & !poison]).collect())
-}
-
-/// Ways other than the first, given how many options each choice has.
-fn further_ways(options: &[usize], ways: Ways) -> Vec<Vec<usize>> {
-    let most = options.iter().copied().max().unwrap_or(1);
-    let all = options.iter().fold(1, |all: usize, &count| all.saturating_mul(count));
-    let alike = (1..most.min(MAX_WAYS)).map(|at| vec![at; options.len()]);
-    let digits = |mut number: usize| {
-        let mut way = Vec::new();
-        for &count in options {
-            way.push(number % count);
-            number /= count;
-        }
-        way
-    };
-    match ways {
-        Ways::Alike => alike.collect(),
-        Ways::Many if all <= MAX_WAYS => (1..all).map(digits).collect(),
-        Ways::Many => {
-            let mut rng = fastrand::Rng::with_seed(0);
-            alike
-                .chain(std::iter::repeat_with(|| digits(rng.usize(..all))))
-                .take(MAX_WAYS)
-                .collect()
-        }
-    }
 }
 
 struct Claim<'a, 't> {

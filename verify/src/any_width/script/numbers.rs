@@ -8,7 +8,7 @@ use crate::any_width::term::{Kind, Term};
 use crate::any_width::widths::{Width, Widths};
 
 /// Only so many products are related to one another.
-const MAX_RELATED: usize = 7;
+const MAX_RELATED: usize = 9;
 
 /// A width, 2 to its power, and half of that.
 #[derive(Clone)]
@@ -208,12 +208,6 @@ impl<'t> Script<'t> {
              (ite (< {a} 0) (and {negative}) (and {natural}))))"
         ));
         for ([c, d], theirs, [s, t]) in known {
-            // A quotient of a quotient is like one by the product of the divisors.
-            if s == a && self.multiplies() {
-                let [_, rest] = [&b, &r].map(|it| self.product(it, &d).unwrap_or_default());
-                let whole = format!("(+ (* {q} {b} {d}) {rest} {t})");
-                self.know(format!("(or (= {b} 0) (= {d} 0) (= {c} {whole}))"));
-            }
             let alike = format!(
                 "(= {a} {c}) (= {b} {d}) (distinct {b} 0) (or {} (<= 0 {a}))",
                 theirs == to_zero
@@ -311,12 +305,25 @@ impl<'t> Script<'t> {
             }
             Kind::Add => return self.arithmetic(Op::Add, term),
             Kind::Sub => return self.arithmetic(Op::Sub, term),
-            Kind::Mul => return self.arithmetic(Op::Mul, term),
+            Kind::Mul => {
+                for (other, quotient) in [(a, b), (b, a)] {
+                    let Some(([whole, by, n], signed)) = self.as_quotient(quotient) else {
+                        continue;
+                    };
+                    let x = self.number(other, signed);
+                    let product = self.product(&x, &n)?;
+                    let product = self.define("Int", product);
+                    let [left, right] = [self.product(&product, &by)?, self.product(&x, &whole)?];
+                    self.know(format!("(=> (= {whole} (* {n} {by})) (= {left} {right}))"));
+                }
+                return self.arithmetic(Op::Mul, term);
+            }
             Kind::Shl => return self.arithmetic(Op::Shl, term),
             Kind::UDiv | Kind::URem | Kind::SDiv | Kind::SRem => {
                 let signed = matches!(kind, Kind::SDiv | Kind::SRem);
                 let (x, y) = (self.number(a, signed), self.number(b, signed));
-                let [quotient, remainder] = self.divide(x, y, signed);
+                let [quotient, remainder] = self.divide(x.clone(), y.clone(), signed);
+                self.scale([a, b], [&x, &y, &quotient, &remainder]);
                 match kind {
                     Kind::UDiv => (quotient, false),
                     Kind::SDiv => (range.nearest(&quotient, true), true),
@@ -345,6 +352,33 @@ impl<'t> Script<'t> {
             _ => return None,
         };
         Some((value, Some(signed)))
+    }
+
+    /// A quotient's dividend, its divisor and itself, and whether they are signed.
+    fn as_quotient(&mut self, term: Term<'t>) -> Option<([String; 3], bool)> {
+        let signed = matches!(term.kind(), Kind::SDiv | Kind::AShr);
+        let by = match term.kind() {
+            Kind::UDiv | Kind::SDiv if self.multiplies() => self.number(term.arg(1), signed),
+            Kind::LShr | Kind::AShr if self.multiplies() => self.factor(term.arg(1))[1].clone(),
+            _ => return None,
+        };
+        Some(([self.number(term.arg(0), signed), by, self.number(term, signed)], signed))
+    }
+
+    /// Multiplies `x = q * y + r` by the divisor of each operand that is itself a quotient.
+    fn scale(&mut self, operands: [Term<'t>; 2], [x, y, q, r]: [&str; 4]) {
+        for (at, operand) in operands.into_iter().enumerate() {
+            let Some(([whole, by, _], _)) = self.as_quotient(operand) else { continue };
+            let [left, rest, both] = [x, r, y].map(|it| self.product(it, &by).unwrap_or_default());
+            let multiple = match at {
+                0 => format!("(* {q} {both})"),
+                _ => self.product(q, &whole).unwrap_or_default(),
+            };
+            let given = if at == 0 { "true".into() } else { format!("(= {whole} {both})") };
+            self.know(format!(
+                "(=> (and (distinct {y} 0) {given}) (= {left} (+ {multiple} {rest})))"
+            ));
+        }
     }
 
     /// `a & b`, unsigned.

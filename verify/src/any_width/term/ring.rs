@@ -36,6 +36,16 @@ impl Polynomial {
         products.try_fold(Polynomial::default(), |sum, (it, &times)| sum.plus(times, it, other))
     }
 
+    /// Two terms or constants that are equal just where it is 0.
+    fn as_equation<'t>(&self, like: Term<'t>) -> Option<(Term<'t>, Term<'t>)> {
+        let side = |sign: i128| {
+            let own = self.0.iter().filter(|it| it.1.signum() == sign);
+            let own = Polynomial(own.map(|(factors, &times)| (factors.clone(), times)).collect());
+            Polynomial::default().plus(sign, &[], &own)?.as_plain(like)
+        };
+        side(1).zip(side(-1))
+    }
+
     /// The term for it, if that is a constant, or one term and a constant.
     fn as_plain<'t>(&self, like: Term<'t>) -> Option<Term<'t>> {
         let constant = self.0.get(&vec![]).copied().unwrap_or(0);
@@ -96,8 +106,8 @@ impl<'t> Ring<'t> {
         let Some(polynomial) = self.expand(term) else { return term };
         if term.kind() == Kind::Eq {
             let like = term.arg(0);
-            if let Some(constant) = polynomial.as_plain(like).filter(|it| it.value().is_some()) {
-                return constant.is(0);
+            if let Some((a, b)) = polynomial.as_equation(like) {
+                return a.equals(b);
             }
             let sign = polynomial.0.values().next().map_or(1, |first| first.signum());
             let Some(key) = Polynomial::default().plus(sign, &[], &polynomial) else { return term };

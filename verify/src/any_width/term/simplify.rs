@@ -151,6 +151,7 @@ fn with_constant(kind: Kind, a: Term<'_>, value: i128) -> Option<Term<'_>> {
         (Eq, 0) if a.kind() == LShr => (a.arg(0) & !a.arg(1).low_mask()).is(0),
         (Eq, 0 | -1) if matches!(a.kind(), BSwap | BitReverse) => a.arg(0).is(value),
         (Eq, 0) if a.as_count().is_some_and(|(of, less)| less < a.terms.widths.least(of)) => never,
+        (Eq, _) if a.kind() == Add => a.arg(0).is(value.checked_sub(a.arg(1).value()?)?),
         (Eq, _) if a.kind() == Not => a.arg(0).is(!value),
         _ => return None,
     })

@@ -53,3 +53,17 @@ fn a_rule_with_no_bound_must_be_right_at_every_width_to_128() {
     let limited = format!("Pre: C == 0 || width(%x) == 200; {many}");
     assert_eq!(check(&limited), (Verdict::Unknown, None));
 }
+
+#[test]
+fn a_record_does_not_spare_a_rule_the_word_of_z3() {
+    let folder = tempfile::tempdir().unwrap();
+    let rules = load(&Source::new("", "%r = add %x, 0\n=>\n%r = %x"));
+    let (ledger, rule) =
+        (ledger::Ledger::in_folder(folder.path()), &rules[0].members.as_ref().unwrap()[0]);
+    let mut prover = Prover::with_ledger(ledger.clone());
+    for (asks_z3, agrees) in [(false, false), (true, true), (false, true)] {
+        prover.asks_z3 = asks_z3;
+        assert_eq!(prover.check(&rules[0]).any_width, Some(Method::Algebra));
+        assert_eq!(ledger.proof(rule.fingerprint()).unwrap().contains("Z3"), agrees);
+    }
+}

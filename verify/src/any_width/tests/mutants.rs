@@ -9,7 +9,7 @@ use rules_dsl::rule::{Expr, ExprKind, Inst, Node, NodeId, NodeKind, PredExpr, Ru
 use z3::SatResult;
 
 use super::bits;
-use crate::any_width::claim::{self, Ways};
+use crate::any_width::claim;
 use crate::any_width::term::{Kind, Terms};
 use crate::any_width::{Proof, attempt, choices, orders};
 use crate::prove::{Stop, holds_at};
@@ -137,8 +137,7 @@ fn attack(
         let mut terms = Terms::new(rng.choice(&proof.orders).unwrap().clone());
         terms.simplifies = false;
         let claims = choices(rule).unwrap().into_iter();
-        let query = terms
-            .any(claims.flat_map(|it| claim::queries(&terms, &roles, &it, Ways::Many).unwrap()));
+        let query = terms.any(claims.flat_map(|it| claim::queries(&terms, &roles, &it).unwrap()));
         let has_bytes = query.parts().iter().any(|it| it.kind() == Kind::BSwap);
         let unit = if has_bytes { 16 } else { 1 };
         let mut draw =
