@@ -17,12 +17,18 @@ pub fn solve(query: Term<'_>, numbers: &[u32], effort: u32) -> SatResult {
             _ => writeln!(text, "(define-fun {head} {})", value(part, numbers)),
         };
     }
+    text += &format!("(assert (= {} #b1))", name(query));
+    // A context that has once held a wide product is slow ever after.
+    z3::with_z3_config(&z3::Config::new(), || check(&text, effort))
+}
+
+fn check(text: &str, effort: u32) -> SatResult {
     let steps = ["propagate-values", "solve-eqs", "simplify", "bit-blast", "sat"].map(Tactic::new);
     let solver = steps.iter().fold(Tactic::new("simplify"), |all, it| all.and_then(it)).solver();
     let mut limit = Params::new();
     limit.set_u32("rlimit", effort);
     solver.set_params(&limit);
-    solver.from_string(format!("{text}(assert (= {} #b1))", name(query)));
+    solver.from_string(text);
     solver.check()
 }
 
