@@ -4,17 +4,23 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use ledger::Ledger;
-use ops::Flags;
+use ops::{Flags, Type};
 use rayon::prelude::*;
 use rules_dsl::rule::Rule;
 use rules_dsl::{Diagnostic, Written};
+use verify_options::ANY_WIDTH;
 
-use crate::prove::{Stop, holds_at, prove};
+use crate::prove::{Proved, Stop, holds_at, prove, prove_widely};
 use crate::report::{Report, Verdict, summarise};
 use crate::roles::Roles;
 use crate::solve::Forms;
 use crate::validate::Memo;
-use crate::{explain, typings};
+use crate::{Method, explain, typings};
+
+/// The domain of a rule that has too many typings to list.
+const UNLISTED: &str = "all its integer types, up to i128";
+/// How the record of a proof for every width ends, once Z3 alone has agreed.
+const Z3_AGREES: &str = ", and Z3 agrees";
 
 /// Proves rules over their whole domains. It may be shared between threads. By default it keeps
 /// no record.
@@ -26,6 +32,8 @@ pub struct Prover {
     /// Whether to try a proved rule outside its domain too.
     pub(crate) all_widths: bool,
     pub(crate) z3_only: bool,
+    /// Whether a proof for every width counts only if Z3 alone agrees at some.
+    pub(crate) asks_z3: bool,
     pub(crate) forms: Forms,
     pub(crate) memo: Memo,
 }
@@ -34,6 +42,16 @@ impl Prover {
     /// A prover that believes this record, and adds to it.
     pub fn with_ledger(ledger: Ledger) -> Prover {
         Prover { ledger, ..Prover::default() }
+    }
+
+    /// The prover for tests, and for rules that are about to run, where Z3 has the last word.
+    pub(crate) fn for_use() -> Prover {
+        Prover { asks_z3: true, ..Prover::with_ledger(Ledger::usual()) }
+    }
+
+    /// A prover that puts each query to Z3.
+    pub(crate) fn of_z3_alone() -> Prover {
+        Prover { z3_only: true, ..Prover::default() }
     }
 
     /// Proves each member of a rule's family.
@@ -57,9 +75,12 @@ impl Prover {
             Some((report, rule))
         });
         let reports: Vec<_> = reports.collect();
+        let methods = reports.iter().map(|(report, _)| report.any_width);
+        let any_width = methods.reduce(|a, b| Some(a?.max(b?))).flatten();
         let counted = reports.into_iter().take(first_failed.into_inner().saturating_add(1));
         let worst = counted.rev().max_by_key(|(report, _)| report.verdict);
         let (mut report, rule) = worst.expect("a family has a member");
+        report.any_width = any_width;
         if let Some(diagnostic) = &mut report.diagnostic {
             diagnostic.title = format!("`{}` {}", written.name, diagnostic.title);
             if diagnostic.labels.is_empty() {
@@ -72,7 +93,7 @@ impl Prover {
             report.checked += &format!(", and likewise for all {} members", members.len());
         }
         if self.all_widths && report.verdict == Verdict::Proved {
-            report.outside = Some(self.outside(members));
+            report.outside = Some(self.outside(members, any_width.is_some()));
         }
         report
     }
@@ -84,17 +105,23 @@ impl Prover {
 
     fn member(&self, rule: &Rule) -> Report {
         let key = rule.fingerprint();
-        if let Some(domain) = self.ledger.proof(key).filter(|_| !self.afresh) {
-            return Report::proved(domain);
+        if let Some(record) = self.ledger.proof(key).filter(|_| !self.afresh) {
+            let (domain, method) = record.split_once(ANY_WIDTH).unwrap_or((&record, ""));
+            let any_width = Method::ALL.into_iter().find(|it| method.starts_with(it.name()));
+            if !self.asks_z3 || any_width.is_none() || method.ends_with(Z3_AGREES) {
+                return Report { any_width, ..Report::proved(domain.into()) };
+            }
         }
         let roles = Roles::new(rule);
-        match prove(&roles, self) {
-            Ok(typings) => {
-                let domain = summarise(rule, &typings);
+        match prove_widely(&roles, self) {
+            Ok(Proved { typings, is_listed, any_width }) => {
+                let domain = if is_listed { summarise(rule, &typings) } else { UNLISTED.into() };
                 if !self.afresh {
-                    self.ledger.record(key, &domain);
+                    let more = if self.asks_z3 { Z3_AGREES } else { "" };
+                    let method = any_width.map(|it| format!("{ANY_WIDTH}{}{more}", it.name()));
+                    self.ledger.record(key, &(domain.clone() + &method.unwrap_or_default()));
                 }
-                Report::proved(domain)
+                Report { any_width, ..Report::proved(domain) }
             }
             Err(stop) => {
                 if matches!(stop, Stop::Refuted(..)) {
@@ -106,7 +133,17 @@ impl Prover {
     }
 
     /// Whether a proved rule's domain could be wider, in words.
-    fn outside(&self, members: &[Rule]) -> String {
+    fn outside(&self, members: &[Rule], any_width: bool) -> String {
+        let has_only_integers =
+            |rule: &Rule| rule.types.scalars.iter().all(|set| set.floats == 0 && set.ptrs == 0);
+        let mut sets = members.iter().flat_map(|rule| &rule.types.scalars);
+        let varies = sets.clone().any(|set| set.single().is_none());
+        if any_width && varies && members.iter().all(has_only_integers) {
+            let is_unbounded =
+                sets.any(|set| set.single().is_none() && set.contains(Type::int(96)));
+            let help = if is_unbounded { "" } else { ", so it may have `Bound: none`" };
+            return format!("right at every width{help}");
+        }
         let (mut tried, mut are_all) = (0, true);
         for rule in members {
             let (typings, is_whole) = typings::outside(rule);

@@ -8,6 +8,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 
 use ledger::Ledger;
+use rules_dsl::Written;
+use rules_dsl::rule::Rule;
+use verify_options::ANY_WIDTH;
 
 use crate::Refusal;
 use crate::rule_files::RuleFile;
@@ -66,9 +69,35 @@ impl Prover {
         Err(Refusal { code, message })
     }
 
+    /// Gives `Bound: none` to each rule that is proved for any width, if it is then proved too.
+    pub(crate) fn widen(&self, file: &mut RuleFile) {
+        let is_wide = |at: &usize| self.is_on_record(&file.1[*at], ANY_WIDTH);
+        let places: Vec<_> = (0..file.1.len()).filter(is_wide).collect();
+        if places.is_empty() {
+            return;
+        }
+        let wider = rules_dsl::load_unbounded(&file.0);
+        let lacks_one = || places.iter().any(|&at| !self.is_on_record(&wider[at], ""));
+        if lacks_one() {
+            let digest = rules_dsl::digest(&file.1);
+            let _turn = self.ledger.lock(&digest);
+            // With no prover, a rule keeps the domain that is on record.
+            let _ = lacks_one().then(|| self.prove(file, &digest));
+        }
+        for at in places.into_iter().filter(|&at| self.is_on_record(&wider[at], "")) {
+            file.1[at] = wider[at].clone();
+        }
+    }
+
     fn is_proved(&self, (_, rules): &RuleFile) -> bool {
-        let mut members = rules.iter().flat_map(|written| written.members.iter().flatten());
-        members.all(|rule| self.ledger.proof(rule.fingerprint()).is_some())
+        rules.iter().all(|written| self.is_on_record(written, ""))
+    }
+
+    /// Whether each member of a rule has a proof on record, whose words have `part` in them.
+    fn is_on_record(&self, written: &Written, part: &str) -> bool {
+        let has_it =
+            |rule: &Rule| self.ledger.proof(rule.fingerprint()).is_some_and(|it| it.contains(part));
+        written.members.as_ref().is_ok_and(|members| members.iter().all(has_it))
     }
 
     /// The prover is given the text, not the path, so that it proves the very rules that were loaded.

@@ -16,9 +16,10 @@ pub struct Rulebook {
 impl Rulebook {
     /// Reads the rules that the options name, and has them proved.
     pub fn load(options: &Options, prover: &Prover) -> Result<Rulebook, Refusal> {
-        let loaded = rule_files::load(&options.rules)?;
+        let mut loaded = rule_files::load(&options.rules)?;
         if !options.unproved {
             prover.admit(&loaded)?;
+            loaded.iter_mut().for_each(|file| prover.widen(file));
         }
         rule_files::warn_of_ruleless(&loaded);
         let mut extra = Interpreter::default();
