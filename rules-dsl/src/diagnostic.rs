@@ -16,7 +16,20 @@ pub struct Diagnostic {
     pub labels: Vec<(Span, String)>,
     /// The `= key: text` lines at the end.
     pub notes: Vec<(String, String)>,
+    /// What the `help` note says to do, for an editor to do it.
+    pub repair: Option<Repair>,
     severity: Severity,
+}
+
+/// A change to a rule's text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Repair {
+    /// Removes the flag that is written here.
+    Remove(Span),
+    /// Adds these lines to the target.
+    Append(String),
+    /// Adds this clause to the precondition.
+    Require(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +42,8 @@ enum Severity {
 impl Diagnostic {
     /// An error with no place yet.
     pub fn new(title: impl Into<String>) -> Diagnostic {
-        Diagnostic { title: title.into(), labels: vec![], notes: vec![], severity: Severity::Error }
+        let (labels, notes, repair) = Default::default();
+        Diagnostic { title: title.into(), labels, notes, repair, severity: Severity::Error }
     }
 
     /// Makes it a warning.

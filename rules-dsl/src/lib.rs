@@ -21,12 +21,13 @@ mod fingerprint;
 mod format;
 mod load;
 mod lower;
+pub mod outline;
 pub mod reading;
 pub mod rule;
 mod source;
 mod syntax;
 
-pub use diagnostic::Diagnostic;
+pub use diagnostic::{Diagnostic, Repair};
 pub use domain::Listing;
 #[cfg(feature = "codegen")]
 pub use emit::{emit, expand};

@@ -1,8 +1,8 @@
 //! Why a rule is not proved, in words.
 
 use ops::{Const, Fact, Flags, Kind, LlvmChoices, Op, Type, TypeSet, Value};
-use rules_dsl::Diagnostic;
 use rules_dsl::rule::{Arg, Clause, Expr, ExprKind, FlagEdit, NodeId, NodeKind, Rule, ScalarId};
+use rules_dsl::{Diagnostic, Repair};
 
 use crate::meaning::lane_types;
 use crate::prove::Doubt;
@@ -38,7 +38,9 @@ pub fn refuted(
     for (key, items) in lines.into_iter().filter(|(_, items)| !items.is_empty()) {
         message = message.note(key, format!("{}{}", " ".repeat(6 - key.len()), items.join(", ")));
     }
-    help(roles, case, holds).into_iter().fold(message, |message, help| message.note("help", help))
+    let Some((words, repair)) = help(roles, case, holds) else { return message };
+    message.repair = repair;
+    message.note("help", words)
 }
 
 pub fn unknown(doubt: Doubt, at: &str, bound: Option<u32>) -> Diagnostic {
@@ -227,24 +229,31 @@ pub fn with_clause(rule: &Rule, kind: ExprKind) -> Rule {
     rule
 }
 
-fn help(roles: &Roles<'_>, case: &Case, holds: &dyn Fn(&Rule) -> bool) -> Option<String> {
+/// Advice, and the change to the text if that has been proved.
+fn help(
+    roles: &Roles<'_>,
+    case: &Case,
+    holds: &dyn Fn(&Rule) -> bool,
+) -> Option<(String, Option<Repair>)> {
     let rule = roles.rule;
     if let Some(&id) = case.undef_inputs().first() {
         let input = name(roles, id);
-        return Some(format!(
+        let advice = format!(
             "it fails only for undef, whose reads may differ: `freeze {input}` in the target, or require `isNotUndef({input})`"
-        ));
+        );
+        return Some((advice, None));
     }
-    // Repairs that are about flags or poison, each as a changed rule and the words for it.
-    let mut repairs: Vec<(Rule, String)> = Vec::new();
+    // Repairs that are about flags or poison, each as a changed rule and as a change of text.
+    let mut repairs: Vec<(Rule, Repair, String)> = Vec::new();
     for (id, _) in rule.target() {
-        for (flag, _) in roles.inst(id).into_iter().flat_map(|inst| &inst.flag_spans) {
+        for (flag, span) in roles.inst(id).into_iter().flat_map(|inst| &inst.flag_spans) {
             let mut changed = rule.clone();
             if let NodeKind::Inst(inst) = &mut changed.nodes[id.0].kind {
                 inst.flags -= *flag;
                 inst.kept.iter_mut().for_each(|(kept, _)| *kept -= *flag);
             }
-            repairs.push((changed, format!("without `{}`", spell(*flag))));
+            let words = format!("without `{}`", spell(*flag));
+            repairs.push((changed, Repair::Remove(span.clone()), words));
         }
     }
     let (mut dropped, mut lines) = (rule.clone(), Vec::new());
@@ -255,16 +264,16 @@ fn help(roles: &Roles<'_>, case: &Case, holds: &dyn Fn(&Rule) -> bool) -> Option
         if !drop.is_empty() {
             let (mut alone, edit) =
                 (rule.clone(), FlagEdit { node, add: Flags::NONE, drop, span: 0..0 });
-            lines.push(format!("`{} -= {}`", name(roles, node), spell(drop)));
+            lines.push(format!("{} -= {}", name(roles, node), spell(drop)));
             dropped.edits.push(edit.clone());
             alone.edits.push(edit);
             if !extra_flags(roles, case, node).is_empty() {
-                repairs.push((alone, format!("with {} in the target", lines[lines.len() - 1])));
+                repairs.push(appending(alone, &lines[lines.len() - 1..]));
             }
         }
     }
     if lines.len() > 1 && rule.source().any(|(id, _)| !extra_flags(roles, case, id).is_empty()) {
-        repairs.push((dropped, format!("with {} in the target", lines.join(" and "))));
+        repairs.push(appending(dropped, &lines));
     }
     for id in case
         .leaves_with(Option::is_none)
@@ -272,7 +281,7 @@ fn help(roles: &Roles<'_>, case: &Case, holds: &dyn Fn(&Rule) -> bool) -> Option
         .filter(|&id| matches!(rule[id].kind, NodeKind::Input))
     {
         let changed = with_clause(rule, ExprKind::Fact(Fact::NotPoison, vec![Arg::Value(id)]));
-        repairs.push((changed, format!("under `isNotPoison({})`", name(roles, id))));
+        repairs.push(requiring(changed, format!("isNotPoison({})", name(roles, id)), ""));
     }
     let chooses = |id: NodeId| {
         let is_float = case.types[id.0].kind() == Kind::Float;
@@ -288,11 +297,18 @@ fn help(roles: &Roles<'_>, case: &Case, holds: &dyn Fn(&Rule) -> bool) -> Option
             shared.iter().fold(rule.clone(), |rule, &id| with_clause(&rule, ExprKind::OneUse(id)));
         let clauses: Vec<_> =
             shared.iter().map(|&id| format!("hasOneUse({})", name(roles, id))).collect();
-        repairs.push((
-            changed,
-            format!("under `{}`, since other users see a choice", clauses.join(" && ")),
-        ));
+        repairs.push(requiring(changed, clauses.join(" && "), ", since other users see a choice"));
     }
-    let repair = repairs.into_iter().find(|(changed, _)| !roles.closed && holds(changed));
-    repair.map(|(_, words)| format!("the rule holds {words}"))
+    let found = repairs.into_iter().find(|(changed, ..)| !roles.closed && holds(changed));
+    found.map(|(_, repair, words)| (format!("the rule holds {words}"), Some(repair)))
+}
+
+fn appending(changed: Rule, lines: &[String]) -> (Rule, Repair, String) {
+    let words = format!("with `{}` in the target", lines.join("` and `"));
+    (changed, Repair::Append(lines.join("\n")), words)
+}
+
+fn requiring(changed: Rule, clause: String, reason: &str) -> (Rule, Repair, String) {
+    let words = format!("under `{clause}`{reason}");
+    (changed, Repair::Require(clause), words)
 }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use ops::{Kind, Type};
 use rules_dsl::rule::{Node, NodeKind, Rule, Shape, Typing};
-use rules_dsl::{Diagnostic, Source, Written};
+use rules_dsl::{Diagnostic, Repair, Source, Written};
 use serde_json::json;
 
 /// What is known of a rule, from the best to the worst.
@@ -77,6 +77,16 @@ impl Report {
         };
         object["reason"] = json!(diagnostic.title);
         object["message"] = json!(diagnostic.render(source));
+        if let Some((span, label)) = diagnostic.labels.first() {
+            (object["span"], object["label"]) = (json!([span.start, span.end]), json!(label));
+        }
+        if let Some(repair) = &diagnostic.repair {
+            object["repair"] = match repair {
+                Repair::Remove(span) => json!({ "remove": [span.start, span.end] }),
+                Repair::Append(lines) => json!({ "append": lines }),
+                Repair::Require(clause) => json!({ "require": clause }),
+            };
+        }
         for (key, text) in &diagnostic.notes {
             match key.as_str() {
                 "input" | "match" | "source" | "target" => {

@@ -5,14 +5,22 @@ use crate::rule::Span;
 
 /// What a line begins with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Head {
+pub enum Head {
+    /// `Name:`.
     Name,
+    /// `For:`.
     For,
+    /// `Pre:`.
     Pre,
+    /// `Bound:`.
     Bound,
+    /// `Fires:`.
     Fires,
+    /// `Keeps:`.
     Keeps,
+    /// `=>`.
     Arrow,
+    /// Anything else.
     Statement,
 }
 
@@ -28,8 +36,10 @@ const HEADS: [(&str, Head); 7] = [
 
 /// A line with the lines that continue it, less the space and comments at either end.
 #[derive(Clone, Debug)]
-pub(crate) struct Line {
+pub struct Line {
+    /// What it begins with.
     pub head: Head,
+    /// All of it.
     pub span: Span,
     /// What follows the head.
     pub body: Span,

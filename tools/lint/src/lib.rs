@@ -14,7 +14,7 @@ mod instance;
 mod optimiser;
 mod witness;
 
-pub use check::{Check, CheckedFile};
+pub use check::{Check, CheckedFile, Fault};
 pub use example::run_example;
 #[doc(hidden)]
 pub use instance::{Dress, is_valid};

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use rules_dsl::Diagnostic;
 use rules_dsl::rule::Rule;
 
-use super::{Check, Entry, listed, place};
+use super::{Check, Entry, Fault, listed, place};
 use crate::{Instances, Variety};
 
 /// The instances are shared among the rules, within these bounds for each member of a family.
@@ -49,7 +49,7 @@ impl Observer for Steps {
     }
 }
 
-pub(super) fn find(check: &Check, entries: &[Entry]) -> Vec<String> {
+pub(super) fn find<'a>(check: &Check, entries: &[Entry<'a>]) -> Vec<Fault<'a>> {
     let checked = entries.iter().filter(|entry| entry.file.is_checked);
     let members: Vec<&Rule> = checked.clone().flat_map(|entry| entry.members()).collect();
     let seeds = (INSTANCES / members.len().max(1)).clamp(LEAST, MOST) as u64;
@@ -64,7 +64,7 @@ pub(super) fn find(check: &Check, entries: &[Entry]) -> Vec<String> {
             && let Some(entry) = checked.clone().find(takes_part)
         {
             reported.push(cycle);
-            messages.push(entry.render(cycle.diagnostic()));
+            messages.push(entry.fault(cycle.diagnostic()));
         }
     }
     messages

@@ -31,6 +31,9 @@ pub struct Check<'a> {
     pub folds: bool,
 }
 
+/// What is wrong, and the file that it points at.
+pub type Fault<'a> = (&'a Source, Diagnostic);
+
 /// A rule as written, and its file.
 #[derive(Clone, Copy)]
 struct Entry<'a> {
@@ -53,8 +56,8 @@ impl<'a> Entry<'a> {
         span.start..span.start + line.len()
     }
 
-    fn render(self, diagnostic: Diagnostic) -> String {
-        diagnostic.at(self.first_line(), "").render(&self.file.source)
+    fn fault(self, diagnostic: Diagnostic) -> Fault<'a> {
+        (&self.file.source, diagnostic.at(self.first_line(), ""))
     }
 }
 
@@ -73,9 +76,9 @@ fn listed(items: &[String]) -> String {
     }
 }
 
-impl Check<'_> {
-    /// A message for each fault. They are the same on every run.
-    pub fn run(&self) -> Vec<String> {
+impl<'a> Check<'a> {
+    /// The faults. They are the same on every run.
+    pub fn run(&self) -> Vec<Fault<'a>> {
         let entries = self
             .files
             .iter()
@@ -88,7 +91,7 @@ impl Check<'_> {
                 .examples
                 .iter()
                 .map(|example| crate::run_example(&file.source, written, example));
-            faults.extend(outcomes.filter_map(Result::err).map(|fault| fault.render(&file.source)));
+            faults.extend(outcomes.filter_map(Result::err).map(|fault| (&file.source, fault)));
         }
         faults
     }

@@ -15,7 +15,7 @@ use rules_dsl::rule::{Expr, ExprKind, NodeKind, Rule, Typing};
 
 use super::overlay::{Overlay, overlays};
 use super::sample::Sample;
-use super::{Entry, listed, place};
+use super::{Entry, Fault, listed, place};
 use crate::{Instances, Optimiser, Variety};
 use eval::Pick;
 
@@ -45,7 +45,7 @@ fn root_op(rule: &Rule) -> Option<Op> {
     if let NodeKind::Inst(inst) = &rule[rule.root].kind { Some(inst.op) } else { None }
 }
 
-pub(super) fn find(entries: &[Entry]) -> Vec<String> {
+pub(super) fn find<'a>(entries: &[Entry<'a>]) -> Vec<Fault<'a>> {
     let mut by_root: HashMap<Option<Op>, Vec<(usize, &Rule)>> = HashMap::new();
     for (index, entry) in entries.iter().enumerate() {
         // Whether `free(…)` simplifies depends on more than the source.
@@ -69,7 +69,7 @@ pub(super) fn find(entries: &[Entry]) -> Vec<String> {
             let rivals: Vec<Rival> = rivals.filter(|rival| !rival.overlays.is_empty()).collect();
             evidence.gather(rule, &rivals)?;
         }
-        (evidence.witnesses > 0).then(|| entry.render(evidence.diagnostic(entry, entries)))
+        (evidence.witnesses > 0).then(|| entry.fault(evidence.diagnostic(entry, entries)))
     };
     entries
         .par_iter()
