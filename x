@@ -32,6 +32,7 @@ setup() {
     has opt-22 || set -- "$@" llvm-22
     has clang-22 || set -- "$@" clang-22
     has ld.lld-22 || set -- "$@" lld-22
+    has nvim || set -- "$@" neovim
     has make || set -- "$@" make
     has cmake || set -- "$@" cmake
     [ -f /usr/lib/llvm-22/include/llvm/Plugins/PassPlugin.h ] || set -- "$@" llvm-22-dev
@@ -88,6 +89,7 @@ plugin)
     ;;
 dist)
     setup >&2
+    has npm || install npm >&2
     exec dist/build
     ;;
 fuzz)

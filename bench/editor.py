@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from measure import ROOT, heading, row
+from measure import ROOT, heading, measure, row
 
 ERROR, HINT = 1, 4
 EDITS = 10_000
@@ -22,7 +22,7 @@ class Editor:
     """One open file in one server."""
 
     def __init__(self, peep: Path, path: Path, cache: str) -> None:
-        environment = {**os.environ, "PEEP_CACHE": cache}
+        environment = {"PEEP_VERIFY": str(ROOT / "target/release/peep-verify"), **os.environ, "PEEP_CACHE": cache}
         self.server = subprocess.Popen([peep, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
         self.uri, self.version = path.as_uri(), 0
         self.send("initialize", {"capabilities": {}}, id=0)
@@ -61,6 +61,8 @@ def having(severity: int, lines: range) -> Callable[[list[Any]], bool]:
 
 
 def report(peep: Path) -> None:
+    if "PEEP_VERIFY" not in os.environ:
+        measure(["cargo", "build", "--release", "-p", "verify"], cwd=ROOT)
     path = max((ROOT / "patterns/rules").glob("*.opt"), key=lambda it: it.stat().st_size)
     text, chance = path.read_text(), random.Random(1)
     rules = list(re.finditer(r"^Name:.*(\n.+)*", text, flags=re.MULTILINE))

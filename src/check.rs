@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use combiner_runtime::Interpreter;
 use lint::{Check, CheckedFile};
 use patterns::Library;
+use rules_dsl::{Diagnostic, Source};
 
 use crate::rule_files::{self, RuleFile};
 use crate::{Outcome, files};
@@ -38,7 +39,9 @@ pub fn run(options: &Options) -> Outcome {
         files.iter().for_each(|file| interpreter.add_all(&file.source.name, &file.rules));
         Check { files: &files, rules: &interpreter, folds }.run()
     };
-    faults.iter().for_each(|fault| files::report(format_args!("{fault}\n")));
+    for (source, fault) in &faults {
+        files::report(format_args!("{}\n", fault.render(source)));
+    }
     let rules: usize =
         files.iter().filter(|file| file.is_checked).map(|file| file.rules.len()).sum();
     files::report(format_args!(
@@ -47,6 +50,15 @@ pub fn run(options: &Options) -> Outcome {
         faults.len()
     ));
     Ok(ExitCode::from(if faults.is_empty() { 2 * u8::from(invalid > 0) } else { 1 }))
+}
+
+/// The faults of one file, as `--builtin` finds them.
+pub fn beside_library(source: Source) -> Vec<Diagnostic> {
+    let rules = rules_dsl::load(&source);
+    let (files, mut interpreter) = (arrange(vec![(source, rules)], true), Interpreter::default());
+    files.iter().for_each(|file| interpreter.add_all(&file.source.name, &file.rules));
+    let faults = Check { files: &files, rules: &interpreter, folds: true }.run();
+    faults.into_iter().map(|(_, fault)| fault).collect()
 }
 
 /// Where the file at this path stands in the library, if it is one of its files.

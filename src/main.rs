@@ -9,6 +9,7 @@ mod check;
 mod expand;
 mod files;
 mod fmt;
+mod lsp;
 mod manuals;
 mod opt;
 mod reduce;
@@ -42,6 +43,8 @@ enum Command {
     Prover(verify_options::Command),
     /// Shrink a module while a test still passes
     Reduce(reduce::Options),
+    /// Serve an editor, on standard input and output
+    Lsp,
     #[command(hide = true)]
     Manuals(manuals::Options),
 }
@@ -65,6 +68,7 @@ fn main() -> ExitCode {
         Command::Manuals(options) => manuals::run(&options),
         Command::Expand(options) => expand::run(&options),
         Command::Check(options) => check::run(&options),
+        Command::Lsp => lsp::run(),
         Command::Why(options) => why::run(&options),
         Command::Fmt(options) => fmt::run(&options),
         Command::Prover(_) => hand_on(),

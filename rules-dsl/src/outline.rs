@@ -1,9 +1,9 @@
 //! What an editor needs of a text that may be wrong: where its parts are, and the fixed words.
 
 use crate::rule::Span;
-use crate::syntax::matchers::MATCHERS;
-pub use crate::syntax::layout::{Head, Line};
 use crate::syntax::layout;
+pub use crate::syntax::layout::{Head, Line};
+use crate::syntax::matchers::MATCHERS;
 
 /// The lines of each rule. No rule is empty.
 pub fn rules(text: &str) -> Vec<Vec<Line>> {

@@ -84,7 +84,7 @@ impl Output {
 
     /// Fails if this is one of the rule files that these paths name or hold.
     pub fn spare_rules(&self, paths: &[PathBuf]) -> Result<(), String> {
-        let found = crate::rule_files::find(paths)?;
+        let found = driver::rule_files::find(paths)?;
         found.iter().try_for_each(|path| self.spare("a rule file", Some(path)))
     }
 

@@ -41,7 +41,9 @@ macro_rules! scenarios {
     )*};
 }
 
-scenarios!(errors, verdicts, hovers, completion, navigation, formatting, repairs, inference, saving);
+scenarios!(
+    errors, verdicts, hovers, completion, navigation, formatting, repairs, inference, saving
+);
 
 #[test]
 fn without_a_prover() {

@@ -64,7 +64,7 @@ fn prover(selection: &Selection) -> Prover {
     let mut prover = Prover::with_ledger(Ledger::usual());
     prover.afresh = selection.no_cache || selection.z3_only;
     prover.all_widths = selection.all_widths;
-    prover.z3_only = selection.z3_only;
+    prover.engines.z3_only = selection.z3_only;
     prover
 }
 

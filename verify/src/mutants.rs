@@ -170,9 +170,13 @@ fn compare(name: &str, rule: &Rule, counts: &mut [usize; 2]) {
                 (Terms::default(), if undef { roles.read_twice() } else { vec![] });
             let it = encode(&terms, &roles, &typing, &inputs).unwrap();
             for z3_only in [false, true] {
-                prover.z3_only = z3_only;
-                let answer =
-                    counterexample(it.applies, it.wrong, &it.own, &mut Solver::new(&prover));
+                prover.engines.z3_only = z3_only;
+                let answer = counterexample(
+                    it.applies,
+                    it.wrong,
+                    &it.own,
+                    &mut Solver::new(&prover.engines),
+                );
                 assert!(
                     !matches!(answer, Answer::Unknown) && answer.is_sat() == expected,
                     "{name} at {typing:?}, undef {undef}, Z3 alone {z3_only}: wrong is {expected} of {rule:?}"

@@ -57,7 +57,7 @@ pub fn prove(roles: &Roles<'_>, prover: &Prover) -> Result<Vec<Typing>, Stop> {
 pub fn prove_widely(roles: &Roles<'_>, prover: &Prover) -> Result<Proved, Stop> {
     check_licences(roles).map_err(Stop::Invalid)?;
     let rule = roles.rule;
-    let proof = (!prover.z3_only).then(|| any_width::prove(roles)).flatten();
+    let proof = (!prover.engines.z3_only).then(|| any_width::prove(roles)).flatten();
     let proof = proof.filter(|proof| !prover.asks_z3 || z3_agrees(roles, proof));
     let any_width = proof.as_ref().map(|proof| proof.method);
     let is_covered = |typing: &Typing| proof.as_ref().is_some_and(|proof| proof.covers(typing));
@@ -98,7 +98,7 @@ pub fn holds_at(roles: &Roles<'_>, prover: &Prover, typings: &[Typing]) -> Resul
     let stop = passes.iter().find_map(|undef| first_stop(roles, prover, typings, undef));
     let Some(stop) = stop else { return Ok(()) };
     if matches!(stop, Stop::Unknown(..)) {
-        let mut solver = Solver::new(prover);
+        let mut solver = Solver::new(&prover.engines);
         solver.only_tests = true;
         let some = typings.iter().rev().step_by(typings.len().div_ceil(TESTED)).rev();
         for (undef, typing) in passes.iter().flat_map(|it| some.clone().map(move |at| (it, at))) {
@@ -118,7 +118,7 @@ fn first_stop(
 ) -> Option<Stop> {
     let first_failed = AtomicUsize::new(usize::MAX);
     let run = |(index, batch): (usize, &[Typing])| {
-        let mut solver = Solver::new(prover);
+        let mut solver = Solver::new(&prover.engines);
         let mut wanted = batch.iter().take_while(|_| index < first_failed.load(Relaxed));
         let stop = wanted.find_map(|typing| check(roles, typing, undef, &mut solver).err())?;
         first_failed.fetch_min(index, Relaxed);
@@ -167,7 +167,7 @@ fn holds_by_parts(encoding: &Encoding<'_>, solver: &mut Solver<'_>) -> bool {
 
 /// Fails unless some match is known to meet the precondition.
 fn applies_at_one(roles: &Roles<'_>, prover: &Prover, typings: &[Typing]) -> Result<(), Stop> {
-    let (mut solver, mut doubt) = (Solver::new(prover), None);
+    let (mut solver, mut doubt) = (Solver::new(&prover.engines), None);
     for typing in typings {
         let terms = Terms::default();
         match encode(&terms, roles, typing, &[]).map(|it| solver.decide(it.applies)) {

@@ -13,7 +13,7 @@ use verify_options::ANY_WIDTH;
 use crate::prove::{Proved, Stop, holds_at, prove, prove_widely};
 use crate::report::{Report, Verdict, summarise};
 use crate::roles::Roles;
-use crate::solve::Forms;
+use crate::solve::Engines;
 use crate::validate::Memo;
 use crate::{Method, explain, typings};
 
@@ -31,10 +31,9 @@ pub struct Prover {
     pub(crate) afresh: bool,
     /// Whether to try a proved rule outside its domain too.
     pub(crate) all_widths: bool,
-    pub(crate) z3_only: bool,
     /// Whether a proof for every width counts only if Z3 alone agrees at some.
     pub(crate) asks_z3: bool,
-    pub(crate) forms: Forms,
+    pub(crate) engines: Engines,
     pub(crate) memo: Memo,
 }
 
@@ -51,7 +50,7 @@ impl Prover {
 
     /// A prover that puts each query to Z3.
     pub(crate) fn of_z3_alone() -> Prover {
-        Prover { z3_only: true, ..Prover::default() }
+        Prover { engines: Engines::z3_alone(), ..Prover::default() }
     }
 
     /// Proves each member of a rule's family.

@@ -41,6 +41,11 @@ impl Prover {
         Prover { program: program.unwrap_or(name.into()), ledger: Ledger::of_program(own) }
     }
 
+    /// Its path, or its name if it is on the `PATH`.
+    pub fn program(&self) -> &Path {
+        &self.program
+    }
+
     /// Takes this process's place, which lets signals reach the prover. Returns only to say why it could not.
     pub fn take_over(&self, arguments: impl Iterator<Item = OsString>) -> String {
         self.cannot_run(Command::new(&self.program).args(arguments).exec())
@@ -114,7 +119,8 @@ impl Prover {
         child.wait()
     }
 
-    fn cannot_run(&self, error: io::Error) -> String {
+    /// Why it could not be started, and what to do.
+    pub fn cannot_run(&self, error: io::Error) -> String {
         match error.kind() {
             ErrorKind::NotFound => NO_PROVER.into(),
             _ => format!("cannot run {}: {error}", self.program.display()),

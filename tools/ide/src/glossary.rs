@@ -38,12 +38,14 @@ pub(crate) struct Entry {
 
 pub(crate) static ALL: LazyLock<BTreeMap<String, Entry>> = LazyLock::new(|| {
     let mut all = BTreeMap::new();
-    let mut add = |word: &str, kind, meaning| drop(all.insert(word.into(), Entry { kind, meaning }));
+    let mut add =
+        |word: &str, kind, meaning| drop(all.insert(word.into(), Entry { kind, meaning }));
     let known = Fact::ALL.iter().map(|it| it.0).chain(Analysis::ALL.iter().map(|it| it.0));
     let known: Vec<_> = known.chain(PredFn::ALL.iter().map(|it| it.0)).collect();
     for [names, meaning] in MANUAL.lines().filter_map(row) {
         for written in names.split('`').skip(1).step_by(2) {
-            let (word, is_call) = written.split_once('(').map_or((written, false), |it| (it.0, true));
+            let (word, is_call) =
+                written.split_once('(').map_or((written, false), |it| (it.0, true));
             let is_word = word.len() > 1 && word.chars().all(|it| it.is_ascii_alphanumeric());
             if is_word && (is_call || known.contains(&word) || word.starts_with("has")) {
                 add(word, WordKind::Function, format!("{names}\n\n{meaning}"));
@@ -51,7 +53,8 @@ pub(crate) static ALL: LazyLock<BTreeMap<String, Entry>> = LazyLock::new(|| {
         }
     }
     for (name, spelling, condition) in outline::matchers() {
-        let condition = if condition.is_empty() { String::new() } else { format!(", if `{condition}`") };
+        let condition =
+            if condition.is_empty() { String::new() } else { format!(", if `{condition}`") };
         add(name, WordKind::Matcher, format!("Matches `{spelling}`{condition}."));
     }
     let mut written = BTreeMap::new();
@@ -110,7 +113,9 @@ fn predicate(pred: Pred) -> String {
         (true, true) => format!("{first}, or either is NaN."),
         (true, false) => format!("{first}, and neither is NaN."),
         _ if pred.is_signed() => format!("{first}, as signed numbers."),
-        _ if is_shared => format!("{first}, as unsigned numbers. In `fcmp`: that, or either is NaN."),
+        _ if is_shared => {
+            format!("{first}, as unsigned numbers. In `fcmp`: that, or either is NaN.")
+        }
         _ => format!("{first}."),
     }
 }

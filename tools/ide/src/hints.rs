@@ -78,7 +78,9 @@ fn type_of(rule: &Rule, name: &str) -> Option<String> {
     let scalars = listed(found.fold(first, |all, (set, ..)| all.union(set)));
     let lanes = match shape {
         Shape::Exactly(Lanes::SCALAR) => String::new(),
-        Shape::Exactly(lanes) if lanes.is_scalable() => format!(", in vscale x {} lanes", lanes.count()),
+        Shape::Exactly(lanes) if lanes.is_scalable() => {
+            format!(", in vscale x {} lanes", lanes.count())
+        }
         Shape::Exactly(lanes) => format!(", in {} lanes", lanes.count()),
         _ if shape.admits(Lanes::SCALAR) => ", or a vector of them".into(),
         _ => ", in a vector".into(),

@@ -51,7 +51,8 @@ impl Proofs {
     /// Stops the proofs of rules that are gone, and starts others. Fails once, if there is no prover.
     pub fn advance<'a>(&mut self, open: impl Iterator<Item = &'a Document>) -> io::Result<()> {
         let Some(prover) = &self.prover else { return Ok(()) };
-        let is_unsettled = |it: &&Arc<Read>| it.written.members.is_ok() && it.verdict.get().is_none();
+        let is_unsettled =
+            |it: &&Arc<Read>| it.written.members.is_ok() && it.verdict.get().is_none();
         let rules = open.flat_map(|document| &document.rules);
         let mut waiting: Vec<_> = rules.map(|rule| &rule.read).filter(is_unsettled).collect();
         let wanted: HashSet<_> = waiting.iter().copied().map(Arc::as_ptr).collect();

@@ -25,8 +25,9 @@ impl Verdict {
             return Verdict { severity: Severity::Proved, diagnostic, proved: Some(domain) };
         }
         let title = text(&object["reason"]);
-        let mut diagnostic =
-            Diagnostic::new(title.unwrap_or_else(|| format!("the prover failed: {}", output.trim())));
+        let mut diagnostic = Diagnostic::new(
+            title.unwrap_or_else(|| format!("the prover failed: {}", output.trim())),
+        );
         if let Some(span) = span(&object["span"]) {
             diagnostic = diagnostic.at(span, text(&object["label"]).unwrap_or_default());
         }

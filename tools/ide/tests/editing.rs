@@ -61,7 +61,8 @@ fn a_rename_keeps_the_meaning_or_is_refused() {
 fn every_word_of_the_language_has_a_meaning() {
     let (_, all) = complete(&Document::new("", ""), 0);
     assert!(all.iter().all(|it| !it.meaning.is_empty()));
-    let facts = ops::Fact::ALL.iter().map(|it| it.0).filter(|it| it.starts_with(char::is_alphabetic));
+    let facts =
+        ops::Fact::ALL.iter().map(|it| it.0).filter(|it| it.starts_with(char::is_alphabetic));
     let others = ["add", "nsw", "ult", "oeq", "swapped", "ulo", "hasNUW", "log2", "m_Add"];
     for word in facts.chain(others) {
         assert!(all.iter().any(|it| it.word == word), "{word}");

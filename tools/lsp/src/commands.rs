@@ -73,7 +73,8 @@ impl Server {
         match format!("file://{path}").parse() {
             Ok(uri) if self.shows_documents => {
                 let take_focus = Some(true);
-                let params = ShowDocumentParams { uri, take_focus, external: None, selection: None };
+                let params =
+                    ShowDocumentParams { uri, take_focus, external: None, selection: None };
                 self.ask::<ShowDocument>(params);
             }
             _ => self.tell(MessageType::INFO, format!("the generated Rust is in {path}")),

@@ -50,13 +50,16 @@ impl Server {
             GotoDefinition::METHOD => self.with::<GotoDefinition>(request, |server, it| {
                 let place = it.text_document_position_params;
                 let (document, offset) = server.place(&place)?;
-                let range = ide::definition(document, offset).map(|it| convert::range(document, it));
+                let range =
+                    ide::definition(document, offset).map(|it| convert::range(document, it));
                 Ok(range.map(|range| Location::new(place.text_document.uri, range).into()))
             }),
             References::METHOD => self.with::<References>(request, |server, it| {
                 let (document, offset) = server.place(&it.text_document_position)?;
-                let (mut spans, uri) =
-                    (ide::references(document, offset), it.text_document_position.text_document.uri);
+                let (mut spans, uri) = (
+                    ide::references(document, offset),
+                    it.text_document_position.text_document.uri,
+                );
                 let own = ide::definition(document, offset);
                 spans.retain(|span| it.context.include_declaration || Some(span) != own.as_ref());
                 let location = |span| Location::new(uri.clone(), convert::range(document, span));
@@ -68,14 +71,15 @@ impl Server {
                 let uri = &it.text_document_position.text_document.uri;
                 Ok(Some(convert::edits(uri, document, edits)))
             }),
-            DocumentSymbolRequest::METHOD => {
-                self.with::<DocumentSymbolRequest>(request, |server, it| {
+            DocumentSymbolRequest::METHOD => self
+                .with::<DocumentSymbolRequest>(request, |server, it| {
                     Ok(Some(symbols(server.document(&it.text_document.uri)?).into()))
-                })
-            }
+                }),
             Formatting::METHOD => self.with::<Formatting>(request, |server, it| {
                 let document = server.document(&it.text_document.uri)?;
-                Ok(Some(Vec::from_iter(document.formatted()?.map(|it| convert::edit(document, it)))))
+                Ok(Some(Vec::from_iter(
+                    document.formatted()?.map(|it| convert::edit(document, it)),
+                )))
             }),
             CodeActionRequest::METHOD => self.with::<CodeActionRequest>(request, |server, it| {
                 Ok(Some(actions(server.document(&it.text_document.uri)?, &it)))
@@ -95,7 +99,8 @@ impl Server {
     ) -> Response {
         let params = serde_json::from_value(request.params);
         let params = params.map_err(|error| (ErrorCode::InvalidParams, error.to_string()));
-        match params.and_then(|it| answer(self, it).map_err(|why| (ErrorCode::RequestFailed, why))) {
+        match params.and_then(|it| answer(self, it).map_err(|why| (ErrorCode::RequestFailed, why)))
+        {
             Ok(result) => Response::new_ok(request.id, result),
             Err((code, message)) => Response::new_err(request.id, code as i32, message),
         }
@@ -148,13 +153,14 @@ fn actions(document: &Document, params: &CodeActionParams) -> Vec<CodeActionOrCo
         Command::new(title.into(), name.into(), Some(vec![json!(place)])).into()
     };
     let rule = document.rule_at(offset);
-    let repair = rule.and_then(|rule| ide::repair(document, rule)).map(|(title, edit)| CodeAction {
-        title,
-        kind: Some(CodeActionKind::QUICKFIX),
-        edit: Some(convert::edits(uri, document, vec![edit])),
-        is_preferred: Some(true),
-        ..CodeAction::default()
-    });
+    let repair =
+        rule.and_then(|rule| ide::repair(document, rule)).map(|(title, edit)| CodeAction {
+            title,
+            kind: Some(CodeActionKind::QUICKFIX),
+            edit: Some(convert::edits(uri, document, vec![edit])),
+            is_preferred: Some(true),
+            ..CodeAction::default()
+        });
     let infer = Inference::at(document, offset).map(|it| command(it.title, INFER));
     let expand = rule.filter(|rule| rule.is_well_formed());
     let expand = expand.map(|_| command("Show the generated Rust", EXPAND));

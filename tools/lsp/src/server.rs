@@ -152,7 +152,11 @@ impl Server {
             let findings: Vec<_> = document.findings().chain(checked.iter().cloned()).collect();
             if published.as_ref() != Some(&findings) {
                 let all = findings.iter().map(|it| convert::diagnostic(document, it.clone()));
-                news.push(PublishDiagnosticsParams::new(uri.clone(), all.collect(), Some(*version)));
+                news.push(PublishDiagnosticsParams::new(
+                    uri.clone(),
+                    all.collect(),
+                    Some(*version),
+                ));
                 *published = Some(findings);
             }
         }

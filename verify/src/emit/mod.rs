@@ -110,7 +110,7 @@ fn pair(
     typings.into_iter().find_map(|typing| {
         let terms = Terms::default();
         let encoding = encode(&terms, roles, &typing, &[])?;
-        let Answer::Sat(mut model) = Solver::new(prover).decide(encoding.applies) else {
+        let Answer::Sat(mut model) = Solver::new(&prover.engines).decide(encoding.applies) else {
             return None;
         };
         crate::solve::search::tidy(encoding.applies, &mut model);

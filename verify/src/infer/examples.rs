@@ -88,7 +88,7 @@ fn at(
         program: Program::new(encoding.applies & encoding.wrong),
         encoding: &encoding,
         vars: &vars,
-        solver: Solver::new(prover),
+        solver: Solver::new(&prover.engines),
         faults: vec![],
     };
     let (mut found, mut counts) = (Vec::new(), [0; 3]);

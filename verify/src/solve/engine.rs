@@ -24,7 +24,6 @@ pub enum Engine {
 }
 
 impl Engine {
-    #[cfg(test)]
     pub fn run(self, query: Term<'_>, forall: &[Term<'_>], effort: u32, seed: u32) -> Answer {
         self.run_until(query, forall, effort, seed, None)
     }

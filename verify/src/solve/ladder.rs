@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use rustc_hash::FxHashSet;
 
-use super::{Answer, Engine, diagram, forms, search};
-use crate::Prover;
+use super::{Answer, Engine, Engines, diagram, forms, search};
+
 use crate::term::{Kind, Term, smtlib};
 
 /// The tries that may fail in one batch of typings. It bounds the time that a rule can take.
@@ -86,7 +86,7 @@ impl Limits {
 
 /// What has been learnt of the engines from earlier queries of the same rule.
 pub struct Ladder<'p> {
-    prover: &'p Prover,
+    engines: &'p Engines,
     pub limits: Limits,
     patience: usize,
     failed_forms: FxHashSet<u64>,
@@ -95,9 +95,9 @@ pub struct Ladder<'p> {
 }
 
 impl<'p> Ladder<'p> {
-    pub fn new(prover: &'p Prover, limits: Limits) -> Ladder<'p> {
+    pub fn new(engines: &'p Engines, limits: Limits) -> Ladder<'p> {
         Ladder {
-            prover,
+            engines,
             limits,
             patience: PATIENCE,
             failed_forms: FxHashSet::default(),
@@ -106,11 +106,11 @@ impl<'p> Ladder<'p> {
     }
 
     pub fn climb(&mut self, query: Term<'_>) -> Answer {
-        let z3_only = self.prover.z3_only;
+        let z3_only = self.engines.z3_only;
         // A form that Z3 has seen costs less to look up than even a glance does.
         if let Some(rung) = self.favourite
             && let (Form, effort) = RUNGS[rung]
-            && self.prover.forms.is_ruled_out(query, effort, rung as u32)
+            && self.engines.forms.is_ruled_out(query, effort, rung as u32)
         {
             return Answer::Unsat;
         }
@@ -159,8 +159,8 @@ impl<'p> Ladder<'p> {
         let suits = |&rung: &usize| match RUNGS[rung].0 {
             At(Engine::Integers) => is_costly && !has_floats,
             At(Engine::Bits) => true,
-            _ if self.prover.z3_only => false,
-            AnyWidth if !self.limits.has_other_widths => is_general && is_costly,
+            _ if self.engines.z3_only => false,
+            Form if !self.limits.has_other_widths => is_general && is_costly,
             // What only picks bits apart takes a short try, or else is better taken as bits.
             Form => is_general && (is_costly || shifts || !has_gates || RUNGS[rung].1 <= 100_000),
             At(Engine::Functions | Engine::Opaque | Engine::Lemmas) => is_costly,
@@ -183,7 +183,7 @@ impl<'p> Ladder<'p> {
         let ((kind, effort), seed) = (RUNGS[rung], rung as u32);
         match kind {
             Form if self.failed_forms.len() < MAX_FAILED_FORMS || self.favourite == Some(rung) => {
-                match self.prover.forms.rule_out(query, effort, seed) {
+                match self.engines.forms.rule_out(query, effort, seed) {
                     Ok(()) => return Answer::Unsat,
                     Err(form) => self.failed_forms.insert(form),
                 };

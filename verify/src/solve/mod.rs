@@ -15,15 +15,27 @@ mod z3;
 
 pub use diagram::{Bdd, Bit};
 pub use engine::Engine;
-pub use forms::Forms;
+use forms::Forms;
 pub use ladder::Limits;
 pub use quantified::counterexample;
 use units::with_units;
 pub use z3::is_unsat;
 
-use crate::Prover;
 use crate::term::{Model, Term};
 use ladder::Ladder;
+
+/// Which engines may be used, and what they remember from one rule to the next.
+#[derive(Default)]
+pub struct Engines {
+    pub z3_only: bool,
+    forms: Forms,
+}
+
+impl Engines {
+    pub fn z3_alone() -> Engines {
+        Engines { z3_only: true, ..Engines::default() }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub enum Answer {
@@ -47,12 +59,12 @@ pub struct Solver<'c> {
 }
 
 impl<'c> Solver<'c> {
-    pub fn new(prover: &'c Prover) -> Solver<'c> {
-        Solver::within(prover, Limits::NONE)
+    pub fn new(engines: &'c Engines) -> Solver<'c> {
+        Solver::within(engines, Limits::NONE)
     }
 
-    pub fn within(prover: &'c Prover, limits: Limits) -> Solver<'c> {
-        Solver { z3_only: prover.z3_only, only_tests: false, ladder: Ladder::new(prover, limits) }
+    pub fn within(engines: &'c Engines, limits: Limits) -> Solver<'c> {
+        Solver { z3_only: engines.z3_only, only_tests: false, ladder: Ladder::new(engines, limits) }
     }
 
     pub fn check(&mut self, query: Term<'_>) -> Answer {

@@ -205,8 +205,12 @@ impl Query<'_> {
             Some(Err(rungs)) if rungs >= self.limits.rungs => return Answer::Unknown,
             _ => {}
         }
-        let answer =
-            solve::counterexample(applies, wrong, own, &mut Solver::within(prover, self.limits));
+        let answer = solve::counterexample(
+            applies,
+            wrong,
+            own,
+            &mut Solver::within(&prover.engines, self.limits),
+        );
         let known = if matches!(answer, Answer::Unknown) {
             Err(self.limits.rungs)
         } else {

@@ -56,7 +56,7 @@ pub(super) fn find<'a>(entries: &[Entry<'a>]) -> Vec<Fault<'a>> {
             by_root.entry(root_op(rule)).or_default().push((index, rule));
         }
     }
-    let hidden = |(index, entry): (usize, &Entry)| {
+    let hidden = |(index, entry): (usize, &Entry<'a>)| {
         let mut evidence = Evidence::default();
         for rule in entry.members() {
             let earlier =
