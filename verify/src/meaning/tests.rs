@@ -298,7 +298,7 @@ fn terms_agree_with_the_evaluator_at_wide_types() {
         }
     });
     for lanes in [1, 2].map(Lanes::fixed) {
-        all_subjects(&[Type::float(16)], lanes, |subject| {
+        all_subjects(&[Type::BOOL, Type::float(16)], lanes, |subject| {
             if subject.operation.op.reduced().is_some()
                 && (lanes.count() == 1 || subject.operands.len() == 1)
             {

@@ -68,8 +68,8 @@ pub fn check_promises([source, target]: [&Function<'_>; 2]) -> Result<()> {
         new.attributes.iter().filter(|it| old.attributes.iter().all(|old| old.text != it.text));
     let mut added = added
         .filter(|it| {
-            !matches!(it.name, "noreturn" | "personality")
-                && !(only_computes && it.is_about_effects())
+            !(matches!(it.name, "noreturn" | "personality")
+                || only_computes && it.is_about_effects())
         })
         .map(|it| &it.text);
     let is_kept = |word: &str| {
@@ -128,10 +128,11 @@ fn more<'a>(old: &'a Promises, new: &'a Promises) -> impl Iterator<Item = &'a St
     new.others.iter().filter(|it| !old.others.contains(it))
 }
 
-/// An instruction on floats, by its name, its operation and its operands' names; and its licences.
-fn floats<'a>(
-    function: &'a Function<'a>,
-) -> Vec<((Option<&'a str>, Op, Vec<Option<&'a str>>), Flags, &'a Inst<'a>)> {
+/// An instruction's name, its operation and its operands' names.
+type Identity<'a> = (Option<&'a str>, Op, Vec<Option<&'a str>>);
+
+/// Each instruction on floats, with its licences.
+fn floats<'a>(function: &'a Function<'a>) -> Vec<(Identity<'a>, Flags, &'a Inst<'a>)> {
     let name = |local: usize| function.locals[local].as_str();
     let float = |inst: &'a Inst<'a>| {
         let (op, flags) = inst.op().filter(|it| {
@@ -191,6 +192,13 @@ pub fn leeway(source: &Function<'_>) -> Option<String> {
             "`{}` lets the source give other results",
             licences.to_string().trim()
         ));
+    }
+    let mut passing = signature.parameters.iter().flat_map(|it| &it.1.passing);
+    let is_object = |word: &&String| {
+        ["byval", "byref", "sret", "inalloca", "preallocated"].iter().any(|it| word.starts_with(it))
+    };
+    if let Some(word) = passing.find(is_object) {
+        return Some(format!("the object behind `{word}` is not modelled"));
     }
     let broken = promises.find(|it| *it == "returned" || has_memory && *it == "readnone").cloned();
     let attributes = signature

@@ -127,7 +127,7 @@ impl Typed for Op {
         };
         let is_fit = (is_among(t, signature.t) || matches!(self, Op::Select | Op::Freeze))
             && (t.lanes().is_some() || !self.crosses_lanes())
-            && (self != Op::BSwap || t.width() % 16 == 0)
+            && (self != Op::BSwap || t.width().is_multiple_of(16))
             && (!self.name().starts_with("amdgcn") || t.bits() == 32 && t.lanes().is_none())
             && signature.operands.iter().zip(operands).all(suits);
         let result = match signature.result {

@@ -58,7 +58,7 @@ impl<'a> Both<'a> {
             is_load
                 && address == event.operands[0]
                 && *ty == event.inst.ty
-                && (ty.lanes().is_none() || ty.width() % 8 == 0)
+                && (ty.lanes().is_none() || ty.width().is_multiple_of(8))
         });
         let is_again = |it: &&Happening<'a>| {
             (it.count, &it.event.operands, &it.event.inst.ty, it.event.order)

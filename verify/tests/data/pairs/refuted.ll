@@ -141,15 +141,3 @@ done:
 declare void @use(i32)
 
 @g = global i32 0, align 4
-
-define void @src_after_a_fence(ptr %p) {
-  fence seq_cst
-  store i8 1, ptr %p
-  ret void
-}
-
-define void @tgt_after_a_fence(ptr %p) {
-  fence seq_cst
-  store i8 2, ptr %p
-  ret void
-}

@@ -68,3 +68,24 @@ define i32 @tgt_wrong_if_the_store_overlaps(ptr %p, ptr %q) {
 }
 
 declare void @use(i32)
+
+define i1 @src_right_of_two_copies(ptr byval(i32) %a, ptr byval(i32) %b) {
+  %r = icmp ne ptr %a, %b
+  ret i1 %r
+}
+
+define i1 @tgt_right_of_two_copies(ptr byval(i32) %a, ptr byval(i32) %b) {
+  ret i1 true
+}
+
+define void @src_wrong_after_a_fence(ptr %p) {
+  fence seq_cst
+  store i8 1, ptr %p
+  ret void
+}
+
+define void @tgt_wrong_after_a_fence(ptr %p) {
+  fence seq_cst
+  store i8 2, ptr %p
+  ret void
+}
