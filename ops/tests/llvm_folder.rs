@@ -103,6 +103,10 @@ fn draw(op: Op, widths: &[u32], rng: &mut Rng) -> Option<Case> {
                 Slot::Mask => Some(rng.u128(..4)),
                 Slot::Index => Some(rng.u128(..3) & mask(u.width())),
                 Slot::Pair => Some(number(t.field(index / lanes.count()), rng)),
+                // LLVM folds the root of no negative number.
+                _ if op == Op::Sqrt && rng.u8(..4) > 0 => {
+                    Some(number(value.ty, rng) & mask(value.ty.width() - 1))
+                }
                 _ if op == Op::Perm && rng.bool() => Some(rng.u128(..) & 0x0f0f_0f0f),
                 _ => Some(number(value.ty, rng)),
             };

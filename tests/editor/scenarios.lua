@@ -245,9 +245,9 @@ end
 function scenarios.saving()
   open([[
 Name: there 😀
-%r = add %x, %x
+%r = shl %x, 1
 =>
-%r = mul %x, 2
+%r = add %x, %x
 
 Name: first
 %r = sdiv %x, 1

@@ -54,9 +54,16 @@ impl Merged {
     }
 }
 
+/// `ptrmask` and `ptrtoaddr` are valid only at the width that the layout gives an address.
+fn needs_no_layout(seed: &u64) -> bool {
+    let text = GENERATOR.function(*seed);
+    !(text.contains("target datalayout")
+        && (text.contains("ptrmask") || text.contains("ptrtoaddr")))
+}
+
 /// The function of each seed of a batch, before and after.
 fn batch(number: u64) -> impl Iterator<Item = (u64, [String; 2])> {
-    (number * BATCH..(number + 1) * BATCH).map(|seed| {
+    (number * BATCH..(number + 1) * BATCH).filter(needs_no_layout).map(|seed| {
         let before = GENERATOR.function(seed);
         let after =
             compiled().run(&before).unwrap_or_else(|error| panic!("{error}\n{before}")).text;
