@@ -77,14 +77,17 @@ fn output_that_is_lost_is_an_error() {
 
 #[test]
 fn a_promise_of_the_target_is_seen_however_it_is_laid_out() {
-    let plain = pair("i8 %x", "%r = add i8 %x, 1", "%r = add i8 %x, 1")
-        + "declare i8 @llvm.ctpop.i8(i8)\n!0 = !{i8 0, i8 2, i8 4, i8 9}\n";
+    let plain = pair(
+        "i8 %x",
+        "%r = call i8 @llvm.ctpop.i8(i8 %x)",
+        "%r = tail call i8 @llvm.ctpop.i8(i8 %x) ",
+    ) + "declare i8 @llvm.ctpop.i8(i8)\n!0 = !{i8 0, i8 2, i8 4, i8 9}\n";
     let cases = [
         ("define i8 @tgt", "define\tnoundef\ti8 @tgt", 1),
         ("define i8 @tgt(i8 %x) {", "define noundef i8 @tgt(i8 %x) { ; we define it here", 1),
         ("@tgt(i8 %x)", "@tgt(i8 returned %x)", 3),
         ("@tgt(i8 %x)", "@tgt(i8 range(i8 0, 0) %x)", 1),
-        ("add i8 %x, 1", "call i8 @llvm.ctpop.i8(i8 %x), !range !0", 1),
+        ("(i8 %x) \n", "(i8 %x), !range !0\n", 1),
     ];
     for (old, new, expected) in cases {
         let (code, text) = Folder::with(&[("A.LL", &plain.replace(old, new))]).verify("A.LL");

@@ -173,7 +173,7 @@ impl Document {
     /// What lays the file out as `peep fmt` does. Fails on a syntax error.
     pub fn formatted(&self) -> Result<Option<Edit>, String> {
         let text = rules_dsl::format(&self.source).map_err(|fault| fault.title)?;
-        Ok((text != self.source.text).then(|| Edit { span: 0..self.source.text.len(), text }))
+        Ok((text != self.source.text).then_some(Edit { span: 0..self.source.text.len(), text }))
     }
 }
 
