@@ -260,7 +260,7 @@ Name: hidden
 %r = %x
 ]])
   vim.cmd("write")
-  has(await(1, WARNING).message, "cycle")
+  has(await(1, WARNING).message, "for ever")
   has(await(11, WARNING).message, "`first`")
 end
 
