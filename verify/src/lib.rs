@@ -25,7 +25,7 @@ mod encode;
 mod explain;
 mod files;
 mod harness;
-mod infer;
+pub mod infer;
 mod licences;
 mod meaning;
 #[cfg(test)]

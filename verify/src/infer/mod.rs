@@ -8,7 +8,7 @@ mod improve;
 mod learn;
 mod precondition;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rules_dsl::rule::Rule;
 use rules_dsl::{Source, Written, load};
@@ -43,8 +43,33 @@ impl Draft {
     }
 }
 
+/// A rule that is proved over its whole domain.
+#[non_exhaustive]
+pub struct General {
+    /// Its text, from its `Name:` line on, with no comments.
+    pub text: String,
+    /// What that text loads as.
+    pub rule: Rule,
+}
+
+/// The most general rule that is proved by the deadline, and has `concrete` as an instance. At worst
+/// that is `concrete` itself; `None` if not even that is proved.
+///
+/// `concrete` is the text of one rule with written types and literal constants. What is known of its
+/// values is in its `Pre:` lines, as in `%x u< 256`, `isNonZero(%y)` or `MaskedValueIsZero(%x, 7)`.
+/// Facts that do not matter are dropped. Many threads may call this at once.
+pub fn generalise(concrete: &str, deadline: Instant) -> Option<General> {
+    let name = load(&Source::new("", concrete)).pop()?.name;
+    let prover = Prover::default();
+    let concrete = Draft::new(concrete.into()).filter(|it| it.holds(&prover))?;
+    let search = || generalise::rule(&name, &concrete.members[0], &prover);
+    let general = (Instant::now() < deadline).then(search).flatten();
+    let Draft { text, mut members } = general.map_or(concrete, |it| it.1);
+    Some(General { text, rule: members.swap_remove(0) })
+}
+
 /// Prints a proposal for each rule. The result is the worst verdict on one that is left unproved.
-pub fn print(tasks: &[Task<'_>], prover: &Prover, time: Duration) -> Verdict {
+pub(crate) fn print(tasks: &[Task<'_>], prover: &Prover, time: Duration) -> Verdict {
     let propose = |task: &Task<'_>| {
         let (report, source) = task.report(prover, time);
         let draft = || match task {
