@@ -27,6 +27,7 @@ mod files;
 mod harness;
 pub mod infer;
 mod licences;
+#[allow(missing_docs, reason = "public only through `formulas`")]
 mod meaning;
 #[cfg(test)]
 mod mutants;
@@ -36,8 +37,10 @@ mod prover;
 mod replay;
 mod report;
 mod roles;
+#[allow(missing_docs, reason = "public only through `formulas`")]
 mod solve;
 mod tasks;
+#[allow(missing_docs, reason = "public only through `formulas`")]
 mod term;
 mod typings;
 mod validate;
@@ -47,6 +50,15 @@ pub use cli::main;
 pub use harness::test_rules;
 pub use prover::Prover;
 pub use report::{Report, Verdict};
+
+/// For the proofs of the analyses.
+#[doc(hidden)]
+pub mod formulas {
+    pub use crate::meaning::{Chooser, FlagTerms, Lane, Objects, PredTerm, Run, Value};
+    pub use crate::meaning::{fact, lane_types, lane_width, number, signatures};
+    pub use crate::solve::{Answer, Engine, Engines, Limits, Solver, search};
+    pub use crate::term::{Kind, Model, Term, Terms};
+}
 
 /// Z3 recurses on deep terms, so the threads that prove have large stacks.
 fn start_threads(count: Option<std::num::NonZeroUsize>) {

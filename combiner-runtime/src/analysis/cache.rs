@@ -3,7 +3,8 @@
 //! A change forgets exactly the bounds that read the changed value, directly or not. Each link is
 //! followed once and then dropped, so forgetting costs no more than finding did.
 
-use super::bounds::Bounds;
+use transfer::Bounds;
+
 use crate::Block;
 
 /// A position in a list. 0 is none.

@@ -2,11 +2,9 @@
 
 use ops::{Flags, Op, Pred};
 use smallvec::SmallVec;
+use transfer::{Bounds, Span, Word, given};
 
 use super::Query;
-use super::bounds::Bounds;
-use super::span::Span;
-use super::word::Word;
 use crate::Host;
 use crate::inspect::Inspect;
 use crate::require::require;
@@ -79,8 +77,7 @@ impl<H: Host> Query<'_, H> {
         if atom == value {
             *bounds = Bounds::exactly(1, truth.into());
         } else if operation.op == Op::Trunc && self.host.operand(atom, 0) == value {
-            let known = if operation.flags.contains(Flags::NUW) { W::MAX } else { W::ONE };
-            *bounds = bounds.with_bits(known ^ W::from(truth), truth.into()).tightened();
+            *bounds = given::low_bit(*bounds, operation.flags, truth).tightened();
         } else if operation.op == Op::ICmp {
             let pred = if truth { operation.pred } else { operation.pred.inverse() };
             let [left, right] = self.host.operands(atom);
@@ -110,13 +107,7 @@ impl<H: Host> Query<'_, H> {
             require(is_part(self.host.op(side)) && self.host.operand(side, 0) == value)?;
             return self.given_part(*bounds, side, pred, other).inspect(|_| self.note(side));
         }
-        let other = self.sized::<W>(other);
-        let narrowed = bounds.where_compares(pred, &other);
-        if !flags.contains(Flags::SAMESIGN) {
-            return Some(narrowed);
-        }
-        let sign = W::ONE << (bounds.width - 1);
-        Some(narrowed.with_bits(other.zero & sign, other.one & sign))
+        Some(given::compare(*bounds, pred, flags, &self.sized(other)))
     }
 
     /// The same, where what is compared is `part`, made of the value and a constant.
@@ -132,8 +123,7 @@ impl<H: Host> Query<'_, H> {
         if op == Op::ZExt {
             let span = Span::satisfying(pred, limit)?;
             let seen = Bounds::unknown(limit.width()).with_span(span).tightened();
-            let [low, high] = [seen.ulo, seen.uhi].map(|end| W::wrapped(end.min(W::MAX.into())));
-            return Some(bounds.with_unsigned(low, high));
+            return Some(given::extension(bounds, &seen));
         }
         let constant = W::wrapped(self.host.splat(self.host.operand(part, 1))?.bits());
         let span = Span::of_compare(pred, limit.width(), W::wrapped(limit.bits()))?;
@@ -141,21 +131,7 @@ impl<H: Host> Query<'_, H> {
             return Some(bounds.with_span(span.minus(constant)));
         }
         let seen = Bounds::unknown(limit.width()).with_span(span).tightened();
-        Some(match op {
-            Op::And => {
-                let only =
-                    if constant.is_sparse() && seen.ulo.is_set() { constant } else { W::ZERO };
-                let bits = bounds.with_bits(seen.zero & constant, seen.one | only);
-                bits.with_unsigned(seen.ulo, W::MAX)
-            }
-            Op::Or => {
-                bounds.with_bits(seen.zero, seen.one & !constant).with_unsigned(W::ZERO, seen.uhi)
-            }
-            _ if constant >= W::from(bounds.width) => return None,
-            _ => bounds
-                .with_bits(seen.zero << constant.amount(), seen.one << constant.amount())
-                .with_non_zero(seen.ulo.is_set()),
-        })
+        given::result(bounds, op, constant, &seen)
     }
 }
 

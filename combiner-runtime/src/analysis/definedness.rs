@@ -1,6 +1,7 @@
 //! Whether a value may be undef or poison, and whether its lanes agree.
 
-use ops::{Flags, Kind, Lane, Op};
+use ops::{Kind, Lane, Op};
+use transfer::poison::{self, Partial};
 
 use super::Query;
 use crate::Host;
@@ -69,14 +70,12 @@ impl<H: Host> Query<'_, H> {
 
     fn keeps_lanes(&self, value: H::Value) -> bool {
         match self.host.op(value) {
-            Op::BitCast => {
-                self.host.ty(self.host.operand(value, 0)).lanes() == self.host.ty(value).lanes()
-            }
             Op::ExtractValue => {
                 self.host.op(self.host.operand(value, 0)).checked_arithmetic().is_some()
             }
-            Op::Gep => !self.host.ty(value).lanes().is_vector(),
-            op => op < Op::Perm,
+            op => poison::keeps_lanes(op, || {
+                [self.host.operand(value, 0), value].map(|it| self.host.ty(it))
+            }),
         }
     }
 
@@ -84,11 +83,7 @@ impl<H: Host> Query<'_, H> {
     fn spreads_to(&self, from: H::Value, to: H::Value, depth: u32) -> bool {
         from == to
             || depth > 0 && self.keeps_lanes(to) && {
-                let count = match self.host.op(to) {
-                    Op::Freeze => 0,
-                    Op::Select => 1,
-                    _ => self.host.operand_count(to),
-                };
+                let count = self.host.operand_count(to).min(poison::passing(self.host.op(to)));
                 (0..count)
                     .any(|index| self.spreads_to(from, self.host.operand(to, index), depth - 1))
             }
@@ -97,7 +92,7 @@ impl<H: Host> Query<'_, H> {
     /// Whether a computed instruction or a phi may be poison though no operand is.
     pub fn may_make_poison(&mut self, value: H::Value) -> bool {
         let operation = self.host.operation(value);
-        !(operation.flags - Flags::LICENCES - Flags::NSZ).is_empty() || self.is_partial(value)
+        !(operation.flags - poison::HARMLESS).is_empty() || self.is_partial(value)
     }
 
     /// Whether it may be so even without its flags.
@@ -110,16 +105,10 @@ impl<H: Host> Query<'_, H> {
                     .lanes(operand)
                     .any(|lane| lane.bits().is_none_or(|bits| bits >= limit as u128))
         };
-        let length = || self.host.ty(self.host.operand(value, 0)).lanes().count();
-        match self.host.op(value) {
-            Op::Shl | Op::LShr | Op::AShr | Op::UShlSat | Op::SShlSat => {
-                may_reach(1, self.host.ty(value).width() as usize)
-            }
-            Op::Abs | Op::Ctlz | Op::Cttz => may_reach(1, 1),
-            Op::ExtractElement => may_reach(1, length()),
-            Op::InsertElement => may_reach(2, length()),
-            Op::FpToUi | Op::FpToSi | Op::UMulFix | Op::SMulFix => true,
-            _ => false,
+        match poison::partial(self.host.op(value), || self.host.ty(self.host.operand(value, 0))) {
+            Partial::Never => false,
+            Partial::From(index, limit) => may_reach(index, limit),
+            Partial::Anywhere => true,
         }
     }
 

@@ -1,10 +1,10 @@
 //! Answers the facts that a precondition asks for.
 
 use ops::{Analysis, Const, Fact, Flags, Lane, Op, Pred};
+use transfer::integers::follows;
+use transfer::{Bounds, Word, forms};
 
-use super::bounds::Bounds;
-use super::word::Word;
-use super::{Operand, Query, transfer};
+use super::{Operand, Query};
 use crate::Host;
 use crate::inspect::Inspect;
 
@@ -114,15 +114,10 @@ impl<H: Host> Query<'_, H> {
         }
         let Some(depth) = depth.checked_sub(1) else { return false };
         let op = self.host.op(value);
-        let mut all = |indices: std::ops::Range<usize>| {
-            indices
-                .into_iter()
-                .all(|index| self.is_low_mask(self.host.operand(value, index), depth))
-        };
+        if let Some(mut indices) = forms::keeps_low_masks(op) {
+            return indices.all(|index| self.is_low_mask(self.host.operand(value, index), depth));
+        }
         match op {
-            Op::LShr | Op::AShr | Op::ZExt | Op::SExt | Op::Trunc => all(0..1),
-            Op::And | Op::Or | Op::UMin | Op::UMax | Op::SMin | Op::SMax => all(0..2),
-            Op::Select => all(1..3),
             Op::Add => self
                 .host
                 .with_constant(value, Op::Add)
@@ -215,19 +210,4 @@ impl<H: Host> Query<'_, H> {
 #[inline(always)]
 fn exactly<W: Word>(constant: Const) -> Bounds<W> {
     Bounds::exactly(constant.width(), W::wrapped(constant.bits()))
-}
-
-/// Whether a fact holds of any two members.
-#[inline(always)]
-fn follows<W: Word>(fact: Fact, x: &Bounds<W>, y: &Bounds<W>) -> bool {
-    match fact {
-        Fact::NoWrap(op, flags) => transfer::no_wrap(op, flags, x, y),
-        Fact::NoCommonBits => x.possible() & y.possible() == W::ZERO,
-        Fact::NotEqual => x.compare(Pred::NE, y) == Some(true),
-        Fact::Compare(pred) => x.compare(pred, y) == Some(true),
-        Fact::Implies(given, then) => {
-            x.constant() == Some((!given).into()) || y.constant() == Some(then.into())
-        }
-        _ => false,
-    }
 }

@@ -5,14 +5,13 @@
 //! every read.
 
 use ops::{Op, Pred};
+use transfer::{Bounds, Word};
 
 use super::Query;
-use super::bounds::Bounds;
 use super::cache::{Place, is_fleeting};
 use super::conditions::{LOGIC_DEPTH, is_part};
 use super::dominators::Dominators;
 use super::values::{DEPTH, GLANCE};
-use super::word::Word;
 use crate::inspect::Inspect;
 use crate::{Block, Host};
 

@@ -1,9 +1,9 @@
 //! What can be known about values that are not constants.
 //!
 //! An answer describes the lanes that are not poison, and every value that a read of an undef may
-//! give. Nothing is worked out until it is asked for, and every walk has a fixed limit.
+//! give. Nothing is worked out until it is asked for, and every walk has a fixed limit. What an
+//! operation or a condition says of numbers is for the crate `transfer`, where it is proved.
 
-mod bounds;
 mod cache;
 mod classes;
 mod conditions;
@@ -14,21 +14,15 @@ mod guards;
 mod liveness;
 mod order;
 mod relations;
-mod span;
-#[cfg(test)]
-mod tests;
-mod transfer;
 mod values;
-mod word;
 
 use ops::{Const, Op};
 
 use crate::Host;
-pub(crate) use bounds::Bounds;
 use cache::Cache;
 use dominators::Dominators;
 pub(crate) use facts::Truth;
-pub(crate) use span::Span;
+pub(crate) use transfer::{Bounds, Span};
 
 /// What a fact is asked about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! The order of two values, from the guards that compare them and from how one is made of the other.
 
-use ops::{Flags, Op, Operation, Pred};
+use ops::{Op, Pred};
+use transfer::forms;
 
 use super::Query;
 use crate::Host;
@@ -39,7 +40,8 @@ impl<H: Host> Query<'_, H> {
 
     /// Whether `made` is `base` or lies beyond it in the signed order: above it if `up`, or else below.
     fn steps_away(&mut self, made: H::Value, base: H::Value, up: bool, at: H::Value) -> bool {
-        let Operation { op, flags, .. } = self.host.operation(made);
+        let operation = self.host.operation(made);
+        let op = operation.op;
         if !matches!(op, Op::Add | Op::Sub | Op::SMin | Op::SMax) {
             return false;
         }
@@ -48,12 +50,6 @@ impl<H: Host> Query<'_, H> {
             [by, x] if x == base && op != Op::Sub => by,
             _ => return false,
         };
-        let is_so = match op {
-            Op::SMin | Op::SMax => up == (op == Op::SMax),
-            _ if !flags.contains(Flags::NSW) => false,
-            _ if up == (op == Op::Add) => self.bounds_at(by, at).slo >= 0,
-            _ => self.bounds_at(by, at).shi <= 0,
-        };
-        is_so && self.is_not_undef(base)
+        forms::steps(operation, up, || self.bounds_at(by, at)) && self.is_not_undef(base)
     }
 }

@@ -1,12 +1,12 @@
 //! How two values stand to each other, beyond what their bounds say.
 
-use ops::{Flags, Op, Operation, Pred, PredFn};
+use ops::{Flags, Op, Operation, Pred};
+use transfer::given::{membership, same_operands};
+use transfer::{Span, Word, forms};
 
 use super::Query;
 use super::conditions::LOGIC_DEPTH;
 use super::guards::Guard;
-use super::span::Span;
-use super::word::Word;
 use crate::Host;
 use crate::inspect::Inspect;
 
@@ -78,8 +78,8 @@ impl<H: Host> Query<'_, H> {
         {
             let inside = Span::satisfying(known.pred, limit)?.minus(shift);
             let wanted = Span::satisfying(asked.pred, asked_limit)?.minus(asked_shift);
-            if wanted.includes(inside) || !wanted.meets(inside) {
-                return Some(wanted.meets(inside));
+            if let Some(answer) = membership(inside, wanted) {
+                return Some(answer);
             }
         }
         let is_about =
@@ -176,19 +176,16 @@ impl<H: Host> Query<'_, H> {
 
     /// Whether `moved` is `base` changed by something that is not zero.
     fn is_moved(&mut self, moved: H::Value, base: H::Value, at: H::Value) -> bool {
-        let Operation { op, flags, .. } = self.host.operation(moved);
-        let exact = flags.intersects(Flags::WRAP);
-        let is_sum = matches!(op, Op::Add | Op::Sub | Op::Xor) || flags.contains(Flags::DISJOINT);
-        if !(is_sum || exact && matches!(op, Op::Mul | Op::Shl)) {
+        let operation = self.host.operation(moved);
+        if !forms::may_move(operation) {
             return false;
         }
         let by = match self.host.operands(moved) {
             [x, by] if x == base => by,
-            [by, x] if x == base && op.commutes() => by,
+            [by, x] if x == base && operation.op.commutes() => by,
             _ => return false,
         };
-        let changes = self.bounds_at(by, at).ulo > u128::from(op == Op::Mul);
-        changes && (is_sum || self.bounds_at(base, at).ulo != 0)
+        forms::moves(operation, &self.bounds_at(by, at), || self.bounds_at(base, at))
     }
 
     /// If one injective function gives both values, its two arguments.
@@ -198,24 +195,20 @@ impl<H: Host> Query<'_, H> {
         if op != second.op {
             return None;
         }
-        if matches!(op, Op::ZExt | Op::SExt | Op::BSwap | Op::BitReverse) {
+        if forms::is_injective(op) {
             let (x, y) = (self.host.operand(a, 0), self.host.operand(b, 0));
             return (self.host.ty(x) == self.host.ty(y)).then_some((x, y));
         }
-        let is_sum = matches!(op, Op::Add | Op::Sub | Op::Xor) || flags.contains(Flags::DISJOINT);
-        let is_shift = matches!(op, Op::Shl | Op::LShr | Op::AShr) && !flags.is_empty();
-        if !(is_sum || is_shift || op == Op::Mul) {
+        if op > Op::Xor {
             return None;
         }
         let ([p, q], [r, s]) = (self.host.operands(a), self.host.operands(b));
-        if op == Op::Mul {
-            let factor = self.bounds(q);
-            let is_injective = factor.one & 1 != 0 || factor.ulo != 0 && !flags.is_empty();
-            return (q == s && is_injective).then_some((p, r));
-        }
         match () {
-            () if q == s => Some((p, r)),
-            () if is_sum && p == r => Some((q, s)),
+            () if q == s => {
+                forms::is_injective_by(op.with(flags), || self.bounds(q)).then_some((p, r))
+            }
+            () if !forms::is_sum(op.with(flags)) => None,
+            () if p == r => Some((q, s)),
             () if op.commutes() && p == s => Some((q, r)),
             () if op.commutes() && q == r => Some((p, s)),
             () => None,
@@ -247,27 +240,11 @@ impl<H: Host> Query<'_, H> {
     /// Whether `small` is made from `large` in a way that cannot increase it, unsigned.
     #[inline(never)]
     pub(super) fn is_at_most(&mut self, small: H::Value, large: H::Value) -> bool {
-        let (lower, upper) = (self.host.operation(small), self.host.operation(large));
-        let shrinks = match lower.op {
-            Op::And | Op::UMin => self.host.operands::<2>(small).contains(&large),
-            Op::LShr | Op::UDiv | Op::URem | Op::USubSat => self.host.operand(small, 0) == large,
-            Op::Sub => lower.flags.contains(Flags::NUW) && self.host.operand(small, 0) == large,
-            _ => false,
-        };
-        let grows = matches!(upper.op, Op::Or | Op::UMax | Op::UAddSat)
-            || upper.op == Op::Add && upper.flags.contains(Flags::NUW);
-        shrinks && self.is_not_undef(large)
-            || grows && self.host.operands::<2>(large).contains(&small) && self.is_not_undef(small)
+        let limits = forms::shrinks(self.host.operation(small));
+        (0..limits).any(|index| self.host.operand(small, index) == large)
+            && self.is_not_undef(large)
+            || forms::grows(self.host.operation(large))
+                && self.host.operands::<2>(large).contains(&small)
+                && self.is_not_undef(small)
     }
-}
-
-/// The value of the compare `asked` where `known` holds of the same operands.
-fn same_operands(known: Operation, asked: Operation) -> Option<bool> {
-    let either_sign = (known.flags | asked.flags).contains(Flags::SAMESIGN);
-    let [p, q] = [known.pred, asked.pred].map(|pred| match either_sign {
-        true => PredFn::Unsigned.apply(&[pred]).unwrap_or(pred),
-        false => pred,
-    });
-    let includes = |q| p == q || PredFn::Both.apply(&[p, q]) == Some(p);
-    if includes(q) { Some(true) } else { includes(q.inverse()).then_some(false) }
 }

@@ -1,12 +1,10 @@
 //! The bounds of a value, from what defines it.
 
-use ops::{Flags, Kind, Lane, Op, Operation};
+use ops::{Fact, Flags, Kind, Lane, Op, Operation};
+use transfer::{Bounds, Integer, Span, Word, integers, shifts};
 
-use super::bounds::Bounds;
+use super::Query;
 use super::cache::Place;
-use super::span::Span;
-use super::word::{Integer, Word};
-use super::{Query, transfer};
 use crate::Host;
 use crate::inspect::Inspect;
 
@@ -194,7 +192,7 @@ impl<H: Host> Query<'_, H> {
                 self.of_wide_operand(value, operation, width).resized()
             }
             Trunc | ZExt | SExt | PtrToInt | IntToPtr | Ctpop | BSwap | BitReverse => {
-                transfer::unary(operation, width, &self.of_operand::<W>(value, 0))
+                integers::unary(operation, width, &self.of_operand::<W>(value, 0))
             }
             Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor
             | ICmp | Abs | SMin | SMax | UMin | UMax | SCmp | UCmp | Ctlz | Cttz | UAddSat
@@ -202,7 +200,7 @@ impl<H: Host> Query<'_, H> {
                 if self.host.is_numeric(self.host.operand(value, 0)) =>
             {
                 let (a, b) = (self.of_operand::<W>(value, 0), self.of_operand::<W>(value, 1));
-                let bounds = transfer::binary(operation, width, &a, &b);
+                let bounds = integers::binary(operation, width, &a, &b);
                 bounds.with_sparse(operation.op == And && self.is_lowest_bit(value))
             }
             FShl | FShr => self.of_funnel(value, operation.op),
@@ -233,9 +231,9 @@ impl<H: Host> Query<'_, H> {
     fn of_funnel<W: Word>(&mut self, value: H::Value, op: Op) -> Bounds<W> {
         let [high, low, amount] = [0, 1, 2].map(|index| self.of_operand::<W>(value, index));
         let (bounds, [x, y]) =
-            (transfer::funnel(op, &high, &low, &amount), self.host.operands(value));
+            (shifts::funnel(op, &high, &low, &amount), self.host.operands(value));
         let rotates = x == y && (high.sparse || high.ulo.is_set()) && self.is_not_undef(x);
-        bounds.with_sparse(rotates && high.sparse).with_non_zero(rotates && high.ulo.is_set())
+        if rotates { bounds.meet(&shifts::rotated(&high)) } else { bounds }
     }
 
     #[inline(never)]
@@ -320,7 +318,7 @@ impl<H: Host> Query<'_, H> {
             let start = self.bounds_on_edge::<W>(phi, 1 - index);
             self.depth = self.depth.min(GLANCE);
             let step = self.sized::<W>(step);
-            Some(transfer::recurrence(operation, &start, &step))
+            Some(integers::recurrence(operation, &start, &step))
         })
     }
 
@@ -331,9 +329,9 @@ impl<H: Host> Query<'_, H> {
         self.note(pair);
         let (a, b) = (self.of_operand::<W>(pair, 0), self.of_operand::<W>(pair, 1));
         if self.host.splat(field)?.is_true() {
-            transfer::no_wrap(op, flag, &a, &b).then(|| Bounds::exactly(1, W::ZERO))
+            integers::no_wrap(op, flag, &a, &b).then(|| Bounds::exactly(1, W::ZERO))
         } else {
-            Some(transfer::binary(op.into(), any.width, &a, &b))
+            Some(integers::binary(op.into(), any.width, &a, &b))
         }
     }
 
@@ -342,7 +340,7 @@ impl<H: Host> Query<'_, H> {
         let ty = self.host.ty(source);
         let is_clear = ty.kind() == Kind::Float
             && ty.width() == any.width
-            && self.classes(source).has_clear_sign();
+            && self.classes(source).show(Fact::SignClear);
         if is_clear { any.with_signed(Integer::ZERO, any.shi) } else { any }
     }
 
@@ -358,11 +356,10 @@ impl<H: Host> Query<'_, H> {
         {
             let exists = object.distinct || operation.op == Op::Alloca;
             let non_null = exists && !self.host.null_is_valid(self.host.ty(pointer));
-            return any
-                .with_bits(W::wrapped(object.align.saturating_sub(1).into()), W::ZERO)
-                .with_non_zero(non_null);
+            let align = W::wrapped(object.align.into());
+            return integers::aligned(any.width, align).with_non_zero(non_null);
         }
-        if operation.op != Op::Gep || !operation.flags.intersects(Flags::INBOUNDS | Flags::NUW) {
+        if operation.op != Op::Gep || !integers::stays_non_null(operation.flags) {
             return any;
         }
         any.with_non_zero(self.of_operand::<W>(pointer, 0).ulo.is_set())

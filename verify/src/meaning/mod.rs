@@ -9,6 +9,7 @@ mod format;
 mod integer;
 mod lanes;
 mod qualifiers;
+mod signatures;
 #[cfg(test)]
 mod tests;
 
@@ -20,6 +21,7 @@ pub use format::{classes, number};
 pub use integer::leading_zeros;
 pub use lanes::look_up;
 pub use qualifiers::{FlagTerms, PredTerm};
+pub use signatures::signatures;
 
 use crate::term::Term;
 

@@ -128,6 +128,11 @@ impl Terms {
         var
     }
 
+    /// Empties the store. No term of it may be used again.
+    pub fn clear(&self) {
+        let _ = (self.nodes.take(), self.ids.take(), self.variables.take());
+    }
+
     pub fn count(&self) -> usize {
         self.nodes.borrow().len()
     }

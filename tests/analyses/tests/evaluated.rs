@@ -1,4 +1,4 @@
-//! Each transfer function against the evaluator.
+//! Each transfer function against the evaluator, with no solver, and at widths that no proof covers too.
 //!
 //! To 3 bits, every pair of sets of known bits and ranges is tried on every pair of members. Wider
 //! sets are random, and lean to the edges. Bounds are tried in both sizes of word.
@@ -8,12 +8,7 @@ use ops::{
     Analysis, Choice, Choices, Const, Fact, Flags, Op, Operation, Pred, PredSet, Type, Value, eval,
     mask,
 };
-
-use super::bounds::Bounds;
-use super::classes::Classes;
-use super::span::Span;
-use super::transfer;
-use super::word::Word;
+use transfer::{Bounds, Classes, Span, Word, given, integers, shifts};
 
 macro_rules! in_each_word {
     ($($test:ident),*) => {$(
@@ -128,7 +123,7 @@ fn operations_of_two_integers<W: Word>() {
                 Op::SCmp | Op::UCmp => 2,
                 _ => a.0.width,
             };
-            let bounds = transfer::binary(operation, width, &a.0, &b.0).tightened();
+            let bounds = integers::binary(operation, width, &a.0, &b.0).tightened();
             for (x, y) in pairs(a, b) {
                 let result = Const::fold(operation, Type::int(width), &[x, y]);
                 assert!(
@@ -165,8 +160,8 @@ fn operations_of_one_integer<W: Word>() {
                 _ => continue,
             };
             let bounds = match arity {
-                1 => transfer::unary(operation, width, &set.0),
-                _ => transfer::binary(
+                1 => integers::unary(operation, width, &set.0),
+                _ => integers::binary(
                     operation,
                     width,
                     &set.0,
@@ -197,7 +192,7 @@ fn funnel_shifts<W: Word>() {
             [Op::FShl, Op::FShr].into_iter().flat_map(|op| (0..4).map(move |by| (op, by)))
         {
             let bounds =
-                transfer::funnel(op, &a.0, &b.0, &Bounds::exactly(a.0.width, W::wrapped(by)))
+                shifts::funnel(op, &a.0, &b.0, &Bounds::exactly(a.0.width, W::wrapped(by)))
                     .tightened();
             for (x, y) in pairs(a, b) {
                 let result = Const::fold(op.into(), x.ty(), &[x, y, Const::new(x.ty(), by)]);
@@ -211,7 +206,7 @@ fn recurrences<W: Word>() {
     let operations = integer_operations(|op| op <= Op::Or);
     for_pairs::<W>(|start, step| {
         for &operation in &operations {
-            let bounds = transfer::recurrence(operation, &start.0, &step.0).tightened();
+            let bounds = integers::recurrence(operation, &start.0, &step.0).tightened();
             let (mut reached, mut next) = (start.1.clone(), 0);
             while let Some(&x) = reached.get(next).filter(|_| next < 8) {
                 assert!(holds(&bounds, x), "{operation} {:?}, {:?}: {x:?}", start.1, step.1);
@@ -230,7 +225,7 @@ fn wrapping_and_narrowing_by_a_compare<W: Word>() {
     for_pairs::<W>(|a, b| {
         for (_, fact) in Fact::ALL {
             if let Fact::NoWrap(op, flags) = fact
-                && transfer::no_wrap(op, flags, &a.0, &b.0)
+                && integers::no_wrap(op, flags, &a.0, &b.0)
             {
                 assert!(
                     pairs(a, b).all(|(x, y)| fact.holds(&[x, y])),
@@ -241,7 +236,7 @@ fn wrapping_and_narrowing_by_a_compare<W: Word>() {
             }
         }
         for pred in PredSet::INT.iter() {
-            let bounds = a.0.where_compares(pred, &b.0).tightened();
+            let bounds = given::compare(a.0, pred, Flags::NONE, &b.0).tightened();
             assert!(
                 pairs(a, b).all(|(x, y)| !x.is(pred, y) || holds(&bounds, x)),
                 "{pred} {:?}, {:?}",
@@ -254,12 +249,12 @@ fn wrapping_and_narrowing_by_a_compare<W: Word>() {
 
 #[test]
 fn bounds_are_as_tight_as_they_should_be() {
-    let byte = transfer::unary(Op::ZExt.into(), 32, &Bounds::unknown(8)).tightened();
-    let sum = transfer::binary(Op::Add.into(), 32, &byte, &Bounds::exactly(32, -5i128 as u128))
+    let byte = integers::unary(Op::ZExt.into(), 32, &Bounds::<u128>::unknown(8)).tightened();
+    let sum = integers::binary(Op::Add.into(), 32, &byte, &Bounds::exactly(32, -5i128 as u128))
         .tightened();
     assert_eq!((sum.slo, sum.shi, sum.sign_bits()), (-5, 250, 24));
     assert_eq!(sum.compare(Pred::SLT, &Bounds::exactly(32, 251)), Some(true));
-    let power = transfer::binary(Op::Shl.into(), 32, &Bounds::exactly(32, 1), &byte).tightened();
+    let power = integers::binary(Op::Shl.into(), 32, &Bounds::exactly(32, 1), &byte).tightened();
     assert!(power.is_power_of_two());
 }
 
