@@ -5,7 +5,7 @@ use ops::{Block, Host};
 use ops::{Op, Slot};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::source::{Kind, Source, Span};
+use crate::text::{Kind, Span, Text};
 
 /// An instruction with one of these in its text is bound to its operands, users or neighbours.
 const DELICATE: &str = "musttail swifterror inalloca preallocated clang.arc.attachedcall @llvm.coro. \
@@ -60,7 +60,7 @@ pub(crate) fn zero(ty: &str) -> &'static str {
 impl<'a> Body<'a> {
     /// `uses` are the places that name the function.
     pub fn new(
-        source: &Source<'a>,
+        source: &Text<'a>,
         entity: usize,
         function: Function<'a>,
         uses: &[usize],
@@ -153,7 +153,7 @@ impl<'a> Body<'a> {
     }
 
     /// Where a call's callee is, and its arguments with their brackets.
-    pub fn call_parts(&self, source: &Source, call: Value) -> Option<(Span, Span)> {
+    pub fn call_parts(&self, source: &Text, call: Value) -> Option<(Span, Span)> {
         let trees = source.trees(&self.is_call(call).then(|| self.function.span(call))?);
         let callee = match self.function.operation(call).op {
             Op::Other => self.function.operand_span(call, self.function.operand_count(call) - 1),
@@ -167,7 +167,7 @@ impl<'a> Body<'a> {
     }
 
     /// Whether an operand may not be replaced by just any other value of its type.
-    pub fn is_fixed(&self, source: &Source, user: Value, index: usize) -> bool {
+    pub fn is_fixed(&self, source: &Text, user: Value, index: usize) -> bool {
         let function = &self.function;
         let Some(span) = function.operand_span(user, index) else { return true };
         let is_constant = !source.at(&span).starts_with('%');
@@ -202,7 +202,7 @@ impl<'a> Body<'a> {
     /// is believed only if it marks some.
     fn is_known_mutable(
         &self,
-        source: &Source,
+        source: &Text,
         callee: &Span,
         arguments: &Span,
         operand: &Span,

@@ -2,7 +2,8 @@
 
 use llvm_text::Module;
 
-use crate::source::{Edit, Kind, Source, Span};
+use crate::source::Source;
+use crate::text::{Edit, Kind, Span};
 
 /// How much of an entity stays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

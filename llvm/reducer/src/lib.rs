@@ -24,6 +24,7 @@ mod passes;
 mod print;
 mod search;
 mod source;
+mod text;
 
 use std::fmt;
 

@@ -9,7 +9,8 @@ use llvm_text::Module;
 use rustc_hash::FxHashMap;
 
 use crate::passes::{Pass, Targets};
-use crate::source::{Source, count_instructions};
+use crate::source::Source;
+use crate::text::count_instructions;
 use crate::{Best, Error, Reducer, graph};
 
 /// Tests run in this process too, and so need what a main thread has.

@@ -5,7 +5,8 @@ use ops::Host;
 
 use super::Targets;
 use crate::body::{Body, is_delicate};
-use crate::source::{Edit, Kind, Source, Span};
+use crate::source::Source;
+use crate::text::{Edit, Kind, Span};
 
 /// The attributes and keywords that a valid module can always do without.
 const OPTIONAL: &str = "align alignstack allocptr allocsize alwaysinline builtin byref byval captures cold \

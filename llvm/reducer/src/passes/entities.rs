@@ -2,7 +2,8 @@
 
 use super::Targets;
 use crate::graph::{Keep, cut};
-use crate::source::{Kind, Source};
+use crate::source::Source;
+use crate::text::Kind;
 
 fn shrink<'s>(source: &'s Source, kinds: &[Kind], keep: Keep) -> Targets<'s> {
     Targets::new(source.of_kind(kinds), move |chosen| {

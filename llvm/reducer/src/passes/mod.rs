@@ -7,7 +7,8 @@ mod operands;
 mod simplify;
 mod structure;
 
-use crate::source::{Edit, Source};
+use crate::source::Source;
+use crate::text::Edit;
 
 /// What a pass could do to a module.
 pub(crate) struct Targets<'s> {

@@ -8,7 +8,8 @@ use ops::{Const, Kind, Lane, Op};
 
 use super::Targets;
 use crate::body::{self, Body};
-use crate::source::{Edit, Source};
+use crate::source::Source;
+use crate::text::Edit;
 
 /// Each float type, with its one and its quiet NaN.
 const FLOATS: [(&str, &str, &str); 7] = [

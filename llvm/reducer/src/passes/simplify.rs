@@ -13,7 +13,8 @@ use super::structure::planned;
 use crate::body::{Body, is_plain};
 use crate::flow;
 use crate::print::{Plan, print};
-use crate::source::{Edit, Source};
+use crate::source::Source;
+use crate::text::Edit;
 
 /// Moves a function into the one call that names it.
 pub(super) fn inline<'s>(source: &'s Source) -> Targets<'s> {

@@ -10,7 +10,8 @@ use super::Targets;
 use crate::body::Body;
 use crate::flow;
 use crate::print::{Plan, print};
-use crate::source::{Edit, Source};
+use crate::source::Source;
+use crate::text::Edit;
 
 /// Targets that `list` finds in each body, and that `choose` enters in its plan.
 pub(super) fn planned<'s, T: Copy + 's>(

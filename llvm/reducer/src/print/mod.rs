@@ -14,7 +14,8 @@ use ops::{Block, Host};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::body::{Body, is_plain, zero};
-use crate::source::{Edit, Source, Span};
+use crate::source::Source;
+use crate::text::{Edit, Span};
 use inline::Guest;
 
 /// What to take out of one function.
