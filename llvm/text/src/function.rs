@@ -377,7 +377,7 @@ impl<'m> Function<'m> {
         clear(&mut self.mixed);
         clear(&mut self.symbols);
         self.zeros = [(VOID, Value(NIL)); 2];
-        self.words.reset(length / 512);
+        self.words.reset(length / 256);
         self.globals.reset(length / 1024);
     }
 

@@ -8,6 +8,7 @@ use crate::cursor::{Cursor, starts_type, unescape};
 use crate::error::{Fault, Parsed};
 use crate::intrinsics::Meaning;
 use crate::names::Name;
+use crate::swar;
 
 #[derive(Clone, Copy)]
 pub(super) enum Table {
@@ -88,14 +89,18 @@ impl<'a> Part<'a> {
     fn note(&mut self, token: &Cursor<'a>) -> Parsed<()> {
         if token.byte != b'!' {
             self.global_uses.push(({ *token }.name()?, token.at as u32));
-        } else if token.byte_at(token.at + 1).is_ascii_digit()
-            && let number = token.digits(token.at + 1).0 as u32
-            && !self.run.contains(&number)
-        {
-            self.highest_node = self.highest_node.max(number);
-            self.node_uses.push(token.at as u32);
+        } else if token.byte_at(token.at + 1).is_ascii_digit() {
+            self.note_node(token.digits(token.at + 1).0 as u32, token.at);
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn note_node(&mut self, number: u32, at: usize) {
+        if !self.run.contains(&number) {
+            self.highest_node = self.highest_node.max(number);
+            self.node_uses.push(at as u32);
+        }
     }
 
     fn define(&mut self, table: Table, name: Name<'a>, index: usize, at: usize) {
@@ -177,7 +182,34 @@ impl<'a> Scanner<'a> {
         if let Some(name) = name {
             self.part.define(Table::Metadata, name, self.cursor.at, start.at);
         }
-        self.cursor.skip_metadata(|token| self.part.note(token))
+        match self.plain_list() {
+            Some(end) => self.cursor.advance(end),
+            None => self.cursor.skip_metadata(|token| self.part.note(token))?,
+        }
+        Ok(())
+    }
+
+    /// Where a list like `!{!1, !"text"}` ends, as most nodes are outside debug information. Of any
+    /// other it may note the first few, which does no harm.
+    #[inline(always)]
+    fn plain_list(&mut self) -> Option<usize> {
+        let (text, mut at) = (self.cursor.text, self.cursor.at + "!{".len());
+        self.cursor.sees("!{!").then_some(())?;
+        loop {
+            let end = match self.cursor.digits(at + 1) {
+                (number, end) if end > at + 1 => {
+                    self.part.note_node(number as u32, at);
+                    end
+                }
+                _ if text.get(at + 1) != Some(&b'"') => return None,
+                _ => swar::find(text, at + 2, |byte| byte == b'"') + 1,
+            };
+            match text.get(end..)? {
+                [b',', b' ', b'!', ..] => at = end + ", ".len(),
+                [b'}', ..] => return Some(end + 1),
+                _ => return None,
+            }
+        }
     }
 
     fn named_type(&mut self) -> Parsed<()> {
