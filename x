@@ -30,6 +30,7 @@ setup() {
     setup_z3
     set --
     has opt-22 || set -- "$@" llvm-22
+    has FileCheck-22 || set -- "$@" llvm-22-tools
     has clang-22 || set -- "$@" clang-22
     has ld.lld-22 || set -- "$@" lld-22
     has nvim || set -- "$@" neovim

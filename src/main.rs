@@ -7,6 +7,7 @@
 mod bitcode;
 mod check;
 mod expand;
+mod export;
 mod files;
 mod fmt;
 mod lsp;
@@ -33,6 +34,8 @@ enum Command {
     Opt(opt::Options),
     /// Print the Rust that rules compile to
     Expand(expand::Options),
+    /// Write rules as C++ for LLVM, with tests and proofs
+    Export(export::Options),
     /// Find rules that cycle or that others hide, and run their examples
     Check(check::Options),
     /// Say where a rule nearly matched, and what stopped it
@@ -67,6 +70,7 @@ fn main() -> ExitCode {
         Command::Opt(options) => opt::run(&options),
         Command::Manuals(options) => manuals::run(&options),
         Command::Expand(options) => expand::run(&options),
+        Command::Export(options) => export::run(&options),
         Command::Check(options) => check::run(&options),
         Command::Lsp => lsp::run(),
         Command::Why(options) => why::run(&options),

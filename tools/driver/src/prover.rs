@@ -51,9 +51,17 @@ impl Prover {
         self.cannot_run(Command::new(&self.program).args(arguments).exec())
     }
 
+    /// Sees to it that the rules are proved, and gives each its widest proved domain. `fate` says
+    /// what is to be done with them, as in "none was run".
+    pub fn admit(&self, loaded: &mut [RuleFile], fate: &str) -> Result<(), Refusal> {
+        self.prove_all(loaded, fate)?;
+        loaded.iter_mut().for_each(|file| self.widen(file));
+        Ok(())
+    }
+
     /// Proves the rules that have no proof on record. Of the processes that come with the same
     /// rules at once, one proves them and the others wait.
-    pub(crate) fn admit(&self, loaded: &[RuleFile]) -> Result<(), Refusal> {
+    fn prove_all(&self, loaded: &[RuleFile], fate: &str) -> Result<(), Refusal> {
         let mut failures = Vec::new();
         for file @ (source, rules) in loaded.iter().filter(|file| !self.is_proved(file)) {
             let (name, digest) = (&source.name, rules_dsl::digest(rules));
@@ -70,12 +78,12 @@ impl Prover {
         }
         let Some(&(code, name)) = failures.iter().min() else { return Ok(()) };
         let help = if code == 1 { String::new() } else { format!("\n{OPT_OUT}") };
-        let message = format!("not every rule in {name} is proved, so none was run{help}");
+        let message = format!("not every rule in {name} is proved, so none was {fate}{help}");
         Err(Refusal { code, message })
     }
 
     /// Gives `Bound: none` to each rule that is proved for any width, if it is then proved too.
-    pub(crate) fn widen(&self, file: &mut RuleFile) {
+    fn widen(&self, file: &mut RuleFile) {
         let is_wide = |at: &usize| self.is_on_record(&file.1[*at], ANY_WIDTH);
         let places: Vec<_> = (0..file.1.len()).filter(is_wide).collect();
         if places.is_empty() {

@@ -18,8 +18,7 @@ impl Rulebook {
     pub fn load(options: &Options, prover: &Prover) -> Result<Rulebook, Refusal> {
         let mut loaded = rule_files::load(&options.rules)?;
         if !options.unproved {
-            prover.admit(&loaded)?;
-            loaded.iter_mut().for_each(|file| prover.widen(file));
+            prover.admit(&mut loaded, "run")?;
         }
         rule_files::warn_of_ruleless(&loaded);
         let mut extra = Interpreter::default();
