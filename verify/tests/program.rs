@@ -264,7 +264,8 @@ fn pairs_mean_what_llvm_means() {
 #[test]
 fn an_emitted_pair_is_valid_and_has_the_rules_verdict() {
     let computed = "Pre: isPowerOf2(C) && MaskedValueIsZero(%x, INT_MIN) && C > 0\n%r = sdiv %x, C\n=>\n%r = lshr %x, log2(C)";
-    let mut rules = vec![(computed.to_string(), 0), (WRONG.into(), 1)];
+    let guarded = "Pre: isNotPoison(%b) || impliesPoison(%b, %a)\n%r = select %a, %b, false\n=>\n%r = and %a, %b";
+    let mut rules = vec![(computed.to_string(), 0), (guarded.into(), 0), (WRONG.into(), 1)];
     for (kind, code) in [("right", 0), ("wrong", 1)] {
         let entries = fs::read_dir(format!("tests/data/miscompiles/{kind}")).unwrap();
         rules.extend(

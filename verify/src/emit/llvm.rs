@@ -6,12 +6,13 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use ops::{Const, Flags, Kind as TypeKind, Op, Operation, Slot, Spelling, Type};
+use ops::{Const, Fact, Flags, Kind as TypeKind, Op, Operation, Slot, Spelling, Type};
+use rules_dsl::FactArg;
 use rules_dsl::rule::{NodeId, NodeKind};
 use rustc_hash::FxHashMap;
 
 use crate::encode::{Encoding, Question};
-use crate::replay::Case;
+use crate::replay::{Case, Query};
 use crate::roles::{Roles, Side};
 use crate::term::Term;
 
@@ -155,15 +156,22 @@ impl<'t> Body<'_, 't> {
             let ty = Type::int(answer.width());
             match question {
                 Question::Analysis(analysis, id) if must_be_literal => {
-                    let query = crate::replay::Query::Analysis(*analysis, *id);
+                    let query = Query::Analysis(*analysis, *id);
                     self.literals.push((*answer, answer.like(case.answer(query).unwrap_or(0))));
                 }
-                Question::Fact(ops::Fact::NotPoison | ops::Fact::NotUndef, asked)
-                    if self.encoding.applies.conjuncts().contains(answer) =>
-                {
-                    self.literals.push((*answer, answer.like(1)));
-                    if let crate::encode::Asked::Value(id) = asked[0]
-                        && let Some((ty, name)) = self.nodes.get(&id)
+                // No instruction can ask these, but each holds of an argument that is `noundef`.
+                Question::Fact(
+                    fact @ (Fact::NotPoison | Fact::NotUndef | Fact::ImpliesPoison),
+                    asked,
+                ) if let crate::encode::Asked::Value(id) = asked[0] => {
+                    let is_known = case.answers.iter().any(|(query, _)| {
+                        matches!(query, Query::Fact(known, of) if known == fact && of[0] == FactArg::Value(id))
+                    });
+                    // A counterexample may need its poison.
+                    let is_needed = *fact == Fact::ImpliesPoison
+                        && case.leaves.get(&id).is_some_and(|lanes| lanes.contains(&None));
+                    self.literals.push((*answer, answer.like(is_known.into())));
+                    if let Some((ty, name)) = self.nodes.get(&id).filter(|_| is_known && !is_needed)
                     {
                         let plain = format!("{ty} {name}");
                         arguments

@@ -98,6 +98,8 @@ impl Forms {
         };
         let flippable: Vec<NodeId> =
             turnable.iter().copied().filter(|id| !is_bound(id)).take(MAX_FLIPS).collect();
+        let is_moved = |id: &NodeId| symmetries.iter().any(|symmetry| symmetry.moves(*id));
+        let moved: Vec<NodeId> = open.iter().copied().filter(is_moved).collect();
         // If the other order only renames what no test reads, one order finds all.
         symmetries.retain(|symmetry| {
             rule.source().all(|(id, _)| {
@@ -136,7 +138,8 @@ impl Forms {
             }
         }
         let ((choices, missed), flips) = best;
-        turnable.retain(|_| missed.is_empty());
+        // Of two matches that mirror each other, an earlier form may find the other one.
+        turnable.retain(|id| missed.is_empty() && (choices.is_empty() || !moved.contains(id)));
         let condition = |id: &NodeId| rule[*id].kind.operands()[0];
         turnable.extend(planner.inverting.iter().filter(|id| !is_bound(&condition(id))));
         let are_exclusive =

@@ -22,8 +22,7 @@ pub struct Case {
     /// What is special about it; empty for the plain one.
     pub kind: &'static str,
     pub before: Function,
-    /// `None` if it must be left alone.
-    pub after: Option<Function>,
+    pub after: Function,
 }
 
 struct Maker<'a> {
@@ -48,6 +47,7 @@ pub fn cases(rule: &Rule, fold: &Fold, family: &Interpreter) -> Vec<Case> {
     maker.add("vector", Some(true), vector, 1);
     maker.share(&plain, &places, fold);
     maker.spoil(&plain, &places);
+    maker.cases.iter_mut().for_each(|it| maker.questions.clarify(&mut it.before, &mut it.after));
     maker.cases
 }
 
@@ -78,7 +78,8 @@ impl Maker<'_> {
             {
                 let kind =
                     if kind == "extra_use" && count == 0 { "negative_extra_use" } else { kind };
-                self.cases.push(Case { kind, before, after: (count > 0).then_some(after) });
+                let after = if count > 0 { after } else { before.clone() };
+                self.cases.push(Case { kind, before, after });
             }
         }
     }
@@ -88,11 +89,11 @@ impl Maker<'_> {
         let (instances, mut found) = (Instances::of(self.rule), Vec::new());
         for seed in 0..SEEDS {
             let Some(function) = instance(&instances, seed, lanes) else { continue };
-            if let Some((count @ 1.., _)) = self.run(&function) {
-                found.push((
-                    (self.questions.obscurity(&function), count, oddness(&function)),
-                    function,
-                ));
+            for function in self.questions.with_powers(&function).into_iter().chain([function]) {
+                if let Some((count @ 1.., _)) = self.run(&function) {
+                    let rank = (self.questions.obscurity(&function), count, oddness(&function));
+                    found.push((rank, function));
+                }
             }
             let has_a_clear_one = found.iter().any(|(rank, _)| rank.0 == 0);
             if found.len() >= CHOICE[usize::from(!has_a_clear_one)] {

@@ -27,7 +27,7 @@ pub fn test(name: &str, members: &[(String, &Rule, Fold)]) -> Option<String> {
     for (name, rule, fold) in members {
         for case in cases::cases(rule, fold, &family) {
             let name = names.fresh(format!("{name}_{}", case.kind).trim_end_matches('_'));
-            let (before, after) = (&case.before, case.after.as_ref().unwrap_or(&case.before));
+            let (before, after) = (&case.before, &case.after);
             let checks = checks::checks(&name, before, after);
             functions += &format!("\n{}{checks}{}", before.head(&name), before.body());
             outside.extend(case.before.outside.into_iter().filter(|line| !line.contains("@llvm.")));

@@ -5,7 +5,7 @@ use lint::{Instances, Variety};
 use ops::{Analysis, Fact, Lanes, Type};
 use rules_dsl::rule::{Arg, ExprKind, Rule};
 
-use super::function::Function;
+use super::function::{Function, replace_values, values};
 use crate::fold::inst;
 
 /// An instance with these lanes, at familiar types where the rule allows.
@@ -42,6 +42,7 @@ pub struct Questions {
     /// What LLVM knows by the form of a value, and not by its bounds.
     of_forms: bool,
     of_sign_bits: bool,
+    of_zero: bool,
     /// How many instructions the source has.
     instructions: usize,
 }
@@ -58,6 +59,7 @@ impl Questions {
             }
             ExprKind::Fact(fact, args) if args.iter().any(|arg| matches!(arg, Arg::Value(_))) => {
                 found.asks = true;
+                found.of_zero |= *fact == Fact::NeverZero;
                 found.of_forms |=
                     matches!(fact, PowerOfTwo | PowerOfTwoOrZero | LowMask | LowMaskOrZero);
             }
@@ -66,10 +68,49 @@ impl Questions {
         found
     }
 
+    /// The place of the source's first line, after those that tell the analyses something.
+    fn start(&self, function: &Function) -> usize {
+        function.definitions().into_iter().nth_back(self.instructions - 1).unwrap_or(0)
+    }
+
+    /// The function with `1 << n` for each bounded parameter, if the rule asks after powers of two.
+    pub fn with_powers(&self, function: &Function) -> Option<Function> {
+        let mut shifted = function.clone();
+        for parameter in shifted.parameters.iter_mut().filter(|_| self.of_forms) {
+            let Some((ty, _)) = parameter.split_once(" range(") else { continue };
+            let (name, bare) = (*values(parameter).last()?, ty.trim_end_matches(" noundef"));
+            let one = match bare.rsplit_once(" x ") {
+                Some((_, lane)) => format!("splat ({} 1)", lane.trim_end_matches('>')),
+                None => "1".into(),
+            };
+            shifted.lines.insert(0, format!("{name} = shl {bare} {one}, {name}.log"));
+            *parameter = format!("{ty} {name}.log");
+        }
+        (shifted != *function).then(|| shifted.named())
+    }
+
+    /// Tells LLVM by an attribute what peep knows by a conversion: that a float is not zero.
+    pub fn clarify(&self, before: &mut Function, after: &mut Function) {
+        let told = before.lines[..if self.of_zero { self.start(before) } else { 0 }].to_vec();
+        for line in told.iter().filter(|line| line.contains(" = uitofp ")) {
+            if let [name, integer] = values(line)[..]
+                && let Some((_, ty)) = line.rsplit_once(" to ")
+                && let Some(at) = before.parameters.iter().position(|it| it.ends_with(integer))
+            {
+                for function in [&mut *before, &mut *after] {
+                    function.parameters[at] =
+                        format!("{ty} nofpclass(nan inf zero nsub nnorm) {integer}");
+                    function.lines.retain(|kept| kept != line);
+                    let rename = |old: &str| if old == name { integer } else { old }.to_owned();
+                    *function = function.map(|text| replace_values(text, rename));
+                }
+            }
+        }
+    }
+
     /// How much of what a function tells peep's analyses LLVM's may fail to see.
     pub fn obscurity(&self, function: &Function) -> usize {
-        let end = function.definitions().into_iter().nth_back(self.instructions - 1).unwrap_or(0);
-        let told = function.head("f") + &function.lines[..end].join("\n");
+        let told = function.head("f") + &function.lines[..self.start(function)].join("\n");
         count(&told, &["llvm.assume", "llvm.umin", " nsz "])
             + if self.of_forms { count(&told, &["range(", " = or ", " = and "]) } else { 0 }
             + if self.of_sign_bits { count(&told, &[" -"]) } else { 0 }
