@@ -1,6 +1,8 @@
 //! Breaks statements and comments at 80 columns, much as `clang-format` does in LLVM's style.
 
 const COLUMNS: usize = 80;
+/// Both layouts are tried of brackets that hold no more than so many others, one inside another.
+const MAX_WEIGHED: usize = 8;
 
 /// Where code may be broken, loosest first. `?` and `:` start the next line, and the rest end theirs.
 const JOINTS: [&[&str]; 8] = [
@@ -41,13 +43,17 @@ fn lay(code: &str, column: usize, margin: usize, after: usize) -> String {
     let (head, inside, tail) = (&code[..=open], &code[open + 1..close], &code[close..]);
     let (after, hang) = (after + tail.len(), margin + 4);
     let is_test = head == "if (";
-    let aligned = lay(inside, column + head.len(), margin, after);
-    let aligned = format!("{head}{aligned}{tail}");
-    if is_test || hang >= column + head.len() || cost(&aligned, column) <= 2 {
-        return aligned;
+    let aligned = || format!("{head}{}{tail}", lay(inside, column + head.len(), margin, after));
+    let hung = || format!("{head}\n{:hang$}{}{tail}", "", lay(inside, hang, hang, after));
+    if is_test || hang >= column + head.len() {
+        return aligned();
     }
-    let hung = format!("{head}\n{:hang$}{}{tail}", "", lay(inside, hang, hang, after));
-    if cost(&hung, column) < cost(&aligned, column) { hung } else { aligned }
+    if depths(inside).any(|(_, depth)| depth > MAX_WEIGHED) {
+        return hung();
+    }
+    let aligned = aligned();
+    let hung = (cost(&aligned, column) > 2).then(hung);
+    hung.filter(|hung| cost(hung, column) < cost(&aligned, column)).unwrap_or(aligned)
 }
 
 fn assignment(pieces: &[&str], column: usize, after: usize) -> String {

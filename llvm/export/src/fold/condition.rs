@@ -43,7 +43,8 @@ impl Writer<'_> {
                 (test, yes, Cond::Known(false)) => Cond::all([test, yes]),
                 (test, Cond::Known(true), no) => Cond::any([test, no]),
                 (test, yes, no) => {
-                    Cond::any([Cond::all([test.clone(), yes]), Cond::all([!test, no])])
+                    let choice = test.choose(yes.code(), no.code());
+                    Cond::either(choice.clone(), choice.prefixed('!'))
                 }
             },
             ExprKind::Apply { op: Op::ICmp, pred: Some(pred), flags: Flags::NONE, args } => {

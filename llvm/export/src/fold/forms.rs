@@ -104,9 +104,9 @@ impl Forms {
         symmetries.retain(|symmetry| {
             rule.source().all(|(id, _)| {
                 let is_alone = |id: Option<NodeId>| tests.alone.iter().any(|&it| Some(it) == id);
-                !(tests.tested[id.0] && symmetry.moves(id))
-                    && !(tests.oriented[id.0] && symmetry.swapped.contains(&id))
-                    && is_alone(Some(id)) == is_alone(symmetry.image[id.0])
+                let is_seen = tests.tested[id.0] && symmetry.moves(id)
+                    || tests.oriented[id.0] && symmetry.swapped.contains(&id);
+                !is_seen && is_alone(Some(id)) == is_alone(symmetry.image[id.0])
             })
         });
         open.retain(|id| {

@@ -4,7 +4,7 @@ use ops::{Op, Slot, TypeSet};
 use rules_dsl::Diagnostic;
 use rules_dsl::rule::{ExprKind, Inst, NodeId, NodeKind, Rule, Shape, Span};
 
-/// The most instructions that a source may have, since the ways to read it multiply.
+/// The most instructions that a side may have, since the ways to read them multiply.
 const MAX_INSTRUCTIONS: usize = 16;
 
 pub type Result<T = ()> = std::result::Result<T, Diagnostic>;
@@ -73,8 +73,13 @@ pub fn admit(rule: &Rule) -> Result<Rule> {
     if !types.lanewise || types.shapes[rule[*root].ty.shape.0] != Shape::Any {
         return refuse(span, "it has vector types of its own, or mixes lanes");
     }
-    if rule.source().filter(|&(id, _)| inst(rule, id).is_some()).count() > MAX_INSTRUCTIONS {
-        return refuse(span, format!("its source has more than {MAX_INSTRUCTIONS} instructions"));
+    let is_instruction = |(id, _): &(NodeId, _)| inst(rule, *id).is_some();
+    let sizes = [
+        rule.source().filter(is_instruction).count(),
+        rule.target().filter(is_instruction).count(),
+    ];
+    if sizes.iter().any(|&size| size > MAX_INSTRUCTIONS) {
+        return refuse(span, format!("one side has more than {MAX_INSTRUCTIONS} instructions"));
     }
     if result == root && edits.iter().all(|edit| edit.add.is_empty()) {
         return refuse(span, "it neither replaces its root nor adds a flag");
