@@ -13,6 +13,7 @@ mod fmt;
 mod lsp;
 mod manuals;
 mod opt;
+mod probe;
 mod reduce;
 mod signals;
 mod skipped;
@@ -50,6 +51,8 @@ enum Command {
     Lsp,
     #[command(hide = true)]
     Manuals(manuals::Options),
+    #[command(hide = true)]
+    Probe(probe::Options),
 }
 
 /// A command's exit code, or what is wrong with its input or usage, which exits with 2.
@@ -60,9 +63,11 @@ fn own_path() -> std::path::PathBuf {
     std::env::current_exe().unwrap_or_default()
 }
 
-/// Gives this process, and its arguments, to the prover.
-fn hand_on() -> Outcome {
-    Err(Prover::beside(&own_path()).take_over(std::env::args_os().skip(1)))
+/// Gives this process, and its arguments, to the prover, with `more` after the command's name.
+fn hand_on(more: &[std::ffi::OsString]) -> Outcome {
+    let mut arguments = std::env::args_os().skip(1);
+    let start = arguments.next().into_iter().chain(more.iter().cloned());
+    Err(Prover::beside(&own_path()).take_over(start.chain(arguments)))
 }
 
 fn main() -> ExitCode {
@@ -75,7 +80,11 @@ fn main() -> ExitCode {
         Command::Lsp => lsp::run(),
         Command::Why(options) => why::run(&options),
         Command::Fmt(options) => fmt::run(&options),
-        Command::Prover(_) => hand_on(),
+        Command::Probe(options) => probe::run(&options),
+        Command::Prover(verify_options::Command::Infer(_)) => {
+            hand_on(&["--peep".into(), own_path().into()])
+        }
+        Command::Prover(_) => hand_on(&[]),
         Command::Reduce(options) => reduce::run(&options),
     };
     outcome.unwrap_or_else(|message| {

@@ -23,9 +23,9 @@ pub enum Command {
     Verify(Options),
     /// Propose a precondition and flags for a rule, or a rule for an example
     ///
-    /// A wrong rule gets a precondition, a right one flags and fewer clauses, and functions @src
-    /// and @tgt a general rule. Each proposal is proved.
-    Infer(Selection),
+    /// A wrong rule gets a precondition, and a right one flags and fewer clauses. Functions @src
+    /// and @tgt, or a rule with no symbols, give a general rule. Each proposal is proved.
+    Infer(Inference),
     /// Prove the rules on standard input, for a program that is about to run them
     #[command(hide = true)]
     Admit {
@@ -57,6 +57,23 @@ pub struct Selection {
     /// Give up on a pair of functions after about this long
     #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "8")]
     pub timeout: Duration,
+}
+
+/// What `infer` takes.
+#[derive(clap::Args)]
+pub struct Inference {
+    /// The rules and pairs
+    #[command(flatten)]
+    pub selection: Selection,
+    /// Answer within this long for each, with the best that is proved by then
+    #[arg(long, value_name = "N", value_parser = seconds, default_value = "30")]
+    pub seconds: Duration,
+    /// The number of threads [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// The `peep` program, which is asked what the library does
+    #[arg(long, hide = true)]
+    pub peep: Option<PathBuf>,
 }
 
 /// What `verify` takes.

@@ -36,14 +36,10 @@ struct Program {
 pub fn main() -> ExitCode {
     let program = Program::parse();
     let options = match program.command {
-        Some(Command::Infer(selection)) => {
-            let run = || {
-                with_tasks(&selection, None, |tasks| {
-                    infer::print(&tasks, &prover(&selection), selection.timeout)
-                })
-            };
-            crate::start_threads(None);
-            return rayon::scope(|_| run()).exit_code().into();
+        Some(Command::Infer(options)) => {
+            let selection = &options.selection;
+            let run = |tasks: Vec<Task<'_>>| infer::print(&tasks, &options, || prover(selection));
+            return with_tasks(selection, None, run).exit_code().into();
         }
         Some(Command::Admit { name, digest }) => {
             crate::start_threads(None);

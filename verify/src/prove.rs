@@ -137,6 +137,9 @@ fn check(
     solver: &mut Solver<'_>,
 ) -> Result<(), Stop> {
     let (terms, unknown) = (Terms::default(), |doubt| Stop::Unknown(typing.clone(), doubt));
+    if solver.is_late() {
+        return Err(unknown(Doubt::Stalled));
+    }
     let encoding = encode(&terms, roles, typing, undef).ok_or_else(|| unknown(Doubt::TooLarge))?;
     let holds = || if encoding.is_whole { Ok(()) } else { Err(unknown(Doubt::ReadsTooOften)) };
     if !solver.only_tests && holds_by_parts(&encoding, solver) {

@@ -1,35 +1,17 @@
 //! Values of a rule's constants, labelled by whether the rule is right for them.
 
-use ops::{Type, mask};
+use ops::{Const, Type, mask};
 use rules_dsl::rule::{NodeId, NodeKind, Rule, Typing};
 use rustc_hash::FxHashSet;
 
+use super::conditions::{Example, Label, Leaf, Role};
+use super::judge::Judge;
 use crate::encode::{Encoding, encode};
 use crate::replay::Case;
 use crate::roles::Roles;
 use crate::solve::{self, Answer, Solver, search};
 use crate::term::{Model, Program, Term, Terms};
-use crate::{Prover, typings};
-
-/// A name that a precondition may use.
-pub struct Leaf {
-    pub name: String,
-    /// Leaves of one class always have the same type.
-    pub class: usize,
-    /// Whether it is a constant. Of any other value only the width is known.
-    pub is_constant: bool,
-}
-
-/// The width and the value of each leaf.
-pub type Example = Vec<(u32, u64)>;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Label {
-    Right,
-    Wrong,
-    /// The source is always poison or undefined behaviour, so any target is right.
-    Idle,
-}
+use crate::typings;
 
 fn leaf_ids(rule: &Rule) -> impl Iterator<Item = NodeId> {
     let named = rule.source().filter(|(_, node)| !node.name.is_empty() && !node.ty.pair);
@@ -47,35 +29,34 @@ pub fn leaves(rule: &Rule) -> Vec<Leaf> {
         Leaf {
             name: node.name.clone(),
             class: node.ty.scalar.0,
-            is_constant: matches!(node.kind, NodeKind::Symbol),
+            role: if matches!(node.kind, NodeKind::Symbol) { Role::Constant } else { Role::Value },
         }
     };
     leaf_ids(rule).map(leaf).collect()
 }
 
-/// The example in a counterexample, unless it is too wide.
-pub fn from_case(rule: &Rule, case: &Case) -> Option<Example> {
+/// The example in a counterexample.
+pub fn from_case(rule: &Rule, case: &Case) -> Example {
     let leaf = |id: NodeId| {
-        let value =
-            case.leaves.get(&id).and_then(|lanes| lanes[0].as_ref()).map_or(0, |it| it[0] as u64);
-        Some((case.types[id.0].width(), value)).filter(|it| it.0 <= 64)
+        let values = case.leaves.get(&id).and_then(|lanes| lanes[0].as_ref());
+        Const::new(case.types[id.0], values.map_or(0, |it| it[0]))
     };
     leaf_ids(rule).map(leaf).collect()
 }
 
 /// Examples at small typings, with about `tries` sets of constants tried at each.
-pub fn collect(rule: &Rule, tries: usize, prover: &Prover) -> Vec<(Example, Label)> {
+pub fn collect(rule: &Rule, tries: usize, judge: &Judge) -> Vec<(Example, Label)> {
     let roles = Roles::new(rule);
     let small = typings::narrow(rule, 8, 16);
     let tries = tries * 8 / small.len().max(8);
-    small.iter().flat_map(|typing| at(&roles, typing, tries, prover).unwrap_or_default()).collect()
+    small.iter().flat_map(|typing| at(&roles, typing, tries, judge).unwrap_or_default()).collect()
 }
 
 fn at(
     roles: &Roles<'_>,
     typing: &Typing,
     tries: usize,
-    prover: &Prover,
+    judge: &Judge,
 ) -> Option<Vec<(Example, Label)>> {
     let (rule, terms) = (roles.rule, Terms::default());
     let encoding = encode(&terms, roles, typing, &roles.read_twice())?;
@@ -84,22 +65,23 @@ fn at(
         matches!(rule[id].kind, NodeKind::Symbol).then(|| encoding.unknowns.leaves[&id][0].0.bits)
     };
     let vars: Vec<_> = ids.iter().filter_map(var).collect();
+    let engines = judge.engines();
     let mut labeller = Labeller {
         program: Program::new(encoding.applies & encoding.wrong),
         encoding: &encoding,
         vars: &vars,
-        solver: Solver::new(&prover.engines),
+        solver: Solver::new(&engines),
         faults: vec![],
     };
     let (mut found, mut counts) = (Vec::new(), [0; 3]);
-    for values in constants(&vars, tries) {
+    for values in constants(&vars, tries).into_iter().take_while(|_| !judge.is_late()) {
         let Some(label) = labeller.label(&values) else { continue };
         counts[label as usize] += 1;
         if counts[label as usize] <= tries / if label == Label::Idle { 32 } else { 8 } {
             let mut values = values.iter();
-            let mut value = |id| var(id).and_then(|_| values.next()).map_or(0, |&bits| bits as u64);
+            let mut value = |id| var(id).and_then(|_| values.next()).copied().unwrap_or(0);
             found.push((
-                ids.iter().map(|id| (typing.of(rule[*id].ty).width(), value(id))).collect(),
+                ids.iter().map(|id| Const::new(typing.of(rule[*id].ty), value(id))).collect(),
                 label,
             ));
         }

@@ -1,38 +1,47 @@
 //! For a proved rule: the clauses that it does not need, and the flags that its target could have.
 
 use ops::{Flags, Op};
-use rules_dsl::rule::{ExprKind, NodeId};
+use rules_dsl::rule::{ExprKind, Node, NodeId};
 
-use super::Draft;
-use crate::Prover;
+use super::draft::Draft;
 use crate::explain::spell;
 use crate::roles::Roles;
 
-/// The rule with every change that could be proved, one after another, and a note for each.
-pub fn rule(mut draft: Draft, prover: &Prover) -> (Vec<String>, Draft) {
-    let mut notes = Vec::new();
+/// A change in words, and the rule after it.
+pub type Step = (String, Draft);
+
+/// Whether it is worth trying to keep a flag from a source instruction, on an operation of the target.
+pub type MayKeep<'a> = &'a dyn Fn(Flags, &Node, Op) -> bool;
+
+/// Gives `take` each clause that the rule `holds` without, and then each flag that it holds with.
+pub fn rule(mut draft: Draft, holds: &dyn Fn(&Draft) -> bool, take: &mut dyn FnMut(&Step)) {
     for index in (0..draft.members[0].pre.len()).rev() {
-        if let Some((note, better)) = without_clause(&draft, index).filter(|it| it.1.holds(prover))
-        {
-            notes.insert(0, note);
-            draft = better;
+        if let Some(step) = without_clause(&draft, index).filter(|it| holds(&it.1)) {
+            take(&step);
+            draft = step.1;
         }
     }
+    flags(draft, (Flags::all(), &|_, _, _| true), holds, take);
+}
+
+/// Gives `take` each flag that the rule `holds` with, one after another.
+pub fn flags(
+    mut draft: Draft,
+    (among, may_keep): (Flags, MayKeep<'_>),
+    holds: &dyn Fn(&Draft) -> bool,
+    take: &mut dyn FnMut(&Step),
+) {
     for id in (draft.members[0].root.0 + 1..draft.members[0].nodes.len()).map(NodeId) {
-        for flag in (Flags::all() - Flags::LICENCES - Flags::RANGE).iter() {
-            if let Some((note, better)) = with_flag(&draft, id, flag, prover) {
-                notes.push(note);
-                draft = better;
+        for flag in (among - Flags::LICENCES - Flags::RANGE).iter() {
+            if let Some(step) = with_flag(&draft, (id, flag), may_keep, holds) {
+                take(&step);
+                draft = step.1;
             }
         }
     }
-    if notes.is_empty() {
-        notes.push("Proved. It needs each clause, and no flag can be added.".into());
-    }
-    (notes, draft)
 }
 
-fn without_clause(draft: &Draft, index: usize) -> Option<(String, Draft)> {
+fn without_clause(draft: &Draft, index: usize) -> Option<Step> {
     let clause = draft.members[0].pre.get(index)?;
     // These say when a rewrite pays, not when it is right.
     let is_about_cost = clause.expr.any(&mut |it| {
@@ -55,7 +64,12 @@ fn without_clause(draft: &Draft, index: usize) -> Option<(String, Draft)> {
 }
 
 /// The flag outright, or else kept from as few of the source's instructions as will do.
-fn with_flag(draft: &Draft, id: NodeId, flag: Flags, prover: &Prover) -> Option<(String, Draft)> {
+fn with_flag(
+    draft: &Draft,
+    (id, flag): (NodeId, Flags),
+    may_keep: MayKeep<'_>,
+    holds: &dyn Fn(&Draft) -> bool,
+) -> Option<Step> {
     let rule = &draft.members[0];
     let roles = Roles::new(rule);
     let (node, inst) = (rule.nodes.get(id.0)?, roles.inst(id)?);
@@ -71,13 +85,12 @@ fn with_flag(draft: &Draft, id: NodeId, flag: Flags, prover: &Prover) -> Option<
         let kept = if from.is_empty() { String::new() } else { format!("({})", from.join(", ")) };
         let words = format!("{}{kept}", spell(flag));
         let better = Draft::new(format!("{} {words}{}", &draft.text[..at], &draft.text[at..]))?;
-        better
-            .holds(prover)
-            .then(|| (format!("The target's `{opcode}` can have `{words}`."), better))
+        holds(&better).then(|| (format!("The target's `{opcode}` can have `{words}`."), better))
     };
     let may_have = rule
         .source()
         .filter(|&(id, it)| roles.unwritten_flags(id).contains(flag) && !it.name.is_empty());
+    let may_have = may_have.filter(|(_, node)| may_keep(flag, node, inst.op));
     let mut from: Vec<_> = may_have.map(|(_, node)| node.name.as_str()).collect();
     let mut best = attempt(&from)?;
     for name in from.clone() {

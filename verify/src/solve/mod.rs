@@ -28,10 +28,15 @@ use ladder::Ladder;
 #[derive(Default)]
 pub struct Engines {
     pub z3_only: bool,
-    forms: Forms,
+    forms: std::sync::Arc<Forms>,
+    deadline: Option<std::time::Instant>,
 }
 
 impl Engines {
+    pub fn until(&self, deadline: std::time::Instant) -> Engines {
+        Engines { z3_only: self.z3_only, forms: self.forms.clone(), deadline: Some(deadline) }
+    }
+
     pub fn z3_alone() -> Engines {
         Engines { z3_only: true, ..Engines::default() }
     }
@@ -60,7 +65,11 @@ pub struct Solver<'c> {
 
 impl<'c> Solver<'c> {
     pub fn new(engines: &'c Engines) -> Solver<'c> {
-        Solver::within(engines, Limits::NONE)
+        Solver::within(engines, Limits { deadline: engines.deadline, ..Limits::NONE })
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.ladder.limits.is_late()
     }
 
     pub fn within(engines: &'c Engines, limits: Limits) -> Solver<'c> {

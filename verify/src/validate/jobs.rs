@@ -122,6 +122,11 @@ pub fn versions<'m>(units: [&'m Unit<'m>; 2]) -> Vec<Job<'m>> {
 }
 
 impl<'m> Job<'m> {
+    /// Those of the source and of the target, with no `@`.
+    pub fn names(&self) -> Option<&[String; 2]> {
+        self.functions.as_ref().ok()
+    }
+
     pub fn functions(&self) -> Result<[Function<'m>; 2]> {
         let names = self.functions.as_ref().map_err(Clone::clone)?;
         let [old, new] = [Side::Source, Side::Target].map(|side| {

@@ -1,5 +1,16 @@
 //! A short formula that is false of all wrong examples, and true of as many right ones as can be.
 
+use super::formula::{Condition, Example, Leaf};
+
+/// What a rule is for some constants.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Label {
+    Right,
+    Wrong,
+    /// It is right but of no use, as where the source is always poison.
+    Idle,
+}
+
 /// A set of examples.
 #[derive(Clone)]
 pub struct Set(pub Vec<u64>);
@@ -38,9 +49,9 @@ impl Set {
     }
 }
 
-/// A condition with no `&&` or `||`.
+/// A condition, and what it says of the examples.
 pub struct Atom {
-    pub text: String,
+    pub condition: Condition,
     pub cost: u32,
     /// Where it is defined and true.
     pub holds: Set,
@@ -48,13 +59,11 @@ pub struct Atom {
 }
 
 pub struct Problem<'a> {
-    pub atoms: Vec<&'a Atom>,
-    pub right: Set,
-    pub wrong: Set,
+    atoms: Vec<&'a Atom>,
+    right: Set,
+    wrong: Set,
     /// Examples that may go either way, though admitting them is weaker.
-    pub idle: Set,
-    /// Examples that the first alternative must admit.
-    pub required: Set,
+    idle: Set,
 }
 
 /// A conjunction.
@@ -74,25 +83,40 @@ fn cost(conjuncts: &[&Atom]) -> u32 {
 }
 
 impl<'a> Problem<'a> {
+    pub fn new(atoms: impl Iterator<Item = &'a Atom>, labels: &[Label]) -> Problem<'a> {
+        let [right, wrong, idle] = [Label::Right, Label::Wrong, Label::Idle]
+            .map(|wanted| Set::of(labels.iter().map(|&label| label == wanted)));
+        Problem { atoms: atoms.collect(), right, wrong, idle }
+    }
+
+    /// The broadest alternative that admits the first example.
+    pub fn solve_for_first(&self) -> Option<Alternative<'a>> {
+        let atoms = self.atoms.iter().copied().filter(|atom| atom.holds.0[0] & 1 != 0);
+        self.alternative(atoms, &self.right, 50)
+    }
+
     /// Alternatives, the broadest first, and whether they admit every right example.
     pub fn solve(&self) -> (Vec<Alternative<'a>>, bool) {
         let (mut left, mut found) = (self.right.clone(), Vec::new());
         while left.count() > 0 && found.len() < MAX_ALTERNATIVES {
-            let required = if found.is_empty() { self.required.clone() } else { left.less(&left) };
-            let Some(best) = self.alternative(&left, &required) else { break };
+            let Some(best) = self.alternative(self.atoms.iter().copied(), &left, 150) else {
+                break;
+            };
             left = left.less(&within(&best, &left));
             found.push(best);
         }
         (found, left.count() == 0)
     }
 
-    fn alternative(&self, right: &Set, required: &Set) -> Option<Alternative<'a>> {
-        let useful = |atom: &&Atom| {
-            atom.holds.meets(right)
-                && atom.holds.contains(required)
-                && !atom.holds.contains(&self.wrong)
-        };
-        let atoms: Vec<_> = self.atoms.iter().copied().filter(useful).collect();
+    /// One that costs `tolerance` more than none must admit twice as much to be worth it.
+    fn alternative(
+        &self,
+        atoms: impl Iterator<Item = &'a Atom>,
+        right: &Set,
+        tolerance: usize,
+    ) -> Option<Alternative<'a>> {
+        let useful = |atom: &&Atom| atom.holds.meets(right) && !atom.holds.contains(&self.wrong);
+        let atoms: Vec<_> = atoms.filter(useful).collect();
         if self.wrong.count() == 0 {
             return None;
         }
@@ -118,9 +142,10 @@ impl<'a> Problem<'a> {
             self.complete(&pool, right, &mut conjuncts);
             (within(&conjuncts, &self.wrong).count() == 0).then(|| self.pruned(conjuncts))
         });
-        // A longer alternative must admit more to be worth it.
-        let worth =
-            |it: &Alternative<'_>| within(it, right).count() * 1000 / (150 + cost(it) as usize);
+
+        let worth = |it: &Alternative<'_>| {
+            within(it, right).count() * 1000 / (tolerance + cost(it) as usize)
+        };
         completed.max_by_key(|it| (worth(it), std::cmp::Reverse(cost(it))))
     }
 
@@ -164,11 +189,12 @@ impl<'a> Problem<'a> {
 }
 
 /// The formula's text. An undefined alternative hides those after it, so such ones go last.
-pub fn spell(alternatives: &[Alternative<'_>]) -> String {
+pub fn spell(alternatives: &[Alternative<'_>], leaves: &[Leaf], example: &Example) -> String {
     let mut sorted: Vec<_> = alternatives.iter().collect();
     sorted.sort_by_key(|conjuncts| conjuncts.iter().any(|atom| !atom.is_total));
     let text = |conjuncts: &Alternative<'_>| {
-        let text = conjuncts.iter().map(|atom| atom.text.as_str()).collect::<Vec<_>>().join(" && ");
+        let texts = conjuncts.iter().map(|atom| atom.condition.text(leaves, example));
+        let text = texts.collect::<Vec<_>>().join(" && ");
         if conjuncts.len() > 1 && alternatives.len() > 1 { format!("({text})") } else { text }
     };
     sorted.into_iter().map(text).collect::<Vec<_>>().join(" || ")
