@@ -10,7 +10,8 @@ use common::{PEEP, Run, peep};
 
 /// So long that no answer depends on the clock.
 const AMPLE: &str = "--seconds=1000000";
-const REPORTED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/reported_folds.ll");
+const REPORTED: &str =
+    concat!(env!("CARGO_MANIFEST_DIR"), "/verify/tests/data/infer/reported_folds.ll");
 
 fn has_prover() -> bool {
     test_needs::tool(Path::new(PEEP).with_file_name("peep-verify").to_str().unwrap())
