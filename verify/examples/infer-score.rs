@@ -3,6 +3,7 @@
 //! It takes the `Pre:` line from each proved rule whose precondition is about constants alone, and
 //! asks whether the proposal admits all that the line did. That is tested by evaluation, at the
 //! typings of up to 8 bits: on all constants, or on a sample where they have over 16 bits in all.
+//! `PEEP_SAMPLE` limits it to so many of those rules, drawn with a fixed seed.
 
 use std::process::Command;
 use std::time::Instant;
@@ -118,15 +119,21 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         Command::new(&program).arg(command).arg(scratch.path()).output()
     };
     let (mut total, mut counts, mut slowest) = (0, [0; 2], 0f64);
+    let mut rules = Vec::new();
     for path in arguments {
         let source = Source::new(&path, fs::read_to_string(&path)?);
         for written in load(&source) {
-            let (text, Ok(members)) = (&source.text[written.span], written.members) else {
-                continue;
-            };
-            if !is_about_constants(&members[0]) || !run("verify", text)?.status.success() {
-                continue;
+            if let Ok(members) = written.members
+                && is_about_constants(&members[0])
+            {
+                rules.push((written.name, source.text[written.span].to_owned(), members));
             }
+        }
+    }
+    fastrand::Rng::with_seed(0).shuffle(&mut rules);
+    let sample = env::var("PEEP_SAMPLE").map_or(Ok(usize::MAX), |count| count.parse())?;
+    for (name, text, members) in &rules {
+        if total < sample && run("verify", text)?.status.success() {
             let (pre, rest): (Vec<_>, Vec<_>) = text.lines().partition(|it| it.starts_with("Pre:"));
             let start = Instant::now();
             let proposal = String::from_utf8(run("infer", &rest.join("\n"))?.stdout)?;
@@ -134,7 +141,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             let found = load(&Source::new("", &proposal)).pop().and_then(|it| it.members.ok());
             let verdict = found.map_or([false; 2], |found| is_as_weak(&members[0], &found[0]));
             let new = proposal.lines().find(|line| line.starts_with("Pre:")).unwrap_or("none");
-            println!("{} {verdict:?} {seconds:.1} s\n  {}\n  {new}", written.name, pre.join(" "));
+            println!("{name} {verdict:?} {seconds:.1} s\n  {}\n  {new}", pre.join(" "));
             (total, slowest) = (total + 1, slowest.max(seconds));
             counts = [0, 1].map(|at| counts[at] + usize::from(verdict[at] && seconds <= 30.0));
         }

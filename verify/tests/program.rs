@@ -230,7 +230,7 @@ fn what_is_inferred_holds_at_every_type() {
         ret i16 %r\n}\ndefine i16 @tgt(i16 %x) {\n  ret i16 %x\n}\n";
     let (code, proposal) = Folder::with(&[("a.ll", exact)]).verify("infer a.ll");
     let (verdict, text) = Folder::with(&[("a.opt", &proposal)]).verify("a.opt");
-    assert!((code, verdict) == (0, 0) && !text.contains("half"), "{proposal}{text}");
+    assert!((code, verdict) == (0, 0) && proposal.contains("width(%f)"), "{proposal}{text}");
 }
 
 #[test]
