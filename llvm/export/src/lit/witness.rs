@@ -43,6 +43,8 @@ pub struct Questions {
     of_forms: bool,
     of_sign_bits: bool,
     of_zero: bool,
+    /// A bound on an instruction, through which LLVM carries known bits but few ranges.
+    of_instructions: bool,
     /// How many instructions the source has.
     instructions: usize,
 }
@@ -53,7 +55,8 @@ impl Questions {
         let instructions = rule.source().filter(|&(id, _)| inst(rule, id).is_some()).count();
         let mut found = Questions { instructions, ..Questions::default() };
         rule.visit(|expr| match &expr.kind {
-            ExprKind::Analysis(analysis, _) => {
+            ExprKind::Analysis(analysis, id) => {
+                found.of_instructions |= inst(rule, *id).is_some();
                 found.asks = true;
                 found.of_sign_bits |= *analysis == Analysis::SignBits;
             }
@@ -113,6 +116,7 @@ impl Questions {
         let told = function.head("f") + &function.lines[..self.start(function)].join("\n");
         count(&told, &["llvm.assume", "llvm.umin", " nsz "])
             + if self.of_forms { count(&told, &["range(", " = or ", " = and "]) } else { 0 }
+            + if self.of_instructions { count(&told, &["range("]) } else { 0 }
             + if self.of_sign_bits { count(&told, &[" -"]) } else { 0 }
     }
 }
