@@ -22,7 +22,9 @@ fn steps_across_blocks_are_logged() {
     let folder = tempfile::tempdir().unwrap();
     let log = folder.path().join("log.opt");
     let (module, path) = ("tests/data/runs/steps.ll", log.to_str().unwrap());
-    peep(&["opt", module, "--disable", "into_select", "--emit-rewrites", path], "").ok();
+    let disabled =
+        ["into_select", "choice", "icmp_known_to_differ"].map(|name| ["--disable", name]);
+    peep(&[&["opt", module, "--emit-rewrites", path], disabled.as_flattened()].concat(), "").ok();
     let expected = include_str!("../verify/tests/data/prover/proved/logged_steps.opt");
     assert_eq!(fs::read_to_string(log).unwrap().trim_end(), expected.trim_end());
 }

@@ -4,6 +4,7 @@
 
 use ops::{Flags, Lane, Op, Operation, Pred, Type};
 
+use crate::contract::Question;
 use crate::plan::{Step, Term, Terms};
 use crate::{Cx, Host};
 
@@ -30,6 +31,11 @@ impl<H: Host> Cx<'_, H> {
             self.as_rule(source)
         });
         self.watch.log(rule);
+    }
+
+    /// Asks a question again, for the answer and all that it rests on.
+    pub(crate) fn restate(&mut self, question: Question<H::Value>) -> Option<Term<H::Value>> {
+        Some(self.ask(question, &|_| true)?.0)
     }
 
     /// An instruction as it is written, even if it is on constants.

@@ -2,6 +2,7 @@
 //! that it may match.
 
 use crate::analysis::Analyses;
+use crate::contract::Question;
 use crate::edit::View;
 use crate::log::Premise;
 use crate::observe::Watch;
@@ -51,6 +52,10 @@ pub(crate) struct Attempt<V> {
     pub lane: usize,
     /// The number of lanes, if a constant was read whose lanes differ; otherwise 0.
     pub uneven: usize,
+    /// Whether a part of the plan moves lanes, so that it cannot be made one lane at a time.
+    pub moves_lanes: bool,
+    /// What the case being tried is to answer.
+    pub question: Option<Question<V>>,
 }
 
 impl<V> Default for Attempt<V> {
@@ -64,6 +69,8 @@ impl<V> Default for Attempt<V> {
             asked: 0,
             lane: 0,
             uneven: 0,
+            moves_lanes: false,
+            question: None,
         }
     }
 }
@@ -80,7 +87,7 @@ impl<V> Attempt<V> {
     /// Forgets all but the root.
     #[inline(always)]
     pub fn begin_again(&mut self) {
-        self.uneven = 0;
+        (self.uneven, self.moves_lanes) = (0, false);
         self.matched.truncate(1);
         // Most tries fail before they add to any of these.
         let Draft { steps, edits, .. } = &self.plan;
@@ -147,21 +154,21 @@ impl<H: Host> Cx<'_, H> {
         (self.now.ways, self.now.lane) = (0, lane);
         self.now.begin(root);
         rule(self, root).is_some()
-            || self.now.asked != 0 && self.search_on(root, &|cx, root| rule(cx, root))
+            || self.now.asked != 0
+                && self.try_other_ways(&|cx| {
+                    cx.now.begin(root);
+                    rule(cx, root).is_some()
+                })
     }
 
+    /// After a try that has failed, makes the others. Each must count its questions from 0.
     #[inline(never)]
-    fn search_on(
-        &mut self,
-        root: H::Value,
-        rule: &dyn Fn(&mut Self, H::Value) -> Option<()>,
-    ) -> bool {
+    pub(crate) fn try_other_ways(&mut self, succeeds: &dyn Fn(&mut Self) -> bool) -> bool {
         for _ in 1..MAX_TRIES {
             let untried = !self.now.ways & ((1 << self.now.asked) - 1);
             let Some(last) = untried.checked_ilog2() else { break };
             self.now.ways = self.now.ways & ((1 << last) - 1) | 1 << last;
-            self.now.begin(root);
-            if rule(self, root).is_some() {
+            if succeeds(self) {
                 return true;
             }
         }

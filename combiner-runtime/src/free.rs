@@ -1,10 +1,12 @@
 //! `free(…)`: an instruction of a target that must simplify away.
 
-use ops::{Operation, Type};
+use ops::{Contract, Op, Operation, Type};
 
+use crate::contract::Question;
+use crate::inspect::Inspect;
 use crate::plan::Term;
 use crate::require::require;
-use crate::{Cx, Host, folds};
+use crate::{Cx, Host};
 
 /// How deep one `free(…)` may lead to others.
 const MAX_DEPTH: u32 = 2;
@@ -23,9 +25,23 @@ impl<H: Host> Cx<'_, H> {
         if self.now.plan.steps.len() == planned {
             return Some(term);
         }
+        // The other rules would see flags that this one is to drop.
+        require(self.now.plan.edits.is_empty())?;
         let step = self.now.plan.steps.pop()?;
         let values = step.operands.existing()?;
-        folds::free(self, step.operation, &values)
+        let asked = match (step.operation.op, &values[..]) {
+            (Op::Sub, &[zero, value]) if self.host.is_zero(zero) => {
+                Some((Contract::Negated, value))
+            }
+            (Op::Xor, &[value, ones]) if self.host.is_all_ones(ones) => {
+                Some((Contract::Inverted, value))
+            }
+            _ => None,
+        };
+        asked
+            .and_then(|(contract, value)| {
+                self.ask_for_target(Question::new(contract, ty, &[value]))
+            })
             .or_else(|| self.simplified(step.operation, ty, &values).map(Term::Old))
     }
 

@@ -20,6 +20,7 @@ mod claim;
 mod combiner;
 mod compiled;
 mod context;
+mod contract;
 mod cost;
 mod coupling;
 mod edit;

@@ -15,6 +15,8 @@ pub(crate) enum Premise<V> {
     Bound(Analysis, V, Const),
     Fact(Fact, SmallVec<[Operand<V>; 2]>),
     OneUse(V),
+    /// The answer of a case, by its place among those that the observer may be told of.
+    Case(usize),
 }
 
 /// The most instructions in a logged rule.
@@ -177,6 +179,7 @@ impl<H: Host> Writer<'_, '_, H> {
     /// `None` for a premise that says nothing of the source's values.
     fn clause(&self, premise: &Premise<H::Value>) -> Option<String> {
         match premise {
+            Premise::Case(_) => None,
             Premise::Bound(analysis, value, answer) => {
                 let (ty, sign) = (answer.ty(), Const::sign_bit(answer.ty()));
                 let (zero, masked) = (Const::new(ty, 0), format!("& {answer} =="));

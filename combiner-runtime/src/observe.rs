@@ -1,5 +1,6 @@
 //! Watching and limiting a run: fuel, and the observer behind traces and bisection.
 
+use crate::log::Premise;
 use crate::plan::Term;
 use crate::{Cx, Host, RuleInfo};
 
@@ -19,6 +20,9 @@ pub trait Observer {
     fn wants_rules(&self) -> bool {
         false
     }
+
+    /// A case has answered for the rewrite that is about to be reported.
+    fn answered(&mut self, _case: &RuleInfo<'_>) {}
 
     /// A rule has fired.
     fn fired(&mut self, rule: &RuleInfo<'_>, rewrite: Rewrite);
@@ -43,6 +47,8 @@ const BLAMED: usize = 128;
 pub(crate) struct Watch<'a> {
     observer: Option<&'a mut dyn Observer>,
     pending: Rewrite,
+    /// The cases that have answered, if there is an observer.
+    cases: Vec<RuleInfo<'a>>,
     /// Whether a part of the pending step could not be logged.
     has_gap: bool,
     /// Whether rewrites are written out as rules.
@@ -59,6 +65,7 @@ impl<'a> Watch<'a> {
         Watch {
             observer,
             pending: Rewrite::default(),
+            cases: Vec::new(),
             has_gap: false,
             logs,
             fuel,
@@ -70,6 +77,15 @@ impl<'a> Watch<'a> {
     #[inline]
     pub fn allows(&mut self, info: &RuleInfo<'_>) -> bool {
         self.observer.as_mut().is_none_or(|observer| observer.allows(info))
+    }
+
+    /// What to put among the premises of a plan that rests on `case`, if anyone is watching.
+    #[inline]
+    pub fn premise<V>(&mut self, case: RuleInfo<'a>) -> Option<Premise<V>> {
+        self.observer.as_ref()?;
+        let known = self.cases.iter().position(|&known| known == case);
+        self.cases.extend(known.is_none().then_some(case));
+        Some(Premise::Case(known.unwrap_or(self.cases.len() - 1)))
     }
 
     /// Adds a part to the pending step, or `None` for one that no rule can say.
@@ -105,6 +121,11 @@ impl<H: Host> Cx<'_, H> {
         if self.watch.wants_text() {
             let matched = self.now.matched.iter().rev();
             self.watch.pending.before = matched.map(|&value| self.host.describe(value)).collect();
+        }
+        for premise in self.now.premises.iter().filter(|_| planned) {
+            if let (&Premise::Case(case), Some(observer)) = (premise, &mut self.watch.observer) {
+                observer.answered(&self.watch.cases[case]);
+            }
         }
         if planned && self.watch.logs {
             let rule = self.as_rule(Term::Old(self.root()));

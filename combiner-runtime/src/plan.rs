@@ -378,6 +378,10 @@ impl<H: Host> Cx<'_, H> {
         if drop.contains(Flags::NUSW) {
             drop |= Flags::INBOUNDS;
         }
+        // An answer may be thrown away, so a case applies only where it has nothing to drop.
+        if self.now.question.is_some() {
+            return require(!found.flags.intersects(drop));
+        }
         let edits = &mut self.now.plan.edits;
         let earlier = edits.iter().position(|&(edited, _)| edited == value);
         let flags = (earlier.map_or(found.flags, |at| edits.remove(at).1) - drop) | add;

@@ -1,5 +1,7 @@
 //! Sets of rules, as the combiner sees them.
 
+use ops::Contract;
+
 use crate::{Cx, Host};
 
 /// Names a rule, or a fold written in Rust, in traces and warnings.
@@ -14,6 +16,12 @@ pub struct RuleInfo<'a> {
 }
 
 impl<'a> RuleInfo<'a> {
+    /// Whether this is its name, or the topic of the library's file that holds it.
+    #[doc(hidden)]
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name == name || self.file.starts_with("rules/") && self.topic() == name
+    }
+
     /// The name of its file, without folder or extension: `sub` for `rules/sub.opt`.
     pub fn topic(&self) -> &'a str {
         let name = self.file.rsplit(['/', '\\']).next().unwrap_or_default();
@@ -31,6 +39,12 @@ pub trait Rules<H: Host> {
     /// Fires the first rule that applies at `root`, and says whether there was one.
     #[doc(hidden)]
     fn apply(&self, cx: &mut Cx<'_, H>, root: H::Value, keep: Keep<'_>) -> bool;
+
+    /// Plans the answer of the first case that has one to the question in hand, and names it.
+    #[doc(hidden)]
+    fn answer(&self, _: &mut Cx<'_, H>, _: Contract, _: Keep<'_>) -> Option<RuleInfo<'_>> {
+        None
+    }
 }
 
 impl<H: Host> Rules<H> for () {
@@ -43,17 +57,44 @@ impl<H: Host, R: Rules<H> + ?Sized> Rules<H> for &R {
     fn apply(&self, cx: &mut Cx<'_, H>, root: H::Value, keep: Keep<'_>) -> bool {
         (**self).apply(cx, root, keep)
     }
+
+    fn answer(
+        &self,
+        cx: &mut Cx<'_, H>,
+        contract: Contract,
+        keep: Keep<'_>,
+    ) -> Option<RuleInfo<'_>> {
+        (**self).answer(cx, contract, keep)
+    }
 }
 
 impl<H: Host, R: Rules<H>> Rules<H> for Option<R> {
     fn apply(&self, cx: &mut Cx<'_, H>, root: H::Value, keep: Keep<'_>) -> bool {
         self.as_ref().is_some_and(|rules| rules.apply(cx, root, keep))
     }
+
+    fn answer(
+        &self,
+        cx: &mut Cx<'_, H>,
+        contract: Contract,
+        keep: Keep<'_>,
+    ) -> Option<RuleInfo<'_>> {
+        self.as_ref()?.answer(cx, contract, keep)
+    }
 }
 
 impl<H: Host, A: Rules<H>, B: Rules<H>> Rules<H> for (A, B) {
     fn apply(&self, cx: &mut Cx<'_, H>, root: H::Value, keep: Keep<'_>) -> bool {
         self.0.apply(cx, root, keep) || self.1.apply(cx, root, keep)
+    }
+
+    fn answer(
+        &self,
+        cx: &mut Cx<'_, H>,
+        contract: Contract,
+        keep: Keep<'_>,
+    ) -> Option<RuleInfo<'_>> {
+        self.0.answer(cx, contract, keep).or_else(|| self.1.answer(cx, contract, keep))
     }
 }
 
@@ -74,5 +115,14 @@ impl<R, F: Fn(&RuleInfo<'_>) -> bool> Only<R, F> {
 impl<H: Host, R: Rules<H>, F: Fn(&RuleInfo<'_>) -> bool> Rules<H> for Only<R, F> {
     fn apply(&self, cx: &mut Cx<'_, H>, root: H::Value, keep: Keep<'_>) -> bool {
         self.rules.apply(cx, root, &|rule| (self.wanted)(rule) && keep(rule))
+    }
+
+    fn answer(
+        &self,
+        cx: &mut Cx<'_, H>,
+        contract: Contract,
+        keep: Keep<'_>,
+    ) -> Option<RuleInfo<'_>> {
+        self.rules.answer(cx, contract, &|rule| (self.wanted)(rule) && keep(rule))
     }
 }

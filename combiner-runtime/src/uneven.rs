@@ -27,11 +27,14 @@ impl<H: Host> Cx<'_, H> {
         &mut self,
         plans_lane: &mut dyn FnMut(&mut Self, usize) -> bool,
     ) -> bool {
+        if self.now.moves_lanes {
+            return false;
+        }
         let mut plans = vec![self.now.plan.clone()];
         let mut premises = std::mem::take(&mut self.now.premises);
         let mut matched = self.now.matched.clone();
         for lane in 1..self.now.uneven {
-            if !plans_lane(self, lane) {
+            if !plans_lane(self, lane) || self.now.moves_lanes {
                 return false;
             }
             plans.push(self.now.plan.clone());

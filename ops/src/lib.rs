@@ -12,6 +12,7 @@
 
 pub mod conformance;
 mod constant;
+mod contract;
 mod eval;
 mod fact;
 mod flags;
@@ -34,6 +35,7 @@ pub use ty::{Kind, Lanes, Type};
 #[doc(hidden)]
 pub use {
     constant::mask,
+    contract::Contract,
     eval::{Choice, Choices, LlvmChoices, Rounding, UndefinedBehaviour, Value, eval, fold_lanes},
     fact::{Analysis, Fact},
     op::Spelling,

@@ -15,9 +15,10 @@
 //! ```
 
 rules_macro::rules! {
-    /// The built-in rules: first those that build nothing, then the others by topic, and last
-    /// those that only add flags.
+    /// The built-in rules: first those that build nothing, then the others by topic, then
+    /// those that only add flags, and last those with contracts.
     pub struct Library = [
+        "rules/icmp_bounds.opt",
         "rules/simplify_arith.opt",
         "rules/simplify_bits.opt",
         "rules/simplify_shift.opt",
@@ -75,6 +76,16 @@ rules_macro::rules! {
         "rules/vector.opt",
         "rules/freeze.opt",
         "rules/flags.opt",
+        "rules/negated.opt",
+        "rules/inverted.opt",
+        "rules/resized.opt",
+        "rules/demanded_bits.opt",
+        "rules/demanded.opt",
+        "rules/ranges.opt",
+        "rules/choice.opt",
+        "rules/switch_condition.opt",
+        "rules/guarded_use.opt",
+        "rules/phi.opt",
     ];
 }
 

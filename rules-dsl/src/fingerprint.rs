@@ -33,6 +33,7 @@ impl Rule {
             edits,
             preds,
             types,
+            contracts,
             member: _,
             named: _,
             admitted: _,
@@ -63,6 +64,7 @@ impl Rule {
             .iter()
             .for_each(|FlagEdit { node, add, drop, span: _ }| (node, add, drop).hash(bytes));
         preds.iter().for_each(|PredVar { set, name: _ }| set.hash(bytes));
+        contracts.hash(bytes);
         xxh3_128(&bytes.0)
     }
 }

@@ -3,7 +3,7 @@
 //! Both read the source from its last node to its first, so each node is reached after its users.
 
 use ops::reading::{Order, Take};
-use ops::{Fact, Op};
+use ops::{Contract, Fact, Op};
 
 use crate::rule::{Arg, Expr, ExprKind, Node, NodeId, NodeKind, Rule};
 
@@ -16,7 +16,8 @@ pub struct Reading {
     pub take: Take,
     /// It is a select that also matches with its arms swapped, or the compare that is then inverted.
     pub inverts: bool,
-    /// It is a value in the IR, and not just a lane of a vector that is written out.
+    /// It is a value in the IR: not just a lane of a vector that is written out, nor what spells
+    /// out the contract of a case.
     pub is_value: bool,
 }
 
@@ -24,22 +25,32 @@ pub struct Reading {
 pub fn readings(rule: &Rule) -> Vec<Reading> {
     let count = rule.root.0 + 1;
     let (mut uses, mut is_value) = (vec![0; count], vec![false; count]);
-    is_value[rule.root.0] = true;
-    for (_, node) in rule.source() {
+    let case = rule.contracts.case.as_ref();
+    let tops = case.map_or(std::slice::from_ref(&rule.root), |case| &case.given);
+    tops.iter().for_each(|top| is_value[top.0] = true);
+    for (id, node) in rule.source().rev() {
         for operand in node.kind.operands() {
             uses[operand.0] += 1;
-            is_value[operand.0] |= matches!(node.kind, NodeKind::Inst(_));
+            is_value[operand.0] |= is_value[id.0] && matches!(node.kind, NodeKind::Inst(_));
         }
     }
     let (analysed, mentioned) = asked_about(rule);
     let relied_on = relied_on(rule, &analysed);
     let frees = rule.target().any(|(_, node)| matches!(&node.kind, NodeKind::Inst(i) if i.free));
+    // Where both operands must answer, their order makes no difference.
+    let is_asked = |id| rule.contracts.uses.iter().any(|it| it.subject == id);
+    let must_answer = |id| {
+        rule.contracts.uses.iter().any(|it| it.subject == id && it.contract != Contract::Demanded)
+    };
     let is_loose = |id: NodeId| {
-        matches!(rule[id].kind, NodeKind::Input) && uses[id.0] == 1 && !mentioned[id.0] && !frees
+        matches!(rule[id].kind, NodeKind::Input)
+            && uses[id.0] == 1
+            && !mentioned[id.0]
+            && (!frees || must_answer(id))
     };
     let mut readings: Vec<Reading> = (rule.source())
         .map(|(id, _)| Reading {
-            order: order(rule, id, is_loose),
+            order: if is_value[id.0] { order(rule, id, is_loose) } else { Order::Written },
             take: match (rule.types.lanewise, relied_on[id.0]) {
                 (false, _) => Take::Splat,
                 (true, true) => Take::DefinedLane,
@@ -55,7 +66,9 @@ pub fn readings(rule: &Rule) -> Vec<Reading> {
             && let condition = select.operands[0]
             && matches!(&rule[condition].kind, NodeKind::Inst(compare) if compare.op.is_compare())
             && uses[condition.0] == 1
+            && is_value[id.0]
             && !analysed[condition.0]
+            && !is_asked(condition)
             && rule.edits.iter().all(|edit| edit.node != condition)
         {
             readings[id.0].inverts = true;

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, Range};
 
-use ops::{Analysis, Fact, Flags, Lanes, Op, Pred, PredFn, PredSet, Type, TypeSet};
+use ops::{Analysis, Contract, Fact, Flags, Lanes, Op, Pred, PredFn, PredSet, Type, TypeSet};
 
 /// A range of bytes in the text of a rule's file.
 pub type Span = Range<usize>;
@@ -43,6 +43,8 @@ pub struct Rule {
     pub types: Types,
     /// What the rule's text admits, if that is more than its domain. Nothing fires by it.
     pub admitted: Option<Box<Types>>,
+    /// Which nodes spell out contracts. The rule is true without them, but is not meant to run so.
+    pub contracts: Contracts,
 }
 
 impl Index<NodeId> for Rule {
@@ -63,6 +65,24 @@ impl Rule {
         self.nodes.iter().enumerate().skip(self.root.0 + 1).map(|(id, node)| (NodeId(id), node))
     }
 
+    /// The node that is planned when the rule applies.
+    pub fn planned(&self) -> NodeId {
+        self.contracts.case.as_ref().map_or(self.result, |case| case.answer)
+    }
+
+    /// The value that a case makes anew, which must then have no other use.
+    pub fn remade(&self) -> Option<NodeId> {
+        let case = self.contracts.case.as_ref().filter(|case| case.contract.is_for_targets())?;
+        let builds = case.answer > self.root && matches!(self[case.answer].kind, NodeKind::Inst(_));
+        builds.then(|| case.given[0])
+    }
+
+    /// Whether it moves lanes, and is a case or may lead to one.
+    pub fn moves_lanes_of_cases(&self) -> bool {
+        let is_free = |node: &Node| matches!(&node.kind, NodeKind::Inst(inst) if inst.free);
+        !self.types.lanewise && (self.contracts.case.is_some() || self.nodes.iter().any(is_free))
+    }
+
     /// Shows `see` every expression and subexpression of the rule.
     pub fn visit(&self, mut see: impl FnMut(&Expr)) {
         let constants = self.nodes.iter().filter_map(|node| match &node.kind {
@@ -80,6 +100,53 @@ impl Rule {
             });
         }
     }
+}
+
+/// The contracts that a rule answers and asks.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Contracts {
+    /// What the rule answers. A case is tried only where that is asked.
+    pub case: Option<Case>,
+    /// What its target asks.
+    pub uses: Vec<Use>,
+}
+
+impl Contracts {
+    /// Whether the rule neither answers nor asks.
+    pub fn is_empty(&self) -> bool {
+        self.case.is_none() && self.uses.is_empty()
+    }
+
+    /// The question whose answer stands for a node of the target.
+    pub fn use_at(&self, node: NodeId) -> Option<&Use> {
+        self.uses.iter().find(|it| it.node == node)
+    }
+}
+
+/// How a rule answers a contract.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Case {
+    /// The contract.
+    pub contract: Contract,
+    /// The source nodes that match the values of the question. Those above them match nothing.
+    pub given: Vec<NodeId>,
+    /// The source node for the constant of the question.
+    pub number: Option<NodeId>,
+    /// The node that is the answer. Those above it are not built.
+    pub answer: NodeId,
+}
+
+/// A question that a target asks.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Use {
+    /// The target instruction that any answer refines. It is not built.
+    pub node: NodeId,
+    /// The contract.
+    pub contract: Contract,
+    /// The source value that it is asked of.
+    pub subject: NodeId,
+    /// The `Const` node of its mask.
+    pub number: Option<NodeId>,
 }
 
 /// A value in a rule.

@@ -92,13 +92,6 @@ impl<H: Host> Query<'_, H> {
         self.sized_at(value, at)
     }
 
-    /// The bits that are known to be zero there, and those known to be one.
-    #[inline(always)]
-    pub fn bits_at(&mut self, value: H::Value, at: H::Value) -> [u128; 2] {
-        let bounds = self.sized_at::<u128>(value, at);
-        [bounds.zero, bounds.one]
-    }
-
     /// The bounds there, in any word that holds them.
     #[inline(always)]
     pub(super) fn sized_at<W: Word>(&mut self, value: H::Value, at: H::Value) -> Bounds<W> {

@@ -50,7 +50,7 @@ enum Best {
 /// Reads the IR under one root. It gives an automaton no way to change an instruction or to ask
 /// an analysis.
 pub struct Matcher<'m, 'a, H: Host> {
-    cx: &'m mut Cx<'a, H>,
+    pub(super) cx: &'m mut Cx<'a, H>,
     root: H::Value,
     swaps: u32,
     /// The places of the rules that can still win. The best so far is at its end.
@@ -64,6 +64,12 @@ pub type Operands<H> = [Node<H>; 2];
 type Ordered<'n, H> = [&'n Node<H>; 2];
 
 impl<'m, 'a, H: Host> Matcher<'m, 'a, H> {
+    /// One that only reads, for [`CaseMatcher`](super::case::CaseMatcher).
+    #[inline(always)]
+    pub(super) fn reader(cx: &'m mut Cx<'a, H>, root: H::Value) -> Self {
+        Matcher { cx, root, swaps: 0, places: 0..0, best: Best::Unsought }
+    }
+
     /// The first of `places` whose rule makes a plan for one lane. That is left in `cx.now`.
     #[inline(always)]
     pub(super) fn run(

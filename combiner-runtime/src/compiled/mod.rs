@@ -6,6 +6,7 @@
 //! wins. So the automaton may test in any order, and a rule that can no longer win is not called.
 
 mod call;
+mod case;
 mod constant;
 mod matcher;
 mod node;
@@ -21,8 +22,13 @@ use crate::{Cx, Host, RuleInfo};
 
 /// What generated code uses. It changes with the generator, and is for nothing else.
 pub mod generated {
-    pub use ops::{Analysis, Fact, Flags, Lane, Lanes, Op, Operation, Pred, Type, TypeSet};
+    pub use ops::{
+        Analysis, Contract, Fact, Flags, Lane, Lanes, Op, Operation, Pred, Type, TypeSet,
+    };
 
+    pub use super::case::{
+        CaseAutomaton, CaseMatcher, demanded, inverted, narrowed, negated, widened,
+    };
     pub use super::constant::{Const, Literal, count, float, fold, int, int_type, nan, wide};
     pub use super::matcher::{Bind, Matcher, Operands};
     pub use super::node::{Node, Value};

@@ -15,7 +15,7 @@ use crate::{Cx, Host};
 ///
 /// Its methods take `&self`, so that calls nest as the rule's expressions do.
 pub struct Plan<'p, 'a, H: Host> {
-    cx: RefCell<&'p mut Cx<'a, H>>,
+    pub(super) cx: RefCell<&'p mut Cx<'a, H>>,
     /// The source's other instructions and its literals, until a target needs them noted.
     parts: Cell<&'p [Value<H>]>,
 }

@@ -219,7 +219,7 @@ impl<H: Host> Cx<'_, H> {
         pieces: &[Piece<H::Value>; N],
         free: bool,
     ) -> Option<Term<H::Value>> {
-        let (signature, root) = (operation.op.signature()?, self.ty(self.root()));
+        let (signature, root) = (operation.op.signature()?, self.planned_type());
         let slots: &[Slot; N] = signature.operands.try_into().ok()?;
         let mut model = root;
         for (piece, slot) in pieces.iter().zip(slots) {
@@ -259,7 +259,7 @@ impl<H: Host> Cx<'_, H> {
     pub(super) fn term_like_root(&mut self, piece: &Piece<H::Value>) -> Term<H::Value> {
         match piece {
             Piece::Term(term) => *term,
-            _ => self.typed(piece, self.ty(self.root())),
+            _ => self.typed(piece, self.planned_type()),
         }
     }
 

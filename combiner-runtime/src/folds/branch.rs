@@ -1,8 +1,10 @@
-//! The condition of a branch or a switch, and what it says where it leads.
+//! The condition of a branch or a switch, and what it says where it leads. Cases give the new
+//! values, and this finds the places where they may stand.
 
-use ops::{Const, Flags, Op, Type};
+use ops::{Const, Contract, Op, Pred, Type};
 
 use super::support::{Values, listed};
+use crate::contract::{Answer, Question};
 use crate::edit::Editor;
 use crate::inspect::Inspect;
 use crate::plan::Term::{self, Old};
@@ -10,8 +12,6 @@ use crate::require::require;
 use crate::{Block, Cx, Host, RuleInfo};
 
 const BRANCH: RuleInfo<'static> = RuleInfo::fold("branch_condition");
-const SWITCH: RuleInfo<'static> = RuleInfo::fold("switch_condition");
-const GUARDED: RuleInfo<'static> = RuleInfo::fold("guarded_use");
 const MAX_USES: usize = 32;
 /// The longest chain of operations that is taken off a switch. Each one rewrites every case.
 const MAX_PEELED: usize = 8;
@@ -32,9 +32,12 @@ fn fold_condition<H: Host>(cx: &mut Cx<'_, H>, branch: H::Value) -> Option<()> {
     let (condition, block) = (cx.host.operand(branch, 0), cx.host.block_of(branch)?);
     require(!cx.is_constant(condition))?;
     let &[yes, no] = cx.host.successors(block) else { return None };
-    if let Some(inner) = cx.host.inverted(condition) {
-        return require(cx.edit(&BRANCH, branch, |cx| {
-            turn(cx, branch, inner, |_| Old(inner));
+    if cx.op(condition) == Op::Xor
+        && let question = Question::new(Contract::Inverted, Type::BOOL, &[condition])
+        && let Some((Answer::Value(opposite), case)) = cx.consult(branch, question)
+    {
+        return require(cx.edit(&case, branch, |cx| {
+            turn(cx, branch, opposite, |cx| cx.restate(question).unwrap_or(Old(opposite)));
             branch
         }));
     }
@@ -46,43 +49,30 @@ fn fold_condition<H: Host>(cx: &mut Cx<'_, H>, branch: H::Value) -> Option<()> {
             branch
         }));
     }
-    if cx.host.use_count(condition) == 1 {
-        return fold_guarded_select(cx, branch, block, [yes, no]);
+    let mut subjects = Values::new();
+    if cx.host.use_count(condition) > 1 {
+        subjects.push(condition);
+        let users = cx.host.users(condition).take(MAX_USES);
+        subjects.extend(users.filter(|&user| cx.op(user) == Op::Select));
     }
-    for (way, (to, truth)) in [(yes, true), (no, false)].into_iter().enumerate() {
-        let uses = uses_beyond(cx, condition, block, to);
-        if !uses.is_empty() {
-            let known = cx.number_value(cx.ty(condition), truth.into());
-            return redirect(cx, branch, way, &uses, known);
-        }
-    }
-    fold_selects(cx, branch, block, [yes, no])
-        .or_else(|| fold_guarded_select(cx, branch, block, [yes, no]))
-}
-
-/// Past a branch, a select on the same condition is the arm for the way taken.
-#[inline(never)]
-fn fold_selects<H: Host>(
-    cx: &mut Cx<'_, H>,
-    branch: H::Value,
-    block: Block,
-    ways: [Block; 2],
-) -> Option<()> {
-    let condition = cx.host.operand(branch, 0);
-    // With `nsz` a select chooses the sign of a zero, and all its uses must see one choice.
-    let is_echo = |&user: &H::Value| {
-        cx.host.operation(user) == Op::Select.into() && cx.host.operand(user, 0) == condition
-    };
-    let selects: Values<_> = listed(cx.host.users(condition).take(MAX_USES).filter(is_echo));
-    for select in selects {
-        for (way, to) in ways.into_iter().enumerate() {
-            let uses = uses_beyond(cx, select, block, to);
-            if !uses.is_empty() {
-                return redirect(cx, branch, way, &uses, cx.host.operand(select, 1 + way));
-            }
-        }
-    }
-    None
+    let compared = cx.host.first_operand(condition).filter(|&it| cx.op(it) == Op::Select);
+    let mut tries = subjects.into_iter().chain(compared).flat_map(|it| [(it, 0), (it, 1)]);
+    tries.find_map(|(value, way)| {
+        let question = Question::new(Contract::Guarded, cx.ty(value), &[value, condition]);
+        let question = question.with(Const::bool(way == 0));
+        let (Answer::Value(known), case) = cx.consult(branch, question)? else { return None };
+        let uses = uses_beyond(cx, value, block, [yes, no][way]);
+        // A select that the branch compares is worth replacing only if that leaves it no other use.
+        let is_worth_it = Some(value) != compared || uses.len() + 1 == cx.host.use_count(value);
+        require(!uses.is_empty() && is_worth_it && known != value)?;
+        require(uses.iter().all(|&(user, index)| cx.host.may_set_operand(user, index, known)))?;
+        require(cx.edit(&case, branch, |cx| {
+            cx.claim(|cx| Some([cx.suppose_beyond(branch, way, value), cx.restate(question)?]));
+            uses.iter().for_each(|&(user, index)| cx.set_operand(user, index, known));
+            cx.queue(branch);
+            known
+        }))
+    })
 }
 
 /// Makes a branch test `opposite` and go the other way. `spelt` gives `opposite` as the log shows it.
@@ -114,29 +104,6 @@ fn goes_to<H: Host>(
 ) -> Term<H::Value> {
     let [yes, no] = successors.map(|to| cx.number(Type::BOOL, (to == goal).into()));
     cx.suppose(Op::Select.into(), Type::BOOL, &[condition, yes, no])
-}
-
-/// Past a compare that one arm of a select would have failed, the select is its other arm.
-#[inline(never)]
-fn fold_guarded_select<H: Host>(
-    cx: &mut Cx<'_, H>,
-    branch: H::Value,
-    block: Block,
-    ways: [Block; 2],
-) -> Option<()> {
-    let compare = cx.host.operand(branch, 0);
-    let (select, limit) = cx
-        .host
-        .with_constant(compare, Op::ICmp)
-        .filter(|&(select, _)| cx.op(select) == Op::Select)?;
-    let arms = [1, 2].map(|arm| cx.host.operand(select, arm));
-    let (fixed, other) = [(arms[0], arms[1]), (arms[1], arms[0])]
-        .into_iter()
-        .find_map(|(one, other)| Some((cx.host.splat(one)?, other)))?;
-    let truth = fixed.is(cx.host.operation(compare).pred, limit);
-    let uses = uses_beyond(cx, select, block, ways[usize::from(truth)]);
-    require(!uses.is_empty() && uses.len() + 1 == cx.host.use_count(select))?;
-    redirect(cx, branch, usize::from(truth), &uses, other)
 }
 
 /// The uses of `value` that are reached only over one edge.
@@ -171,93 +138,50 @@ fn uses_beyond<H: Host>(
     uses
 }
 
-/// Makes `uses` of one value, all beyond the successor number `way`, into uses of `value`.
-#[inline(never)]
-fn redirect<H: Host>(
-    cx: &mut Cx<'_, H>,
-    branch: H::Value,
-    way: usize,
-    uses: &[(H::Value, usize)],
-    value: H::Value,
-) -> Option<()> {
-    require(uses.iter().all(|&(user, index)| cx.host.may_set_operand(user, index, value)))?;
-    require(cx.edit(&GUARDED, branch, |cx| {
-        cx.claim(|cx| {
-            let (condition, old) =
-                (cx.host.operand(branch, 0), cx.host.operand(uses[0].0, uses[0].1));
-            if old != condition {
-                if cx.host.first_operand(condition) == Some(old) {
-                    cx.note(condition);
-                }
-                cx.note(old);
-            }
-            Some([cx.suppose_beyond(branch, way, old), Old(value)])
-        });
-        uses.iter().for_each(|&(user, index)| cx.set_operand(user, index, value));
-        cx.queue(branch);
-        value
-    }))
+/// A value and a constant that are equal just where `tested` is `label`, and the case that says so.
+fn preimage<'a, H: Host>(
+    cx: &mut Cx<'a, H>,
+    switch: H::Value,
+    [tested, label]: [H::Value; 2],
+) -> Option<([H::Value; 2], RuleInfo<'a>)> {
+    let question = Question::new(Contract::Switched, Type::BOOL, &[tested]);
+    let question = question.with(cx.host.splat(label).filter(|_| cx.op(tested).is_computed())?);
+    let (Answer::Instruction(test, operands), case) = cx.consult(switch, question)? else {
+        return None;
+    };
+    let &[value, label] = &operands[..] else { return None };
+    let is_label = cx.host.splat(label).is_some_and(|label| label.ty().is_int());
+    require(test.op == Op::ICmp && test.pred == Pred::EQ && is_label && value != tested)?;
+    Some(([value, label], case))
 }
 
-/// The one operand that an injective operation varies with, and its constant if it has one.
-fn injected<H: Host>(cx: &Cx<'_, H>, value: H::Value) -> Option<(H::Value, Option<Const>)> {
-    let (operation, first) = (cx.host.operation(value), cx.host.first_operand(value)?);
-    let is_exact = operation.flags.intersects(Flags::WRAP);
-    Some(match operation.op {
-        Op::ZExt | Op::SExt => (first, None),
-        Op::Trunc if is_exact => (first, None),
-        Op::Add | Op::Xor => (first, Some(cx.host.splat(cx.host.operand(value, 1))?)),
-        Op::Shl if is_exact => (first, Some(cx.host.splat(cx.host.operand(value, 1))?)),
-        Op::Sub => (cx.host.operand(value, 1), Some(cx.host.splat(first)?)),
-        _ => return None,
-    })
-}
-
-/// A switch on an injective function of a value is a switch on the value.
+/// Switches on another value, if each label has a counterpart in it.
 #[inline(never)]
 pub(super) fn fold_switch<H: Host>(cx: &mut Cx<'_, H>, switch: H::Value) -> Option<()> {
-    let tested = cx.host.operand(switch, 0);
-    let ((source, constant), operation) = (injected(cx, tested)?, cx.host.operation(tested));
-    let op = operation.op;
-    let mut chain = std::iter::successors(Some(source), |&value| Some(injected(cx, value)?.0));
+    let (tested, count) = (cx.host.operand(switch, 0), cx.host.operand_count(switch));
+    require(count > 1)?;
+    let (first @ [source, _], case) = preimage(cx, switch, [tested, cx.host.operand(switch, 1)])?;
+    let mut chain = std::iter::successors(Some(first), |&it| Some(preimage(cx, switch, it)?.0));
     require(chain.nth(MAX_PEELED).is_none())?;
-    let (ty, is_unsigned) = (cx.ty(source), operation.flags.contains(Flags::NUW));
-    require(ty.is_int())?;
-    let preimage = |case: Const| {
-        let extended = if is_unsigned { case.bits() as i128 } else { case.signed() };
-        let (guess, operands) = match constant {
-            None => (Const::int(ty, extended), [Const::int(ty, extended); 2]),
-            Some(c) if op == Op::Sub => (c - case, [c, c - case]),
-            Some(c) => {
-                let guess = match op {
-                    Op::Add => case - c,
-                    Op::Xor => case ^ c,
-                    _ => Const::fold(
-                        if is_unsigned { Op::LShr } else { Op::AShr }.into(),
-                        ty,
-                        &[case, c],
-                    )?,
-                };
-                (guess, [guess, c])
-            }
-        };
-        let image =
-            Const::fold(op.into(), case.ty(), &operands[..1 + usize::from(constant.is_some())]);
-        (image == Some(case)).then_some(guess)
-    };
-    let cases = (1..cx.host.operand_count(switch))
-        .map(|at| preimage(cx.host.splat(cx.host.operand(switch, at))?));
-    let cases: Vec<_> = cases.collect::<Option<_>>()?;
-    require(cx.edit(&SWITCH, switch, |cx| {
+    let mut labels = vec![first[1]];
+    for at in 2..count {
+        let ([value, label], _) = preimage(cx, switch, [tested, cx.host.operand(switch, at)])?;
+        labels.push(Some(label).filter(|_| value == source)?);
+    }
+    // Two labels may have one counterpart, where the old value would be poison.
+    let mut numbers: Vec<_> = labels.iter().map(|&it| cx.host.splat(it).map(Const::bits)).collect();
+    numbers.sort_unstable();
+    require(numbers.windows(2).all(|pair| pair[0] != pair[1]))?;
+    require(cx.edit(&case, switch, |cx| {
         cx.set_operand(switch, 0, source);
-        for (at, case) in cases.into_iter().enumerate() {
-            let case = cx.number_value(ty, case.bits());
+        for (at, label) in labels.into_iter().enumerate() {
             cx.claim(|cx| {
-                cx.note(tested);
-                let was_taken = cx.suppose_equal(tested, cx.host.operand(switch, at + 1));
-                Some([was_taken, cx.suppose_equal(source, case)])
+                let old = cx.host.operand(switch, at + 1);
+                let question = Question::new(Contract::Switched, Type::BOOL, &[tested]);
+                cx.restate(question.with(cx.host.splat(old)?))?;
+                Some([cx.suppose_equal(tested, old), cx.suppose_equal(source, label)])
             });
-            cx.set_further_operand(switch, at + 1, case);
+            cx.set_further_operand(switch, at + 1, label);
         }
         switch
     }))

@@ -1,13 +1,14 @@
-//! An operation on a phi is a phi of operations, where all of them but one fall away.
+//! An operation on a phi is a phi of operations, where all of them but one fall away. A case says
+//! what it is on each way into the block, and this sees that it may be computed there.
 
-use ops::{Flags, Op, Operation};
+use ops::{Contract, Flags, Kind, Op, Operation};
 use smallvec::SmallVec;
 
 use super::aggregate::constant_field;
 use super::into_select::may_speculate;
 use super::support::{MAX_INCOMING, Values, all_listed, listed};
 use crate::claim::Claim;
-use crate::inspect::Inspect;
+use crate::contract::{Answer, Question};
 use crate::plan::Term::Old;
 use crate::require::require;
 use crate::{Block, Cx, Host, RuleInfo};
@@ -17,8 +18,8 @@ const INFO: RuleInfo<'static> = RuleInfo::fold("into_phi");
 /// What the operation comes to on one way into the block.
 enum Incoming<V> {
     Value(V),
-    /// It is built before this terminator, on these operands.
-    Built(V, Values<V>),
+    /// It is built before this terminator.
+    Built(V, Operation, Values<V>),
     /// Control never comes this way.
     Dead,
 }
@@ -26,18 +27,19 @@ enum Incoming<V> {
 /// `root` must be the one use of `phi`.
 #[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, phi: H::Value) -> bool {
-    let Some(ways) = plan(cx, root, phi) else { return false };
-    cx.edit(&INFO, root, |cx| {
+    let Some((ways, info)) = plan(cx, root, phi) else { return false };
+    cx.edit(&info, root, |cx| {
         for (index, way) in ways.iter().enumerate() {
             if let Incoming::Value(value) = *way {
                 cx.claim(|cx| claim_edge(cx, root, phi, index, value));
             }
         }
-        let (operation, ty) = (cx.host.operation(root), cx.ty(root));
-        let operation = Operation { flags: operation.flags - Flags::RANGE, ..operation };
+        let ty = cx.ty(root);
         let values = listed(ways.iter().map(|way| match *way {
             Incoming::Value(value) => value,
-            Incoming::Built(end, ref operands) => cx.insert(end, operation, ty, operands),
+            Incoming::Built(end, operation, ref operands) => {
+                cx.insert(end, operation, ty, operands)
+            }
             Incoming::Dead => cx.poison(ty),
         }));
         let Some(merged) = cx.insert_phi(phi, ty, &values) else { return root };
@@ -46,11 +48,13 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, phi: H::Value) -
     })
 }
 
-fn plan<H: Host>(
-    cx: &mut Cx<'_, H>,
+type Ways<V> = SmallVec<[Incoming<V>; 4]>;
+
+fn plan<'a, H: Host>(
+    cx: &mut Cx<'a, H>,
     root: H::Value,
     phi: H::Value,
-) -> Option<SmallVec<[Incoming<H::Value>; 4]>> {
+) -> Option<(Ways<H::Value>, RuleInfo<'a>)> {
     let (op, count) = (cx.op(root), cx.host.operand_count(phi));
     require(count <= MAX_INCOMING)?;
     require(
@@ -73,7 +77,7 @@ fn plan<H: Host>(
             || is_sibling(cx, value) && cx.host.use_count(value) == 1
     }))?;
 
-    let (mut ways, mut has_cost) = (SmallVec::new(), false);
+    let (mut ways, mut has_cost, mut info) = (Ways::new(), false, None);
     for index in 0..count {
         let from = cx.host.incoming_block(phi, index)?;
         let end = cx.host.terminator(from)?;
@@ -85,24 +89,24 @@ fn plan<H: Host>(
             Some(&Incoming::Value(value)) => Incoming::Value(value),
             Some(Incoming::Built(..)) => return None,
             _ if cx.query().is_dead_edge(from, block) => Incoming::Dead,
-            _ => match reduce_on_edge(cx, root, &arguments, end) {
-                Some(value) => Incoming::Value(value),
-                None => {
+            _ => match computed(cx, root, &arguments, end, &mut info)? {
+                Answer::Value(value) => Incoming::Value(value),
+                Answer::Instruction(operation, operands) => {
                     if !merges(cx, root, arguments[0]) {
                         require(!std::mem::replace(&mut has_cost, true))?;
                         require(cx.host.successors(from).len() == 1 && cx.is_shallow(phi))?;
                     }
-                    require(may_speculate(cx, root))?;
+                    require(may_speculate(cx, operation.op, &operands))?;
                     cx.host.first_insertion_point(from)?;
                     // Pushed over a back edge, it would go round the loop for ever.
                     require(cx.query().dominators().is_forward(from, block))?;
-                    Incoming::Built(end, arguments)
+                    Incoming::Built(end, operation, operands)
                 }
             },
         };
         ways.push(way);
     }
-    Some(ways)
+    Some((ways, info?))
 }
 
 /// On one way into the block, `root` comes to `value`.
@@ -116,7 +120,8 @@ fn claim_edge<H: Host>(
     let from = cx.host.incoming_block(phi, index)?;
     let arguments = on_edge(cx, &cx.all_operands(root), from, index)?;
     // Asked again for what it rests on, which holds on this edge alone.
-    reduce_on_edge(cx, root, &arguments, cx.host.terminator(from)?)?;
+    computed(cx, root, &arguments, cx.host.terminator(from)?, &mut None)?;
+    cx.now.matched.retain(|&noted| noted != root);
     Some([cx.suppose_on(root, &arguments), Old(value)])
 }
 
@@ -157,39 +162,39 @@ pub(super) fn merges<H: Host>(cx: &Cx<'_, H>, root: H::Value, operand: H::Value)
         }
 }
 
-fn reduce_on_edge<H: Host>(
-    cx: &mut Cx<'_, H>,
+/// What `root` comes to on these arguments, before the terminator `end`. The first case that is
+/// used goes in `info`.
+fn computed<'a, H: Host>(
+    cx: &mut Cx<'a, H>,
     root: H::Value,
     arguments: &[H::Value],
     end: H::Value,
-) -> Option<H::Value> {
+    info: &mut Option<RuleInfo<'a>>,
+) -> Option<Answer<H::Value>> {
     let (operation, ty) = (cx.host.operation(root), cx.ty(root));
-    if operation.op == Op::ICmp
-        && cx.host.is_numeric(arguments[0])
-        && let Some(truth) =
-            cx.query().compare_at(operation.pred, [arguments[0], arguments[1]], end)
-    {
-        if cx.watch.logs {
-            for &argument in arguments {
-                let bounds = cx.query().bounds_at(argument, end);
-                cx.rest_on(argument, &bounds);
-            }
-        }
-        return Some(cx.number_value(ty, truth.into()));
-    }
-    if operation.op == Op::ExtractValue
-        && let Some(member) = constant_field(cx, arguments[0], arguments[1])
-    {
-        return Some(member);
-    }
-    require(
-        arguments.iter().any(|&value| cx.op(value).is_computed())
-            || arguments.iter().all(|&value| cx.is_constant(value))
-            || cx.op(arguments[0]) == Op::Const,
-    )?;
     // What holds at the root may be about a later turn of a loop.
     let at = std::mem::replace(&mut cx.at, end);
-    let reduced = cx.reduced(operation, ty, arguments);
+    // No rule can speak of an aggregate, nor of constants that differ from lane to lane here.
+    let is_unspoken = |ty: ops::Type| ty.kind() >= Kind::Pair || ty.lanes().is_vector();
+    let answer = if is_unspoken(ty) || is_unspoken(cx.ty(arguments[0])) {
+        let operation = Operation { flags: operation.flags - Flags::RANGE, ..operation };
+        Some((Answer::Instruction(operation, arguments.into()), INFO))
+    } else {
+        cx.consult(root, Question::new(Contract::Incoming, ty, arguments).at(operation))
+    };
+    let answer = answer.map(|(answer, case)| {
+        info.get_or_insert(case);
+        let Answer::Instruction(operation, operands) = &answer else { return answer };
+        let member = (operation.op == Op::ExtractValue)
+            .then(|| constant_field(cx, operands[0], operands[1]));
+        let may_reduce = operation.op == Op::ICmp
+            || cx.is_constant(operands[0])
+            || operands.iter().any(|&value| cx.op(value).is_computed());
+        let reduced = member
+            .flatten()
+            .or_else(|| require(may_reduce).and_then(|()| cx.reduced(*operation, ty, operands)));
+        reduced.filter(|&value| value != root).map_or(answer, Answer::Value)
+    });
     cx.at = at;
-    reduced.filter(|&value| value != root)
+    answer
 }

@@ -52,7 +52,7 @@ fn plan<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, select: H::Value) -> Option
                 && cx.is_alone(select)
                 && (others_fixed || op == Op::ICmp),
         )?;
-        require(may_speculate(cx, root) && !is_tied_to_compare(cx, root, select))?;
+        require(may_speculate(cx, op, &operands) && !is_tied_to_compare(cx, root, select))?;
         require(cx.is_shallow(select))?;
     }
     let operation = Operation { flags: operation.flags - Flags::RANGE, ..operation };
@@ -64,14 +64,10 @@ fn plan<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, select: H::Value) -> Option
     cx.replace_if_no_larger(result)
 }
 
-/// Whether `instruction` is defined whatever its first operand is.
-pub(super) fn may_speculate<H: Host>(cx: &Cx<'_, H>, instruction: H::Value) -> bool {
-    !cx.op(instruction).may_trap()
-        || !cx.op(instruction).is_fixed_point()
-            && cx
-                .host
-                .splat(cx.host.operand(instruction, 1))
-                .is_some_and(|divisor| !matches!(divisor.signed(), 0 | -1))
+/// Whether an instruction is defined whatever its first operand is.
+pub(super) fn may_speculate<H: Host>(cx: &Cx<'_, H>, op: Op, operands: &[H::Value]) -> bool {
+    let is_safe = |divisor: ops::Const| !matches!(divisor.signed(), 0 | -1);
+    !op.may_trap() || !op.is_fixed_point() && cx.host.splat(operands[1]).is_some_and(is_safe)
 }
 
 /// A select stays in the type of what it compares, and a float minimum or maximum stays whole.

@@ -1,87 +1,25 @@
-//! A `not` sinks into an expression that can take it at no cost.
+//! A compare under a `not` is inverted for all its users, if they only choose by it.
 
 use ops::{Op, Operation};
 
 use super::branch;
-use super::support::{Planned, Values};
+use super::support::Values;
 use crate::inspect::Inspect;
 use crate::plan::Term::Old;
-use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
-const SINK: RuleInfo<'static> = RuleInfo::fold("sink_inversion");
 const SHARED: RuleInfo<'static> = RuleInfo::fold("invert_shared_compare");
-const DEPTH: u32 = 6;
 const MAX_USES: usize = 8;
 
 #[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    let Some(inner) = cx.host.inverted(root) else { return false };
-    cx.attempt(&SINK, root, &|cx, _| {
-        let result = free(cx, inner)?;
-        cx.replace_if_no_larger(result)
-    }) || cx.op(inner).is_compare() && fold_shared(cx, root, inner)
-}
-
-/// `~value`, in no more instructions than `value` frees.
-pub(super) fn free<H: Host>(cx: &mut Cx<'_, H>, value: H::Value) -> Planned<H> {
-    invert(cx, value, DEPTH)
-}
-
-fn invert<H: Host>(cx: &mut Cx<'_, H>, value: H::Value, depth: u32) -> Planned<H> {
-    let (operation, ty) = (cx.host.operation(value), cx.ty(value));
-    let op = operation.op;
-    require(ty.is_int())?;
-    if op == Op::Const {
-        return cx.binary_with(Op::Xor, Old(value), !0);
-    }
-    let first = cx.host.first_operand(value)?;
-    cx.note(value);
-    if let Some(inner) = cx.host.inverted(value) {
-        return Some(Old(inner));
-    }
-    require(cx.is_alone(value) && depth > 0)?;
-    let second = cx.peek(value, 1);
-    let inner = |cx: &mut Cx<'_, H>, operand| invert(cx, operand, depth - 1);
-    let either = |cx: &mut Cx<'_, H>| {
-        [(second, first), (first, second)]
-            .into_iter()
-            .find_map(|(one, other)| Some((inner(cx, one)?, Old(other))))
+    let Some(compare) = cx.host.inverted(root).filter(|&it| cx.op(it).is_compare()) else {
+        return false;
     };
-    match op {
-        Op::ICmp | Op::FCmp => {
-            let opposite = Operation { pred: operation.pred.inverse(), ..operation };
-            cx.build(opposite, ty, &[Old(first), Old(second)])
-        }
-        Op::Add => either(cx).and_then(|(inverse, other)| cx.binary(Op::Sub, inverse, other)),
-        Op::Xor => either(cx).and_then(|(inverse, other)| cx.binary(Op::Xor, other, inverse)),
-        Op::Sub => inner(cx, first).and_then(|inverse| cx.binary(Op::Add, Old(second), inverse)),
-        Op::AShr | Op::SExt | Op::Trunc | Op::BSwap | Op::BitReverse => {
-            inner(cx, first).and_then(|inverse| cx.rebuild(value, 0, inverse))
-        }
-        Op::Select => match cx.host.logic(value).filter(|_| cx.is_bool(value)) {
-            Some((is_and, a, b)) => {
-                let (a, b, decided) = (inner(cx, a)?, inner(cx, b)?, cx.number(ty, is_and.into()));
-                cx.build(op.into(), ty, &if is_and { [a, decided, b] } else { [a, b, decided] })
-            }
-            None => {
-                let (yes, no) = (inner(cx, second)?, inner(cx, cx.peek(value, 2))?);
-                cx.build(op.into(), ty, &[Old(first), yes, no])
-            }
-        },
-        _ => {
-            let duals = [(Op::And, Op::Or), (Op::SMin, Op::SMax), (Op::UMin, Op::UMax)];
-            let mut each_way = duals.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]);
-            let (_, dual) = each_way.find(|&(one, _)| one == op)?;
-            let (a, b) = (inner(cx, first)?, inner(cx, second)?);
-            cx.binary(dual, a, b)
-        }
-    }
-}
-
-/// Inverts a compare whose other users only choose by it, and so can choose the other way.
-fn fold_shared<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, compare: H::Value) -> bool {
-    if cx.host.use_count(compare) > MAX_USES {
+    // A branch can take the `not` off for itself.
+    if cx.host.use_count(compare) > MAX_USES
+        || cx.host.users(root).take(MAX_USES).all(|user| cx.op(user) == Op::Branch)
+    {
         return false;
     }
     let users: Values<_> = cx.host.users(compare).collect();

@@ -1,10 +1,11 @@
 //! Where the ways out of a branch or a switch meet again, the edge that was taken tells its condition.
 
-use ops::{Op, Type};
+use ops::{Contract, Op, Type};
 use smallvec::SmallVec;
 
 use super::into_phi::incoming_from;
 use super::support::Values;
+use crate::contract::{Answer, Question};
 use crate::inspect::Inspect;
 use crate::plan::Term::Old;
 use crate::require::require;
@@ -49,33 +50,36 @@ fn fork_of<H: Host>(
 pub(super) fn fold_phi<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<()> {
     let (count, ty) = (cx.host.operand_count(phi), cx.ty(phi));
     require(ty.is_int() && (0..count).all(|at| cx.host.splat(cx.host.operand(phi, at)).is_some()))?;
-    let (end, ways) = fork_of(cx, phi, |host, tested| host.ty(tested) == ty)?;
-    let tested = cx.host.operand(end, 0);
-    let (mut same, mut opposite) = (true, ty == Type::BOOL);
-    for (at, &way) in ways.iter().enumerate() {
-        let known = match (cx.op(end), way) {
-            (Op::Branch, _) => (way == 0).into(),
-            (_, 0) => return None,
-            _ => cx.host.splat(cx.host.operand(end, way))?.bits(),
-        };
-        let value = cx.host.splat(cx.host.operand(phi, at))?;
-        same &= known == value.bits();
-        opposite &= known != value.bits();
-    }
-    require(same || opposite && cx.host.supports(Op::Xor, ty, ty))?;
-    let before = if same { None } else { Some(cx.insertion_point(phi)?) };
-    require(cx.edit(&ECHO, phi, |cx| {
-        let result = before.map_or(tested, |before| {
-            let truth = cx.number_value(ty, 1);
-            cx.insert(before, Op::Xor.into(), ty, &[tested, truth])
-        });
-        for (at, way) in ways.into_iter().enumerate() {
+    let is_fit = |host: &H, tested| host.ty(tested) == ty || host.ty(tested) == Type::BOOL;
+    let (end, ways) = fork_of(cx, phi, is_fit)?;
+    let (tested, incoming) = (cx.host.operand(end, 0), cx.all_operands(phi));
+    let mut question = None;
+    let (answer, info) = if cx.op(end) == Op::Branch {
+        let arm = |way| Some(incoming[ways.iter().position(|&it| it == way)?]);
+        let arms = [arm(0)?, arm(1)?];
+        require(ways.iter().zip(&incoming).all(|(&way, &value)| value == arms[way]))?;
+        let asked = Question::new(Contract::Joined, ty, &[tested, arms[0], arms[1]]);
+        cx.consult(phi, *question.insert(asked))?
+    } else {
+        let is_label = |(&way, &value)| way != 0 && cx.host.operand(end, way) == value;
+        require(ways.iter().zip(&incoming).all(is_label))?;
+        (Answer::Value(tested), ECHO)
+    };
+    let before = match answer {
+        Answer::Value(_) => phi,
+        Answer::Instruction(..) => cx.insertion_point(phi)?,
+    };
+    require(cx.edit(&info, phi, |cx| {
+        for (way, value) in ways.into_iter().zip(incoming) {
             cx.claim(|cx| {
-                let source = cx.suppose_beyond(end, way, cx.host.operand(phi, at));
-                let built = before.map(|_| cx.suppose_on(result, &cx.all_operands(result)));
-                Some([source, built.unwrap_or(Old(result))])
+                let source = cx.suppose_beyond(end, way, value);
+                Some([source, question.map_or(Some(Old(tested)), |it| cx.restate(it))?])
             });
         }
+        let result = match answer {
+            Answer::Value(value) => value,
+            Answer::Instruction(operation, operands) => cx.insert(before, operation, ty, &operands),
+        };
         cx.replace_value(phi, result);
         result
     }))

@@ -48,11 +48,8 @@ fn replace<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, bounds: &Bounds) -> bool
 #[inline(always)]
 pub(super) fn fold_compare<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     let [a, b] = cx.host.operands(root);
-    // Of two addresses, the bounds say something only if one is a number.
-    let has_number = || cx.ty(a).is_int() || matches!(cx.op(b), Op::Const | Op::IntToPtr);
-    if cx.op(root) == Op::ICmp
-        && cx.host.is_numeric(a)
-        && has_number()
+    // No rule can ask for the bounds of an address.
+    if cx.op(b) == Op::IntToPtr
         && let pred = cx.host.operation(root).pred
         && let Some(truth) = cx.query().compare_at(pred, [a, b], root)
     {

@@ -12,7 +12,6 @@ mod branch;
 mod chain;
 mod constant;
 mod dead_edge;
-mod demanded_bits;
 mod demanded_lanes;
 mod equal_arm;
 mod exchange;
@@ -25,23 +24,19 @@ mod known;
 mod lanes;
 mod masks;
 mod names;
-mod negate;
 mod objects;
 mod order;
 mod out_of_phi;
 mod phi;
 mod ranges;
-mod resize;
 mod shuffle;
 mod support;
 mod table;
 mod through_shuffle;
 mod wide_product;
 
-use ops::{Kind, Op, Operation};
+use ops::{Kind, Op};
 
-use crate::inspect::Inspect;
-use crate::plan::Term;
 use crate::{Cx, Host, RuleInfo};
 
 pub use names::FOLDS;
@@ -53,7 +48,6 @@ pub(crate) const DEAD_CODE: RuleInfo<'static> = RuleInfo::fold("dead_code");
 pub(crate) fn before_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
     (matches!(op, Op::ExtractElement | Op::ExtractValue) && without_constants(cx, root, op))
         || cx.is_constant(cx.host.operand(root, 0)) && with_constant_first(cx, root)
-        || op.is_compare() && known::fold_compare(cx, root)
 }
 
 #[inline(never)]
@@ -118,17 +112,10 @@ pub(crate) fn without_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op)
 fn by_operation<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
     match op {
         Op::Or | Op::FShl if bit_permutation::fold(cx, root) => true,
-        Op::Sub => negate::fold(cx, root),
         Op::Xor => invert::fold(cx, root),
-        Op::And | Op::Or => {
-            cx.is_bool(root) && (ranges::fold(cx, root) || assumed::fold(cx, root))
-                || demanded_bits::fold(cx, root)
-        }
-        Op::Shl | Op::LShr | Op::AShr | Op::FShl | Op::FShr => demanded_bits::fold(cx, root),
-        Op::Trunc => resize::fold(cx, root) || demanded_bits::fold(cx, root),
-        Op::ZExt | Op::SExt => resize::fold(cx, root),
-        Op::ICmp => by_compared(cx, root) || demanded_bits::fold_compare(cx, root),
-        Op::FCmp => table::fold_compare(cx, root).is_some(),
+        Op::And | Op::Or => cx.is_bool(root) && (ranges::fold(cx, root) || assumed::fold(cx, root)),
+        Op::ICmp => known::fold_compare(cx, root) || by_compared(cx, root),
+        Op::FCmp => known::fold_compare(cx, root) || table::fold_compare(cx, root).is_some(),
         Op::Select | Op::Freeze if cx.ty(root).kind() >= Kind::Pair => {
             aggregate::fold_choice(cx, root).is_some()
         }
@@ -178,17 +165,4 @@ fn into_choice<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
             _ => false,
         }
     })
-}
-
-/// Plans the operand of a `free(…)` in a way that adds no instruction to the function.
-pub(crate) fn free<H: Host>(
-    cx: &mut Cx<'_, H>,
-    operation: Operation,
-    operands: &[H::Value],
-) -> Option<Term<H::Value>> {
-    match (operation.op, operands) {
-        (Op::Sub, &[zero, value]) if cx.host.is_zero(zero) => negate::free(cx, value),
-        (Op::Xor, &[value, ones]) if cx.host.is_all_ones(ones) => invert::free(cx, value),
-        _ => None,
-    }
 }

@@ -7,6 +7,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::lanes::{MAX_MOVES, Origin, Origins, length, trace_all};
 use super::support::{Planned, listed};
+use crate::inspect::Inspect;
 use crate::plan::Term::{self, Old};
 use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
@@ -26,6 +27,7 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
         longest.set(trace_all(cx, root, depth, &mut origins));
         require(!origins.iter().any(|&it| matches!(it, Origin::Of(source, _) if source == root)))?;
         if is_tidied && longest.get() <= 1 {
+            require(!is_beside_splat(cx, root, &origins))?;
             let result = gather(cx, ty, &origins)?;
             return cx.replace_if_no_larger(result);
         }
@@ -35,6 +37,16 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     // A depth that stops no lane short would only find the same again.
     let mut depths = [MAX_MOVES, 3, 2, 1].into_iter().filter(|&depth| depth < longest.get());
     length(ty).is_some() && depths.any(|depth| cx.attempt(&INFO, root, &|cx, _| plan(cx, depth)))
+}
+
+/// Whether a shuffle reads its first operand and a second that is one number throughout. To spell
+/// out the lanes of that would gain nothing.
+fn is_beside_splat<H: Host>(cx: &Cx<'_, H>, root: H::Value, origins: &[Origin<H::Value>]) -> bool {
+    let [first, second] = cx.host.operands(root);
+    let Some(number) = cx.host.splat(second) else { return false };
+    cx.op(root) == Op::ShuffleVector
+        && origins.contains(&Origin::Constant(Lane::Bits(number.bits())))
+        && origins.iter().any(|&it| matches!(it, Origin::Of(source, _) if source == first))
 }
 
 /// A vector of type `ty` with these lanes.

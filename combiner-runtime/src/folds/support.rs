@@ -56,16 +56,6 @@ impl<H: Host> Cx<'_, H> {
         bounds
     }
 
-    /// Likewise, the bits that are known to be zero, and those known to be one.
-    #[inline(always)]
-    pub(super) fn known_bits(&mut self, value: H::Value) -> [u128; 2] {
-        if self.watch.logs {
-            self.known(value);
-        }
-        let at = self.at;
-        self.query().bits_at(value, at)
-    }
-
     #[cold]
     pub(super) fn rest_on(&mut self, value: H::Value, bounds: &Bounds) {
         let ty = self.ty(value);
@@ -207,17 +197,5 @@ impl<H: Host> Cx<'_, H> {
                     && self.host.terminator(home) != Some(value)
                     && self.query().dominators().dominates(home, block)
             })
-    }
-
-    /// Whether arithmetic in `from` may as well be done in `to`: never away from the widths that
-    /// machines are good at, so that two folds cannot trade a value back and forth.
-    pub(super) fn may_retype(&self, from: Type, to: Type) -> bool {
-        let is_legal = |ty: Type| ty.width() == 1 || self.host.is_legal(ty.width());
-        let is_common = |ty: Type| matches!(ty.width(), 8 | 16 | 32);
-        let narrows = to.width() < from.width();
-        !(from.is_int() && to.is_int())
-            || from.lanes().is_vector()
-            || is_legal(to)
-            || narrows && (is_common(to) || !is_legal(from) && !is_common(from))
     }
 }

@@ -3,7 +3,7 @@
 mod explain;
 mod run;
 
-use ops::Op;
+use ops::{Contract, Op};
 use rules_dsl::reading::{Reading, readings};
 use rules_dsl::rule::{NodeKind, Rule};
 
@@ -16,6 +16,7 @@ pub use explain::{NearMatch, Obstacle};
 pub struct Interpreter {
     /// By root operation.
     rules: Vec<Vec<Loaded>>,
+    cases: Vec<Loaded>,
 }
 
 #[derive(Clone)]
@@ -25,9 +26,16 @@ struct Loaded {
     line: u32,
     rule: Rule,
     readings: Vec<Reading>,
+    /// See [`Interpreter::add_probe`].
+    is_probe: bool,
 }
 
 impl Loaded {
+    fn new(info: RuleInfo<'_>, rule: Rule, is_probe: bool) -> Loaded {
+        let (name, file, readings) = (info.name.to_owned(), info.file.to_owned(), readings(&rule));
+        Loaded { name, file, line: info.line, rule, readings, is_probe }
+    }
+
     fn info(&self) -> RuleInfo<'_> {
         RuleInfo { name: &self.name, file: &self.file, line: self.line }
     }
@@ -67,11 +75,27 @@ impl Interpreter {
     /// Adds one rule, or one member of a family.
     #[doc(hidden)]
     pub fn add(&mut self, info: RuleInfo<'_>, rule: Rule) {
-        let NodeKind::Inst(root) = &rule[rule.root].kind else { return };
-        let (op, readings) = (root.op, readings(&rule));
-        let (name, file) = (info.name.to_owned(), info.file.to_owned());
-        self.rules.resize_with(Op::ALL.len(), Vec::new);
-        self.rules[op as usize].push(Loaded { name, file, line: info.line, rule, readings });
+        let loaded = Loaded::new(info, rule, false);
+        match loaded.rule.contracts.case {
+            Some(_) => self.cases.push(loaded),
+            None => self.file(loaded),
+        }
+    }
+
+    /// For a case, adds a rule that tries it out. Wherever the instructions that spell out its
+    /// contract stand in a function, the rule asks the cases of that name for an answer.
+    #[doc(hidden)]
+    pub fn add_probe(&mut self, info: RuleInfo<'_>, rule: &Rule) {
+        if rule.contracts.case.is_some() {
+            self.file(Loaded::new(info, rule.clone(), true));
+        }
+    }
+
+    fn file(&mut self, loaded: Loaded) {
+        if let NodeKind::Inst(root) = &loaded.rule[loaded.rule.root].kind {
+            self.rules.resize_with(Op::ALL.len(), Vec::new);
+            self.rules[root.op as usize].push(loaded);
+        }
     }
 
     /// Adds the rules of a file, as [`rules_dsl::load`] gives them. Those that have errors are left out.
@@ -93,5 +117,17 @@ impl<H: Host> Rules<H> for Interpreter {
                 && keep(&info)
                 && cx.commit(&info)
         })
+    }
+
+    fn answer(
+        &self,
+        cx: &mut Cx<'_, H>,
+        contract: Contract,
+        keep: Keep<'_>,
+    ) -> Option<RuleInfo<'_>> {
+        let answers =
+            |loaded: &&Loaded| loaded.rule.contracts.case.iter().any(|it| it.contract == contract);
+        let mut cases = self.cases.iter().filter(answers);
+        cases.find(|loaded| keep(&loaded.info()) && run::answer(cx, loaded)).map(Loaded::info)
     }
 }

@@ -3,7 +3,7 @@
 //! Each type variable is read from the value nearest the root that has it, and tested against its
 //! set. Every other value is tested against that one, unless valid IR leaves it no choice.
 
-use ops::{Lanes, Op, Relation, Slot, TypeSet};
+use ops::{Contract, Lanes, Op, Relation, Slot, TypeSet};
 
 use super::{Answer, Guard, Path, Pattern, Question, Scalar};
 use crate::rule::{Constraint, Expr, ExprKind, Inst, NodeId, NodeKind, Rule, ScalarId, Shape, Ty};
@@ -111,6 +111,16 @@ fn implied_at(rule: &Rule, values: &[(Path, NodeId)], path: &Path) -> (bool, boo
     let Some((&index, parent)) = path.split_last() else { return (false, false) };
     let user = values.iter().find(|(path, _)| path == parent).map(|&(_, id)| (id, &rule[id].kind));
     match user {
+        // The root of a case is no instruction, and only some questions have the type of their value.
+        Some((user, _))
+            if let Some(case) = rule.contracts.case.as_ref().filter(|_| user == rule.root) =>
+        {
+            let is_alike = matches!(
+                case.contract,
+                Contract::Negated | Contract::Inverted | Contract::Demanded
+            );
+            (is_alike, is_alike)
+        }
         Some((user, NodeKind::Inst(inst))) => implied(rule, user, inst, index.into()),
         _ => (false, false),
     }

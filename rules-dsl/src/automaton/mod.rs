@@ -93,6 +93,8 @@ pub(crate) enum Question {
     MayGain(Flags),
     Same(Path, Path),
     IsVariable(Path),
+    /// Whether it is an instruction that a rule could match, or else perhaps a constant.
+    MayAnswer(Path, bool),
     Pred(Path),
     SamePred(Path, Path),
     Int(Path),

@@ -161,6 +161,7 @@ fn cost(question: &Question) -> u8 {
         Question::Op(_) => 0,
         Question::Same(..) | Question::HasFlags(..) | Question::MayGain(_) => 1,
         Question::Pred(_) | Question::SamePred(..) | Question::IsVariable(_) => 2,
+        Question::MayAnswer(..) => 2,
         Question::Int(_) | Question::AboveIntMin(_) | Question::Uniform(_) => 3,
         Question::Open(_, opening) if !opening.loops() => 4,
         Question::Open(..) => 5,

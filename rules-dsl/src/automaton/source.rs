@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use ops::reading::{Order, Take};
-use ops::{Const, Flags, Op, PredSet, Type};
+use ops::{Const, Contract, Flags, Op, PredSet, Type};
 
 use super::{Answer, Opening, Path, Question, Way};
 use crate::reading::{Reading, readings};
-use crate::rule::{Constraint, Expr, ExprKind, Inst, NodeId, NodeKind, PredExpr, Rule};
+use crate::rule::{Case, Constraint, Expr, ExprKind, Inst, NodeId, NodeKind, PredExpr, Rule};
 
 /// A question about one value.
 type Asking = fn(Path) -> Question;
@@ -99,6 +99,15 @@ impl<'a> Pattern<'a> {
             }
             match &node.kind {
                 NodeKind::Input => {}
+                NodeKind::Inst(inst)
+                    if let Some(case) =
+                        rule.contracts.case.as_ref().filter(|_| id == rule.root) =>
+                {
+                    self.question(case, inst, &mut pred_checks);
+                    for (index, given) in case.given.iter().enumerate() {
+                        places[given.0].push(vec![index as u8]);
+                    }
+                }
                 NodeKind::Inst(inst) => {
                     let opened = self.instruction(id, inst, &mut last_loop);
                     self.predicate(id, inst, opened, &mut pred_checks);
@@ -115,6 +124,28 @@ impl<'a> Pattern<'a> {
     fn has_op(&mut self, path: &Path, op: Op) {
         let check = self.check(Question::Op(path.clone()), Answer::Op(op), &[path]);
         self.ready.insert(path.clone(), check);
+    }
+
+    /// The root of a case has the values of the question for its operands.
+    fn question(&mut self, case: &Case, inst: &Inst, pred_checks: &mut [Option<usize>]) {
+        let (root, is_real) = (Path::new(), case.contract == Contract::Incoming);
+        if is_real {
+            self.has_op(&root, inst.op);
+        }
+        if is_real && inst.flags != Flags::NONE {
+            self.check(Question::HasFlags(root.clone(), inst.flags), Answer::Yes, &[&root]);
+        }
+        let openings = match is_real && inst.op.is_compare() {
+            true => vec![Opening::Compare(Way::Written)],
+            false => (0..case.given.len() as u8).map(Opening::Operand).collect(),
+        };
+        for opening in openings {
+            let check = self.check(Question::Open(root.clone(), opening), Answer::Yes, &[&root]);
+            self.ready.extend(opening.operands().map(|index| (vec![index], check)));
+            self.predicate(self.rule.root, inst, check, pred_checks);
+        }
+        let is_computed = |id: &NodeId| matches!(self.rule[*id].kind, NodeKind::Const(_));
+        self.computed.extend(case.number.filter(is_computed));
     }
 
     /// Gives the check that binds its first operand.
@@ -235,6 +266,13 @@ impl<'a> Pattern<'a> {
         let rule = self.rule;
         for edit in rule.edits.iter().filter(|edit| !edit.add.is_empty()) {
             self.check(Question::MayGain(edit.add), Answer::Yes, &[]);
+        }
+        for asked in &rule.contracts.uses {
+            if let (NodeKind::Input, path) = (&rule[asked.subject].kind, self.path(asked.subject)) {
+                let question =
+                    Question::MayAnswer(path.clone(), asked.contract != Contract::Demanded);
+                self.check(question, Answer::Yes, &[&path]);
+            }
         }
         for clause in &rule.pre {
             match clause.expr.complemented().map(|inner| &inner.kind) {

@@ -40,6 +40,8 @@ pub(super) struct Function<'a> {
     pub names: Names,
     pub code: TokenStream,
     params: BTreeMap<Param, Ident>,
+    /// In a case, the constant of the question, and its variable.
+    number: Option<(NodeId, Ident)>,
     /// By scalar variable: the code for one that is computed.
     computed: Vec<Option<TokenStream>>,
     pub repeated: HashSet<&'a Expr>,
@@ -63,11 +65,13 @@ pub(super) fn emit(
         names: Names::default(),
         code: TokenStream::new(),
         params: BTreeMap::new(),
+        number: None,
         computed: vec![None; rule.types.scalars.len()],
         repeated: shared::repeated(rule),
         shared: HashMap::new(),
         terms: vec![None; rule.nodes.len()],
     };
+    function.question();
     // A constant is taken even if it is not used, since that tests that it has bits.
     for (id, _) in rule.source().filter(|(_, node)| matches!(node.kind, NodeKind::Symbol)) {
         function.param(Role::Const, id);
@@ -88,13 +92,34 @@ pub(super) fn emit(
     function.edits();
     let result = function.target();
     let (params, code) = (function.signature(), &function.code);
+    let propose = if rule.contracts.case.is_some() { quote!(answer) } else { quote!(replace) };
     let item = quote! {
-        fn #name<H: Host>(plan: &Plan<H>, #params) -> Option<()> { #code plan.replace(#result) }
+        fn #name<H: Host>(plan: &Plan<H>, #params) -> Option<()> { #code plan.#propose(#result) }
     };
     (item, function.params.into_keys().collect())
 }
 
 impl Function<'_> {
+    /// What a case reads of its question, and what any rule with a contract must say first.
+    fn question(&mut self) {
+        let rule = self.rule;
+        if let Some(remade) = rule.remade() {
+            let value = self.value(remade);
+            self.require(quote!(plan.may_remake(#value)));
+        }
+        if rule.moves_lanes_of_cases() {
+            self.code.extend(quote!(plan.moves_lanes();));
+        }
+        let Some(case) = &rule.contracts.case else { return };
+        self.computed[rule[rule.root].ty.scalar.0] = Some(quote!(plan.asked_scalar()));
+        if let Some(number) = case.number {
+            let written = &rule[number].name;
+            let name = self.names.fresh(if written.is_empty() { "asked" } else { written }, "c");
+            self.code.extend(quote!(let #name = plan.asked_number();));
+            self.number = Some((number, name));
+        }
+    }
+
     fn signature(&self) -> TokenStream {
         let ty = |role| match role {
             Role::Pred => quote!(Pred),
@@ -116,6 +141,9 @@ impl Function<'_> {
 
     /// The name of a parameter, which the function takes from now on.
     pub fn param(&mut self, role: Role, node: NodeId) -> Ident {
+        if let Some((_, name)) = self.number.as_ref().filter(|(number, _)| *number == node) {
+            return name.clone();
+        }
         let (rule, names) = (self.rule, &mut self.names);
         let variable = self.pattern.compares.iter().position(|&compare| compare == node);
         let name = || match (role, &rule[node].kind, rule[node].name.as_str()) {

@@ -61,10 +61,13 @@ struct Printer<'a> {
     /// The operations and predicates that enclosing code has found, which name a part.
     context: Vec<&'static str>,
     functions: Vec<TokenStream>,
+    /// Whether the root's operands are the values of a question.
+    is_case: bool,
 }
 
 pub(super) fn emit(
-    root: Op,
+    root: &'static str,
+    is_case: bool,
     automaton: &Automaton,
     leaves: &[Leaf],
     names: &mut Names,
@@ -77,7 +80,8 @@ pub(super) fn emit(
         words,
         scope: vec![Variable::Value(Path::new())],
         read: HashSet::new(),
-        context: vec![root.name()],
+        context: vec![root],
+        is_case,
         functions: Vec::new(),
     };
     let (body, parts) = (printer.block(&automaton.start), printer.functions);
@@ -127,6 +131,9 @@ impl Printer<'_> {
         let variable = Variable::Operands(path.clone());
         if self.scope.contains(&variable) {
             return self.variable(variable).into_token_stream();
+        }
+        if self.is_case && path.is_empty() {
+            return quote!(&[m.given(0), m.given(1)]);
         }
         let of = self.value(path);
         quote!(&m.operands(#of))
@@ -250,6 +257,10 @@ impl Printer<'_> {
             Way::ConstantFirst => "constant_first",
         };
         match opening {
+            Opening::Operand(index) if self.is_case && path.is_empty() => {
+                let index = tokens::int(index);
+                (quote!(#(#names)*), quote!(&m.given(#index)))
+            }
             Opening::Operand(index) => {
                 let (of, index) = (self.value(path), tokens::int(index));
                 (quote!(#(#names)*), quote!(&m.operand::<#index>(#of)))
@@ -258,6 +269,13 @@ impl Printer<'_> {
             Opening::Pair(way) => {
                 let (method, operands) = (format_ident!("{}", method(way)), self.operands(path));
                 (all, quote!(m.#method(#operands)))
+            }
+            Opening::Compare(_) if self.is_case && path.is_empty() => {
+                let (of, pred, operands) =
+                    (self.value(path), Variable::Pred(Path::new()), self.operands(path));
+                let name = pred.name();
+                self.scope.push(pred);
+                (quote!((#name, #all)), quote!((m.pred(#of), #operands)))
             }
             Opening::Compare(way) => {
                 let (method, operands) =
@@ -306,6 +324,10 @@ impl Printer<'_> {
                 let value = self.value(path);
                 quote!(!#value.is_constant())
             }
+            Question::MayAnswer(path, or_constant) => self.property(
+                path,
+                if *or_constant { "is_computed_or_constant" } else { "is_computed" },
+            ),
             Question::Pred(path) => {
                 let pred = self.pred(path);
                 quote!(#pred)

@@ -11,7 +11,7 @@ mod vocabulary;
 
 use std::collections::BTreeMap;
 
-use ops::Op;
+use ops::{Contract, Op};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -30,22 +30,35 @@ struct Member<'a> {
     place: usize,
 }
 
+/// What the rules of one automaton have in common.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Root {
+    Op(Op),
+    Case(Contract),
+}
+
+impl Root {
+    fn name(self) -> &'static str {
+        match self {
+            Root::Op(op) => op.name(),
+            Root::Case(contract) => contract.name(),
+        }
+    }
+}
+
 /// The rules of `files`, in order, as an implementation of `Rules` for the type `name`, and its
 /// constant `RULES`. Rules that have errors are left out.
 pub fn emit(name: &Ident, files: &[(Source, Vec<Written>)]) -> TokenStream {
-    let mut by_root = BTreeMap::<Op, Vec<Member>>::new();
+    let mut by_root = BTreeMap::<Root, Vec<Member>>::new();
     let (mut infos, mut numbers) = (Vec::new(), Vec::new());
     for (source, rules) in files {
         for written in rules {
             for rule in written.members.iter().flatten() {
                 if let NodeKind::Inst(root) = &rule[rule.root].kind {
                     let place = numbers.len();
-                    by_root.entry(root.op).or_default().push(Member {
-                        source,
-                        written,
-                        rule,
-                        place,
-                    });
+                    let case = rule.contracts.case.as_ref();
+                    let root = case.map_or(Root::Op(root.op), |case| Root::Case(case.contract));
+                    by_root.entry(root).or_default().push(Member { source, written, rule, place });
                     numbers.push(Literal::usize_unsuffixed(infos.len()));
                 }
             }
@@ -54,10 +67,27 @@ pub fn emit(name: &Ident, files: &[(Source, Vec<Written>)]) -> TokenStream {
     }
     let words = Vocabulary::default();
     let modules: Vec<_> =
-        by_root.iter().map(|(&op, members)| module(op, members, &words)).collect();
-    let arms = by_root.keys().map(|&op| {
-        let (module, op) = (module_name(op), tokens::op(op));
-        quote!(runtime::#op => compiled::#module::find,)
+        by_root.iter().map(|(&root, members)| module(root, members, &words)).collect();
+    let (mut arms, mut case_arms) = (Vec::new(), Vec::new());
+    for &root in by_root.keys() {
+        let (module, (list, pattern)) = (
+            module_name(root),
+            match root {
+                Root::Op(op) => (&mut arms, tokens::op(op)),
+                Root::Case(contract) => (&mut case_arms, tokens::path("Contract", contract)),
+            },
+        );
+        list.push(quote!(runtime::#pattern => compiled::#module::find,));
+    }
+    let answer = (!case_arms.is_empty()).then(|| quote! {
+        #[allow(unreachable_patterns)]
+        fn answer(&self, cx: &mut runtime::Cx<'_, H>, contract: runtime::Contract, keep: runtime::Keep<'_>) -> Option<runtime::RuleInfo<'_>> {
+            let automaton: runtime::CaseAutomaton<H> = match contract {
+                #(#case_arms)*
+                _ => return None,
+            };
+            Self::SET.answer(cx, automaton, keep)
+        }
     });
     let words = words.definitions();
     quote! {
@@ -85,6 +115,8 @@ pub fn emit(name: &Ident, files: &[(Source, Vec<Written>)]) -> TokenStream {
                     };
                     Self::SET.fire(cx, automaton, root, keep)
                 }
+
+                #answer
             }
 
             impl #name {
@@ -113,11 +145,11 @@ fn info(source: &Source, written: &Written) -> TokenStream {
     quote!(RuleInfo { name: #name, file: #file, line: #line })
 }
 
-fn module_name(op: Op) -> Ident {
-    format_ident!("at_{}", op.name())
+fn module_name(root: Root) -> Ident {
+    format_ident!("at_{}", root.name())
 }
 
-fn module(op: Op, members: &[Member], words: &Vocabulary) -> TokenStream {
+fn module(root: Root, members: &[Member], words: &Vocabulary) -> TokenStream {
     let patterns: Vec<_> = members.iter().map(|member| Pattern::of(member.rule)).collect();
     let (mut names, mut functions, mut leaves) = (Names::default(), Vec::new(), Vec::new());
     for (member, pattern) in members.iter().zip(&patterns) {
@@ -126,12 +158,19 @@ fn module(op: Op, members: &[Member], words: &Vocabulary) -> TokenStream {
         functions.push(quote!(#(#[doc = #doc])* #code));
         leaves.push(matcher::Leaf { place: member.place, name, pattern, params });
     }
-    let automaton = matcher::emit(op, &Automaton::plan(&patterns), &leaves, &mut names, words);
-    let (module, doc) = (module_name(op), format!(" The rules whose root is `{}`.", op.name()));
+    let (is_case, automaton) = (matches!(root, Root::Case(_)), Automaton::plan(&patterns));
+    let automaton = matcher::emit(root.name(), is_case, &automaton, &leaves, &mut names, words);
+    let (module, doc) = (module_name(root), format!(" The rules whose root is `{}`.", root.name()));
+    let matcher = is_case.then(|| {
+        quote!(
+            use super::words::CaseMatcher as Matcher;
+        )
+    });
     quote! {
         #[doc = #doc]
         pub mod #module {
             use super::words::*;
+            #matcher
 
             #automaton
             #(#functions)*

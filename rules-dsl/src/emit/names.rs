@@ -10,7 +10,7 @@ use quote::format_ident;
 /// What generated code itself uses, and a word that is reserved only in some editions.
 static RESERVED: LazyLock<HashSet<String>> = LazyLock::new(|| {
     let own = "plan find require fold count float nan int int_type wide condition free neg not splat \
-               vector same_size is_fixed has_length gen";
+               vector same_size is_fixed has_length gen negated inverted narrowed widened demanded";
     let ops = Op::ALL.iter().filter(|op| op.is_computed()).map(|op| op.name());
     let words = ops.chain(Fact::ALL.map(|it| it.0)).chain(PredFn::ALL.map(|it| it.0));
     words.chain(own.split(' ')).map(snake_case).collect()

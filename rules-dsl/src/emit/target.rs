@@ -4,23 +4,24 @@
 //! that is the order in which they are built. A type is written only where it is not the one that
 //! the runtime takes by default, so this module mirrors the header of the runtime's `target.rs`.
 
-use ops::{Flags, Op, Slot};
+use ops::{Contract, Flags, Op, Slot};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 
 use super::expr::literal;
 use super::function::{Function, Role};
 use super::tokens;
-use crate::rule::{ExprKind, Inst, NodeId, NodeKind, Ty};
+use crate::rule::{ExprKind, Inst, NodeId, NodeKind, Ty, Use};
 
 impl Function<'_> {
     /// The code for the result, after any statements that it needs.
     pub fn target(&mut self) -> TokenStream {
         let (rule, mut order) = (self.rule, Vec::new());
         let mut users = vec![Vec::new(); rule.nodes.len()];
-        self.visit(rule.result, &mut users, &mut order);
+        let result = rule.planned();
+        self.visit(result, &mut users, &mut order);
         let is_named = |id: NodeId| id > rule.root && !rule[id].name.is_empty();
-        let needs_let = |id: NodeId| id != rule.result && (users[id.0].len() > 1 || is_named(id));
+        let needs_let = |id: NodeId| id != result && (users[id.0].len() > 1 || is_named(id));
         // Whatever is planned before a `let` must be part of one too.
         let early =
             &order[..order.iter().rposition(|&id| needs_let(id)).map_or(0, |last| last + 1)];
@@ -33,12 +34,13 @@ impl Function<'_> {
                 self.terms[id.0] = Some(name);
             }
         }
-        self.operand(rule.result, Some(rule[rule.root].ty))
+        self.operand(result, Some(rule[rule.root].ty))
     }
 
     /// Lists the nodes that take a step of the plan, and the users of each.
     fn visit(&self, id: NodeId, users: &mut [Vec<NodeId>], order: &mut Vec<NodeId>) {
         match &self.rule[id].kind {
+            _ if self.rule.contracts.use_at(id).is_some() => order.push(id),
             NodeKind::Inst(inst) if id > self.rule.root => {
                 for &operand in &inst.operands {
                     users[operand.0].push(id);
@@ -97,6 +99,7 @@ impl Function<'_> {
         let is_given = given == Some(node.ty);
         // Matched constants are made anew, since they may have poison lanes.
         let constant = match &node.kind {
+            _ if let Some(asked) = self.rule.contracts.use_at(id) => return self.asked(asked),
             NodeKind::Inst(inst) if id > self.rule.root => return self.instruction(inst, node.ty),
             NodeKind::Input | NodeKind::Mask | NodeKind::Inst(_) => {
                 let value = self.value(id);
@@ -119,6 +122,18 @@ impl Function<'_> {
         }
         let ty = self.ty(node.ty);
         quote!(splat(#ty, #constant))
+    }
+
+    fn asked(&mut self, asked: &Use) -> TokenStream {
+        let (name, subject) =
+            (format_ident!("{}", asked.contract.name()), self.value(asked.subject));
+        let further = match (asked.contract, asked.number.map(|id| &self.rule[id].kind)) {
+            (_, Some(NodeKind::Const(mask))) => Some(self.constant(mask).into_token_stream()),
+            (Contract::Narrowed | Contract::Widened, _) => Some(self.ty(self.rule[asked.node].ty)),
+            _ => None,
+        };
+        let further = further.into_iter();
+        quote!(#name(#subject #(, #further)*))
     }
 
     /// An immediate or an offset, which is a scalar of the type that its place needs.

@@ -10,8 +10,8 @@ use super::unify::{Hints, Var};
 use super::{Defined, Lowerer, Named};
 use crate::diagnostic::{Result, error};
 use crate::rule::{
-    Arg, Constraint, Expr, ExprKind, FlagEdit, Node, NodeId, NodeKind, PredExpr, Rule, ScalarId,
-    Shape, ShapeId, Ty, Types,
+    Arg, Constraint, Contracts, Expr, ExprKind, FlagEdit, Node, NodeId, NodeKind, PredExpr, Rule,
+    ScalarId, Shape, ShapeId, Ty, Types,
 };
 use crate::syntax::Syntax;
 
@@ -44,6 +44,7 @@ impl Lowerer {
         let constraints = self.solve(root, syntax.bound)?;
         self.check_all_is_used(syntax)?;
         let (order, nodes) = self.order(root, result);
+        let contracts = self.numbered_contracts(result, &nodes);
         let lanewise = !self.crosses_lanes;
         let types = Types {
             scalars: vec![],
@@ -74,12 +75,37 @@ impl Lowerer {
         let (result, types) = (numbering.nodes[result.0], numbering.types.clone());
         let named = numbering.named_constants();
         let (member, admitted) = (syntax.member.clone(), None);
-        let mut rule =
-            Rule { member, nodes, root, result, pre, edits, preds, named, types, admitted };
+        let mut rule = Rule {
+            member,
+            nodes,
+            root,
+            result,
+            pre,
+            edits,
+            preds,
+            named,
+            types,
+            admitted,
+            contracts,
+        };
+        super::contract::check_root_is_unasked(&rule)?;
         settle_zeros(&mut rule);
         check_it_has_a_typing(&rule)?;
         crate::domain::limit(&mut rule, syntax.bound);
         Ok(rule)
+    }
+
+    fn numbered_contracts(&mut self, result: NodeId, places: &[NodeId]) -> Contracts {
+        let (reached, drafts) = (self.reached(result), std::mem::take(&mut self.contracts));
+        let mut contracts =
+            Contracts { case: drafts.case.map(|(case, _)| case), uses: drafts.uses };
+        contracts.uses.retain(|it| reached[it.node.0]);
+        let of_case = (contracts.case.iter_mut())
+            .flat_map(|it| it.given.iter_mut().chain(&mut it.number).chain([&mut it.answer]));
+        let of_uses = (contracts.uses.iter_mut())
+            .flat_map(|it| [&mut it.node, &mut it.subject].into_iter().chain(&mut it.number));
+        of_case.chain(of_uses).for_each(|node| *node = places[node.0]);
+        contracts
     }
 
     /// The nodes that stay, in their final order, and the final id of each node. What the source

@@ -5,6 +5,7 @@
 //! variables are provisional, and an operator does not know whether it is on integers or floats.
 
 mod constant;
+mod contract;
 mod finish;
 mod function;
 mod inst;
@@ -33,6 +34,7 @@ const MAX_NODES: usize = 1024;
 pub(crate) fn lower(syntax: &Syntax) -> Result<Rule> {
     let mut lowerer = Lowerer::new(syntax)?;
     let root = lowerer.source(syntax)?;
+    lowerer.settle_case(root)?;
     lowerer.precondition(syntax)?;
     let result = lowerer.target(&syntax.target, root)?;
     lowerer.finish(syntax, root, result)
@@ -113,6 +115,9 @@ struct Lowerer {
     type_names: HashMap<String, ScalarId>,
     lane_names: HashMap<String, ShapeId>,
     pending: Pending,
+    /// The root, once the target is being lowered.
+    root: Option<NodeId>,
+    contracts: contract::Drafts,
 }
 
 impl Default for Unifier {
@@ -260,7 +265,7 @@ impl Lowerer {
 
     /// Returns what replaces the root.
     fn target(&mut self, statements: &[Statement], root: NodeId) -> Result<NodeId> {
-        self.side = Side::Target;
+        (self.side, self.root) = (Side::Target, Some(root));
         let (root_name, mut result) = (self.nodes[root.0].name.clone(), None);
         for statement in statements.iter().filter(|line| line.name.text.starts_with('%')) {
             let name = &statement.name;
@@ -290,7 +295,9 @@ impl Lowerer {
                 return Err(error(&name.span, format!("`{}` is defined twice", name.text)));
             }
         }
-        self.check_result(result, root, &statements[statements.len() - 1].span)
+        let last_line = &statements[statements.len() - 1].span;
+        let result = self.check_result(result, root, last_line)?;
+        self.observed(result, last_line)
     }
 
     fn check_result(

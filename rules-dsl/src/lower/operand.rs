@@ -1,6 +1,6 @@
 //! Operands: whatever becomes a node.
 
-use ops::{Lanes, Op, Type, TypeSet};
+use ops::{Contract, Lanes, Op, Type, TypeSet};
 
 use super::unify::{IMMEDIATE, NUMBER, PLAIN, Var};
 use super::{Defined, Lowerer, Side, masks};
@@ -51,6 +51,9 @@ impl Lowerer {
             TermKind::Name(name) => self.mask(name, var, span),
             TermKind::Vector(lanes) => self.vector(lanes, var, span),
             TermKind::Call(call) if call.name.text == "free" => self.free(call, var, span),
+            TermKind::Call(call) if let Some(contract) = Contract::from_name(&call.name.text) => {
+                self.contract(contract, call, var, span)
+            }
             TermKind::Call(call) => self.inst(call, var, span),
             _ => self.constant_node(term, var),
         }
@@ -71,6 +74,7 @@ impl Lowerer {
             TermKind::Binary(..) | TermKind::Unary(..) => !masks::mentions_mask(term),
             TermKind::Call(call) => match call.name.text.as_str() {
                 name if call.is_inst || name == "free" || name.starts_with("m_") => false,
+                name if Contract::from_name(name).is_some() => false,
                 name if Op::from_name(name).is_some() || name == "not" || name == "neg" => {
                     call.args.iter().all(|arg| self.is_constant(arg))
                 }
@@ -136,7 +140,7 @@ impl Lowerer {
         self.bind(name, var, NodeKind::Mask, span)
     }
 
-    fn constant_node(&mut self, term: &Term, var: Var) -> Result<NodeId> {
+    pub(super) fn constant_node(&mut self, term: &Term, var: Var) -> Result<NodeId> {
         self.types.same_pair(var.pair, PLAIN, &term.span)?;
         if self.side != Side::Source {
             let expr = self.constant(term, var.scalar)?;

@@ -1,6 +1,6 @@
 //! What can be shown of a run, and how it can be held back.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use combiner_runtime::{Observer, Rewrite, RuleInfo};
@@ -46,6 +46,8 @@ impl Options {
             function: String::new(),
             steps: 0,
             counts: HashMap::new(),
+            cases: HashSet::new(),
+            pending_cases: Vec::new(),
             log: Log::default(),
         })
     }
@@ -59,6 +61,9 @@ pub struct Inspector<'a> {
     steps: usize,
     /// By [`place`].
     counts: HashMap<String, usize>,
+    /// The cases that have answered for any rewrite, and for the next. They are no steps of their own.
+    cases: HashSet<String>,
+    pending_cases: Vec<String>,
     /// The rewrites so far, if `--emit-rewrites` asks for them.
     pub log: Log,
 }
@@ -73,7 +78,7 @@ fn place(rule: &RuleInfo<'_>) -> String {
 impl Observer for Inspector<'_> {
     fn allows(&mut self, rule: &RuleInfo<'_>) -> bool {
         self.options.stop_after.is_none_or(|limit| self.steps < limit)
-            && self.options.disable.iter().all(|name| name != rule.name)
+            && self.options.disable.iter().all(|name| !rule.is_called(name))
     }
 
     fn wants_text(&self) -> bool {
@@ -82,6 +87,10 @@ impl Observer for Inspector<'_> {
 
     fn wants_rules(&self) -> bool {
         self.options.emit_rewrites.is_some()
+    }
+
+    fn answered(&mut self, case: &RuleInfo<'_>) {
+        self.pending_cases.push(place(case));
     }
 
     fn fired(&mut self, rule: &RuleInfo<'_>, rewrite: Rewrite) {
@@ -94,8 +103,10 @@ impl Observer for Inspector<'_> {
             for (sign, lines) in [('-', &rewrite.before), ('+', &rewrite.after)] {
                 text.extend(lines.iter().map(|line| format!("\n  {sign} {}", line.trim())));
             }
+            text.extend(self.pending_cases.iter().rev().map(|case| format!("\n  by {case}")));
             report(text);
         }
+        self.cases.extend(self.pending_cases.drain(..));
         if self.wants_rules() {
             self.log.add(rule.name, rewrite.as_rules);
         }
@@ -108,8 +119,9 @@ impl Inspector<'_> {
         if !self.options.counts() {
             return;
         }
-        let never = rules.map(|rule| place(&rule)).filter(|rule| !self.counts.contains_key(rule));
-        let never: Vec<String> = never.collect();
+        let never = rules.map(|rule| place(&rule));
+        let is_idle = |rule: &String| !self.counts.contains_key(rule) && !self.cases.contains(rule);
+        let never: Vec<String> = never.filter(is_idle).collect();
         let listed = never.iter().filter(|_| self.options.never_fired).map(|rule| (rule, &0));
         let lines = ranked(&self.counts).into_iter().chain(listed);
         let lines: String = lines.map(|(rule, count)| format!("{count:>8}  {rule}\n")).collect();

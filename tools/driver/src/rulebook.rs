@@ -24,7 +24,7 @@ impl Rulebook {
         let mut extra = Interpreter::default();
         loaded.iter().for_each(|(source, rules)| extra.add_all(&source.name, rules));
         let book = Rulebook { loaded, extra, has_builtin: !options.no_builtin };
-        let is_known = |name: &String| book.listed(true).any(|rule| rule.name == name);
+        let is_known = |name: &String| book.listed(true).any(|rule| rule.is_called(name));
         match options.inspect.disable.iter().find(|name| !is_known(name)) {
             Some(name) => Err(format!("--disable: there is no rule or fold named `{name}`").into()),
             None => Ok(book),

@@ -20,6 +20,7 @@ pub fn run_example(
     let mut alone = Interpreter::default();
     for member in written.members.as_ref().map_err(Clone::clone)? {
         alone.add(RuleInfo::of(&source.name, written), member.clone());
+        alone.add_probe(RuleInfo::of(&source.name, written), member);
     }
     let invalid = |error: llvm_text::Error| fault(format!("this example is not valid IR: {error}"));
     let texts = [write(&rule, &typing, rule.root)?, write(&rule, &typing, rule.result)?];

@@ -12,7 +12,9 @@ const SEEDS: u64 = 4000;
 /// interpreted alone and with no folds. Each is a module of one function, `@f`.
 pub fn witnesses(rule: &Rule, variety: Variety, seeds: u64) -> impl Iterator<Item = String> {
     let (instances, mut alone) = (Instances::of(rule), Interpreter::default());
-    alone.add(RuleInfo { name: "", file: "", line: 0 }, rule.clone());
+    let info = RuleInfo { name: "", file: "", line: 0 };
+    alone.add(info, rule.clone());
+    alone.add_probe(info, rule);
     (0..seeds).filter_map(move |seed| {
         let text = instances.generate(seed, variety)?;
         let optimised = Optimiser { folds: false, ..Optimiser::new(&alone) }.run(&text).ok()?;

@@ -1,5 +1,6 @@
 //! One try of one rule.
 
+mod case;
 mod read;
 mod reason;
 
@@ -12,6 +13,7 @@ use super::Loaded;
 use crate::analysis::Operand;
 use crate::plan::Term;
 use crate::{Cx, Host};
+pub(super) use case::answer;
 pub(super) use reason::explain;
 
 /// The first thing that stopped a rule.
@@ -81,7 +83,15 @@ impl<'r, 'a, H: Host> Run<'r, 'a, H> {
     fn attempt(&mut self) -> Outcome {
         let rule = &self.loaded.rule;
         rule.source().rev().try_for_each(|(id, _)| self.read(id))?;
-        ensure(self.infer_typing(), Miss::Types)?;
+        ensure(self.infer_typing(None), Miss::Types)?;
+        let result = if self.loaded.is_probe { self.probe()? } else { self.target()? };
+        self.cx.replace(result).ok_or(Miss::Cost)
+    }
+
+    /// All that follows the match.
+    fn target(&mut self) -> Outcome<Term<H::Value>> {
+        let rule = &self.loaded.rule;
+        self.cx.now.moves_lanes |= rule.moves_lanes_of_cases();
         rule.source().rev().try_for_each(|(id, _)| self.check_computed(id))?;
         for (index, clause) in rule.pre.iter().enumerate() {
             ensure(clause.expr.eval(self).is_some_and(Const::is_true), Miss::Clause(index))?;
@@ -91,8 +101,7 @@ impl<'r, 'a, H: Host> Run<'r, 'a, H> {
                 self.value(edit.node).and_then(|at| self.cx.edit_flags(at, edit.add, edit.drop));
             edited.ok_or(Miss::Flags)?;
         }
-        let result = self.term(rule.result, &mut vec![None; rule.nodes.len()])?;
-        self.cx.replace(result).ok_or(Miss::Cost)
+        self.term(rule.planned(), &mut vec![None; rule.nodes.len()])
     }
 
     fn value(&self, id: NodeId) -> Option<H::Value> {
@@ -120,6 +129,11 @@ impl<'r, 'a, H: Host> Run<'r, 'a, H> {
 
     fn read_instruction(&mut self, id: NodeId, inst: &Inst, value: H::Value) -> Outcome {
         let operands = self.operands(id, inst, value).ok_or(Miss::Instruction(id))?;
+        self.bind_pred(id, inst)?;
+        self.bind(&inst.operands, &operands)
+    }
+
+    fn bind_pred(&mut self, id: NodeId, inst: &Inst) -> Outcome {
         let found = self.bindings[id.0].pred;
         let pred_fits = match inst.pred {
             Some(PredExpr::Fixed(pred)) => found == pred,
@@ -129,8 +143,11 @@ impl<'r, 'a, H: Host> Run<'r, 'a, H> {
             }
             _ => true,
         };
-        ensure(pred_fits, Miss::Pred(id))?;
-        inst.operands.iter().zip(operands).try_for_each(|(&operand, value)| {
+        ensure(pred_fits, Miss::Pred(id))
+    }
+
+    fn bind(&mut self, nodes: &[NodeId], values: &[H::Value]) -> Outcome {
+        nodes.iter().zip(values).try_for_each(|(&operand, &value)| {
             let bound = *self.bindings[operand.0].value.get_or_insert(value);
             ensure(bound == value, Miss::Repeat(operand))
         })
@@ -163,8 +180,9 @@ impl<'r, 'a, H: Host> Run<'r, 'a, H> {
         })
     }
 
-    /// Takes each variable from a value, and then tests the type of every value.
-    fn infer_typing(&mut self) -> bool {
+    /// Takes each variable from a value, and then tests the type of every value. `asked` is the
+    /// type of a root that does not exist.
+    fn infer_typing(&mut self, asked: Option<Type>) -> bool {
         let (rule, types) = (&self.loaded.rule, &self.loaded.rule.types);
         let fixed_lanes =
             |shape: &Shape| if let Shape::Exactly(lanes) = *shape { lanes } else { Lanes::SCALAR };
@@ -177,7 +195,8 @@ impl<'r, 'a, H: Host> Run<'r, 'a, H> {
             shapes: types.shapes.iter().map(fixed_lanes).collect(),
         };
         let typed = |(id, node): (NodeId, &rules_dsl::rule::Node)| {
-            Some((node.ty, self.cx.ty(self.value(id)?)))
+            let asked = asked.filter(|_| id == rule.root);
+            Some((node.ty, asked.or_else(|| Some(self.cx.ty(self.value(id)?)))?))
         };
         for (ty, found) in rule.source().filter_map(typed) {
             let lane = if found.kind() == Kind::Pair { found.field(0) } else { found };
@@ -230,6 +249,7 @@ impl<'r, 'a, H: Host> Run<'r, 'a, H> {
         let rule = &self.loaded.rule;
         let ty = self.typing.of(rule[id].ty);
         let term = match &rule[id].kind {
+            _ if let Some(asked) = rule.contracts.use_at(id) => self.ask(asked, ty),
             NodeKind::Inst(inst) if id > rule.root => {
                 let operands = inst.operands.iter().map(|&operand| self.term(operand, terms));
                 let operands: SmallVec<[_; 4]> = operands.collect::<Outcome<_>>()?;
@@ -301,7 +321,10 @@ impl<H: Host> Env for Run<'_, '_, H> {
     }
 
     fn flags(&mut self, inst: NodeId) -> Flags {
-        self.value(inst).map_or(Flags::NONE, |value| self.cx.flags(value))
+        match self.cx.now.question.filter(|_| inst == self.loaded.rule.root) {
+            Some(question) => question.operation.flags,
+            None => self.value(inst).map_or(Flags::NONE, |value| self.cx.flags(value)),
+        }
     }
 
     fn one_use(&mut self, value: NodeId) -> bool {

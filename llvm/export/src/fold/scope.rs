@@ -43,7 +43,12 @@ pub fn admit(rule: &Rule) -> Result<Rule> {
         named: _,
         types,
         admitted: _,
+        contracts,
     } = rule;
+    if !contracts.is_empty() {
+        let node = contracts.uses.first().map_or(*root, |it| it.node);
+        return refuse(&rule[node].span, "a contract asks or answers peep's other rules");
+    }
     let mut narrowed = rule.clone();
     for (at, node) in nodes.iter().enumerate() {
         let span = &node.span;

@@ -85,6 +85,12 @@ impl Author<'_> {
                 continue;
             }
             self.draft.enter(target);
+            // A phi can repeat a switch only if the default does not lead to it.
+            let is_default = is_switch && place == 0 && !targets[1..].contains(&target);
+            if is_default && matches!(incoming, Incoming::Echo) {
+                self.draft.line(format_args!("  unreachable"));
+                continue;
+            }
             if self.draft.rng.bool() {
                 self.piece();
             }

@@ -52,13 +52,17 @@ pub(super) fn find<'a>(entries: &[Entry<'a>]) -> Vec<Fault<'a>> {
         let is_free = |rule: &Rule| {
             rule.target().any(|(_, node)| matches!(&node.kind, NodeKind::Inst(inst) if inst.free))
         };
-        for rule in entry.members().iter().filter(|rule| !is_free(rule)) {
+        for rule in
+            entry.members().iter().filter(|rule| !is_free(rule) && rule.contracts.is_empty())
+        {
             by_root.entry(root_op(rule)).or_default().push((index, rule));
         }
     }
     let hidden = |(index, entry): (usize, &Entry<'a>)| {
         let mut evidence = Evidence::default();
         for rule in entry.members() {
+            // A case is not tried where the others are.
+            rule.contracts.case.is_none().then_some(())?;
             let earlier =
                 by_root.get(&root_op(rule))?.iter().take_while(|(other, _)| *other < index);
             let rivals = earlier.map(|&(entry, earlier)| Rival {

@@ -1,7 +1,7 @@
 //! Making an input one about which the analyses know something.
 
 use fastrand::Rng;
-use ops::{Analysis, Const, Fact, Flags, Kind, Lane, Op, Pred, Type, mask};
+use ops::{Analysis, Const, Contract, Fact, Flags, Kind, Lane, Op, Pred, Type, mask};
 
 use crate::draft::{Draft, Val, range_attribute};
 use eval::Pick;
@@ -156,6 +156,32 @@ impl Draft {
                 &Val::int(byte, bound),
             )
         })
+    }
+
+    /// A value of the first type, for which a contract likely has an answer of the second.
+    pub fn answerable(
+        &mut self,
+        contract: Contract,
+        [ty, to]: [Type; 2],
+        value: Const,
+        attributes: &str,
+    ) -> Val {
+        match contract {
+            Contract::Demanded => {
+                let (op, base) =
+                    (self.rng.among(&[Op::Or, Op::Xor]), self.parameter(ty, attributes));
+                let constant = Val::of(ty, self.rng.constant(ty));
+                self.binary(op, &base, &constant)
+            }
+            Contract::Narrowed | Contract::Widened if self.rng.bool() => {
+                let extension = self.rng.among(&[Op::ZExt, Op::SExt]);
+                let cast = if contract == Contract::Widened { Op::Trunc } else { extension };
+                let base = self.parameter(to, attributes);
+                self.instruction(cast, ty, &[base])
+            }
+            Contract::Narrowed | Contract::Widened => Val::of(ty, value),
+            _ => self.simplifiable(ty, attributes),
+        }
     }
 
     /// A value on which an operation is likely to simplify.

@@ -159,6 +159,20 @@ impl Writer<'_, '_> {
     fn input(&mut self, id: NodeId) -> Val {
         let (ty, attributes, survey) = (self.ty(id), self.attributes, self.survey);
         let (value, dress) = (self.models[0].values[id.0], self.models[0].dresses[id.0]);
+        let is_asked = |subject: NodeId| {
+            let node = &survey.rule[subject];
+            subject == id || node.kind.operands().contains(&id) && self.ty(subject) == ty
+        };
+        if let Some(asked) = survey.rule.contracts.uses.iter().find(|it| is_asked(it.subject))
+            && !self.draft.rng.one_in(4)
+        {
+            return self.draft.answerable(
+                asked.contract,
+                [ty, self.ty(asked.node)],
+                value,
+                attributes,
+            );
+        }
         let draft = &mut *self.draft;
         if survey.asks(Fact::Splat, id) && ty.lanes().is_vector() && !draft.rng.one_in(8) {
             let scalar = draft.parameter(ty.scalar(), attributes);
