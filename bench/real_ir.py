@@ -33,9 +33,10 @@ def run(*command: object, cwd: Path | None = None) -> bytes:
 def vendor(program: dict[str, Any], work: Path) -> Path:
     (work / "src").mkdir(exist_ok=True)
     (work / "src/lib.rs").touch()
+    features = f", default-features = false, features = {program['features']}" if "features" in program else ""
     (work / "Cargo.toml").write_text(
         '[package]\nname = "host"\nversion = "0.0.0"\nedition = "2021"\n[workspace]\n'
-        f'[dependencies]\n{program["crate"]} = "={program["version"]}"\n'
+        f'[dependencies]\n{program["crate"]} = {{ version = "={program["version"]}"{features} }}\n'
     )
     run("cargo", "vendor", "-q", "vendor", cwd=work)
     return work / "vendor" / str(program["crate"])
