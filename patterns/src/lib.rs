@@ -15,8 +15,8 @@
 //! ```
 
 rules_macro::rules! {
-    /// The built-in rules: first those that build nothing, then the others by topic, then
-    /// those that only add flags, and last those with contracts.
+    /// The built-in rules: first those that build nothing, then the others by topic, then the
+    /// mined ones, then those that only add flags, and last those with contracts.
     pub struct Library = [
         "rules/icmp_bounds.opt",
         "rules/simplify_arith.opt",
@@ -75,6 +75,9 @@ rules_macro::rules! {
         "rules/select_whole.opt",
         "rules/vector.opt",
         "rules/freeze.opt",
+        "rules/mined_arith.opt",
+        "rules/mined_compare.opt",
+        "rules/mined_select.opt",
         "rules/flags.opt",
         "rules/negated.opt",
         "rules/inverted.opt",

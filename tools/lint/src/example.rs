@@ -57,6 +57,12 @@ pub fn run_example(
     }
 }
 
+/// A module whose function returns the example's instruction.
+pub fn example_module(source: &Source, example: &Example) -> Option<String> {
+    let (rule, _) = example.to_rule(source).ok()?;
+    write(&rule, &typing(&rule)?, rule.root).ok()
+}
+
 /// With `i32` for as many open types as can have it.
 fn typing(rule: &Rule) -> Option<Typing> {
     let others = |typing: &Typing| {
@@ -66,7 +72,8 @@ fn typing(rule: &Rule) -> Option<Typing> {
     rule.types.samples().take(4).min_by_key(others)
 }
 
-/// A function of the source's inputs that returns `result`.
+/// A function of the source's inputs that returns `result`. An example has no names for its
+/// instructions, so those that are written alike are one.
 fn write(rule: &Rule, typing: &Typing, result: NodeId) -> Result<String, Diagnostic> {
     let (mut draft, mut values) = (Draft::new(0), Vec::<Val>::new());
     let pointer = typing.scalars.iter().find(|ty| ty.kind() == Kind::Ptr);
@@ -79,6 +86,7 @@ fn write(rule: &Rule, typing: &Typing, result: NodeId) -> Result<String, Diagnos
         }
         _ => None,
     };
+    let mut built = Vec::new();
     let last = result.max(rule.root);
     for (id, node) in rule.nodes[..=last.0].iter().enumerate() {
         let ty = typing.of(node.ty);
@@ -96,11 +104,12 @@ fn write(rule: &Rule, typing: &Typing, result: NodeId) -> Result<String, Diagnos
                 let operands: Vec<Val> =
                     inst.operands.iter().map(|id| values[id.0].clone()).collect();
                 pred.map(|pred| {
-                    draft.instruction(
-                        Operation { op: inst.op, pred, flags: inst.flags },
-                        ty,
-                        &operands,
-                    )
+                    let form = (Operation { op: inst.op, pred, flags: inst.flags }, ty, operands);
+                    let twin = built.iter().find(|(other, _)| *other == form);
+                    let twin = twin.map(|(_, value): &(_, Val)| value.clone());
+                    let value = twin.unwrap_or_else(|| draft.instruction(form.0, ty, &form.2));
+                    built.push((form, value.clone()));
+                    value
                 })
             }
             _ => lane(NodeId(id)).map(|lane| Val::constant(ty, &[lane])),

@@ -15,7 +15,7 @@ mod optimiser;
 mod witness;
 
 pub use check::{Check, CheckedFile, Fault};
-pub use example::run_example;
+pub use example::{example_module, run_example};
 #[doc(hidden)]
 pub use instance::{Dress, is_valid};
 pub use instance::{Instances, Variety};
