@@ -6,12 +6,15 @@
 
 mod bitcode;
 mod check;
+mod corpus;
 mod expand;
 mod export;
 mod files;
+mod find;
 mod fmt;
 mod lsp;
 mod manuals;
+mod mine;
 mod opt;
 mod probe;
 mod reduce;
@@ -41,6 +44,10 @@ enum Command {
     Check(check::Options),
     /// Say where a rule nearly matched, and what stopped it
     Why(why::Options),
+    /// Count where rules would fire in a corpus, and where they nearly would
+    Find(find::Options),
+    /// Search a corpus for folds that the library lacks, and write them as proved rules
+    Mine(mine::Options),
     /// Format rules
     Fmt(fmt::Options),
     #[command(flatten)]
@@ -79,6 +86,8 @@ fn main() -> ExitCode {
         Command::Check(options) => check::run(&options),
         Command::Lsp => lsp::run(),
         Command::Why(options) => why::run(&options),
+        Command::Find(options) => find::run(&options),
+        Command::Mine(options) => mine::run(&options),
         Command::Fmt(options) => fmt::run(&options),
         Command::Probe(options) => probe::run(&options),
         Command::Prover(verify_options::Command::Infer(_)) => {

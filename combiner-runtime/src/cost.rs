@@ -81,7 +81,7 @@ impl<H: Host> Cx<'_, H> {
 
     /// How many matched instructions the plan leaves unused. In a function that is still being
     /// built, any but the root may yet be used.
-    fn dying_now(&self) -> usize {
+    pub(crate) fn dying_now(&self) -> usize {
         if self.building { 1 } else { self.dying(|value| self.host.use_count(value)) }
     }
 

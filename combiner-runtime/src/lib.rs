@@ -37,6 +37,7 @@ mod require;
 mod revisit;
 mod rules;
 mod simplifier;
+mod site;
 mod uneven;
 mod worklist;
 
@@ -51,6 +52,6 @@ pub use simplifier::Simplifier;
 // For peep's own crates, as is every hidden item.
 #[cfg(feature = "interpreter")]
 #[doc(hidden)]
-pub use interpreter::{NearMatch, Obstacle};
+pub use interpreter::{Hindrance, NearMatch, Obstacle, Sighting};
 #[doc(hidden)]
-pub use {compiled::generated, context::Cx, folds::FOLDS};
+pub use {compiled::generated, context::Cx, folds::FOLDS, site::Site};

@@ -6,19 +6,26 @@ use std::path::{Path, PathBuf};
 
 /// The path itself, or the `.opt` files beneath a folder, of which there must be one, by name.
 pub fn find(path: &Path) -> Result<Vec<PathBuf>, String> {
+    find_any(path, &["opt"])
+}
+
+/// The same, for files with any of these extensions.
+pub fn find_any(path: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>, String> {
     if !path.is_dir() {
         return Ok(vec![path.into()]);
     }
     let mut found = Vec::new();
     for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
         let entry = entry.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-        let is_rules = entry.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("opt"));
-        if is_rules && entry.file_type().is_file() {
+        let extension = entry.path().extension().unwrap_or_default();
+        let is_wanted = extensions.iter().any(|it| extension.eq_ignore_ascii_case(it));
+        if is_wanted && entry.file_type().is_file() {
             found.push(entry.into_path());
         }
     }
     if found.is_empty() {
-        return Err(format!("there is no .opt file in {}", path.display()));
+        let kinds = extensions.join(" or .");
+        return Err(format!("there is no .{kinds} file in {}", path.display()));
     }
     Ok(found)
 }

@@ -119,7 +119,8 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     time.filter(|it| !it.is_zero()).ok_or("expected a number of seconds above 0")
 }
 
-fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+/// Reads `K/N`.
+pub fn shard(text: &str) -> Result<(usize, usize), &'static str> {
     let numbers = text.split_once('/').and_then(|(k, n)| Some((k.parse().ok()?, n.parse().ok()?)));
     numbers.filter(|&(k, n)| (1..=n).contains(&k)).ok_or("expected K/N, with K from 1 to N")
 }

@@ -2,6 +2,7 @@
 
 mod explain;
 mod run;
+mod survey;
 
 use ops::{Contract, Op};
 use rules_dsl::reading::{Reading, readings};
@@ -10,6 +11,7 @@ use rules_dsl::rule::{NodeKind, Rule};
 use crate::rules::Keep;
 use crate::{Cx, Host, RuleInfo, Rules};
 pub use explain::{NearMatch, Obstacle};
+pub use survey::{Hindrance, Sighting};
 
 /// Rules that were loaded at run time. They are tried in the order in which they were added.
 #[derive(Clone, Default)]
