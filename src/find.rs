@@ -32,6 +32,14 @@ pub fn run(options: &Options) -> Outcome {
     if loaded.iter().all(|(_, rules)| rules.is_empty()) {
         return Err("there is no rule to find".into());
     }
+    let rules = loaded.iter().flat_map(|(_, rules)| rules);
+    let cases =
+        rules.filter(|it| it.members.iter().flatten().any(|it| it.contracts.case.is_some()));
+    if let count @ 1.. = cases.count() {
+        files::report(format_args!(
+            "warning: cases of contracts are not counted: there are {count}"
+        ));
+    }
     let mut tallies = tallies(&loaded, &options.corpus.open()?)?;
     tallies.sort_by_key(|it| std::cmp::Reverse((it.saves, it.fires, it.nearly)));
     files::print(&match options.json {

@@ -12,15 +12,11 @@ pub struct Library {
     pub(crate) without: Vec<String>,
 }
 
-fn is_called(rule: &RuleInfo<'_>, name: &str) -> bool {
-    rule.name == name || rule.topic() == name
-}
-
 impl Library {
     /// Fails if a name is that of no rule and no topic.
     pub fn without(names: &[String]) -> Result<Library, String> {
         let is_known =
-            |name: &&String| patterns::Library::RULES.iter().any(|it| is_called(it, name));
+            |name: &&String| patterns::Library::RULES.iter().any(|it| it.is_called(name));
         if let Some(name) = names.iter().find(|name| !is_known(name)) {
             return Err(format!("the library has no rule or topic named `{name}`"));
         }
@@ -30,7 +26,7 @@ impl Library {
     }
 
     pub(crate) fn with<T>(&self, run: impl FnOnce(&AnyRules<'_>) -> T) -> T {
-        let is_kept = |rule: &RuleInfo<'_>| !self.without.iter().any(|name| is_called(rule, name));
+        let is_kept = |rule: &RuleInfo<'_>| !self.without.iter().any(|name| rule.is_called(name));
         run(&Only::new(patterns::for_llvm(), is_kept))
     }
 

@@ -27,6 +27,7 @@ mod finding;
 mod improve;
 mod sample;
 mod solve;
+mod terms;
 
 pub use census::{Census, Counted, MAX_INSTRUCTIONS};
 pub use cost::{Cost, is_searched};
