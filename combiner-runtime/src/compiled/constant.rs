@@ -244,6 +244,20 @@ pub fn fold<T: Numbers>(inst: Inst<T>) -> Option<Const> {
         (&[only], Some(ty), Operation { op: Op::Trunc | Op::ZExt, flags: Flags::NONE, .. }) => {
             Some(Const(ops::Const::new(ty, only.bits())))
         }
+        (
+            &[value, by],
+            None,
+            Operation { op: op @ (Op::Shl | Op::LShr), flags: Flags::NONE, .. },
+        ) => {
+            require(by.bits() < value.width().into())?;
+            let bits =
+                if op == Op::Shl { value.bits() << by.bits() } else { value.bits() >> by.bits() };
+            Some(Const(ops::Const::new(value.ty(), bits)))
+        }
+        (&[value, poisons], None, Operation { op: Op::Ctlz, .. }) if !poisons.is_true() => {
+            let zeros = value.bits().leading_zeros() - (128 - value.width());
+            Some(Const(ops::Const::new(value.ty(), zeros.into())))
+        }
         _ => evaluate(inst.operation, inst.ty, operands),
     })
 }
