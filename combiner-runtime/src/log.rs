@@ -33,6 +33,7 @@ impl<H: Host> Cx<'_, H> {
     /// The rule that the plan's result refines `root`, unless the rule language cannot say it.
     pub(crate) fn as_rule(&mut self, root: Term<H::Value>) -> Option<String> {
         require(self.now.matched.len() + self.now.plan.steps.len() <= MAX_SIZE)?;
+        require(!self.may_be_inexact())?;
         let mut writer = Writer { cx: self, names: Vec::new(), text: String::new() };
         let name = writer.source_term(root).filter(|name| name.starts_with("%s"))?;
         writer.target(root, &name)?;
@@ -50,6 +51,15 @@ impl<H: Host> Cx<'_, H> {
             format!("Pre: {}\n", clauses.join(" && "))
         };
         Some(pre + &writer.text)
+    }
+
+    /// Whether the step may be right only over the reals. Its constants are then rounded already,
+    /// so as a concrete rule it would be right in neither sense.
+    fn may_be_inexact(&self) -> bool {
+        let all = self.now.matched.iter().fold(Flags::ALGEBRA, |all, &it| all & self.flags(it));
+        !self.now.matched.is_empty()
+            && !all.is_empty()
+            && self.ty(self.root()).kind() == Kind::Float
     }
 }
 

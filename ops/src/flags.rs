@@ -22,7 +22,7 @@ bitflags::bitflags! {
         const NNEG = 1 << 6;
         /// The operands have the same sign.
         const SAMESIGN = 1 << 7;
-        /// May be reassociated. Carried, but never used or proved.
+        /// May be rewritten by the laws of the reals.
         const REASSOC = 1 << 8;
         /// No operand or result is NaN.
         const NNAN = 1 << 9;
@@ -30,11 +30,11 @@ bitflags::bitflags! {
         const NINF = 1 << 10;
         /// The sign of a zero operand or result may be either.
         const NSZ = 1 << 11;
-        /// May use a reciprocal. Carried, but never used or proved.
+        /// May multiply by a reciprocal in place of dividing.
         const ARCP = 1 << 12;
-        /// May be fused. Carried, but never used or proved.
+        /// May be fused.
         const CONTRACT = 1 << 13;
-        /// May be approximated. Carried, but never used or proved.
+        /// May be approximated. No proof rests on it.
         const AFN = 1 << 14;
         /// The instruction may be poison for a reason that the other flags do not state, such as
         /// a `range` or `nofpclass` attribute. A rule may drop it, but never require or set it.
@@ -54,6 +54,9 @@ impl Flags {
     #[doc(hidden)]
     pub const LICENCES: Flags =
         Flags::REASSOC.union(Flags::ARCP).union(Flags::CONTRACT).union(Flags::AFN);
+    /// The licences that allow an identity of the reals.
+    #[doc(hidden)]
+    pub const ALGEBRA: Flags = Flags::LICENCES.difference(Flags::AFN);
     /// Every fast-math flag.
     pub const FAST: Flags = Flags::FINITE_MATH.union(Flags::LICENCES);
 

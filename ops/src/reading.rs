@@ -18,9 +18,10 @@ pub enum Order {
 pub enum Take {
     /// One whose lanes are all the same.
     Splat,
-    /// Any, a lane at a time. A poison lane reads as the first lane that is not: that refines the
-    /// source, and is sound so long as nothing computed from the real constant is reused or analysed.
+    /// Any, a lane at a time. A poison or undef lane reads as the first lane that is neither: that
+    /// refines the source, and is sound so long as nothing computed from the real constant is reused,
+    /// analysed or frozen.
     Lane,
-    /// One without poison, a lane at a time.
+    /// One without poison or undef, a lane at a time.
     DefinedLane,
 }

@@ -147,7 +147,9 @@ fn relied_on(rule: &Rule, analysed: &[bool]) -> Vec<bool> {
     }
     let mut feeds = vec![false; kept.len()];
     for (id, node) in rule.source().rev() {
-        if kept[id.0] || feeds[id.0] {
+        // Other users have seen what a `freeze` made of the real constant.
+        let is_frozen = matches!(&node.kind, NodeKind::Inst(inst) if inst.op == Op::Freeze);
+        if kept[id.0] || feeds[id.0] || is_frozen {
             node.kind.operands().iter().for_each(|operand| feeds[operand.0] = true);
         }
     }

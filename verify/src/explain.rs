@@ -54,6 +54,11 @@ pub fn unknown(doubt: Doubt, at: &str, bound: Option<u32>) -> Diagnostic {
             let note = "it holds where `vscale` is small, which says nothing of the other values";
             return Diagnostic::new(title).note("note", note);
         }
+        Doubt::OutOfRange => {
+            let title = "is not settled: a constant that it computes may overflow or underflow";
+            let help = "require that to be a normal number, as in `is_fpclass(C1 * C2, 264)`";
+            return Diagnostic::new(title).note("help", help);
+        }
         Doubt::Stalled => "the solver reached its limit",
         Doubt::StalledOnUndef => "the solver reached its limit on undef inputs",
         Doubt::ReadsTooOften => "the target reads an input that may be undef too many times",

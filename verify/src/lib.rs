@@ -13,6 +13,7 @@
 //! For each of a rule's `typings`, `encode` builds a formula from the `meaning` of its operations,
 //! and `solve` looks for a model. `replay` runs a model through the evaluator, and `explain` puts
 //! it in words. `prove` drives these, for the typings that `any_width` has not settled at once.
+//! A rule that has leave to round elsewhere goes to `reals` instead.
 //! Whole functions are `validate`'s, which has the same meanings and solvers.
 
 #![expect(clippy::mutable_key_type, reason = "a term's hash is of its id, not of its store")]
@@ -34,6 +35,7 @@ mod mutants;
 mod output;
 mod prove;
 mod prover;
+mod reals;
 mod replay;
 mod report;
 mod roles;

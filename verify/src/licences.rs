@@ -23,8 +23,9 @@ pub fn check_licences(roles: &Roles<'_>) -> Result<(), Diagnostic> {
     };
     let floats = rule.source().filter_map(|(id, _)| Some((id, roles.inst(id)?)));
     let floats: Vec<_> = floats.filter(|it| counts(it.1)).collect();
-    if floats.is_empty() {
-        return Ok(());
+    if let Some(edit) = rule.edits.iter().find(|edit| edit.add.intersects(Flags::LICENCES)) {
+        let title = "gives an instruction leave to change its result";
+        return Err(Diagnostic::new(title).at(edit.span.clone(), ""));
     }
     let common = floats.iter().map(|it| it.1.flags).reduce(|a, b| a & b).unwrap_or_default();
     let shapes = shapes(roles);

@@ -11,6 +11,7 @@ use crate::Prover;
 use crate::any_width::{self, Method};
 use crate::encode::{Encoding, encode};
 use crate::licences::check_licences;
+use crate::reals::{self, Finding};
 use crate::replay::{self, Case, Failure, Judgement};
 use crate::roles::Roles;
 use crate::solve::{self, Answer, Solver};
@@ -37,6 +38,7 @@ pub enum Doubt {
     ReadsTooOften,
     TooLarge,
     NotReplayed,
+    OutOfRange,
     Gap(Gap),
 }
 
@@ -57,6 +59,9 @@ pub fn prove(roles: &Roles<'_>, prover: &Prover) -> Result<Vec<Typing>, Stop> {
 pub fn prove_widely(roles: &Roles<'_>, prover: &Prover) -> Result<Proved, Stop> {
     check_licences(roles).map_err(Stop::Invalid)?;
     let rule = roles.rule;
+    if reals::is_inexact(rule) {
+        return over_the_reals(roles);
+    }
     let proof = (!prover.engines.z3_only).then(|| any_width::prove(roles)).flatten();
     let proof = proof.filter(|proof| !prover.asks_z3 || z3_agrees(roles, proof));
     let any_width = proof.as_ref().map(|proof| proof.method);
@@ -82,6 +87,21 @@ pub fn prove_widely(roles: &Roles<'_>, prover: &Prover) -> Result<Proved, Stop> 
     holds_at(roles, prover, &others)?;
     applies_at_one(roles, prover, &typings)?;
     Ok(Proved { typings, is_listed: true, any_width })
+}
+
+fn over_the_reals(roles: &Roles<'_>) -> Result<Proved, Stop> {
+    let typings = typings::inside(roles.rule).0;
+    let widest = typings.last().ok_or_else(|| Stop::Invalid(never_applies(roles)))?.clone();
+    Err(match reals::decide(roles, &widest) {
+        Finding::Holds => return Ok(Proved { typings, is_listed: true, any_width: None }),
+        Finding::NeverApplies => Stop::Invalid(never_applies(roles)),
+        Finding::Invalid(diagnostic) => Stop::Invalid(diagnostic),
+        Finding::Refuted(case, failure) => Stop::Refuted(case, failure),
+        Finding::OutOfRange => Stop::Unknown(widest, Doubt::OutOfRange),
+        Finding::ReadsTwice => Stop::Unknown(widest, Doubt::ReadsTooOften),
+        Finding::NotReplayed => Stop::Unknown(widest, Doubt::NotReplayed),
+        Finding::Stalled => Stop::Unknown(widest, Doubt::Stalled),
+    })
 }
 
 /// Whether Z3 alone proves the rule at some of the widths that a proof covers.

@@ -15,7 +15,7 @@ use crate::report::{Report, Verdict, summarise};
 use crate::roles::Roles;
 use crate::solve::Engines;
 use crate::validate::Memo;
-use crate::{Method, explain, typings};
+use crate::{Method, explain, reals, typings};
 
 /// The domain of a rule that has too many typings to list.
 const UNLISTED: &str = "all its integer types, up to i128";
@@ -114,7 +114,11 @@ impl Prover {
         let roles = Roles::new(rule);
         match prove_widely(&roles, self) {
             Ok(Proved { typings, is_listed, any_width }) => {
-                let domain = if is_listed { summarise(rule, &typings) } else { UNLISTED.into() };
+                let mut domain =
+                    if is_listed { summarise(rule, &typings) } else { UNLISTED.into() };
+                if reals::is_inexact(rule) {
+                    domain.insert_str(0, "over the reals, for ");
+                }
                 if !self.afresh {
                     let more = if self.asks_z3 { Z3_AGREES } else { "" };
                     let method = any_width.map(|it| format!("{ANY_WIDTH}{}{more}", it.name()));
@@ -178,12 +182,12 @@ impl Prover {
                     .source()
                     .filter_map(|(id, _)| roles.inst(id))
                     .flat_map(|it| &it.flag_spans);
-                if let Some((_, span)) = spans.find(|(flags, _)| flags.intersects(Flags::LICENCES))
+                if !reals::is_inexact(rule)
+                    && let Some((_, span)) = spans.find(|it| it.0.intersects(Flags::LICENCES))
                 {
-                    let title = "changes the result, and leave to do so is outside the proof";
-                    let help = "only `nnan`, `ninf` and `nsz` have a meaning that can be proved";
-                    let diagnostic =
-                        Diagnostic::new(title).at(span.clone(), "cannot justify a rewrite");
+                    let title = "changes the result, and not every instruction gives it leave to";
+                    let help = "a proof over the reals needs `reassoc`, `arcp` or `contract` on each instruction of the source";
+                    let diagnostic = Diagnostic::new(title).at(span.clone(), "this is not enough");
                     return Report::failed(Verdict::Invalid, diagnostic.note("help", help));
                 }
                 let holds = |changed: &Rule| self.holds(changed);

@@ -51,6 +51,18 @@ fn division_is_proved_at_every_width() {
 }
 
 #[test]
+fn a_proof_over_the_reals_says_so_and_allows_only_what_the_flags_do() {
+    let source = Source::new("reals.opt", include_str!("data/reals.opt"));
+    for written in load(&source) {
+        let report = Prover::default().check(&written);
+        let message = report.diagnostic.map(|it| it.render(&source)).unwrap_or_default();
+        let (expected, _) = written.name.split_once(':').unwrap();
+        assert_eq!(report.verdict.to_string(), expected, "{}\n{message}", written.name);
+        assert_eq!(report.checked.starts_with("over the reals"), expected == "proved");
+    }
+}
+
+#[test]
 fn messages() {
     let source = Source::new("messages.opt", include_str!("data/messages.opt"));
     let message = |written| {

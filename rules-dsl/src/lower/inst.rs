@@ -131,8 +131,8 @@ impl Lowerer {
             "range" => Flags::RANGE,
             "all" => return Ok(op.flags()),
             name => match Flags::from_keyword(name) {
-                Some(flags) if !flags.intersects(Flags::LICENCES) => flags,
-                _ => flag(word, op)?,
+                Some(flags) => flags,
+                None => flag(word, op)?,
             },
         };
         match op.flags().contains(named) {

@@ -34,13 +34,6 @@ pub(super) fn flag(word: &Word, op: Op) -> Result<Flags> {
         let known = op.flags().to_string();
         return Err(fault.suggest(name, known.split_whitespace()));
     };
-    if flags.intersects(Flags::LICENCES) {
-        return Err(error(&word.span, format!("a rule cannot use `{name}`"))
-            .note("note", "it allows results that differ, so such a rewrite cannot be proved")
-            .help(
-                "the fast-math flags that have a meaning in a proof are `nnan`, `ninf` and `nsz`",
-            ));
-    }
     if !op.flags().contains(flags) {
         return Err(error(&word.span, format!("`{}` cannot be `{name}`", op.name())));
     }

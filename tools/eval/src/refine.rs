@@ -25,7 +25,8 @@ pub enum Verdict {
     /// The target did what the source could on this many inputs, not counting those for which the
     /// source is undefined from the start or does something that is not modelled.
     Agrees(usize),
-    /// The target did what the source was not seen to do, but the source has too many choices to try all.
+    /// The target did what the source was not seen to do, but the source has too many choices to try
+    /// all, or leave to round elsewhere.
     Unsettled(Box<Difference>),
     /// The target did what the source cannot.
     Differs(Box<Difference>),
@@ -69,6 +70,9 @@ pub fn refines(before: Function<'_>, after: Function<'_>, inputs: usize, seed: u
         match pair.compare(&arguments, rng) {
             Verdict::Agrees(count) => agreed += count,
             Verdict::Unsettled(difference) => unsettled.push(difference),
+            Verdict::Differs(difference) if pair.source.may_round_elsewhere() => {
+                unsettled.push(difference)
+            }
             differs => return differs,
         }
         if unsettled.len() == MAX_UNSETTLED {

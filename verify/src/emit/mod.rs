@@ -16,7 +16,7 @@ use crate::solve::{Answer, Solver};
 use crate::tasks::Task;
 use crate::term::Terms;
 use crate::term::smtlib::{self, Style};
-use crate::{Prover, Verdict, output, typings};
+use crate::{Prover, Verdict, output, reals, typings};
 
 /// Prints the rules. The result is `Invalid` if one cannot be written.
 pub fn print(form: Form, tasks: &[Task<'_>], prover: &Prover) -> Verdict {
@@ -59,6 +59,10 @@ pub fn print(form: Form, tasks: &[Task<'_>], prover: &Prover) -> Verdict {
 }
 
 fn queries(roles: &Roles<'_>, title: &str) -> Option<String> {
+    if reals::is_inexact(roles.rule) {
+        let query = reals::query(roles)?;
+        return Some(format!("{title} over the reals\n{query}(check-sat)\n(reset)\n\n"));
+    }
     let (all, undef, mut text) = (typings::inside(roles.rule).0, roles.read_twice(), String::new());
     let again = all.iter().filter(|_| !undef.is_empty()).map(|typing| (typing, &undef[..]));
     for (typing, undef) in all.iter().map(|typing| (typing, &[][..])).chain(again) {

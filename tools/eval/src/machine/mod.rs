@@ -15,7 +15,7 @@ use std::cell::RefCell;
 use fastrand::Rng;
 use llvm_text::{Function, Value};
 use ops::{Block, Declared, Host};
-use ops::{Const, Kind, Op, Operation, Type};
+use ops::{Const, Flags, Kind, Op, Operation, Type};
 use smallvec::{SmallVec, smallvec};
 
 pub use datum::{Datum, Recipe};
@@ -103,6 +103,14 @@ impl<'m> Program<'m> {
         let Loader { function, start, prologue, globals, .. } = loader;
         blocks[0].steps.splice(0..0, prologue);
         Some(Program { function: RefCell::new(function), parameters, start, blocks, globals })
+    }
+
+    /// Whether its flags allow results that the evaluator does not give.
+    pub fn may_round_elsewhere(&self) -> bool {
+        let mut steps = self.blocks.iter().flat_map(|block| &block.steps);
+        steps.any(|step| {
+            step.ty.kind() == Kind::Float && step.operation.flags.intersects(Flags::ALGEBRA)
+        })
     }
 
     pub fn describe(&self, value: Value) -> String {
