@@ -158,3 +158,33 @@ fn an_address_space_may_have_a_name() {
         );
     }
 }
+
+#[test]
+fn literals_are_folded_as_the_function_flushes_them() {
+    // The least normal `float` is 2^-126.
+    let (halved, doubled) =
+        ("fmul float 0xB810000000000000, 0.5", "fmul float 0xB800000000000000, 2.0");
+    let for_f32 = r#""denormal-fp-math"="preserve-sign" "denormal-fp-math-f32"="ieee""#;
+    let cases = [
+        (r#""denormal-fp-math"="preserve-sign,ieee""#, halved, "ret float -0.0"),
+        (r#""denormal-fp-math"="positive-zero,ieee""#, halved, "ret float 0.0"),
+        (r#""denormal-fp-math"="ieee,preserve-sign""#, halved, "ret float 0xB800000000000000"),
+        (r#""denormal-fp-math"="preserve-sign,ieee""#, doubled, "ret float 0xB810000000000000"),
+        (r#""denormal-fp-math"="preserve-sign""#, doubled, "ret float -0.0"),
+        (r#""denormal-fp-math-f32"="ieee,positive-zero""#, doubled, "ret float 0.0"),
+        (for_f32, doubled, "ret float 0xB810000000000000"),
+        (
+            r#""denormal-fp-math"="preserve-sign""#,
+            "fneg float 0xB800000000000000",
+            "ret float 0x38",
+        ),
+        (r#""denormal-fp-math"="dynamic""#, doubled, "ret float %r"),
+        (r#"strictfp "denormal-fp-math"="preserve-sign""#, doubled, "ret float %r"),
+    ];
+    for (attributes, line, expected) in cases {
+        let module =
+            format!("define float @f() {attributes} {{\n  %r = {line}\n  ret float %r\n}}\n");
+        let after = peep(&["opt"], &module).ok();
+        assert!(after.contains(expected), "{module}{after}");
+    }
+}

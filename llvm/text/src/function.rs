@@ -647,6 +647,8 @@ impl<'m> Function<'m> {
             Op::BitCast => result.lanes() == operand.lanes() || layout.known && !layout.big_endian,
             Op::BitCastBig => layout.known && layout.big_endian,
             Op::Gep => result.lanes() == operand.lanes(),
+            // It reads only bits, and raises no exception.
+            Op::IsFpClass => !self.traits.contains(Traits::OTHER_FLOATS),
             _ if result.kind() != Float && operand.kind() != Float => true,
             _ => {
                 op.crosses_lanes() && op.reduced().is_none()

@@ -153,7 +153,8 @@ fn attributes_limit_what_is_offered() {
     assert_eq!(first("nounwind", sum), Some(Op::FAdd.into()));
     assert_eq!(first("noinline optnone", sum), None);
     assert_eq!(first("strictfp", sum), Some(Op::Other.into()));
-    assert_eq!(first(r#""denormal-fp-math"="preserve-sign,ieee""#, sum), Some(Op::Other.into()));
+    let flushes = r#""denormal-fp-math"="preserve-sign,ieee""#;
+    assert_eq!(first(flushes, "fadd float 1.0, undef"), Some(Op::Other.into()));
     assert_eq!(
         first("null_pointer_is_valid", step),
         Some(Op::Gep.with(Flags::NUSW | Flags::RANGE))

@@ -2,6 +2,8 @@
 
 pub(crate) mod known;
 
+use ops::Type;
+
 use crate::cursor::{Cursor, is_literal};
 use crate::error::Parsed;
 
@@ -36,11 +38,46 @@ bitflags::bitflags! {
         const MERGEABLE = 1 << 17;
         const CONSTANT = 1 << 18;
         const DSO_LOCAL = 1 << 19;
+        /// [`Traits::OTHER_FLOATS`] holds for another reason than a known way of flushing subnormals.
+        const ODD_FLOATS = 1 << 22;
+        /// `float` has its own way of flushing them.
+        const OWN_F32_MODE = 1 << 23;
+        /// Subnormal results become a zero of their sign, or `+0.0`.
+        const TO_SIGNED_ZERO = 1 << 24;
+        const TO_POSITIVE_ZERO = 1 << 25;
+        /// The same two for operands, and then all four for `float`.
+        const OTHER_MODES = 0x3f << 26;
         const NO_EFFECT = Self::NO_UNWIND.bits() | Self::WILL_RETURN.bits() | Self::NO_WRITE.bits();
     }
 }
 
 impl Traits {
+    /// What `"denormal-fp-math"="results,operands"` says, or the same for `float`.
+    fn of_modes(modes: &[u8], is_for_f32: bool) -> Option<Traits> {
+        let mode = |word: &[u8]| match word {
+            b"ieee" => Some(0),
+            b"preserve-sign" => Some(Traits::TO_SIGNED_ZERO.bits()),
+            b"positive-zero" => Some(Traits::TO_POSITIVE_ZERO.bits()),
+            _ => None,
+        };
+        let mut words = modes.splitn(2, |&byte| byte == b',');
+        let results = mode(words.next()?)?;
+        let both = results | words.next().map_or(Some(results), mode)? << 2;
+        let mut traits = Traits::from_bits_retain(if is_for_f32 { both << 4 } else { both });
+        traits.set(Traits::OTHER_FLOATS, both != 0);
+        traits.set(Traits::OWN_F32_MODE, is_for_f32);
+        Some(traits)
+    }
+
+    /// What becomes of the subnormal results of a float type, and of its subnormal operands.
+    pub fn modes(self, ty: Type) -> [Traits; 2] {
+        let is_own = self.contains(Traits::OWN_F32_MODE) && ty == Type::float(32);
+        let either = Traits::TO_SIGNED_ZERO | Traits::TO_POSITIVE_ZERO;
+        [0, 2].map(|at| {
+            Traits::from_bits_retain(self.bits() >> (at + 4 * u32::from(is_own))) & either
+        })
+    }
+
     /// What a keyword before a global's type says, if it is one that matters.
     pub fn of_linkage(word: &[u8]) -> Option<Traits> {
         Some(match word {
@@ -125,7 +162,7 @@ impl Attributes {
             b"optnone" => Traits::OPTNONE,
             b"strictfp" => Traits::STRICT_FP,
             b"null_pointer_is_valid" => Traits::NULL_IS_VALID,
-            b"noimplicitfloat" => Traits::OTHER_FLOATS,
+            b"noimplicitfloat" => Traits::OTHER_FLOATS | Traits::ODD_FLOATS,
             b"inalloca" | b"preallocated" | b"swifterror" => Traits::SLOT,
             b"section" | b"partition" | b"gc" => cursor.string().map(|_| Traits::empty())?,
             b"ccc" => Traits::empty(),
@@ -149,14 +186,18 @@ impl Attributes {
         }
         let value = if after.eat(b'=') { after.string()? } else { Default::default() };
         self.traits |= match (&*key, &*value) {
-            (b"denormal-fp-math" | b"denormal-fp-math-f32", b"ieee" | b"ieee,ieee")
-            | (b"null-pointer-is-valid", b"false") => Traits::empty(),
+            (key @ (b"denormal-fp-math" | b"denormal-fp-math-f32"), modes)
+                if let Some(traits) = Traits::of_modes(modes, key.ends_with(b"f32")) =>
+            {
+                traits
+            }
+            (b"null-pointer-is-valid", b"false") => Traits::empty(),
             (b"null-pointer-is-valid", _) => Traits::NULL_IS_VALID,
             (b"loader-replaceable" | b"marked_for_windows_hot_patching", _) => Traits::REPLACEABLE,
             (key, _) if known::is_string(key) => Traits::empty(),
             // LLVM takes any string, and passes it on to a back end. The meaning of integers and
             // addresses is not a back end's to change, but its float unit has modes.
-            _ => Traits::OTHER_FLOATS,
+            _ => Traits::OTHER_FLOATS | Traits::ODD_FLOATS,
         };
         *cursor = after;
         Ok(true)

@@ -141,7 +141,9 @@ impl<'m> Reader<'_, 'm> {
             _ => return self.control(form, start),
         };
         self.state |= State::REMOVABLE;
-        Ok((self.checked(operation, ty, first, start)?, ty))
+        let checked = self.checked(operation, ty, first, start)?;
+        let flushed = (checked.op == Op::Other).then(|| self.flushed(operation, ty, first));
+        Ok((flushed.flatten().unwrap_or(checked), ty))
     }
 
     /// `T a, b`.

@@ -2,6 +2,7 @@
 
 mod call;
 mod flow;
+mod flushed;
 mod instruction;
 mod keyword;
 mod quick;
