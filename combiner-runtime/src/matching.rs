@@ -96,7 +96,7 @@ impl<H: Host> Cx<'_, H> {
     fn uneven_lane(&mut self, value: H::Value, take: Take) -> Option<Const> {
         require(take != Take::Splat)?;
         let bits = lane_to_match(&*self.host, value, self.now.lane)?;
-        require(take == Take::Lane || self.host.lane(value, self.now.lane) != Lane::Poison)?;
+        require(take == Take::Lane || self.host.lane(value, self.now.lane).bits().is_some())?;
         self.now.uneven = self.host.lane_count(value);
         Some(Const::new(self.ty(value), bits))
     }

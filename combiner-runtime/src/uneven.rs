@@ -8,16 +8,13 @@ use crate::plan::{Draft, Term};
 use crate::require::require;
 use crate::{Cx, Host};
 
-/// The bits that a rule sees in one lane of such a constant. The first lane that is not poison
-/// stands in for one that is.
+/// The bits that a rule sees in one lane of such a constant. The first lane that is a number
+/// stands in for one that is poison or undef.
 #[cold]
 #[inline(never)]
 pub(crate) fn lane_to_match<H: Host>(host: &H, constant: H::Value, lane: usize) -> Option<u128> {
     require(host.ty(constant).kind() != Kind::Pair && lane < host.lane_count(constant))?;
-    match host.lane(constant, lane) {
-        Lane::Poison => host.lanes(constant).find(|&lane| lane != Lane::Poison)?.bits(),
-        found => found.bits(),
-    }
+    host.lane(constant, lane).bits().or_else(|| host.lanes(constant).find_map(Lane::bits))
 }
 
 impl<H: Host> Cx<'_, H> {

@@ -308,12 +308,12 @@ impl<H: Host> Matcher<'_, '_, H> {
         self.cx.host.lane_count(constant.value) == 1
     }
 
-    /// Whether the lane being matched is not poison that another lane would stand in for.
+    /// Whether the lane being matched is not poison or undef, for which another would stand in.
     #[inline(never)]
     pub fn is_defined(&self, constant: &Node<H>) -> bool {
         let count = self.cx.host.lane_count(constant.value);
         count == 1
             || self.cx.now.lane < count
-                && self.cx.host.lane(constant.value, self.cx.now.lane) != Lane::Poison
+                && self.cx.host.lane(constant.value, self.cx.now.lane).bits().is_some()
     }
 }
