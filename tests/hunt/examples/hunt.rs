@@ -70,7 +70,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     } else if options.show.is_empty() {
         let tally = hunt.run((options.from..).take(options.count.try_into()?));
         report(&hunt, &written, &tally);
-        clean &= tally.faults.is_empty();
+        clean &= tally.faults.is_empty() && tally.grown.is_empty();
     }
     Ok(ExitCode::from(u8::from(!clean)))
 }
@@ -111,6 +111,12 @@ fn report(hunt: &Hunt<'_>, written: &[Written], tally: &Tally) {
         };
         groups.entry(kind).or_default().push(*seed);
     }
+    for &seed in &tally.grown {
+        groups
+            .entry(format!("FAULT: it grew, perhaps by {}", rarest(seed)))
+            .or_default()
+            .push(seed);
+    }
     for (seed, name) in &tally.unfinished {
         groups.entry(format!("a second run starts with {name}")).or_default().push(*seed);
     }
@@ -137,7 +143,7 @@ fn report(hunt: &Hunt<'_>, written: &[Written], tally: &Tally) {
         tally.inputs,
         tally.fired.values().sum::<u64>(),
         tally.fired.len(),
-        tally.faults.len(),
+        tally.faults.len() + tally.grown.len(),
         tally.unsettled.len(),
         tally.unfinished.len(),
     );

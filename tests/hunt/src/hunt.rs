@@ -4,11 +4,40 @@ use std::collections::HashMap;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use llvm_text::Module;
+use llvm_text::{Function, Module};
+use ops::Host;
 
 use crate::Generator;
 use eval::{Difference, Verdict, refines};
 use lint::{Optimised, Optimiser};
+
+/// The rules that are meant to build more instructions than they match. `docs/reach.md` says why.
+pub const TRADES: &[&str] = &[
+    "address_minus_address",
+    "udiv_by_large",
+    "udiv_of_one",
+    "sdiv_by_sign_bit",
+    "urem_by_variable_power",
+    "urem_of_one",
+    "checked_never_overflows",
+    "checked_sub_self",
+    "checked_of_undef",
+    "checked_from_undef",
+    "uadd_always_overflows",
+    "usub_always_overflows",
+    "umul_always_overflows",
+    "icmp_bool_eq",
+    "icmp_bool_below",
+    "icmp_bool_at_most",
+    "icmp_rem_by_power_of_two_eq_zero",
+    "icmp_within_greatest_factor",
+    "select_false_first",
+    "select_true_second",
+    "ptrtoint_of_offset_from_null",
+    "select_inverted_bool_value",
+    "reduction_of_bools",
+    "reduce_add_of_zext_bools",
+];
 
 /// What went wrong with a function.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,6 +80,8 @@ pub struct Tally {
     pub unsettled: Vec<u64>,
     /// Where a second run found more to do, and the first thing that it did.
     pub unfinished: Vec<(u64, String)>,
+    /// Where the function has more instructions than before, though none of [`TRADES`] fired.
+    pub grown: Vec<u64>,
 }
 
 /// A search for faults in an optimiser.
@@ -86,11 +117,15 @@ impl Hunt<'_> {
         if fired.is_empty() {
             return Ok(());
         }
+        let has_traded = fired.iter().any(|name| TRADES.contains(&name.as_str()));
         fired.into_iter().for_each(|name| *tally.fired.entry(name).or_default() += 1);
         let after = Module::parse(after.as_bytes()).map_err(unreadable)?;
         let (again, target) = self.optimiser.run_keeping(&after, true).map_err(unreadable)?;
-        let (source, target) =
+        let (mut source, mut target) =
             source.zip(target).ok_or(Fault::Unreadable("the function is gone".into()))?;
+        if !has_traded && size(&mut target) > size(&mut source) {
+            tally.grown.push(seed);
+        }
         match refines(source, target, self.inputs, seed) {
             Verdict::Differs(difference) => return Err(Fault::Miscompiled(difference)),
             Verdict::Unsettled(_) => tally.unsettled.push(seed),
@@ -105,4 +140,10 @@ impl Hunt<'_> {
         tally.unfinished.extend(again.fired.into_iter().next().map(|name| (seed, name)));
         Ok(())
     }
+}
+
+fn size(function: &mut Function<'_>) -> usize {
+    let mut instructions = Vec::new();
+    function.instructions(&mut instructions);
+    instructions.len()
 }

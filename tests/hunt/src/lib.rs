@@ -8,5 +8,5 @@ mod hunt;
 mod random;
 
 pub use calls::{Call, calls};
-pub use hunt::{Fault, Hunt, Tally};
+pub use hunt::{Fault, Hunt, TRADES, Tally};
 pub use random::Generator;

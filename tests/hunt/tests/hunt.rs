@@ -5,12 +5,13 @@ mod common;
 use std::collections::BTreeSet;
 
 use combiner_runtime::{FOLDS, Interpreter};
-use common::{GENERATOR, compiled, effort};
+use common::{FILES, GENERATOR, compiled, effort};
 use eval::{Verdict, module_refines, refines};
-use hunt::{Fault, Generator, Hunt, Tally};
+use hunt::{Fault, Generator, Hunt, TRADES, Tally};
 use lint::Optimiser;
 use llvm_text::Module;
 use rules_dsl::Source;
+use rules_dsl::rule::{Node, NodeKind, Rule};
 
 fn assert_clean(generator: &Generator<'_>, tally: &Tally) {
     if let Some((seed, fault)) = tally.faults.first() {
@@ -33,6 +34,55 @@ fn the_library_keeps_the_meaning_of_random_functions() {
     let tally = hunt.run(0..effort(2000));
     assert_clean(&GENERATOR, &tally);
     assert_eq!(tally.unfinished, [], "a second run changes these");
+    assert_eq!(tally.grown, [], "these functions grow");
+}
+
+#[test]
+fn only_the_named_rules_build_more_than_they_match() {
+    let is_built = |node: &Node| matches!(&node.kind, NodeKind::Inst(inst) if !inst.free);
+    let grows = |rule: &Rule| {
+        let matched = rule.source().filter(|it| is_built(it.1)).count();
+        rule.target().filter(|it| is_built(it.1)).count() > matched
+    };
+    let rules = FILES.iter().flat_map(|(_, rules)| rules);
+    let growing = rules.filter(|written| written.members.iter().flatten().any(grows));
+    let names: Vec<_> = growing.map(|written| written.name.as_str()).collect();
+    assert_eq!(names, TRADES);
+}
+
+/// A sum of products of small whole numbers, on which no float operation rounds.
+fn polynomial(seed: u64) -> String {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let mut text = "define double @f(i3 %a, i3 %b) {\n".to_owned();
+    text += "  %v0 = sitofp i3 %a to double\n  %v1 = sitofp i3 %b to double\n";
+    for at in 2..6 {
+        let op = ["fadd", "fsub", "fmul"][rng.usize(..3)];
+        let other = if rng.bool() {
+            format!("%v{}", rng.usize(..at))
+        } else {
+            format!("{}.0", rng.i8(-3..4))
+        };
+        let mut operands = [format!("%v{}", at - 1), other];
+        rng.shuffle(&mut operands);
+        text += &format!("  %v{at} = {op} fast double {}\n", operands.join(", "));
+    }
+    text + "  ret double %v5\n}\n"
+}
+
+#[test]
+fn rules_over_the_reals_keep_a_result_that_needs_no_rounding() {
+    let mut fired = BTreeSet::new();
+    for seed in 0..effort(300) {
+        let before = polynomial(seed);
+        let after = compiled().run(&before).expect("it is valid");
+        assert_eq!(after.cycle, None, "{before}");
+        fired.extend(after.fired.into_iter().filter(|name| name.starts_with("real_")));
+        // Without its leave to differ, the source must be matched exactly.
+        let verdict =
+            module_refines(&before.replace("fast", "nnan ninf nsz"), &after.text, 128, seed);
+        assert!(matches!(verdict, Ok(Verdict::Agrees(_))), "{before}{}{verdict:?}", after.text);
+    }
+    assert!(fired.len() >= 10, "only these fired: {fired:?}");
 }
 
 #[test]
