@@ -56,10 +56,8 @@ impl<H: Host> Cx<'_, H> {
     /// Whether the step may be right only over the reals. Its constants are then rounded already,
     /// so as a concrete rule it would be right in neither sense.
     fn may_be_inexact(&self) -> bool {
-        let all = self.now.matched.iter().fold(Flags::ALGEBRA, |all, &it| all & self.flags(it));
-        !self.now.matched.is_empty()
-            && !all.is_empty()
-            && self.ty(self.root()).kind() == Kind::Float
+        let has_leave = |&it| self.flags(it).intersects(Flags::ALGEBRA);
+        self.now.matched.iter().any(|it| has_leave(it) && self.ty(*it).kind() == Kind::Float)
     }
 }
 

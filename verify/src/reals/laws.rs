@@ -12,7 +12,9 @@ pub fn granted(rule: &Rule) -> Flags {
         NodeKind::Inst(inst) => Some(inst.flags),
         _ => None,
     });
-    flags.fold(Flags::ALGEBRA, |all, flags| all & flags)
+    // Whoever asks a contract relies on an exact answer.
+    let common = flags.reduce(|a, b| a & b).filter(|_| rule.contracts.is_empty());
+    common.unwrap_or_default() & Flags::ALGEBRA
 }
 
 /// Whether the granted laws lead from the source to the target, if the two are equal at all.
