@@ -42,7 +42,8 @@ fn only_the_named_rules_build_more_than_they_match() {
     let is_built = |node: &Node| matches!(&node.kind, NodeKind::Inst(inst) if !inst.free);
     let grows = |rule: &Rule| {
         let matched = rule.source().filter(|it| is_built(it.1)).count();
-        rule.target().filter(|it| is_built(it.1)).count() > matched
+        // A contract is spelt out in instructions that are never built.
+        rule.contracts.is_empty() && rule.target().filter(|it| is_built(it.1)).count() > matched
     };
     let rules = FILES.iter().flat_map(|(_, rules)| rules);
     let growing = rules.filter(|written| written.members.iter().flatten().any(grows));
