@@ -138,6 +138,18 @@ fn facts_come_from_attributes_assumes_and_branches() {
 }
 
 #[test]
+fn one_unsigned_bound_is_preferred_to_two_signed_ones() {
+    if has_prover() {
+        let masked = pair(
+            "i32 @(i32 range(i32 0, 10) %x)",
+            "%r = and i32 %x, 255; ret i32 %r",
+            "ret i32 %x",
+        );
+        check(&infer(&masked).ok(), "Fires: and (lshr i8 %v, 5), 7\nKeeps: and (lshr i8 %v, 4), 7");
+    }
+}
+
+#[test]
 fn it_says_what_the_library_does() {
     if !has_prover() {
         return;

@@ -19,6 +19,8 @@ use crate::{Prover, Report, Verdict, output};
 const WRONG: &str = "The pair is wrong as it stands, but this is right.";
 const MERGED: &str = "A phi is taken for a select, so the branches must be merged first.";
 
+const LIMITS: &str = "A rule replaces one value, of at most 128 bits, by another that is made from its operands. It cannot change memory, calls or branches.";
+
 /// What a search sends as it goes.
 enum News {
     Proposal(Proposal),
@@ -74,12 +76,17 @@ fn show(news: Vec<News>, name: &str, time: Duration) -> Verdict {
             output::print(format_args!("{notes}{}\n\n", draft.text.trim_end()));
             verdict.unwrap_or(Verdict::Proved)
         }
-        None => verdict.unwrap_or_else(|| {
-            let seconds = time.as_secs_f64();
-            output::report(format_args!("error: nothing was proved for `{name}` in {seconds} s"));
-            output::report("help: `--seconds` gives it more time\n");
-            Verdict::Unknown
-        }),
+        None => {
+            if verdict.is_none() {
+                let seconds = time.as_secs_f64();
+                output::report(format_args!(
+                    "error: nothing was proved for `{name}` in {seconds} s"
+                ));
+                more.push("`--seconds` gives it more time.".into());
+            }
+            more.iter().for_each(|note| output::report(format_args!("note: {note}")));
+            verdict.unwrap_or(Verdict::Unknown)
+        }
     }
 }
 
@@ -176,12 +183,11 @@ impl Search<'_> {
         let names = [format!("--source={source}"), format!("--target={target}")];
         match report.verdict {
             Verdict::Invalid => return self.complain(&report),
-            Verdict::Refuted => {
-                self.complain(&report);
-                self.note(WRONG);
-            }
-            _ => self.probe(&names, &self.source.text),
+            Verdict::Refuted => self.complain(&report),
+            _ => {}
         }
+        let ask_library =
+            || (report.verdict != Verdict::Refuted).then(|| self.probe(&names, &self.source.text));
         let last = RefCell::new(String::new());
         let offer = |_, proposal: Proposal| {
             last.replace(proposal.draft.text.clone());
@@ -193,7 +199,9 @@ impl Search<'_> {
                 let outcome = general::as_it_stands(&fold, &self.judge.but_for(4), &offer);
                 is_unsettled |= matches!(outcome, Err(Fault::Unsettled));
                 if outcome.is_ok() {
+                    (report.verdict == Verdict::Refuted).then(|| self.note(WRONG));
                     merges_branches.then(|| self.note(MERGED));
+                    ask_library();
                     general::generalise(&fold, &self.judge, &offer);
                     let rule = format!("--rule={}", last.borrow());
                     return self.probe(&[&names[..], &[rule]].concat(), &self.source.text);
@@ -202,9 +210,10 @@ impl Search<'_> {
         }
         if report.verdict != Verdict::Refuted && !is_unsettled {
             self.complain(&report);
-            let why = "a rule replaces one value by another that is made from the same operands; it cannot change memory, calls or branches";
-            let message = format!("error: no rule was found for `{}`\nnote: {why}\n", job.name);
+            let message = format!("error: no rule was found for `{}`", job.name);
             (self.send)(News::Error(Verdict::Unknown, message));
+            self.note(LIMITS);
+            ask_library();
         }
     }
 }

@@ -73,6 +73,12 @@ fn inner(fold: &Fold) -> Option<Fold> {
     inner.tidy().filter(|_| is_alike && fold.nodes[inner.root].ty == fold.nodes[inner.result].ty)
 }
 
+/// The value that a fact compares with a constant.
+fn subject(fold: &Fold, known: &Known) -> Option<Id> {
+    let value = known.args.iter().copied().find(|&id| fold.constant(id).is_none());
+    value.filter(|_| known.args.iter().any(|&id| fold.constant(id).is_some()))
+}
+
 /// What a fact might be weakened to.
 fn weaker(claim: Claim) -> &'static [Fact] {
     match claim {
@@ -168,6 +174,15 @@ impl Trimmer<'_> {
             _ => 0,
         };
         self.fold.facts.sort_by_key(rank);
+        // A range is both a signed and an unsigned one, and one bound of either may do for two of the other.
+        (0..self.fold.facts.len()).any(|at| {
+            self.attempt(|fold| {
+                let (old, kept) = (fold.facts.clone(), subject(fold, &fold.facts[at]));
+                let is_rival =
+                    |it: &Known| *it != old[at] && kept.is_some() && subject(fold, it) == kept;
+                fold.facts = old.iter().filter(|it| !is_rival(it)).cloned().collect();
+            })
+        });
         for at in (0..self.fold.facts.len()).rev() {
             if self.fold.facts[at].claim != Claim::OneUse {
                 self.attempt(|fold| drop(fold.facts.remove(at)));
@@ -198,11 +213,6 @@ impl Trimmer<'_> {
 
     /// Puts one fact about two values in place of the bounds and bits of each, which imply it.
     fn relate_bounds(&mut self) {
-        let subject = |fold: &Fold, known: &Known| {
-            let values: Vec<_> =
-                known.args.iter().filter(|&&id| fold.constant(id).is_none()).collect();
-            (values.len() < known.args.len()).then(|| *values[0])
-        };
         let mut ids: Vec<_> =
             self.fold.facts.iter().filter_map(|it| subject(&self.fold, it)).collect();
         ids.sort_unstable();
