@@ -145,7 +145,9 @@ fn one_unsigned_bound_is_preferred_to_two_signed_ones() {
             "%r = and i32 %x, 255; ret i32 %r",
             "ret i32 %x",
         );
-        check(&infer(&masked).ok(), "Fires: and (lshr i8 %v, 5), 7\nKeeps: and (lshr i8 %v, 4), 7");
+        let proposal = infer(&masked).ok();
+        assert!(proposal.contains("%x u<= "), "{proposal}");
+        check(&proposal, "Fires: and (lshr i8 %v, 5), 7\nKeeps: and (lshr i8 %v, 4), 7");
     }
 }
 

@@ -33,9 +33,14 @@ pub fn fill<'a>(
     let ways_of = |&id: &Id| {
         let mut ways = equal_to(probes[0][id], (&leaves, id), probes, true);
         ways.truncate(MAX_WAYS);
-        // A constant that the source has too is far more often that one than something long.
-        if ways.iter().any(|it| matches!(it.0, Formula::Leaf(_))) {
-            ways.iter_mut().filter(|it| it.1 > 7).for_each(|it| it.1 *= 5);
+        // A constant that the source has too is far more often that one than something long, or
+        // than a function of it that happens to leave it as it is.
+        if let Some((same, _)) = ways.iter().find(|it| matches!(it.0, Formula::Leaf(_))).cloned() {
+            for (formula, cost) in &mut ways {
+                let reads_another =
+                    formula.any(&|it| matches!(it, Formula::Leaf(_)) && *it != same);
+                *cost *= if *cost > if reads_another { 7 } else { 3 } { 5 } else { 1 };
+            }
         }
         // What did for a less general template is a likely start.
         let last = template.spelling[id].as_ref();
