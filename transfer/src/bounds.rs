@@ -62,12 +62,15 @@ impl<W: Bits> Bounds<W> {
     #[inline]
     pub fn is_unknown(&self) -> bool {
         let all = W::mask(self.width);
-        W::holds(|| {
-            self.zero | self.one | self.ulo == W::ZERO
-                && self.uhi == all
-                && W::of(self.shi.wrapping_sub(self.slo)) == all
-                && self.sparse == (self.width == 1)
-        })
+        W::holds(
+            #[inline(always)]
+            || {
+                self.zero | self.one | self.ulo == W::ZERO
+                    && self.uhi == all
+                    && W::of(self.shi.wrapping_sub(self.slo)) == all
+                    && self.sparse == (self.width == 1)
+            },
+        )
     }
 
     /// The one member, if there is only one.
@@ -143,7 +146,7 @@ impl<W: Bits> Bounds<W> {
     }
 
     /// The members in `span`.
-    #[inline]
+    #[inline(always)]
     pub fn with_span(self, span: Span<W>) -> Self {
         let (ulo, uhi) = clip((self.ulo, self.uhi), span.low, span.high);
         let (low, high) = (span.low.extended(self.width), span.high.extended(self.width));
@@ -179,13 +182,11 @@ impl<W: Bits> Bounds<W> {
     #[inline]
     pub fn compare(&self, pred: Pred, other: &Self) -> Option<bool> {
         let (a, b) = (self, other);
-        let apart = W::holds(|| {
-            (a.zero & b.one | a.one & b.zero).is_set()
-                || a.uhi < b.ulo
-                || b.uhi < a.ulo
-                || a.shi < b.slo
-                || b.shi < a.slo
-        });
+        let apart = (a.zero & b.one | a.one & b.zero).is_set()
+            || a.uhi < b.ulo
+            || b.uhi < a.ulo
+            || a.shi < b.slo
+            || b.shi < a.slo;
         let (below, above) = if pred.is_signed() {
             (a.slo < b.shi, a.shi > b.slo)
         } else {
@@ -215,8 +216,12 @@ impl<W: Word> Bounds<W> {
 #[inline(always)]
 pub(crate) fn clip<T: Integer>((least, most): (T, T), low: T, high: T) -> (T, T) {
     // A span that wraps leaves a hole, which helps only if it covers an end.
-    (
-        T::merged(|| if low <= high || least > high { least.max(low) } else { least }),
-        T::merged(|| if low <= high || most < low { most.min(high) } else { most }),
-    )
+    let [least, most] = T::all_merged(|| match low <= high {
+        true => [least.max(low), most.min(high)],
+        false => [
+            if least > high { least.max(low) } else { least },
+            if most < low { most.min(high) } else { most },
+        ],
+    });
+    (least, most)
 }

@@ -94,8 +94,13 @@ impl Classes {
         Classes(self.0 & !poison | when(flags.contains(Flags::NSZ) && self.0 & ZERO != 0, ZERO))
     }
 
-    /// The result of an operation on one float or two.
-    pub fn after(Operation { op, flags, .. }: Operation, a: Classes, b: Classes) -> Classes {
+    /// The result, of `width` bits, of an operation on one float or two.
+    pub fn after(
+        Operation { op, flags, .. }: Operation,
+        width: u32,
+        a: Classes,
+        b: Classes,
+    ) -> Classes {
         let (a, b) = (a.flagged(flags).0, b.flagged(flags).0);
         let has = |classes: u8, some: u8| classes & some != 0;
         let quieted = |classes: u8| classes | when(has(classes, NAN), NAN);
@@ -105,6 +110,8 @@ impl Classes {
         };
         let product = (when(like(a, b), PLUS) | when(like(a, negated(b)), MINUS)) & !NAN;
         let nan = |invalid: bool| when(invalid || has(a | b, NAN), NAN);
+        // The circuits for wider products and quotients are too large to prove anything of.
+        let product = product | when(width > 64, NAN);
         let result = match op {
             Op::FNeg => negated(a),
             Op::FAbs => (a | negated(a)) & PLUS,
@@ -131,9 +138,8 @@ impl Classes {
             Op::FDiv => {
                 product | nan([ZERO, INFINITE].iter().any(|&class| has(a, class) && has(b, class)))
             }
-            Op::FRem => {
-                a & (ZERO | FINITE) | (a & FINITE) >> 1 | nan(has(a, INFINITE) || has(b, ZERO))
-            }
+            // No more than its sign can be proved: the circuit for a remainder is too large.
+            Op::FRem => when(has(a, PLUS), PLUS) | when(has(a, MINUS), MINUS) | NAN,
             Op::MinNum | Op::Minimum => quieted(a | b),
             Op::MaxNum | Op::Maximum => {
                 let is_plus = |classes: u8| !has(classes, MINUS | NAN);

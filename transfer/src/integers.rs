@@ -44,7 +44,7 @@ pub fn no_wrap<W: Bits>(op: Op, flags: Flags, a: &Bounds<W>, b: &Bounds<W>) -> b
         Op::Add => fits(a.slo.checked_add(b.slo)) && fits(a.shi.checked_add(b.shi)),
         Op::Sub => fits(a.slo.checked_sub(b.shi)) && fits(a.shi.checked_sub(b.slo)),
         Op::Mul => product_fits(Flags::NSW, a, b),
-        _ => a.spread() <= W::of(all.shi) >> b.uhi,
+        _ => all.slo >> b.uhi <= a.slo && a.shi <= all.shi >> b.uhi,
     };
     (!flags.contains(Flags::NUW) || unsigned()) && (!flags.contains(Flags::NSW) || signed())
 }

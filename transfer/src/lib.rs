@@ -23,7 +23,7 @@ pub mod poison;
 mod products;
 pub mod shifts;
 mod span;
-mod sums;
+pub mod sums;
 mod tighten;
 mod word;
 

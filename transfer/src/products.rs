@@ -53,7 +53,10 @@ pub fn divide<W: Bits>(op: Op, flags: Flags, a: &Bounds<W>, b: &Bounds<W>) -> Bo
         return any;
     }
     let is_exact = flags.contains(Flags::EXACT);
-    let quotient = any.with_non_zero(is_exact && a.ulo.is_set());
+    let quotient = match is_exact {
+        true => any.with_non_zero(a.ulo.is_set()).with_bits(W::ZERO, a.one & W::ONE),
+        false => any,
+    };
     let kept = b.zero.low_run();
     let remainder = any.with_bits(a.zero & kept, a.one & kept);
     let magnitude = |of: &Bounds<W>| W::magnitude(of.slo).max(W::magnitude(of.shi));

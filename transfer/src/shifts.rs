@@ -46,7 +46,7 @@ pub(crate) fn shift<W: Bits>(op: Op, flags: Flags, a: &Bounds<W>, amount: &Bound
     let [zero, one] = if most == least {
         shifted_bits(op, flags, a, least)
     } else if most - least < W::from(FEW) {
-        common_bits(op, flags, a, amount, most)
+        W::all_merged(|| common_bits(op, flags, a, amount, most))
     } else if op == Op::Shl {
         [((!a.zero).lowest() << least).wrapping_sub(W::ONE), W::ZERO]
     } else {
@@ -92,29 +92,31 @@ fn left<W: Bits>(
     most: W,
 ) -> Bounds<W> {
     let any = Bounds::<W>::unknown(a.width);
+    // If the end that is nearer to zero wraps, so does every member.
+    let lifted = |bits: W, by: W| bits << by & any.uhi;
+    let scaled = |number: W::Signed, by: W| (W::of(number) << by).extended(a.width);
     if a.uhi <= any.uhi >> most {
-        result = result.with_unsigned(a.ulo << least, a.uhi << most);
+        result = result.with_unsigned(lifted(a.ulo, least), lifted(a.uhi, most));
     } else if flags.contains(Flags::NUW) {
-        result = result.with_unsigned(a.ulo << least, any.uhi);
+        result = result.with_unsigned(lifted(a.ulo, least), any.uhi);
     }
-    let signed = flags.contains(Flags::NSW) || a.spread() <= W::of(any.shi) >> most;
+    let (floor, ceiling) = (any.slo >> most, any.shi >> most);
+    let signed = flags.contains(Flags::NSW) || W::holds(|| floor <= a.slo && a.shi <= ceiling);
     if signed {
-        let low = scaled(a.slo, if a.slo < Integer::ZERO { most } else { least });
-        let high = scaled(a.shi, if a.shi < Integer::ZERO { least } else { most });
+        let low = W::Signed::merged(|| match a.slo {
+            slo if slo >= Integer::ZERO => scaled(slo, least),
+            slo if slo >= floor => scaled(slo, most),
+            _ => any.slo,
+        });
+        let high = W::Signed::merged(|| match a.shi {
+            shi if shi < Integer::ZERO => scaled(shi, least),
+            shi if shi <= ceiling => scaled(shi, most),
+            _ => any.shi,
+        });
         result = result.with_signed(low, high);
     }
-    let survives = W::holds(|| signed && a.ulo.is_set() || (a.one & any.uhi >> most).is_set());
+    let survives = signed && a.ulo.is_set() || (a.one & any.uhi >> most).is_set();
     result.with_sparse(a.sparse).with_non_zero(survives)
-}
-
-/// A left shift that saturates.
-#[inline(always)]
-fn scaled<W: Bits>(number: W::Signed, by: W) -> W::Signed {
-    W::Signed::merged(|| match number << by {
-        exact if exact >> by == number => exact,
-        _ if number >= Integer::ZERO => W::Signed::MAX,
-        _ => W::Signed::MIN,
-    })
 }
 
 /// `fshl` or `fshr`.

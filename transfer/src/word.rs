@@ -32,6 +32,12 @@ macro_rules! primitive {
             fn merged(choice: impl Fn() -> Self) -> Self {
                 choice()
             }
+
+            /// The same for several values.
+            #[inline(always)]
+            fn all_merged<const K: usize>(choice: impl Fn() -> [Self; K]) -> [Self; K] {
+                choice()
+            }
         }
     };
     (@implement $name:ident $ty:ty, { $(fn $method:ident($($arg:ident: $of:ty)?) -> $result:ty;)* }) => {
@@ -74,10 +80,7 @@ pub trait Bits:
     Integer + Div<Output = Self> + Rem<Output = Self> + Shl<Output = Self> + Shr<Output = Self>
 {
     /// The signed word of the same size.
-    type Signed: Integer
-        + Neg<Output = Self::Signed>
-        + Shl<Self, Output = Self::Signed>
-        + Shr<Self, Output = Self::Signed>;
+    type Signed: Integer + Neg<Output = Self::Signed> + Shr<Self, Output = Self::Signed>;
     /// The word of 128 bits.
     type Wide: Bits;
 
@@ -115,7 +118,7 @@ pub trait Bits:
     /// Calls `test`. A proof forks once on its answer, and not on each of its parts.
     #[inline(always)]
     fn holds(test: impl Fn() -> bool) -> bool {
-        Self::merged(|| test().into()).is_set()
+        test()
     }
 
     /// Itself if `test` holds, and otherwise zero.
@@ -182,7 +185,7 @@ macro_rules! words {
                     let unused = width.wrapping_neg();
                     self.wrapping_shl(unused).cast_signed().wrapping_shr(unused)
                 }
-                smeared(self) -> Self { Self::MAX.unbounded_shr(self.leading_zeros()) }
+                smeared(self) -> Self { self | Self::MAX >> 1 >> (self | 1).leading_zeros() }
                 length(self) -> Self { (Self::BITS - self.leading_zeros()).into() }
                 low_zeros(self) -> Self { self.trailing_zeros().into() }
                 ones(self) -> Self { self.count_ones().into() }

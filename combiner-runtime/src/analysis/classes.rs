@@ -57,10 +57,11 @@ impl<H: Host> Query<'_, H> {
             | Op::Round
             | Op::RoundEven => {
                 let operand = any_of(0..1, depth);
-                Classes::after(operation, operand, operand)
+                Classes::after(operation, ty.width(), operand, operand)
             }
             op if (Op::FAdd..=Op::Maximum).contains(&op) => {
-                let result = Classes::after(operation, any_of(0..1, depth), any_of(1..2, depth));
+                let result =
+                    Classes::after(operation, ty.width(), any_of(0..1, depth), any_of(1..2, depth));
                 let [a, b] = self.host.operands(value);
                 let is_square = op == Op::FMul && a == b && self.is_not_undef(a);
                 if is_square { result.squared() } else { result }

@@ -311,7 +311,7 @@ fn float_classes() {
         let ty = if operation.op == Op::FpExt { single } else { half };
         for (x, y) in inputs.iter().flat_map(|&x| inputs.iter().map(move |&y| (x, y))) {
             let y = if arity == 1 { x } else { y };
-            let classes = Classes::after(operation, Classes::of(x), Classes::of(y));
+            let classes = Classes::after(operation, ty.width(), Classes::of(x), Classes::of(y));
             let (x, y) = (Value::from(x), Value::from(y));
             for _ in 0..4 {
                 let result = eval(operation, ty, &[&x, &y, &y][..arity], choices).unwrap();
