@@ -11,23 +11,30 @@ pub fn find(path: &Path) -> Result<Vec<PathBuf>, String> {
 
 /// The same, for files with any of these extensions.
 pub fn find_any(path: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>, String> {
+    let found = Some(walk(path, extensions)?).filter(|found| !found.is_empty());
+    let kinds = extensions.join(" or .");
+    found.ok_or_else(|| format!("there is no .{kinds} file in {}", path.display()))
+}
+
+/// The same, where a folder may have none.
+pub fn walk(path: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>, String> {
     if !path.is_dir() {
         return Ok(vec![path.into()]);
     }
     let mut found = Vec::new();
     for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
         let entry = entry.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-        let extension = entry.path().extension().unwrap_or_default();
-        let is_wanted = extensions.iter().any(|it| extension.eq_ignore_ascii_case(it));
+        let is_wanted = extensions.iter().any(|it| has_extension(entry.path(), it));
         if is_wanted && entry.file_type().is_file() {
             found.push(entry.into_path());
         }
     }
-    if found.is_empty() {
-        let kinds = extensions.join(" or .");
-        return Err(format!("there is no .{kinds} file in {}", path.display()));
-    }
     Ok(found)
+}
+
+/// Whether a file's name has this extension, in either case.
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }
 
 /// The name of a file for messages, and its text.

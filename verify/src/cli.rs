@@ -159,20 +159,21 @@ fn show(
     seconds: f64,
 ) -> Option<String> {
     if options.json {
-        let mut object = report.json(task, source);
+        let mut object = report.json(task.name(), task.place(), source);
         object["seconds"] = ((seconds * 1000.0).round() / 1000.0).into();
         return Some(object.to_string());
     }
     let (verdict, name) = (report.verdict, task.name());
     let slow = if seconds < 1.0 { String::new() } else { format!(", in {seconds:.1} s") };
+    let by = if report.engines.is_empty() { "".into() } else { format!(" [{}]", report.engines) };
     match &report.diagnostic {
-        Some(diagnostic) => Some(format!("{verdict:7} {name}\n{}\n", diagnostic.render(source))),
+        Some(fault) => Some(format!("{verdict:7} {name}{by}\n{}\n", fault.render(source))),
         None if options.quiet => None,
         None => {
             let outside = report.outside.as_ref().map(|it| format!("\n  outside its domain: {it}"));
             let any_width = report.any_width.map_or("", |_| ", and at any width");
             Some(format!(
-                "{verdict:7} {name}: {}{any_width}{slow}{}",
+                "{verdict:7} {name}: {}{any_width}{slow}{by}{}",
                 report.checked,
                 outside.unwrap_or_default()
             ))

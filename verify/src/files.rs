@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use rules_dsl::{Source, Written, files};
+use rules_dsl::files::{self, has_extension, walk};
+use rules_dsl::{Source, Written};
 
 use crate::validate::jobs::is_module;
 
@@ -17,25 +18,9 @@ pub struct File {
     pub named: usize,
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
-}
-
 /// The path itself, or the `.opt` and `.ll` files beneath a folder, by name.
 pub fn find(path: &Path) -> Result<Vec<PathBuf>, String> {
-    if path == Path::new("-") || !path.is_dir() {
-        return Ok(vec![path.into()]);
-    }
-    let mut found = Vec::new();
-    for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
-        let entry = entry.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-        if entry.file_type().is_file()
-            && ["opt", "ll"].iter().any(|it| has_extension(entry.path(), it))
-        {
-            found.push(entry.into_path());
-        }
-    }
-    Ok(found)
+    if path == Path::new("-") { Ok(vec![path.into()]) } else { walk(path, &["opt", "ll"]) }
 }
 
 fn read(path: &Path) -> Result<Source, String> {

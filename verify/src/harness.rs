@@ -10,11 +10,13 @@ use rules_dsl::Written;
 use crate::Prover;
 use crate::files::{self, File};
 
-/// Proves the rules in a file or folder, each as a test named `file::rule`. Call it from `main` in
-/// a test that has `harness = false`.
+/// Proves the rules in a file or folder, each as a test named `file::rule`, which Z3 alone must
+/// pass too at its small widths. Call it from `main` in a test that has `harness = false`.
 pub fn test_rules(path: impl AsRef<Path>) -> ExitCode {
     crate::start_threads(None);
-    let prover = Arc::new(Prover::for_use());
+    let mut prover = Prover::for_use();
+    prover.waits_for_z3 = true;
+    let prover = Arc::new(prover);
     let (mut files, mut errors) = files::read_all(&[path.as_ref().into()]);
     files.retain(|file| !file.rules.is_empty());
     errors.extend(
@@ -36,6 +38,10 @@ pub fn test_rules(path: impl AsRef<Path>) -> ExitCode {
 }
 
 fn prove(prover: &Prover, file: &File, written: &Written) -> Result<(), Failed> {
-    let fault = prover.check(written).diagnostic;
-    fault.map_or(Ok(()), |it| Err(it.render(&file.source).into()))
+    let report = prover.check(written);
+    match report.diagnostic {
+        Some(fault) => Err(fault.render(&file.source).into()),
+        None if report.z3_agrees => Ok(()),
+        None => Err("it is proved, but Z3 alone stalls on it at its smallest types".into()),
+    }
 }

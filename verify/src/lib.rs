@@ -14,7 +14,8 @@
 //! and `solve` looks for a model. `replay` runs a model through the evaluator, and `explain` puts
 //! it in words. `prove` drives these, for the typings that `any_width` has not settled at once.
 //! A rule that has leave to round elsewhere goes to `reals` instead.
-//! Whole functions are `validate`'s, which has the same meanings and solvers.
+//! `z3_alone` asks Z3 for its word on the result. Whole functions are `validate`'s, which has the
+//! same meanings and solvers.
 
 #![expect(clippy::mutable_key_type, reason = "a term's hash is of its id, not of its store")]
 
@@ -36,6 +37,7 @@ mod output;
 mod prove;
 mod prover;
 mod reals;
+mod record;
 mod replay;
 mod report;
 mod roles;
@@ -46,12 +48,14 @@ mod tasks;
 mod term;
 mod typings;
 mod validate;
+mod z3_alone;
 
 pub use any_width::Method;
 pub use cli::main;
 pub use harness::test_rules;
 pub use prover::Prover;
 pub use report::{Report, Verdict};
+pub use solve::Credits;
 
 /// For the proofs of the analyses.
 #[doc(hidden)]

@@ -6,12 +6,10 @@ use ops::{Const, Flags, Op, Pred, Type, mask};
 use rules_dsl::FactArg;
 use rules_dsl::rule::{Arg, Expr, ExprKind, NodeId, NodeKind, Rule, Typing};
 
-use crate::Prover;
 use crate::encode::encode;
 use crate::replay::{Case, Judgement, Query, Tape, judge};
 use crate::roles::Roles;
-use crate::solve::{Answer, Solver, counterexample};
-use crate::term::Terms;
+use crate::solve::{Answer, Engines, Solver, counterexample};
 use crate::{files, typings};
 
 /// A typing with more cases than this is left out.
@@ -155,7 +153,7 @@ fn is_wrong(roles: &Roles<'_>, typing: &Typing, undef: bool) -> Option<bool> {
 
 /// Compares the two at each small typing, and counts the sound ones and the wrong ones.
 fn compare(name: &str, rule: &Rule, counts: &mut [usize; 2]) {
-    let (roles, mut prover) = (Roles::new(rule), Prover::default());
+    let roles = Roles::new(rule);
     let is_plain = |typing: &Typing| {
         let leaves =
             rule.source().filter(|(_, it)| matches!(it.kind, NodeKind::Input | NodeKind::Symbol));
@@ -166,20 +164,16 @@ fn compare(name: &str, rule: &Rule, counts: &mut [usize; 2]) {
     for typing in typings::narrow(rule, 4, 10).into_iter().filter(is_plain) {
         for undef in [false, true] {
             let Some(expected) = is_wrong(&roles, &typing, undef) else { continue };
-            let (terms, inputs): (_, Vec<NodeId>) =
-                (Terms::default(), if undef { roles.read_twice() } else { vec![] });
-            let it = encode(&terms, &roles, &typing, &inputs).unwrap();
-            for z3_only in [false, true] {
-                prover.engines.z3_only = z3_only;
-                let answer = counterexample(
-                    it.applies,
-                    it.wrong,
-                    &it.own,
-                    &mut Solver::new(&prover.engines),
-                );
+            let inputs: Vec<NodeId> = if undef { roles.read_twice() } else { vec![] };
+            for engines in [Engines::default(), Engines::z3_alone()] {
+                let terms = engines.terms();
+                let it = encode(&terms, &roles, &typing, &inputs).unwrap();
+                let answer =
+                    counterexample(it.applies, it.wrong, &it.own, &mut Solver::new(&engines));
                 assert!(
                     !matches!(answer, Answer::Unknown) && answer.is_sat() == expected,
-                    "{name} at {typing:?}, undef {undef}, Z3 alone {z3_only}: wrong is {expected} of {rule:?}"
+                    "{name} at {typing:?}, undef {undef}, Z3 alone {}: wrong is {expected} of {rule:?}",
+                    engines.z3_only
                 );
             }
             counts[usize::from(expected)] += 1;

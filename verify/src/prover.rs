@@ -8,19 +8,16 @@ use ops::{Flags, Type};
 use rayon::prelude::*;
 use rules_dsl::rule::Rule;
 use rules_dsl::{Diagnostic, Written};
-use verify_options::ANY_WIDTH;
 
-use crate::prove::{Proved, Stop, holds_at, prove, prove_widely};
+use crate::prove::{Stop, holds_at, prove, prove_widely};
+use crate::record::Record;
 use crate::report::{Report, Verdict, summarise};
 use crate::roles::Roles;
-use crate::solve::Engines;
-use crate::validate::Memo;
-use crate::{Method, explain, reals, typings};
+use crate::solve::{Engines, Limits};
+use crate::{explain, reals, typings, z3_alone};
 
 /// The domain of a rule that has too many typings to list.
 const UNLISTED: &str = "all its integer types, up to i128";
-/// How the record of a proof for every width ends, once Z3 alone has agreed.
-const Z3_AGREES: &str = ", and Z3 agrees";
 
 /// Proves rules over their whole domains. It may be shared between threads. By default it keeps
 /// no record.
@@ -31,10 +28,11 @@ pub struct Prover {
     pub(crate) afresh: bool,
     /// Whether to try a proved rule outside its domain too.
     pub(crate) all_widths: bool,
-    /// Whether a proof for every width counts only if Z3 alone agrees at some.
+    /// Whether Z3 alone is asked to prove each rule too, at its small widths.
     pub(crate) asks_z3: bool,
+    /// Whether it then has every try, and not only the short ones.
+    pub(crate) waits_for_z3: bool,
     pub(crate) engines: Engines,
-    pub(crate) memo: Memo,
 }
 
 impl Prover {
@@ -46,11 +44,6 @@ impl Prover {
     /// The prover for tests, and for rules that are about to run, where Z3 has the last word.
     pub(crate) fn for_use() -> Prover {
         Prover { asks_z3: true, ..Prover::with_ledger(Ledger::usual()) }
-    }
-
-    /// A prover that puts each query to Z3.
-    pub(crate) fn of_z3_alone() -> Prover {
-        Prover { engines: Engines::z3_alone(), ..Prover::default() }
     }
 
     /// Proves each member of a rule's family.
@@ -76,10 +69,15 @@ impl Prover {
         let reports: Vec<_> = reports.collect();
         let methods = reports.iter().map(|(report, _)| report.any_width);
         let any_width = methods.reduce(|a, b| Some(a?.max(b?))).flatten();
+        let engines = reports.iter().map(|(report, _)| report.engines).collect();
+        let z3_agrees = reports.iter().all(|(report, _)| report.z3_agrees);
         let counted = reports.into_iter().take(first_failed.into_inner().saturating_add(1));
         let worst = counted.rev().max_by_key(|(report, _)| report.verdict);
         let (mut report, rule) = worst.expect("a family has a member");
-        report.any_width = any_width;
+        (report.any_width, report.z3_agrees) = (any_width, z3_agrees);
+        if report.verdict == Verdict::Proved {
+            report.engines = engines;
+        }
         if let Some(diagnostic) = &mut report.diagnostic {
             diagnostic.title = format!("`{}` {}", written.name, diagnostic.title);
             if diagnostic.labels.is_empty() {
@@ -99,40 +97,46 @@ impl Prover {
 
     /// Whether one member is proved.
     pub(crate) fn holds(&self, rule: &Rule) -> bool {
-        prove(&Roles::new(rule), self).is_ok()
+        prove(&Roles::new(rule), &self.engines).is_ok()
     }
 
     fn member(&self, rule: &Rule) -> Report {
         let key = rule.fingerprint();
-        if let Some(record) = self.ledger.proof(key).filter(|_| !self.afresh) {
-            let (domain, method) = record.split_once(ANY_WIDTH).unwrap_or((&record, ""));
-            let any_width = Method::ALL.into_iter().find(|it| method.starts_with(it.name()));
-            if !self.asks_z3 || any_width.is_none() || method.ends_with(Z3_AGREES) {
-                return Report { any_width, ..Report::proved(domain.into()) };
-            }
+        let known = self.ledger.proof(key).filter(|_| !self.afresh);
+        if let Some(record) = known.and_then(|text| Record::read(&text))
+            && (!self.asks_z3
+                || record.z3_agrees.is_some_and(|agrees| agrees || !self.waits_for_z3))
+        {
+            return record.into();
         }
-        let roles = Roles::new(rule);
-        match prove_widely(&roles, self) {
-            Ok(Proved { typings, is_listed, any_width }) => {
-                let mut domain =
-                    if is_listed { summarise(rule, &typings) } else { UNLISTED.into() };
-                if reals::is_inexact(rule) {
-                    domain.insert_str(0, "over the reals, for ");
-                }
+        let (roles, engines) = (Roles::new(rule), self.engines.apart());
+        match self.prove(&roles, &engines) {
+            Ok(record) => {
                 if !self.afresh {
-                    let more = if self.asks_z3 { Z3_AGREES } else { "" };
-                    let method = any_width.map(|it| format!("{ANY_WIDTH}{}{more}", it.name()));
-                    self.ledger.record(key, &(domain.clone() + &method.unwrap_or_default()));
+                    self.ledger.record(key, &record.to_string());
                 }
-                Report { any_width, ..Report::proved(domain) }
+                record.into()
             }
             Err(stop) => {
                 if matches!(stop, Stop::Refuted(..)) {
                     self.ledger.revoke(key);
                 }
-                self.failure(&roles, stop)
+                self.failure(&roles, stop).found_by(engines.refuter())
             }
         }
+    }
+
+    fn prove(&self, roles: &Roles<'_>, engines: &Engines) -> Result<Record, Stop> {
+        let proved = prove_widely(roles, engines, self.asks_z3)?;
+        let mut z3 = Engines::z3_alone();
+        z3.rungs = (!self.waits_for_z3).then_some(Limits::SHORT);
+        let z3_agrees = self.asks_z3.then(|| z3_alone::agrees(roles, &z3, &proved)).transpose()?;
+        let mut domain =
+            if proved.is_listed { summarise(roles.rule, &proved.typings) } else { UNLISTED.into() };
+        if reals::is_inexact(roles.rule) {
+            domain.insert_str(0, "over the reals, for ");
+        }
+        Ok(Record { domain, any_width: proved.any_width, engines: engines.provers(), z3_agrees })
     }
 
     /// Whether a proved rule's domain could be wider, in words.
@@ -152,7 +156,7 @@ impl Prover {
             let (typings, is_whole) = typings::outside(rule);
             (tried, are_all) = (tried + typings.len(), are_all && is_whole);
             let at = |typing| typings::describe(rule, typing);
-            match holds_at(&Roles::new(rule), self, &typings) {
+            match holds_at(&Roles::new(rule), &self.engines, &typings) {
                 Err(Stop::Refuted(case, _)) => return format!("wrong at {}", at(&case.typing)),
                 Err(Stop::Unknown(typing, _)) => return format!("not settled at {}", at(&typing)),
                 _ => {}

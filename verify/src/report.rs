@@ -8,7 +8,9 @@ use rules_dsl::rule::{Node, NodeKind, Rule, Shape, Typing};
 use rules_dsl::{Diagnostic, Repair, Source};
 use serde_json::json;
 
-use crate::tasks::Task;
+use crate::any_width::Method;
+use crate::record::Record;
+use crate::solve::Credits;
 
 /// What is known of a rule, from the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,34 +51,58 @@ pub struct Report {
     /// The domain of a rule that holds.
     pub checked: String,
     /// How it is proved for every width, with no upper limit, if it is.
-    pub any_width: Option<crate::Method>,
+    pub any_width: Option<Method>,
+    /// The engines that proved it, or that found its counterexample.
+    pub engines: Credits,
+    /// Whether Z3 alone is known to prove it at its small widths.
+    pub z3_agrees: bool,
     /// What `--all-widths` found outside it.
     pub outside: Option<String>,
     /// What is wrong with a rule that does not.
     pub diagnostic: Option<Diagnostic>,
 }
 
+impl From<Record> for Report {
+    fn from(Record { domain, any_width, engines, z3_agrees }: Record) -> Report {
+        Report { any_width, z3_agrees: z3_agrees == Some(true), ..Report::proved(domain, engines) }
+    }
+}
+
 impl Report {
-    pub(crate) fn proved(checked: String) -> Report {
+    pub(crate) fn proved(checked: String, engines: Credits) -> Report {
         Report {
             verdict: Verdict::Proved,
             checked,
             any_width: None,
+            engines,
+            z3_agrees: false,
             outside: None,
             diagnostic: None,
         }
     }
 
     pub(crate) fn failed(verdict: Verdict, diagnostic: Diagnostic) -> Report {
-        Report { verdict, diagnostic: Some(diagnostic), ..Report::proved(String::new()) }
+        let blank = Report::proved(String::new(), Credits::empty());
+        Report { verdict, diagnostic: Some(diagnostic), ..blank }
     }
 
-    pub(crate) fn json(&self, task: &Task<'_>, source: &Source) -> serde_json::Value {
+    /// The same, with the engines that found its counterexample, if it has one.
+    pub(crate) fn found_by(self, engines: Credits) -> Report {
+        if self.verdict == Verdict::Refuted { Report { engines, ..self } } else { self }
+    }
+
+    pub(crate) fn json(
+        &self,
+        name: &str,
+        (file, line): (&str, usize),
+        source: &Source,
+    ) -> serde_json::Value {
         let mut object = json!({
-            "name": task.name(),
-            "file": task.place().0,
-            "line": task.place().1,
+            "name": name,
+            "file": file,
+            "line": line,
             "verdict": self.verdict.to_string(),
+            "engines": self.engines.names(),
         });
         let Some(diagnostic) = &self.diagnostic else {
             object["checked"] = json!(self.checked);

@@ -118,7 +118,21 @@ fn shards_divide_the_json_lines() {
         ]
     );
     assert!(all[0]["any_width"] == true && all[0]["method"] == "algebra", "{}", all[0]);
+    let engines = all.iter().map(|it| it["engines"].to_string()).collect::<Vec<_>>();
+    assert_eq!(engines, [r#"["algebra"]"#, r#"["sampling"]"#, "[]"]);
     assert_eq!(all[1]["counterexample"]["input"], "%x = false, C = true");
+}
+
+#[test]
+fn a_verdict_names_its_engines_whether_or_not_it_is_on_record() {
+    let bits = "Name: bits\n%r = xor (xor i1 %x, %y), %y\n=>\n%r = %x\n";
+    let folder = Folder::with(&[("a.opt", &[GOOD, bits, WRONG].concat())]);
+    let own = ["[algebra]", "[diagrams]", "[sampling]"];
+    for (options, expected) in [("", own), ("", own), (" --z3-only", ["[z3-bits]"; 3])] {
+        let text = folder.verify(&format!("a.opt{options}")).1;
+        let engines = text.lines().filter_map(|line| Some(&line[line.rfind(" [")? + 1..]));
+        assert_eq!(engines.collect::<Vec<_>>(), expected, "{text}");
+    }
 }
 
 impl Folder {
@@ -163,7 +177,7 @@ fn a_refutation_revokes_a_record() {
     let folder = Folder::with(&[("a.opt", WRONG)]);
     let rules = rules_dsl::load(&rules_dsl::Source::new("", WRONG));
     let rule = &rules[0].members.as_ref().unwrap()[0];
-    ledger::Ledger::in_folder(&folder.0.path().join("cache")).record(rule.fingerprint(), "i8");
+    ledger::Ledger::in_folder(&folder.0.path().join("cache")).record(rule.fingerprint(), "i8\t1\t");
     let codes = ["a.opt", "a.opt --no-cache", "a.opt"].map(|it| folder.verify(it).0);
     assert_eq!(codes, [0, 1, 1]);
 }

@@ -1,5 +1,6 @@
 //! Which methods are tried on a query, in which order, and how hard.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
@@ -28,8 +29,8 @@ pub struct Work {
     seen: FxHashSet<Id>,
     /// The queries that only Z3 may settle.
     pub left: Vec<Id>,
-    /// The last method that has been needed.
-    pub method: Method,
+    /// The methods that have been needed.
+    pub methods: BTreeSet<Method>,
 }
 
 impl Work {
@@ -39,6 +40,7 @@ impl Work {
 
     /// Rules a query out, or leaves its hard cases for Z3. It fails if one has a model.
     pub fn take(&mut self, query: Term<'_>, depth: u32) -> Option<()> {
+        self.methods.extend(query.is_false().then_some(Method::Algebra));
         if query.is_false() || !self.seen.insert(query.id) {
             return Some(());
         }
@@ -48,11 +50,12 @@ impl Work {
         }
         let merged = query.by_ring_laws(true).0;
         let merged = if merged == query { query } else { cases::tidy(merged) };
+        self.methods.extend(merged.is_false().then_some(Method::Algebra));
         if merged.is_false() || query != given && !self.seen.insert(query.id) {
             return Some(());
         }
         if automaton::rules_out(merged, FUEL) {
-            self.method = self.method.max(Method::Automaton);
+            self.methods.insert(Method::Automaton);
             return Some(());
         }
         if depth == 0 && self.screens && has_a_small_model(query) {

@@ -17,12 +17,14 @@ mod term;
 mod tests;
 mod widths;
 
+use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use ops::Pred;
 use rules_dsl::rule::{ExprKind, Rule, Typing};
 
 use crate::roles::Roles;
+use crate::solve::Credits;
 use crate::typings;
 use decide::Work;
 use term::Terms;
@@ -57,11 +59,22 @@ impl Method {
 
 /// That a rule is right at every typing by integers, and beyond the widest.
 pub struct Proof {
-    pub method: Method,
+    methods: BTreeSet<Method>,
     orders: Vec<Widths>,
 }
 
 impl Proof {
+    /// The last method that it needs.
+    pub fn method(&self) -> Method {
+        self.methods.last().copied().unwrap_or_default()
+    }
+
+    /// All that it needs.
+    pub fn credits(&self) -> Credits {
+        let each = [Credits::ALGEBRA, Credits::AUTOMATON, Credits::PLACES, Credits::NUMBERS];
+        self.methods.iter().chain([&self.method()]).map(|&it| each[it as usize]).collect()
+    }
+
     /// Whether a typing is one of those, as every typing by integers that the rule's text admits is.
     pub fn covers(&self, typing: &Typing) -> bool {
         self.orders.iter().any(|widths| widths.admits(typing))
@@ -91,28 +104,28 @@ pub fn prove(roles: &Roles<'_>) -> Option<Proof> {
 fn attempt(roles: &Roles<'_>, screens: bool) -> Option<Proof> {
     let rule = roles.rule;
     let orders = orders::of(rule)?;
-    let (choices, mut method, mut left) = (choices(rule)?, Method::default(), Vec::new());
+    let (choices, mut methods, mut left) = (choices(rule)?, BTreeSet::new(), Vec::new());
     for widths in &orders {
         let (terms, mut work) = (Terms::new(widths.clone()), Work::new(screens));
         for preds in &choices {
             let queries = claim::queries(&terms, roles, preds)?;
             queries.into_iter().try_for_each(|query| work.take(query, 0))?;
         }
-        method = method.max(work.method);
+        methods.extend(work.methods);
         left.extend((!work.left.is_empty()).then_some((terms, work.left)));
     }
     if !left.is_empty() {
         (!is_an_instance(rule)).then_some(())?;
         let left = Mutex::new(left);
         // Z3's luck depends on all that its context has seen, so each rule has a new one.
-        method = z3::with_z3_config(&z3::Config::new(), || {
+        let by_z3 = z3::with_z3_config(&z3::Config::new(), || {
             let left = left.lock().ok()?;
-            let mut queries =
-                left.iter().flat_map(|(terms, ids)| ids.iter().map(|&id| terms.get(id)));
-            queries.try_fold(method, |method, query| Some(method.max(decide::by_z3(query)?)))
-        })?;
+            let queries = left.iter().flat_map(|(terms, ids)| ids.iter().map(|&id| terms.get(id)));
+            queries.map(decide::by_z3).collect::<Option<Vec<_>>>()
+        });
+        methods.extend(by_z3?);
     }
-    Some(Proof { method, orders })
+    Some(Proof { methods, orders })
 }
 
 /// Each choice of a predicate for each variable.

@@ -94,7 +94,7 @@ fn pair(
     numbered: bool,
 ) -> Option<String> {
     let rule = roles.rule;
-    let (mut typings, case) = match prove(roles, prover) {
+    let (mut typings, case) = match prove(roles, &prover.engines) {
         Ok(typings) => (typings, None),
         Err(Stop::Refuted(case, _)) => (vec![case.typing.clone()], Some(case)),
         Err(Stop::Unknown(typing, _)) => (vec![typing], None),

@@ -70,18 +70,12 @@ impl<'a> Judge<'a> {
         self.engines.until(self.deadline)
     }
 
-    fn prover(&self) -> crate::Prover {
-        let mut prover = crate::Prover::default();
-        prover.engines = self.engines();
-        prover
-    }
-
     /// The ordinary proof, over the whole domain. Nothing else lets a rule be shown.
     pub fn prove(&self, rule: &Rule) -> Result<(), Fault> {
         if self.is_late() {
             return Err(Fault::Unsettled);
         }
-        Ok(prove(&Roles::new(rule), &self.prover()).map(drop)?)
+        Ok(prove(&Roles::new(rule), &self.engines()).map(drop)?)
     }
 
     pub fn holds(&self, draft: &Draft) -> bool {
@@ -93,7 +87,7 @@ impl<'a> Judge<'a> {
         match () {
             () if self.is_late() => Err(Fault::Unsettled),
             () if typings.is_empty() => Err(Fault::Invalid),
-            () => Ok(holds_at(&Roles::new(rule), &self.prover(), typings)?),
+            () => Ok(holds_at(&Roles::new(rule), &self.engines(), typings)?),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::{Answer, diagram, lemmas};
+use super::{Answer, Credits, amounts, diagram, lemmas};
 use crate::term::Term;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,9 +21,24 @@ pub enum Engine {
     Integers,
     /// Whatever Z3 thinks best.
     Default,
+    /// The same, for each amount of a shift in turn.
+    Amounts,
 }
 
 impl Engine {
+    /// What a verdict calls it.
+    pub fn credits(self) -> Credits {
+        match self {
+            Engine::Diagrams => Credits::DIAGRAMS,
+            Engine::Lemmas => Credits::DIAGRAMS | Credits::LAWS,
+            Engine::Bits | Engine::Functions | Engine::Default | Engine::Amounts => {
+                Credits::Z3_BITS
+            }
+            Engine::Opaque => Credits::Z3_BITS | Credits::LAWS,
+            Engine::Integers => Credits::Z3_INTEGERS,
+        }
+    }
+
     pub fn run(self, query: Term<'_>, forall: &[Term<'_>], effort: u32, seed: u32) -> Answer {
         self.run_until(query, forall, effort, seed, None)
     }
@@ -49,6 +64,7 @@ impl Engine {
                 diagram::decide(query, effort.into(), bits)
             }
             Engine::Lemmas => diagram::decide(lemmas::strengthen(query), effort.into(), 0),
+            Engine::Amounts => amounts::decide(query, effort / 3, deadline),
             Engine::Opaque => {
                 super::z3::run(self, lemmas::strengthen(query), forall, effort, seed, deadline)
             }

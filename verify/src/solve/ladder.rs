@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use rustc_hash::FxHashSet;
 
-use super::{Answer, Engine, Engines, diagram, forms, search};
+use super::{Answer, Credits, Engine, Engines, amounts, diagram, forms, search};
 
 use crate::term::{Kind, Term, smtlib};
 
@@ -78,6 +78,9 @@ impl Limits {
     pub const NONE: Limits = Limits { rungs: RUNGS.len(), deadline: None, has_other_widths: true };
     /// The rungs that take at most about a tenth of a second each.
     pub const SHORT: usize = FIRST_LONG + 1;
+    /// Those that take at most about a second.
+    #[cfg(test)]
+    pub const MODERATE: usize = 21;
 
     pub fn is_late(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
@@ -105,21 +108,24 @@ impl<'p> Ladder<'p> {
         }
     }
 
-    pub fn climb(&mut self, query: Term<'_>) -> Answer {
+    /// The answer, and the engines that gave it.
+    pub fn climb(&mut self, query: Term<'_>) -> (Answer, Credits) {
         let z3_only = self.engines.z3_only;
         // A form that Z3 has seen costs less to look up than even a glance does.
         if let Some(rung) = self.favourite
             && let (Form, effort) = RUNGS[rung]
             && self.engines.forms.is_ruled_out(query, effort, rung as u32)
         {
-            return Answer::Unsat;
+            return (Answer::Unsat, Credits::Z3_INTEGERS);
         }
         if !z3_only
             && let answer @ (Answer::Sat(_) | Answer::Unsat) = diagram::decide(query, GLANCE, 12)
         {
-            return answer;
+            return (answer, Credits::DIAGRAMS);
         }
-        let mut untested = !z3_only;
+        // Real roundings are dear for Z3 to find a model of, and a model proves nothing.
+        let mut untested =
+            !z3_only || query.parts().iter().any(|part| matches!(part.kind(), Kind::Float(_)));
         for rung in self.order(query) {
             if self.limits.is_late() {
                 break;
@@ -131,15 +137,28 @@ impl<'p> Ladder<'p> {
                 && std::mem::take(&mut untested)
                 && let Some(model) = search::sample(query, 600)
             {
-                return Answer::Sat(model);
+                return (Answer::Sat(model), Credits::SAMPLING);
             }
             let answer = self.step(rung, query);
             if !matches!(answer, Answer::Unknown) {
                 self.favourite = Some(rung).filter(|_| !is_narrow(query)).or(self.favourite);
-                return answer;
+                let engine =
+                    if let At(engine) = self.kind(rung) { engine } else { Engine::Integers };
+                return (answer, engine.credits());
             }
         }
-        Answer::Unknown
+        (Answer::Unknown, Credits::empty())
+    }
+
+    /// With Z3 alone, its own rewriting takes the place of our laws and our diagrams.
+    fn kind(&self, rung: usize) -> Rung {
+        match RUNGS[rung].0 {
+            At(Engine::Opaque) if self.engines.z3_only => At(Engine::Default),
+            At(Engine::Diagrams) if self.engines.z3_only && rung >= FIRST_LONG => {
+                At(Engine::Amounts)
+            }
+            kind => kind,
+        }
     }
 
     /// The rungs that suit a query, the likeliest first.
@@ -147,23 +166,23 @@ impl<'p> Ladder<'p> {
         let parts = query.parts();
         let is_costly = parts.iter().any(|&part| smtlib::is_costly(part));
         let has_floats = parts.iter().any(|part| matches!(part.kind(), Kind::Float(_)));
-        let shifts = parts.iter().any(|part| {
-            matches!(part.kind(), Kind::Shl | Kind::LShr | Kind::AShr)
-                && part.arg(1).value().is_none()
-        });
+        let shifts = amounts::first(&parts).is_some();
         let has_gates = parts.iter().any(|part| {
             part.width() > 1
                 && matches!(part.kind(), Kind::And | Kind::Or | Kind::Xor | Kind::Extract(_))
         });
         let is_general = forms::suits(&parts);
-        let suits = |&rung: &usize| match RUNGS[rung].0 {
-            At(Engine::Integers) => is_costly && !has_floats,
+        let suits = |&rung: &usize| match self.kind(rung) {
+            At(Engine::Integers) => (is_costly || self.engines.z3_only) && !has_floats,
             At(Engine::Bits) => true,
+            At(Engine::Functions) => is_costly,
+            At(Engine::Default) => is_costly && !has_floats && !is_narrow(query),
+            At(Engine::Amounts) => shifts && !has_floats && !is_narrow(query),
             _ if self.engines.z3_only => false,
             Form if !self.limits.has_other_widths => is_general && is_costly,
             // What only picks bits apart takes a short try, or else is better taken as bits.
             Form => is_general && (is_costly || shifts || !has_gates || RUNGS[rung].1 <= 100_000),
-            At(Engine::Functions | Engine::Opaque | Engine::Lemmas) => is_costly,
+            At(Engine::Opaque | Engine::Lemmas) => is_costly,
             At(_) => true,
         };
         let mut order: Vec<_> = (0..self.limits.rungs).filter(suits).collect();
@@ -180,7 +199,7 @@ impl<'p> Ladder<'p> {
     }
 
     fn step(&mut self, rung: usize, query: Term<'_>) -> Answer {
-        let ((kind, effort), seed) = (RUNGS[rung], rung as u32);
+        let (kind, effort, seed) = (self.kind(rung), RUNGS[rung].1, rung as u32);
         match kind {
             Form if self.failed_forms.len() < MAX_FAILED_FORMS || self.favourite == Some(rung) => {
                 match self.engines.forms.rule_out(query, effort, seed) {

@@ -1,8 +1,11 @@
 //! Deciding whether a formula has a model.
 
+mod amounts;
 mod conversions;
+mod credits;
 mod diagram;
 mod engine;
+mod engines;
 mod forms;
 mod ladder;
 mod lemmas;
@@ -13,34 +16,17 @@ mod tests;
 mod units;
 mod z3;
 
+pub use credits::Credits;
 pub use diagram::{Bdd, Bit};
 pub use engine::Engine;
-use forms::Forms;
+pub use engines::{Engines, Known};
 pub use ladder::Limits;
 pub use quantified::counterexample;
 use units::with_units;
 pub use z3::is_unsat;
 
-use crate::term::{Model, Term};
+use crate::term::{Model, Term, Terms};
 use ladder::Ladder;
-
-/// Which engines may be used, and what they remember from one rule to the next.
-#[derive(Default)]
-pub struct Engines {
-    pub z3_only: bool,
-    forms: std::sync::Arc<Forms>,
-    deadline: Option<std::time::Instant>,
-}
-
-impl Engines {
-    pub fn until(&self, deadline: std::time::Instant) -> Engines {
-        Engines { z3_only: self.z3_only, forms: self.forms.clone(), deadline: Some(deadline) }
-    }
-
-    pub fn z3_alone() -> Engines {
-        Engines { z3_only: true, ..Engines::default() }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub enum Answer {
@@ -57,15 +43,18 @@ impl Answer {
 
 /// Decides the queries of one rule, at a batch of its typings.
 pub struct Solver<'c> {
-    z3_only: bool,
+    engines: &'c Engines,
     /// Whether to look for models only by testing, and so never answer `Unsat` for want of one.
     pub only_tests: bool,
     ladder: Ladder<'c>,
+    /// The engines that gave the last answer.
+    last: Credits,
 }
 
 impl<'c> Solver<'c> {
     pub fn new(engines: &'c Engines) -> Solver<'c> {
-        Solver::within(engines, Limits { deadline: engines.deadline, ..Limits::NONE })
+        let rungs = engines.rungs.unwrap_or(Limits::NONE.rungs);
+        Solver::within(engines, Limits { rungs, deadline: engines.deadline, ..Limits::NONE })
     }
 
     pub fn is_late(&self) -> bool {
@@ -73,37 +62,66 @@ impl<'c> Solver<'c> {
     }
 
     pub fn within(engines: &'c Engines, limits: Limits) -> Solver<'c> {
-        Solver { z3_only: engines.z3_only, only_tests: false, ladder: Ladder::new(engines, limits) }
+        let ladder = Ladder::new(engines, limits);
+        Solver { engines, only_tests: false, ladder, last: Credits::empty() }
     }
 
-    pub fn check(&mut self, query: Term<'_>) -> Answer {
-        if !self.only_tests {
-            return self.decide(query);
+    /// A store for the formulas that it is to decide.
+    pub fn terms(&self) -> Terms {
+        self.engines.terms()
+    }
+
+    /// As [`Solver::decide`], for a query that a verdict rests on.
+    fn check(&mut self, query: Term<'_>) -> Answer {
+        if self.only_tests {
+            self.last = Credits::SAMPLING;
+            let test = |query| search::sample(query, 4000).map_or(Answer::Unknown, Answer::Sat);
+            return with_units(query, test);
         }
-        with_units(query, |query| search::sample(query, 4000).map_or(Answer::Unknown, Answer::Sat))
+        let answer = self.decide(query);
+        if matches!(answer, Answer::Unsat) {
+            self.engines.credit(self.last);
+        }
+        answer
     }
 
     pub fn decide(&mut self, query: Term<'_>) -> Answer {
-        if self.z3_only {
-            return self.ladder.climb(query);
+        if self.engines.z3_only {
+            return self.climb(query);
         }
+        self.last = Credits::SIMPLIFIER;
         with_units(query, |query| match search::sample(query, 40) {
-            Some(model) => Answer::Sat(model),
-            None => with_units(query.with_equal_polynomials_merged(), |it| self.ladder.climb(it)),
+            Some(model) => {
+                self.last = Credits::SAMPLING;
+                Answer::Sat(model)
+            }
+            None => with_units(query.with_equal_polynomials_merged(), |it| self.climb(it)),
         })
+    }
+
+    fn climb(&mut self, query: Term<'_>) -> Answer {
+        let answer;
+        (answer, self.last) = self.ladder.climb(query);
+        answer
     }
 
     /// Whether it is out to prove, and may do so by other means than Z3's.
     fn uses_laws(&self) -> bool {
-        !self.only_tests && !self.z3_only
+        !self.only_tests && !self.engines.z3_only
     }
 
     /// Whether a short try with the diagrams shows that `query` has no model.
-    pub fn is_plainly_false(&self, query: Term<'_>) -> bool {
+    fn is_plainly_false(&self, query: Term<'_>) -> bool {
+        let mut credits = Credits::SIMPLIFIER;
         let short = |query| {
+            credits = Credits::DIAGRAMS;
             search::sample(query, 40)
                 .map_or_else(|| diagram::decide(query, 2_000_000, 12), Answer::Sat)
         };
-        self.uses_laws() && matches!(with_units(query, short), Answer::Unsat)
+        let is_false = self.uses_laws() && matches!(with_units(query, short), Answer::Unsat);
+        if is_false {
+            self.engines.credit(credits);
+        }
+        is_false
     }
 }

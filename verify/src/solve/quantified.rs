@@ -4,7 +4,7 @@
 //! has no way out of that case either, it is a counterexample. Otherwise the way out joins the
 //! others, put in terms of the target's choices where it can be, so that it serves for many cases.
 
-use super::{Answer, Engine, Solver, lemmas, search};
+use super::{Answer, Credits, Engine, Solver, lemmas, search};
 use crate::encode::OwnChoice;
 use crate::term::{Kind, Model, Program, Term};
 
@@ -27,6 +27,7 @@ pub fn counterexample<'t>(
         return Answer::Unsat;
     }
     if holds_however_it_rounds(applies, wrong, own, solver) {
+        solver.engines.credit(Credits::LAWS);
         return Answer::Unsat;
     }
     let mut way: Vec<_> = own.iter().map(|choice| choice.hints[0]).collect();
@@ -40,6 +41,7 @@ pub fn counterexample<'t>(
             Answer::Sat(model) => model,
             other => return other,
         };
+        solver.engines.credit_refuter(solver.last);
         search::tidy(query, &mut model);
         way = match way_out(wrong, own, &vars, &model, solver) {
             Ok(way) => way,
@@ -55,7 +57,14 @@ pub fn counterexample<'t>(
                 solver.ladder.limits.deadline,
             ) {
                 Answer::Unknown => {}
-                answer => return answer,
+                Answer::Unsat => {
+                    solver.engines.credit(Engine::Default.credits());
+                    return Answer::Unsat;
+                }
+                model => {
+                    solver.engines.credit_refuter(Engine::Default.credits());
+                    return model;
+                }
             }
         }
     }

@@ -10,6 +10,8 @@ mod numerals;
 mod polynomial;
 mod simplify;
 pub mod smtlib;
+#[cfg(test)]
+pub mod tests;
 
 use std::cell::RefCell;
 use std::hash::Hash;
@@ -91,9 +93,16 @@ pub struct Terms {
     nodes: RefCell<Vec<Node>>,
     ids: RefCell<FxHashMap<Node, u32>>,
     variables: RefCell<Vec<u32>>,
+    is_as_written: bool,
 }
 
 impl Terms {
+    /// A store that computes constants, follows constant conditions and orders operands,
+    /// and simplifies nothing else.
+    pub fn as_written() -> Terms {
+        Terms { is_as_written: true, ..Terms::default() }
+    }
+
     fn intern(&self, kind: Kind, width: u32, operands: &[Term<'_>]) -> Term<'_> {
         debug_assert!((1..=128).contains(&width));
         let mut args = [0; 3];

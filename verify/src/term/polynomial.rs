@@ -101,7 +101,7 @@ impl<'t> Term<'t> {
     }
 
     /// Only with `deep` are remainders, masks and truncations seen through.
-    fn by_polynomial(
+    pub(super) fn by_polynomial(
         self,
         deep: bool,
         mut change: impl FnMut(Term<'t>, &Polynomial) -> Term<'t>,
@@ -121,7 +121,7 @@ impl<'t> Term<'t> {
     }
 
     /// The polynomial as a term of this one's width.
-    fn sum(self, polynomial: &Polynomial) -> Term<'t> {
+    pub(super) fn sum(self, polynomial: &Polynomial) -> Term<'t> {
         polynomial.iter().fold(self.like(0), |sum, (factors, &times)| {
             let product =
                 factors.iter().fold(self.like(1), |product, &id| product * Term { id, ..self });

@@ -19,6 +19,7 @@ impl<'t> Term<'t> {
         }
         let [a, b, c] = padded;
         let simpler = match kind {
+            _ if terms.is_as_written && !has_constant_condition(kind, padded) => None,
             Kind::Not => (a.kind() == Kind::Not).then(|| a.arg(0)),
             Kind::Ite => choice(a, b, c),
             Kind::Extract(low) => part(a, low, width),
@@ -33,6 +34,15 @@ impl<'t> Term<'t> {
             }
         };
         simpler.unwrap_or_else(|| terms.intern(kind, width, &padded[..args.len()]))
+    }
+}
+
+/// Whether it is a choice or a gate, with a condition that is known.
+fn has_constant_condition(kind: Kind, [a, b, _]: [Term<'_>; 3]) -> bool {
+    match kind {
+        Kind::Ite => a.value().is_some(),
+        Kind::And | Kind::Or => b.width() == 1 && b.value().is_some(),
+        _ => false,
     }
 }
 

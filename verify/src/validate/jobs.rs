@@ -9,7 +9,7 @@ use super::ir::{Cause, Function, Module, Obstacle, Result, invalid};
 use super::{Outcome, check};
 use crate::roles::Side;
 use crate::solve::Limits;
-use crate::{Prover, Report, Verdict};
+use crate::{Credits, Prover, Report, Verdict};
 
 /// Whether a text is LLVM IR with a function in it, and so cannot be rules.
 pub fn is_module(text: &str) -> bool {
@@ -147,11 +147,17 @@ impl<'m> Job<'m> {
             has_other_widths: false,
             ..Limits::NONE
         };
-        let outcome = self.functions().and_then(|[old, new]| check([&old, &new], prover, limits));
+        let engines = prover.engines.apart();
+        let outcome = self.functions().and_then(|[old, new]| check([&old, &new], &engines, limits));
         let (name, is_one_file) = (&self.name, std::ptr::eq(self.units[0], self.units[1]));
         match outcome {
             Ok((Outcome::Proved, argument)) => {
-                (Report::proved(argument.into()), self.units[0].source)
+                // With no query, the two functions have come to the same graph.
+                let provers = Some(engines.provers()).filter(|it| !it.is_empty());
+                (
+                    Report::proved(argument.into(), provers.unwrap_or(Credits::SIMPLIFIER)),
+                    self.units[0].source,
+                )
             }
             Ok((Outcome::Refuted(case), _)) => {
                 let diagnostic = Diagnostic::new(format!("`{name}` is wrong: {}", case.title))
@@ -159,7 +165,8 @@ impl<'m> Job<'m> {
                 let diagnostic = case.notes.into_iter().fold(diagnostic, |it, (key, text)| {
                     it.note(key, " ".repeat(6usize.saturating_sub(key.len())) + &text)
                 });
-                (Report::failed(Verdict::Refuted, diagnostic), self.units[1].source)
+                let report = Report::failed(Verdict::Refuted, diagnostic);
+                (report.found_by(engines.refuter()), self.units[1].source)
             }
             Err(Obstacle { title, side, span, cause }) => {
                 // Whoever writes a pair can change it, but a compiler's output is what it is.

@@ -20,11 +20,8 @@ mod whole;
 use ops::Op;
 use rules_dsl::rule::Span;
 
-pub use query::Memo;
-
-use crate::Prover;
 use crate::roles::Side;
-use crate::solve::Limits;
+use crate::solve::{Engines, Limits};
 use graph::{Graph, Id};
 use ir::{Cause, Function, Inst, Kind, Obstacle, Result, Ty};
 use lower::Lowerer;
@@ -53,7 +50,7 @@ struct Pair<'a> {
     keeps_names: bool,
     /// Why no difference can count against it.
     leeway: Option<String>,
-    prover: &'a Prover,
+    engines: &'a Engines,
     limits: Limits,
 }
 
@@ -76,7 +73,7 @@ impl<'a> Pair<'a> {
 /// Whether the second function refines the first, and the argument if it does.
 pub fn check<'a>(
     functions: [&'a Function<'a>; 2],
-    prover: &'a Prover,
+    engines: &'a Engines,
     limits: Limits,
 ) -> Result<(Outcome, &'static str)> {
     interface::check_calling(functions)?;
@@ -87,7 +84,7 @@ pub fn check<'a>(
         sides: Lowerer::both(functions),
         keeps_names: old == new,
         leeway: interface::leeway(functions[0]),
-        prover,
+        engines,
         limits,
     };
     let (needed, mixer) = vscales(functions);

@@ -1,18 +1,15 @@
 //! Whether some nodes refine others, given what the source's checks say.
 
-use std::sync::Mutex;
-
 use ops::{Op, Operation};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::aim::aim;
 use super::case::Case;
 use super::formula::{Formula, Lanes, Reader, View};
 use super::graph::{Id, Shape};
-use crate::Prover;
 use crate::encode::OwnChoice;
 use crate::roles::Side;
-use crate::solve::{self, Answer, Limits, Solver};
+use crate::solve::{self, Answer, Engines, Known, Limits, Solver};
 use crate::term::{Term, Terms};
 
 const SOURCE: Reader = Reader::By(Side::Source);
@@ -44,11 +41,6 @@ pub enum Finding {
     Stalled,
 }
 
-/// What is known of the formulas that have been met: whether they have a model, or else how hard
-/// that has been tried. Code repeats itself, so most have been.
-#[derive(Default)]
-pub struct Memo(Mutex<FxHashMap<u128, Result<bool, usize>>>);
-
 /// One goal, as it has been read.
 pub struct Reading<'t> {
     pub goal: usize,
@@ -58,7 +50,7 @@ pub struct Reading<'t> {
 }
 
 impl Query<'_> {
-    pub fn decide(&self, prover: &Prover) -> Finding {
+    pub fn decide(&self, engines: &Engines) -> Finding {
         let (graph, all) = (self.view.graph, Vec::from_iter(0..self.goals.len()));
         let cone = |goals: &[Goal], facts: &[Id]| {
             let roots = goals.iter().flat_map(|it| [it.guard, it.old, it.new]);
@@ -90,7 +82,7 @@ impl Query<'_> {
                     &mut formula,
                     goals,
                     [has_sets && freezes.is_empty(), is_fixed],
-                    prover,
+                    engines,
                 ) {
                     None => doubt = Some(Finding::TooLarge),
                     Some(Finding::Holds) => {}
@@ -114,7 +106,7 @@ impl Query<'_> {
         formula: &mut Formula<'_, 't>,
         goals: &[usize],
         [may_skip, is_fixed]: [bool; 2],
-        prover: &Prover,
+        engines: &Engines,
     ) -> Option<Finding> {
         let (graph, terms, mut news) = (self.view.graph, formula.given.terms, Vec::new());
         for &at in goals {
@@ -173,7 +165,7 @@ impl Query<'_> {
             let variables = wrong.variables();
             let own: Vec<_> =
                 own.iter().filter(|it| variables.contains(&it.var)).cloned().collect();
-            match self.solve(applies, wrong, &own, prover) {
+            match self.solve(applies, wrong, &own, engines) {
                 Answer::Unsat => {}
                 Answer::Unknown if self.shown.is_none() => return Some(Finding::Stalled),
                 Answer::Unknown => finding = Finding::Stalled,
@@ -194,30 +186,37 @@ impl Query<'_> {
         applies: Term<'t>,
         wrong: Term<'t>,
         own: &[OwnChoice<'t>],
-        prover: &Prover,
+        engines: &Engines,
     ) -> Answer {
         let vars: Vec<_> = own.iter().map(|it| it.var).collect();
-        let (key, memo) =
-            (Term::fingerprint(&[&[applies, wrong], &vars[..]].concat()), &prover.memo.0);
-        match memo.lock().ok().and_then(|memo| memo.get(&key).copied()) {
-            Some(Ok(false)) => return Answer::Unsat,
-            Some(Ok(true)) if self.shown.is_none() => return Answer::Sat(Default::default()),
-            Some(Err(rungs)) if rungs >= self.limits.rungs => return Answer::Unknown,
+        let key = Term::fingerprint(&[&[applies, wrong], &vars[..]].concat());
+        match engines.memo.lock().ok().and_then(|memo| memo.get(&key).copied()) {
+            Some(Known::NoModel(credits)) => {
+                engines.credit(credits);
+                return Answer::Unsat;
+            }
+            Some(Known::HasModel) if self.shown.is_none() => {
+                return Answer::Sat(Default::default());
+            }
+            Some(Known::Stalled(rungs)) if rungs >= self.limits.rungs => return Answer::Unknown,
             _ => {}
         }
-        let answer = solve::counterexample(
-            applies,
-            wrong,
-            own,
-            &mut Solver::within(&prover.engines, self.limits),
-        );
-        let known = if matches!(answer, Answer::Unknown) {
-            Err(self.limits.rungs)
-        } else {
-            Ok(answer.is_sat())
+        let apart = engines.apart();
+        let answer =
+            solve::counterexample(applies, wrong, own, &mut Solver::within(&apart, self.limits));
+        let known = match answer {
+            Answer::Unsat => {
+                engines.credit(apart.provers());
+                Known::NoModel(apart.provers())
+            }
+            Answer::Sat(_) => {
+                engines.credit_refuter(apart.refuter());
+                Known::HasModel
+            }
+            Answer::Unknown => Known::Stalled(self.limits.rungs),
         };
-        if let Ok(mut memo) = memo.lock()
-            && (known.is_ok() || !self.limits.is_late())
+        if let Ok(mut memo) = engines.memo.lock()
+            && (!matches!(known, Known::Stalled(_)) || !self.limits.is_late())
         {
             memo.insert(key, known);
         }

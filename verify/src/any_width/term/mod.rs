@@ -128,6 +128,11 @@ impl Terms {
         self.get(id)
     }
 
+    #[cfg(test)]
+    pub fn unsimplified(&self, kind: Kind, width: Width, operands: &[Term<'_>]) -> Term<'_> {
+        self.intern(kind, width, operands)
+    }
+
     pub fn get(&self, id: Id) -> Term<'_> {
         Term { terms: self, id }
     }

@@ -140,4 +140,20 @@ impl<'t> Term<'t> {
         }
         (new[&self], ring.equal)
     }
+
+    /// Each of its values that has a polynomial, and that polynomial as a term.
+    #[cfg(test)]
+    pub fn expansions(self) -> Vec<[Term<'t>; 2]> {
+        let mut ring = Ring::default();
+        let expansion = |part: Term<'t>| {
+            let polynomial = ring.expand(part).filter(|_| !part.is_bool())?;
+            let product = |(factors, &times): (&Vec<Id>, _)| {
+                factors.iter().fold(part.like(times), |all, &id| all * self.terms.get(id))
+            };
+            let sum = polynomial.0.iter().map(product).fold(part.like(0), |sum, it| sum + it);
+            ring.known.insert(part, polynomial);
+            Some([part, sum])
+        };
+        self.parts().into_iter().filter_map(expansion).collect()
+    }
 }

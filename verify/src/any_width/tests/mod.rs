@@ -2,11 +2,13 @@
 
 mod bits;
 mod formulas;
+mod laws;
 mod mutants;
 
 use rules_dsl::{Source, load};
 
 use super::Method;
+use crate::record::Record;
 use crate::{Prover, Verdict};
 
 fn check(text: &str) -> (Verdict, Option<Method>) {
@@ -61,9 +63,10 @@ fn a_record_does_not_spare_a_rule_the_word_of_z3() {
     let (ledger, rule) =
         (ledger::Ledger::in_folder(folder.path()), &rules[0].members.as_ref().unwrap()[0]);
     let mut prover = Prover::with_ledger(ledger.clone());
-    for (asks_z3, agrees) in [(false, false), (true, true), (false, true)] {
+    for (asks_z3, agrees) in [(false, None), (true, Some(true)), (false, Some(true))] {
         prover.asks_z3 = asks_z3;
         assert_eq!(prover.check(&rules[0]).any_width, Some(Method::Algebra));
-        assert_eq!(ledger.proof(rule.fingerprint()).unwrap().contains("Z3"), agrees);
+        let record = Record::read(&ledger.proof(rule.fingerprint()).unwrap()).unwrap();
+        assert_eq!(record.z3_agrees, agrees);
     }
 }

@@ -14,7 +14,8 @@ use crate::any_width::term::{Kind, Terms};
 use crate::any_width::{Proof, attempt, choices, orders};
 use crate::prove::{Stop, holds_at};
 use crate::roles::Roles;
-use crate::{Prover, files, typings};
+use crate::solve::Engines;
+use crate::{files, typings};
 
 /// Operations of which one can stand in another's place.
 const ALIKE: [&[Op]; 6] = [
@@ -129,7 +130,7 @@ fn attack(
     assert!(all.iter().all(|typing| proof.covers(typing)), "{rule:?}");
     all.extend(proof.examples(rule));
     typings::sort(rule, &mut all);
-    match holds_at(&roles, &Prover::default(), &all) {
+    match holds_at(&roles, &Engines::default(), &all) {
         Err(Stop::Refuted(case, _)) => panic!("wrong at {:?}: {rule:?}", case.typing),
         outcome => counts.enumerated += usize::from(outcome.is_ok()),
     }

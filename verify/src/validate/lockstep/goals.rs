@@ -203,7 +203,7 @@ impl Walk<'_> {
             limits: Limits { rungs: Limits::SHORT, ..self.pair.limits },
             shown: None,
         };
-        let finding = query.decide(self.pair.prover);
+        let finding = query.decide(self.pair.engines);
         let holds = matches!(finding, Finding::Holds);
         std::mem::swap(&mut own, &mut self.graph.own);
         if holds {

@@ -117,7 +117,7 @@ impl<'a> Both<'a> {
         shown: Option<&[(Id, Side)]>,
     ) -> Finding {
         let view = View { graph: &self.graph, open: None, sure: &FxHashSet::default(), wild };
-        Query { view, facts, goals, limits: self.pair.limits, shown }.decide(self.pair.prover)
+        Query { view, facts, goals, limits: self.pair.limits, shown }.decide(self.pair.engines)
     }
 
     fn is_cut(&mut self) -> Id {

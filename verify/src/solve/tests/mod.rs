@@ -1,8 +1,11 @@
 //! Each way of simplifying or deciding a formula, against trying every value.
 
+mod laws;
+
 use fastrand::Rng;
 
-use super::{Answer, Engine, Forms, conversions, diagram, lemmas, with_units};
+use super::forms::Forms;
+use super::{Answer, Engine, conversions, diagram, lemmas, with_units};
 use crate::term::{Kind, Model, Program, Term, Terms};
 
 /// A random term twice over: as written, and as the simplifier builds it.
@@ -140,6 +143,18 @@ fn engines_that_hide_operations_prove_nothing_false() {
     }
 }
 
+#[test]
+fn a_split_on_an_amount_loses_no_case() {
+    let counts = check(60, |query| Engine::Amounts.run(query, &[], 3_000_000, 0));
+    assert!(counts.iter().all(|&(settled, _)| settled > 5), "{counts:?}");
+    let terms = Terms::default();
+    let (x, y) = (terms.var(8), terms.var(8));
+    for amount in [0, 7, 8, 200] {
+        let query = (x << y).is(0) & (y ^ x.like(1)).is(amount ^ 1);
+        assert!(Engine::Amounts.run(query, &[], 3_000_000, 0).is_sat(), "{amount}");
+    }
+}
+
 /// The integer form must admit each true run, at the widest type too.
 #[test]
 fn integers_admit_the_true_value() {
@@ -187,25 +202,6 @@ fn a_form_is_shared_only_by_widths_at_which_it_holds() {
 }
 
 #[test]
-fn z3_proves_the_laws_of_conversions() {
-    for width in [16, 32, 64] {
-        let terms = Terms::default();
-        let [m, n] =
-            [terms.var(128), terms.var(128)].map(|it| (it, conversions::to_float(it, width)));
-        let laws = [
-            conversions::of_float(m.0, m.1),
-            conversions::of_whole(conversions::to_whole(terms.var(width))),
-            conversions::keeps_order(m, n),
-            conversions::round_trip(m.0, m.1, conversions::to_whole(m.1)),
-        ];
-        for (index, law) in laws.into_iter().enumerate() {
-            let answer = Engine::Bits.run(!law, &[], 2_000_000_000, 0);
-            assert!(matches!(answer, Answer::Unsat), "law {index} at {width} bits: {answer:x?}");
-        }
-    }
-}
-
-#[test]
 fn conversions_keep_their_values_through_magnitudes() {
     use ops::Op::{FpToSi, FpToUi, SiToFp, UiToFp};
     for (float, int) in
@@ -221,40 +217,6 @@ fn conversions_keep_their_values_through_magnitudes() {
             let differs = !plain.equals(whole) | query ^ lemmas::strengthen(query);
             let found = super::search::sample(differs, 1500);
             assert!(found.is_none(), "{to:?}, {back:?} at i{int} and {float} bits: {found:x?}");
-        }
-    }
-}
-
-#[test]
-fn z3_proves_that_a_sum_with_zero_needs_no_rounding() {
-    for width in [16, 32, 64] {
-        let terms = Terms::default();
-        let (x, y) = (terms.var(width), terms.var(width));
-        let sum = Term::apply(Kind::Float(ops::Op::FAdd), width, &[x, y]);
-        let differs = !lemmas::zeros_apart(sum).unwrap().equals(sum);
-        let answer = Engine::Bits.run(differs, &[], 2_000_000_000, 0);
-        assert!(matches!(answer, Answer::Unsat), "{width} bits: {answer:x?}");
-    }
-}
-
-/// The identities that the polynomials and the simplifier use on quotients.
-#[test]
-fn z3_proves_the_laws_of_remainders() {
-    for width in 1..=7 {
-        let terms = Terms::default();
-        let (x, y) = (terms.var(width), terms.var(width));
-        let written = |kind, a, b| terms.unsimplified(kind, width, &[a, b]);
-        let five = x.like(5);
-        let laws = [
-            (written(Kind::URem, x, y), x - x.binary(Kind::UDiv, y) * y),
-            (written(Kind::SRem, x, y), x - x.binary(Kind::SDiv, y) * y),
-            (written(Kind::SDiv, x, -y), x.binary(Kind::SDiv, -y)),
-            (written(Kind::SRem, x, -y), x.binary(Kind::SRem, -y)),
-            (written(Kind::URem, x.binary(Kind::URem, five), five), x.binary(Kind::URem, five)),
-        ];
-        for (index, (a, b)) in laws.into_iter().enumerate() {
-            let answer = Engine::Bits.run(!a.equals(b), &[], 100_000_000, 0);
-            assert!(matches!(answer, Answer::Unsat), "law {index} at i{width}");
         }
     }
 }

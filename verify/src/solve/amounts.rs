@@ -1,0 +1,32 @@
+//! Giving Z3 a query once for each amount of a shift, which it can then rewrite to wires.
+
+use std::time::Instant;
+
+use super::{Answer, Engine};
+use crate::term::{Kind, Term, smtlib};
+
+/// Z3's `rlimit` for a case as integers.
+const ON_INTEGERS: u32 = 30_000;
+
+/// The first amount to shift by that is not a constant.
+pub fn first<'t>(parts: &[Term<'t>]) -> Option<Term<'t>> {
+    let shifts = parts.iter().filter(|it| matches!(it.kind(), Kind::Shl | Kind::LShr | Kind::AShr));
+    shifts.map(|shift| shift.arg(1)).find(|amount| amount.value().is_none())
+}
+
+/// `effort` is for each case.
+pub fn decide(query: Term<'_>, effort: u32, deadline: Option<Instant>) -> Answer {
+    let Some(amount) = first(&query.parts()) else { return Answer::Unknown };
+    let width = amount.width().into();
+    let near = (0..width).map(|it| query.replace([(amount, amount.like(it))]) & amount.is(it));
+    let decide = |case: Term<'_>| {
+        let is_costly = case.parts().into_iter().any(smtlib::is_costly);
+        let by = |engine: Engine, effort| engine.run_until(case, &[], effort, 0, deadline);
+        match is_costly.then(|| by(Engine::Integers, ON_INTEGERS)) {
+            None | Some(Answer::Unknown) => by(Engine::Default, effort),
+            Some(answer) => answer,
+        }
+    };
+    let mut answers = near.chain([query & !amount.below(width)]).map(decide);
+    answers.find(|answer| !matches!(answer, Answer::Unsat)).unwrap_or(Answer::Unsat)
+}

@@ -1,0 +1,67 @@
+//! Z3's word on a rule that has been proved: with no simplifier, diagrams or laws, it proves it too.
+
+use ops::{Type, TypeSet};
+use rules_dsl::rule::{Rule, Typing};
+
+use crate::prove::{Doubt, Proved, Stop, applies_at_one, holds_at};
+use crate::reals;
+use crate::roles::Roles;
+use crate::solve::Engines;
+use crate::typings::{self, widest};
+
+/// The most bits in a lane of a small typing, and the most lanes.
+const SMALL: u32 = 4;
+/// The most small typings that are taken.
+const TAKEN: usize = 4;
+/// Above this width, it is enough that Z3 has agreed with a proof for every width at narrower types.
+const WIDE: u32 = 16;
+
+/// Whether Z3 alone proves the rule at its small typings. If it finds a model, the proof is void.
+pub fn agrees(roles: &Roles<'_>, z3: &Engines, proved: &Proved) -> Result<bool, Stop> {
+    // A proof over the reals is Z3's already, and is not true of floats.
+    if reals::is_inexact(roles.rule) || holds_with_small_pointers(roles, z3) {
+        return Ok(true);
+    }
+    let is_wanted = proved.any_width.is_none() || widest(roles.rule, &proved.applies_at) <= WIDE;
+    let some = small(roles.rule, &proved.typings, is_wanted.then_some(&proved.applies_at));
+    match holds_at(roles, z3, &some) {
+        Ok(()) => Ok(true),
+        Err(Stop::Unknown(_, Doubt::Stalled | Doubt::StalledOnUndef)) => Ok(false),
+        Err(stop) => Err(stop),
+    }
+}
+
+/// Some small typings, and one at which the rule applies, without which they might say nothing.
+fn small(rule: &Rule, sorted: &[Typing], applies_at: Option<&Typing>) -> Vec<Typing> {
+    let narrow = sorted.iter().take_while(|typing| widest(rule, typing) <= SMALL);
+    let is_short = |it: &&Typing| it.shapes.iter().all(|lanes| lanes.count() <= SMALL as usize);
+    let all: Vec<_> = narrow.filter(is_short).collect();
+    let mut some: Vec<_> =
+        all.iter().copied().rev().step_by(all.len().div_ceil(TAKEN).max(1)).rev().collect();
+    some.extend(applies_at.filter(|it| !some.contains(it)));
+    some.into_iter().cloned().collect()
+}
+
+/// The least pointer of a domain has 16 bits, at which Z3 stalls on a `gep`'s products. A smaller
+/// one is outside the domain, so a rule need not hold there.
+fn holds_with_small_pointers(roles: &Roles<'_>, z3: &Engines) -> bool {
+    let (rule, mut types) = (roles.rule, roles.rule.types.clone());
+    if !types.scalars.contains(&TypeSet::PTR) {
+        return false;
+    }
+    let offsets = TypeSet { ints: TypeSet::PTR.ptrs.into(), ..TypeSet::NONE };
+    for set in &mut types.scalars {
+        *set = match *set {
+            TypeSet::PTR => TypeSet::only(Type::ptr(SMALL, 0)),
+            set if set == offsets => TypeSet::only(Type::int(SMALL)),
+            set => set.iter().take(2 * SMALL as usize).collect(),
+        };
+    }
+    let mut all = rule.typings(&types).typings;
+    typings::sort(rule, &mut all);
+    applies_at_one(roles, &Engines::default(), &all)
+        .is_ok_and(|applies_at| holds_at(roles, z3, &small(rule, &all, Some(&applies_at))).is_ok())
+}
+
+#[cfg(test)]
+mod tests;
