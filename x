@@ -3,7 +3,7 @@
 set -eu
 cd "$(dirname "$0")"
 
-Z3_VERSION=5.5.0.0
+Z3_VERSION=$(cat verify/z3-version)
 
 has() { command -v "$1" >/dev/null 2>&1; }
 
@@ -86,12 +86,12 @@ test)
 plugin)
     setup >&2
     # The prover goes beside the library, where `--rules` finds it.
-    exec llvm/plugin/build -p verify
+    exec llvm/plugin/build "$@" -p verify
     ;;
 dist)
     setup >&2
     has npm || install npm >&2
-    exec dist/build
+    exec dist/build "$@"
     ;;
 fuzz)
     if [ "${1:-}" = --quick ]; then
@@ -109,6 +109,7 @@ usage: ./x setup          install what is missing: Z3 in .z3, and LLVM 22's tool
        ./x fuzz --quick   fuzz each parser for 5 s, in a build that is not optimised
        ./x plugin         build the pass plug-in for LLVM 22, and print its path
        ./x dist           make an archive of both programs and the plug-in, with Z3, in target/dist
+       With --debug, those two make a quick build that is not optimised.
 MANUAL
     exit 2
     ;;

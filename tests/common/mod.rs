@@ -3,10 +3,13 @@
 // Each test program uses its own part of this.
 #![allow(dead_code)]
 
+pub mod page;
+
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 /// The `peep` under test.
@@ -45,6 +48,17 @@ pub fn run(program: impl AsRef<OsStr>, arguments: &[&str], input: impl AsRef<[u8
 
 pub fn peep(arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
     run(PEEP, arguments, input)
+}
+
+/// The path of the plug-in, which is built unless `PEEP_PLUGIN` names one. If LLVM's tools or headers
+/// are missing, says so.
+pub fn plugin() -> Option<&'static str> {
+    static LIBRARY: OnceLock<String> = OnceLock::new();
+    let has_llvm = ["opt-22", "clang-22", "ld.lld-22"].into_iter().all(test_needs::tool)
+        && test_needs::file("/usr/lib/llvm-22/include/llvm/Plugins/PassPlugin.h");
+    let build = || run(concat!(env!("CARGO_MANIFEST_DIR"), "/llvm/plugin/build"), &["--debug"], "");
+    let find = || std::env::var("PEEP_PLUGIN").unwrap_or_else(|_| build().ok().trim_end().into());
+    has_llvm.then(|| LIBRARY.get_or_init(find).as_str())
 }
 
 /// Whether what another process is to bring about comes to hold.

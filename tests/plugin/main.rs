@@ -8,7 +8,6 @@ mod pass;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::OnceLock;
 
 use common::Run;
 use tempfile::TempDir;
@@ -24,13 +23,7 @@ struct Bench {
 impl Bench {
     /// If LLVM's tools or headers are missing, says so.
     fn new() -> Option<Bench> {
-        static LIBRARY: OnceLock<String> = OnceLock::new();
-        let has_llvm = ["opt-22", "clang-22", "ld.lld-22"].into_iter().all(test_needs::tool)
-            && test_needs::file("/usr/lib/llvm-22/include/llvm/Plugins/PassPlugin.h");
-        let build = || common::run(format!("{ROOT}/llvm/plugin/build"), &["--debug"], "").ok();
-        let find = || std::env::var("PEEP_PLUGIN").unwrap_or_else(|_| build().trim_end().into());
-        has_llvm
-            .then(|| Bench { library: LIBRARY.get_or_init(find), folder: TempDir::new().unwrap() })
+        Some(Bench { library: common::plugin()?, folder: TempDir::new().unwrap() })
     }
 
     /// The same, for a test that proves rules.

@@ -17,10 +17,8 @@ use crate::rule_files::RuleFile;
 
 const NO_PROVER: &str = "\
 this needs the program `peep-verify`, beside `peep`, on the PATH or named in PEEP_VERIFY
-help: it links Z3, so `cargo install` does not build it. In a clone of peep's repository, run
-          ./x dist
-          mkdir -p ~/.local && tar -xzf target/dist/peep-*.tar.gz --strip-components=1 -C ~/.local
-      and have ~/.local/bin on the PATH";
+help: it is the package `verify`. To the `cargo install` that gave you `peep`, add that name,
+      so that it ends in `peep verify`. In a clone, `./x dist` makes an archive of both";
 
 const OPT_OUT: &str = "help: `--unproved` runs rules without a proof, at the risk of wrong code";
 
