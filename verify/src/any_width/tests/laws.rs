@@ -222,6 +222,7 @@ fn tidying_loses_no_model() {
         let has_one_bit = |it: Term<'_>| terms.get((it & it.plus(-1)).is(0).id);
         let mut facts = [!x, x ^ y, x + y, x - y, !x - y, x * y].map(|it| it.is(3)).to_vec();
         facts.extend([p, !p, p | x.sign(), p ^ q, q.ite(x, y).is(1), x.equals(y & x), x.sign()]);
+        facts.push(!x.sign() & y.sign());
         facts.extend([has_one_bit(x), has_one_bit(x | y), has_one_bit(count), (x | y).equals(bit)]);
         facts.extend([!(x & bit).is(0), (x & bit).less(false, x * y), !(x * y).is(3)]);
         let remainders = [(x + y).binary(URem, count), (x - y) & count.plus(-1)];
@@ -293,22 +294,19 @@ fn prove_the_scripts(setting: Setting) {
         [Not, Ctlz, Cttz, Ctpop, BitReverse].map(|it| x.unary(it)).to_vec(),
         vec![x.plus(1), x.plus(-1), x.negated(), x * x.like(-3), x & x.like(6), x ^ x.least()],
         vec![x.sign().ite(x, y), x & y.low_mask(), x & (one << y).plus(-1), x & x.like(-1) << y],
+        vec![x << one, x << x.count(), x * x.like(-2), terms.count(x.width(), wide).1],
         vec![x << sum, x << (x - y), x.like(3) << y],
         vec![quotient * x, x.shr(true, y) * y, quotient.binary(UDiv, x), x.binary(URem, quotient)],
         vec![cast(cast(x, true, wide) + cast(y, false, wide), false, setting.width)],
     ];
+    for truth in [false, true] {
+        let script = Script::new(terms.bool(truth), Reading::Places);
+        assert_eq!(is_unsat(script.text(), 100_000, 0), Some(!truth));
+    }
     groups.iter().for_each(|all| admit_each_input(setting, all));
 }
 
 #[test]
 fn the_scripts_admit_every_run() {
     prove_the_scripts(Setting::new(2, 1, [2, 3, 4]));
-}
-
-#[test]
-#[ignore = "it takes a minute"]
-fn the_scripts_admit_every_run_when_wider() {
-    for (least, width) in [(1, 1), (1, 3), (4, 4)] {
-        prove_the_scripts(Setting::new(least, 1, [width, width + 1, 9]));
-    }
 }

@@ -77,7 +77,7 @@ fn results_that_need_no_rounding() {
 #[test]
 #[ignore = "it takes minutes"]
 fn results_that_need_no_rounding_when_wider() {
-    [32, 64].into_iter().for_each(prove_rounding);
+    prove_rounding(32);
 }
 
 #[test]

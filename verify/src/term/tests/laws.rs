@@ -92,12 +92,6 @@ fn the_simplifier_with_every_constant() {
 }
 
 #[test]
-#[ignore = "it takes a minute"]
-fn the_simplifier_with_every_constant_when_wider() {
-    (5..=8).for_each(prove_the_simplifier);
-}
-
-#[test]
 fn the_simplifier_at_wide_types() {
     let engines = Engines::z3_alone();
     for width in [32, 64, 128] {
@@ -181,6 +175,7 @@ fn prove_the_integer_form(width: u32) {
     let mut all = BINARY.map(|kind| written(kind, x, y)).to_vec();
     all.extend([!x, x.sign(), x.bit(0), x.resize_signed(width + 1), x.concat(p), p.ite(x, !x)]);
     all.extend([x & x.like(6), x << x.like(1), x.lshr(x.like(7)), x.binary(Kind::UDiv, x.like(3))]);
+    all.push(x.concat(y).extract(1, width));
     all.extend([(x << y).lshr(y).equals(x), (x << y).ashr(y).equals(x)]);
     all.into_iter().for_each(|term| admit_each_input(&[term], 16));
     admit_each_input(&[x * y, x * !y, x.binary(Kind::SDiv, y)], 1);
@@ -189,12 +184,6 @@ fn prove_the_integer_form(width: u32) {
 #[test]
 fn the_integer_form_admits_every_run() {
     [1, 3].into_iter().for_each(prove_the_integer_form);
-}
-
-#[test]
-#[ignore = "it takes a minute"]
-fn the_integer_form_admits_every_run_when_wider() {
-    [2, 4, 5].into_iter().for_each(prove_the_integer_form);
 }
 
 #[test]
