@@ -6,8 +6,9 @@ use std::time::Instant;
 
 use rules_dsl::outline::{self, Line};
 use rules_dsl::rule::Span;
-use rules_dsl::{Diagnostic, Source, Written};
+use rules_dsl::{Source, Written};
 
+use crate::finding::{Finding, Severity};
 use crate::verdict::Verdict;
 
 /// One version of a file.
@@ -57,39 +58,6 @@ pub struct Edit {
     pub span: Span,
     /// What comes. Its lines end in `\n`.
     pub text: String,
-}
-
-/// How much a finding matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Severity {
-    /// The rule is ill-formed or wrong.
-    Error,
-    /// It is not proved, or does not work well with the others.
-    Warning,
-    /// It is proved.
-    Proved,
-}
-
-/// Something to show beside the text.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Finding {
-    /// What it is about.
-    pub span: Span,
-    /// How much it matters.
-    pub severity: Severity,
-    /// A title, and then any details on lines of their own.
-    pub message: String,
-}
-
-impl Finding {
-    /// The finding for a message whose spans count from `offset`.
-    pub fn of(diagnostic: &Diagnostic, severity: Severity, offset: usize) -> Finding {
-        let (span, label) = diagnostic.labels.first().cloned().unwrap_or_default();
-        let label = if label.is_empty() { label } else { format!(" ({label})") };
-        let notes = diagnostic.notes.iter().map(|(key, text)| format!("\n{key}: {}", text.trim()));
-        let message = format!("{}{label}{}", diagnostic.title, notes.collect::<String>());
-        Finding { span: offset + span.start..offset + span.end, severity, message }
-    }
 }
 
 impl Document {
@@ -166,7 +134,7 @@ impl Document {
     pub fn findings(&self) -> impl Iterator<Item = Finding> {
         self.rules.iter().filter_map(|rule| match &rule.read.written.members {
             Err(fault) => Some(Finding::of(fault, Severity::Error, rule.span.start)),
-            Ok(_) => Some(rule.read.verdict.get()?.finding(rule)),
+            Ok(_) => Some(rule.read.verdict.get()?.finding(rule.span.start, rule.heading())),
         })
     }
 

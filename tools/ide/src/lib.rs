@@ -10,6 +10,7 @@
 
 mod actions;
 mod document;
+mod finding;
 mod glossary;
 mod hints;
 mod job;
@@ -18,7 +19,8 @@ mod proofs;
 mod verdict;
 
 pub use actions::{Inference, generated_rust, repair};
-pub use document::{Document, Edit, Finding, Position, Rule, Severity};
+pub use document::{Document, Edit, Position, Rule};
+pub use finding::{Finding, Severity};
 pub use glossary::WordKind;
 pub use hints::{Completion, complete, hover};
 pub use job::{Job, Output, Prover};

@@ -4,7 +4,7 @@ use rules_dsl::rule::Span;
 use rules_dsl::{Diagnostic, Repair};
 use serde_json::Value;
 
-use crate::{Finding, Rule, Severity};
+use crate::finding::{Finding, Severity};
 
 pub(crate) struct Verdict {
     severity: Severity,
@@ -44,9 +44,10 @@ impl Verdict {
         Verdict { severity, diagnostic, proved: None }
     }
 
-    pub fn finding(&self, rule: &Rule) -> Finding {
-        let finding = Finding::of(&self.diagnostic, self.severity, rule.span.start);
-        if finding.span.is_empty() { Finding { span: rule.heading(), ..finding } } else { finding }
+    /// For the rule at `start`. What blames no part of it stands at its `heading`.
+    pub fn finding(&self, start: usize, heading: Span) -> Finding {
+        let finding = Finding::of(&self.diagnostic, self.severity, start);
+        if finding.span.is_empty() { Finding { span: heading, ..finding } } else { finding }
     }
 
     pub fn repair(&self) -> Option<&Repair> {

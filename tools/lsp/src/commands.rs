@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use ide::{Inference, Job};
+use ide::Inference;
 use lsp_types::request::{ApplyWorkspaceEdit, ShowDocument};
 use lsp_types::{
     ApplyWorkspaceEditParams, ExecuteCommandParams, MessageType, ShowDocumentParams,
@@ -12,18 +12,11 @@ use serde_json::Value;
 use tempfile::NamedTempFile;
 
 use crate::convert;
-use crate::server::Server;
+use crate::server::{Search, Server};
 
 /// Each takes a document and a position.
 pub const INFER: &str = "peep.infer";
 pub const EXPAND: &str = "peep.expand";
-
-/// A search that is under way. The next one takes its place.
-pub struct Search {
-    uri: Uri,
-    inference: Inference,
-    job: Job,
-}
 
 impl Server {
     pub fn execute(&mut self, params: ExecuteCommandParams) -> Result<Option<Value>, String> {

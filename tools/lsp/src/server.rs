@@ -4,14 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender, after, never, select, unbounded};
-use ide::{Document, Finding, Proofs, Prover, Severity};
+use ide::{Document, Finding, Inference, Job, Proofs, Prover, Severity};
 use lsp_server::{Connection, Message, Notification, Request, Response};
 use lsp_types::notification::{self, Notification as Method};
 use lsp_types::{MessageType, PublishDiagnosticsParams, ShowMessageParams, Uri};
 use rules_dsl::Diagnostic;
 use tempfile::NamedTempFile;
 
-use crate::commands::Search;
 use crate::{Tools, convert};
 
 pub struct Open {
@@ -24,6 +23,13 @@ pub struct Open {
     is_saved: bool,
     /// What the editor was last told.
     published: Option<Vec<Finding>>,
+}
+
+/// A search that is under way. The next one takes its place.
+pub struct Search {
+    pub uri: Uri,
+    pub inference: Inference,
+    pub job: Job,
 }
 
 enum Event {
