@@ -55,16 +55,18 @@ fn fold_condition<H: Host>(cx: &mut Cx<'_, H>, branch: H::Value) -> Option<()> {
         let users = cx.host.users(condition).take(MAX_USES);
         subjects.extend(users.filter(|&user| cx.op(user) == Op::Select));
     }
-    let compared = cx.host.first_operand(condition).filter(|&it| cx.op(it) == Op::Select);
+    let is_shared_select = |&it: &H::Value| cx.op(it) == Op::Select && cx.host.use_count(it) > 1;
+    let compared = cx.host.first_operand(condition).filter(is_shared_select);
     let mut tries = subjects.into_iter().chain(compared).flat_map(|it| [(it, 0), (it, 1)]);
     tries.find_map(|(value, way)| {
-        let question = Question::new(Contract::Guarded, cx.ty(value), &[value, condition]);
-        let question = question.with(Const::bool(way == 0));
-        let (Answer::Value(known), case) = cx.consult(branch, question)? else { return None };
         let uses = uses_beyond(cx, value, block, [yes, no][way]);
         // A select that the branch compares is worth replacing only if that leaves it no other use.
         let is_worth_it = Some(value) != compared || uses.len() + 1 == cx.host.use_count(value);
-        require(!uses.is_empty() && is_worth_it && known != value)?;
+        require(!uses.is_empty() && is_worth_it)?;
+        let question = Question::new(Contract::Guarded, cx.ty(value), &[value, condition]);
+        let question = question.with(Const::bool(way == 0));
+        let (Answer::Value(known), case) = cx.consult(branch, question)? else { return None };
+        require(known != value)?;
         require(uses.iter().all(|&(user, index)| cx.host.may_set_operand(user, index, known)))?;
         require(cx.edit(&case, branch, |cx| {
             cx.claim(|cx| Some([cx.suppose_beyond(branch, way, value), cx.restate(question)?]));

@@ -109,6 +109,10 @@ fn is_dead<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> bool {
         let op = cx.op(user);
         op == Op::Phi || cx.is_alone(user) && !op.may_trap() && cx.host.is_removable(user)
     };
+    // Most phis have a use that shows at once that they are live.
+    if !cx.host.users(phi).take(LIMIT).all(passes_on) {
+        return false;
+    }
     let (mut web, mut next) = (Web::of(phi), 0);
     while let Some(member) = web.get(next) {
         next += 1;
