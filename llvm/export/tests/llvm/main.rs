@@ -24,14 +24,11 @@ fn data(name: &str) -> RuleFile {
     parsed(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name))
 }
 
-/// The library's rules without contracts that `keep` takes, given their places.
+/// The library's rules that `keep` takes, given their places.
 fn library(mut keep: impl FnMut(usize) -> bool) -> Vec<RuleFile> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../patterns/rules");
     let mut files: Vec<_> =
         rules_dsl::files::find(&folder).unwrap().iter().map(|it| parsed(it)).collect();
-    let is_plain =
-        |it: &rules_dsl::Written| it.members.iter().flatten().all(|rule| rule.contracts.is_empty());
-    files.iter_mut().for_each(|(_, rules)| rules.retain(is_plain));
     let mut places = 0..;
     files.iter_mut().for_each(|(_, rules)| rules.retain(|_| places.next().is_some_and(&mut keep)));
     files
