@@ -116,17 +116,17 @@ fn vector_constants_match_lane_by_lane() {
     };
     assert_eq!(sum("<i8 1, i8 2>"), "%r = add T %x, <i8 5, i8 6>; ret T %r");
     assert_eq!(sum("<i8 poison, i8 2>"), "%r = add T %x, splat (i8 6); ret T %r");
-    assert!(sum("<i8 undef, i8 2>").contains("undef"));
+    assert_eq!(sum("<i8 undef, i8 2>"), "%r = add T %x, splat (i8 6); ret T %r");
     assert_eq!(after("<2 x i8>", "%r = udiv T %x, <i8 7, i8 6>; ret T %r"), "ret T splat (i8 2)");
 }
 
 #[test]
 fn a_literal_must_be_in_every_lane() {
     let body = |ones| format!("%a = xor T %x, {ones}; %r = urem T %a, splat (i8 3); ret T %r");
-    for ones in ["<i8 -1, i8 poison>", "<i8 poison, i8 -1>"] {
+    for ones in ["<i8 -1, i8 poison>", "<i8 poison, i8 -1>", "<i8 -1, i8 undef>"] {
         assert_eq!(after("<2 x i8>", &body(ones)), "ret T %x");
     }
-    for ones in ["<i8 -1, i8 1>", "<i8 1, i8 -1>", "<i8 -1, i8 undef>"] {
+    for ones in ["<i8 -1, i8 1>", "<i8 1, i8 -1>"] {
         keeps("<2 x i8>", &body(ones));
     }
 }
@@ -140,10 +140,11 @@ fn a_rule_that_matches_in_billions_of_ways_is_given_up() {
 }
 
 #[test]
-fn a_poison_lane_stops_the_reuse_of_what_it_feeds() {
+fn a_poison_or_undef_lane_stops_the_reuse_of_what_it_feeds() {
     let body = |c| format!("%a = or T %x, {c}; %r = sub T %a, {c}; ret T %r");
     assert!(after("<2 x i8>", &body("<i8 1, i8 2>")).ends_with("ret T %a"));
     keeps("<2 x i8>", &body("<i8 1, i8 poison>"));
+    keeps("<2 x i8>", &body("<i8 1, i8 undef>"));
 }
 
 #[test]
