@@ -6,7 +6,7 @@ use ide::Inference;
 use lsp_types::request::{ApplyWorkspaceEdit, ShowDocument};
 use lsp_types::{
     ApplyWorkspaceEditParams, ExecuteCommandParams, MessageType, ShowDocumentParams,
-    TextDocumentPositionParams, Uri,
+    TextDocumentPositionParams,
 };
 use serde_json::Value;
 use tempfile::NamedTempFile;
