@@ -7,6 +7,11 @@ use crate::plan::Term;
 use crate::require::require;
 use crate::{Cx, Host};
 
+/// The most selects and phis that one operation is pushed through.
+const MAX_CHOICES: usize = 8;
+/// The most values of a phi that are read to see that.
+const MAX_ARMS: usize = 64;
+
 impl<H: Host> Cx<'_, H> {
     /// Accepts `result` in place of the root, if the plan builds no more instructions than die, or
     /// if no use outside the match keeps a matched instruction alive.
@@ -16,8 +21,34 @@ impl<H: Host> Cx<'_, H> {
         if built <= 1 {
             return Some(());
         }
+        require(!self.sinks_too_deep(result))?;
         let dying = self.dying_now();
         require(built <= dying || dying == self.dying(|value| self.uses_in_match(value)))
+    }
+
+    /// Whether `result` has the root's operation in the arms of a select that has many below it.
+    #[inline]
+    fn sinks_too_deep(&self, result: Term<H::Value>) -> bool {
+        let (root, steps) = (self.root(), &self.now.plan.steps);
+        let is_deep = |value| self.op(value) == Op::Select && !self.is_shallow(value);
+        matches!(result, Term::New(step) if steps[step as usize].operation.op == Op::Select)
+            && !matches!(self.op(root), Op::Select | Op::ICmp)
+            && self.operands_of(root).any(is_deep)
+    }
+
+    /// Whether an operation that is pushed into a select or a phi will come to rest within a few
+    /// more. Otherwise each of a chain of operations might go all the way down a chain of them.
+    #[inline(never)]
+    pub(crate) fn is_shallow(&self, choice: H::Value) -> bool {
+        let mut pending = SmallVec::<[H::Value; 4]>::from_slice(&[choice]);
+        for _ in 0..=MAX_CHOICES {
+            let Some(choice) = pending.pop() else { return true };
+            let first = usize::from(self.op(choice) == Op::Select);
+            pending.extend(self.operands_of(choice).take(MAX_ARMS).skip(first).filter(|&arm| {
+                matches!(self.op(arm), Op::Select | Op::Phi) && self.host.use_count(arm) == 1
+            }));
+        }
+        false
     }
 
     /// Accepts `result` in place of the root, if the plan builds no more instructions than die.

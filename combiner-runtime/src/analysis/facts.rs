@@ -156,6 +156,8 @@ impl<H: Host> Query<'_, H> {
             return Truth::Unknown;
         }
         let by_bounds = match (a, b) {
+            // A condition that its bounds decide has become a constant by now.
+            (Operand::Value(_), Operand::Value(_)) if matches!(fact, Fact::Implies(..)) => false,
             _ if self.is_wide(value) => self.by_wide_bounds(fact, a, b, at),
             (Operand::Value(a), Operand::Value(b)) => {
                 let [x, y] = self.pair_at([a, b], at);

@@ -5,10 +5,10 @@ use ops::{Contract, Flags, Kind, Op, Operation};
 use smallvec::SmallVec;
 
 use super::aggregate::constant_field;
-use super::into_select::may_speculate;
 use super::support::{MAX_INCOMING, Values, all_listed, listed};
 use crate::claim::Claim;
 use crate::contract::{Answer, Question};
+use crate::inspect::Inspect;
 use crate::plan::Term::Old;
 use crate::require::require;
 use crate::{Block, Cx, Host, RuleInfo};
@@ -107,6 +107,12 @@ fn plan<'a, H: Host>(
         ways.push(way);
     }
     Some((ways, info?))
+}
+
+/// Whether an instruction is defined whatever its first operand is.
+fn may_speculate<H: Host>(cx: &Cx<'_, H>, op: Op, operands: &[H::Value]) -> bool {
+    let is_safe = |divisor: ops::Const| !matches!(divisor.signed(), 0 | -1);
+    !op.may_trap() || !op.is_fixed_point() && cx.host.splat(operands[1]).is_some_and(is_safe)
 }
 
 /// On one way into the block, `root` comes to `value`.

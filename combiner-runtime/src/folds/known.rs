@@ -2,7 +2,6 @@
 
 use ops::Op;
 
-use super::assumed;
 use crate::analysis::Bounds;
 use crate::inspect::Inspect;
 use crate::plan::Term::Old;
@@ -10,6 +9,8 @@ use crate::{Cx, Host, RuleInfo};
 
 const KNOWN: RuleInfo<'static> = RuleInfo::fold("known_value");
 const GUARDED: RuleInfo<'static> = RuleInfo::fold("dominating_condition");
+/// How much of the logic of a condition is logged.
+const LOGGED_DEPTH: u32 = 3;
 
 /// `root` is an integer, and `first` its first operand.
 #[inline(always)]
@@ -64,11 +65,27 @@ fn fold_guarded<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
         let constant = cx.number_value(cx.ty(root), answer.into());
         cx.edit(&GUARDED, root, |cx| {
             cx.claim(|cx| {
-                assumed::rest_on_implication(cx, condition, truth, root);
+                let atoms = cx.query().atoms(condition, truth);
+                for atom in atoms.into_iter().map(|(atom, _)| atom).chain([root]) {
+                    rest_on(cx, atom, LOGGED_DEPTH);
+                }
                 Some([cx.suppose_only_if(Old(condition), truth, root), Old(constant)])
             });
             cx.replace_value(root, constant);
             constant
         })
     })
+}
+
+/// Puts in a claim what the analyses may have read of a condition, so that the step can be proved.
+fn rest_on<H: Host>(cx: &mut Cx<'_, H>, value: H::Value, depth: u32) {
+    if cx.host.is_numeric(value) && !cx.is_bool(value) {
+        cx.known(value);
+    }
+    let op = cx.op(value);
+    if depth > 0 && op < Op::Perm && !op.may_trap() && !matches!(op, Op::Freeze | Op::BitCast) {
+        cx.note(value);
+        let depth = if cx.is_bool(value) { depth - 1 } else { 0 };
+        cx.all_operands(value).into_iter().for_each(|operand| rest_on(cx, operand, depth));
+    }
 }

@@ -6,14 +6,12 @@
 //! and say with [`Cx::claim`] what the prover can check of them.
 
 mod aggregate;
-mod assumed;
 mod bit_permutation;
 mod branch;
 mod chain;
 mod constant;
 mod dead_edge;
 mod demanded_lanes;
-mod equal_arm;
 mod exchange;
 mod extract_lane;
 mod into_phi;
@@ -22,18 +20,15 @@ mod invert;
 mod join;
 mod known;
 mod lanes;
-mod masks;
 mod names;
 mod objects;
 mod order;
 mod out_of_phi;
 mod phi;
-mod ranges;
 mod shuffle;
 mod support;
 mod table;
 mod through_shuffle;
-mod wide_product;
 
 use ops::{Kind, Op};
 
@@ -111,20 +106,14 @@ pub(crate) fn without_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op)
 #[inline(always)]
 fn by_operation<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
     match op {
-        Op::Or | Op::FShl if bit_permutation::fold(cx, root) => true,
+        Op::Or | Op::FShl => bit_permutation::fold(cx, root),
         Op::Xor => invert::fold(cx, root),
-        Op::And | Op::Or => cx.is_bool(root) && (ranges::fold(cx, root) || assumed::fold(cx, root)),
         Op::ICmp => known::fold_compare(cx, root) || by_compared(cx, root),
         Op::FCmp => known::fold_compare(cx, root) || table::fold_compare(cx, root).is_some(),
         Op::Select | Op::Freeze if cx.ty(root).kind() >= Kind::Pair => {
             aggregate::fold_choice(cx, root).is_some()
         }
         Op::Select if cx.is_constant(cx.host.operand(root, 0)) => shuffle::fold(cx, root),
-        Op::Select => {
-            cx.is_bool(root) && ranges::fold(cx, root)
-                || equal_arm::fold(cx, root)
-                || assumed::fold(cx, root)
-        }
         Op::ExtractValue => aggregate::fold_extract(cx, root),
         Op::InsertValue => aggregate::fold_insert(cx, root),
         Op::ExtractElement => extract_lane::fold(cx, root) || demanded_lanes::fold(cx, root),
@@ -145,7 +134,6 @@ fn by_compared<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     let fired = match a {
         Op::Gep | Op::Opaque | Op::Alloca | Op::PtrToInt => objects::fold(cx, root),
         Op::Load | Op::And => table::fold_compare(cx, root).is_some(),
-        Op::Mul => wide_product::fold(cx, root).is_some(),
         _ => false,
     };
     fired || (a == Op::ExtractValue || b == Op::ExtractValue) && exchange::fold(cx, root).is_some()

@@ -8,7 +8,6 @@ macro_rules! listed {
 
 /// The folds that are written in Rust.
 pub const FOLDS: &[RuleInfo<'static>] = listed![
-    "assumed_condition",
     "bit_permutation",
     "branch_condition",
     "cmpxchg_success",
@@ -21,7 +20,6 @@ pub const FOLDS: &[RuleInfo<'static>] = listed![
     "demanded_lanes",
     "dominating_condition",
     "duplicate_phi",
-    "equal_arm",
     "extract_inserted",
     "extract_lane",
     "hoist_shuffle",
@@ -30,7 +28,6 @@ pub const FOLDS: &[RuleInfo<'static>] = listed![
     "into_select",
     "invert_shared_compare",
     "known_value",
-    "merge_ranges",
     "merge_shuffles",
     "object_compare",
     "opaque_choice",
@@ -38,7 +35,6 @@ pub const FOLDS: &[RuleInfo<'static>] = listed![
     "out_of_phi",
     "phi_of_condition",
     "select_to_phi",
-    "shared_wide_product",
     "sink_shuffle",
     "trivial_phi",
 ];

@@ -9,8 +9,6 @@ use crate::plan::Term;
 use crate::require::require;
 use crate::{Block, Cx, Host, RuleInfo};
 
-/// The most selects and phis that one operation is pushed through.
-const MAX_CHOICES: usize = 8;
 /// The most incoming values of a phi that an operation is pushed into, or drawn out of.
 pub(super) const MAX_INCOMING: usize = 64;
 
@@ -172,21 +170,6 @@ impl<H: Host> Cx<'_, H> {
                 cx.replace_value(root, value);
                 value
             })
-    }
-
-    /// Whether an operation that is pushed into a select or a phi will come to rest within a few
-    /// more. Otherwise each of a chain of operations might go all the way down a chain of them.
-    pub(super) fn is_shallow(&self, choice: H::Value) -> bool {
-        let mut pending: Values<_> = smallvec![choice];
-        for _ in 0..=MAX_CHOICES {
-            let Some(choice) = pending.pop() else { return true };
-            let first = usize::from(self.op(choice) == Op::Select);
-            let arms = first..self.host.operand_count(choice).min(MAX_INCOMING);
-            pending.extend(arms.map(|at| self.host.operand(choice, at)).filter(|&arm| {
-                matches!(self.op(arm), Op::Select | Op::Phi) && self.host.use_count(arm) == 1
-            }));
-        }
-        false
     }
 
     /// Whether `value` is defined on every way into `block`, before its phis.

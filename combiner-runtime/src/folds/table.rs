@@ -3,7 +3,6 @@
 use ops::{Const, Flags, Op, Operation, Pred, Type};
 
 use super::objects::place;
-use super::ranges::test_of;
 use super::support::Planned;
 use crate::analysis::Span;
 use crate::inspect::Inspect;
@@ -125,7 +124,7 @@ fn test_index<H: Host>(
     if let Some((truth, places)) = runs.min_by_key(|(_, places)| (places.len() > 1, places[0] != 0))
     {
         let span = Span::new(ty.width(), places[0], places[places.len() - 1]);
-        return test_of(cx, Old(index), if *truth { span } else { span.complement()? }, Type::BOOL);
+        return test_of(cx, index, if *truth { span } else { span.complement()? });
     }
     if let Some((truth, places)) = both.iter().find(|(_, places)| places.len() == 2) {
         let (pred, op) = if *truth { (Pred::EQ, Op::Or) } else { (Pred::NE, Op::And) };
@@ -139,4 +138,21 @@ fn test_index<H: Host>(
     let bits = cx.number(ty, both[0].1.iter().map(|at| 1 << at).sum());
     let shifted = cx.binary(Op::LShr, bits, Old(index))?;
     cx.build(Op::Trunc.into(), Type::BOOL, &[shifted])
+}
+
+/// Whether `index` is in a span that is not full.
+fn test_of<H: Host>(cx: &mut Cx<'_, H>, index: H::Value, span: Span) -> Planned<H> {
+    let (all, after, mut subject) = (ops::mask(span.width), span.high.wrapping_add(1), Old(index));
+    let (pred, limit) = match (span.low, span.high) {
+        _ if span.extent() == 0 => (Pred::EQ, span.low),
+        _ if span.extent() == all - 1 => (Pred::NE, after),
+        (0, _) => (Pred::ULT, after),
+        (low, high) if high == all => (Pred::UGT, low - 1),
+        (low, _) => {
+            subject = cx.binary_with(Op::Add, subject, low.wrapping_neg())?;
+            (Pred::ULT, span.extent() + 1)
+        }
+    };
+    let limit = cx.number(cx.ty(index), limit);
+    cx.build(Operation::compare(pred, Flags::NONE), Type::BOOL, &[subject, limit])
 }
