@@ -219,3 +219,50 @@ fn a_long_chain_of_values_and_blocks_folds_away() {
     let folded = peep(&["opt"], text).ok();
     assert!(folded.ends_with(&format!("  ret i32 {LENGTH}\n}}\n")) && !folded.contains("add"));
 }
+
+#[test]
+fn x86_intrinsics_on_literals_give_what_llvm_folds_them_to() {
+    if !test_needs::tool("opt-22") {
+        return;
+    }
+    let mut rng = fastrand::Rng::with_seed(0);
+    let mut literal = |count: usize, width: usize| {
+        let lanes = (0..count).map(|_| format!("i{width} {}", rng.i64(..) >> (64 - width)));
+        format!("<{count} x i{width}> <{}>", lanes.collect::<Vec<_>>().join(", "))
+    };
+    let mut calls = Vec::new();
+    for (extension, bits) in [("sse2", 128), ("avx2", 256)] {
+        for (letter, width) in [('w', 16), ('d', 32), ('q', 64)] {
+            let shifts =
+                [("psll", 0), ("psll", width - 1), ("psrl", 5), ("psra", 3), ("psra", 300)];
+            for (shift, by) in shifts.into_iter().filter(|it| (it.0, letter) != ("psra", 'q')) {
+                let arguments = format!("{}, i32 {by}", literal(bits / width, width));
+                calls.push((
+                    format!("{extension}.{shift}i.{letter}"),
+                    bits / width,
+                    width,
+                    arguments,
+                ));
+            }
+        }
+    }
+    for (name, count) in
+        [("ssse3.pshuf.b.128", 16), ("avx2.pshuf.b", 32), ("avx512.pshuf.b.512", 64)]
+    {
+        calls.push((name.into(), count, 8, [literal(count, 8), literal(count, 8)].join(", ")));
+    }
+    let mut module = "target triple = \"x86_64-unknown-linux-gnu\"\n".to_owned();
+    for (at, (name, count, width, arguments)) in calls.iter().enumerate() {
+        let ty = format!("<{count} x i{width}>");
+        module +=
+            &format!("define {ty} @f{at}() {{\n  %r = call {ty} @llvm.x86.{name}({arguments})\n");
+        module += &format!("  ret {ty} %r\n}}\n");
+    }
+    let results = |passes: &str, module: &str| -> Vec<String> {
+        let printed = common::run("opt-22", &["-S", passes], module).ok();
+        printed.lines().filter(|line| line.starts_with("  ")).map(String::from).collect()
+    };
+    let ours = results("-passes=verify", &common::peep(&["opt"], &module).ok());
+    assert_eq!(ours.len(), calls.len());
+    assert_eq!(ours, results("-passes=instcombine", &module));
+}

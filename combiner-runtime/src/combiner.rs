@@ -232,7 +232,10 @@ impl<H: Host> Cx<'_, H> {
     fn visit(&mut self, root: H::Value, with_folds: bool) -> bool {
         self.at = root;
         match self.op(root) {
-            Op::Gep => self.rules.apply(self, root, &|_| true),
+            Op::Gep => {
+                self.rules.apply(self, root, &|_| true)
+                    || with_folds && folds::at_address(self, root)
+            }
             op if op.is_computed() && self.is_too_long(root) => {
                 with_folds && folds::without_constants(self, root, op)
             }

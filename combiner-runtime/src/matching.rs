@@ -6,7 +6,6 @@ use ops::{Analysis, Const, Fact, Flags, Lane, Lanes, Op, Type};
 use crate::analysis::{Operand, Truth};
 use crate::log::Premise;
 use crate::require::require;
-use crate::uneven::lane_to_match;
 use crate::{Cx, Host};
 
 /// Instructions.
@@ -95,8 +94,8 @@ impl<H: Host> Cx<'_, H> {
     #[inline(never)]
     fn uneven_lane(&mut self, value: H::Value, take: Take) -> Option<Const> {
         require(take != Take::Splat)?;
-        let bits = lane_to_match(&*self.host, value, self.now.lane)?;
-        require(take == Take::Lane || self.host.lane(value, self.now.lane).bits().is_some())?;
+        let (bits, is_own) = self.lane_to_match(self.root(), value)?;
+        require(take == Take::Lane || is_own)?;
         self.now.uneven = self.host.lane_count(value);
         Some(Const::new(self.ty(value), bits))
     }

@@ -262,7 +262,16 @@ impl<H: Host> Cx<'_, H> {
         ty: Type,
         operands: &[Term<H::Value>],
     ) -> Option<Term<H::Value>> {
-        let &[mut base, index, scale, offset] = operands else { return None };
+        let &[mut base, mut index, scale, mut offset] = operands else { return None };
+        // A host reads a constant index as a part of the offset.
+        if let [Term::Old(count), Term::Old(size), Term::Old(start)] = [index, scale, offset]
+            && let Some(count) = self.host.splat(count).filter(|count| count.is_true())
+            && let Some((size, start)) = self.host.splat(size).zip(self.host.splat(start))
+        {
+            let steps = Const::new(size.ty(), (count.signed() as u128).wrapping_mul(size.bits()));
+            offset = self.literal(self.type_of(offset), steps + start);
+            (index, flags) = (self.vector(self.type_of(index), &[Lane::Bits(0)]), Flags::NONE);
+        }
         let is_zero = |term| matches!(term, Term::Old(v) if self.uniform(v) == Some(Lane::Bits(0)));
         let (indexed, displaced) = (!is_zero(index) && !is_zero(scale), !is_zero(offset));
         let zero = self.vector(self.type_of(offset), &[Lane::Bits(0)]);

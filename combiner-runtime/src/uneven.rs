@@ -1,30 +1,74 @@
 //! Vector constants whose lanes differ. A lane-wise rule is tried on each lane by itself, and the
 //! plans are merged if they differ only in their constants. Each lane then has a proof of its own.
 
-use ops::{Kind, Lane};
+use ops::{Kind, Lane, Op};
+use transfer::poison::{keeps_lanes, passing};
 
 use crate::inspect::Inspect;
 use crate::plan::{Draft, Term};
 use crate::require::require;
 use crate::{Cx, Host};
 
-/// The bits that a rule sees in one lane of such a constant. The first lane that is a number
-/// stands in for one that is poison or undef.
-#[cold]
-#[inline(never)]
-pub(crate) fn lane_to_match<H: Host>(host: &H, constant: H::Value, lane: usize) -> Option<u128> {
-    require(host.ty(constant).kind() != Kind::Pair && lane < host.lane_count(constant))?;
-    host.lane(constant, lane).bits().or_else(|| host.lanes(constant).find_map(Lane::bits))
-}
+/// How many operations a poison lane is followed through, and in how long a vector.
+const DEPTH: u32 = 4;
+const MAX_LANES: usize = 64;
 
 impl<H: Host> Cx<'_, H> {
+    /// The bits that a rule sees in such a constant, and whether they are that lane's own. The
+    /// first lane that is a number stands in for one that is poison or undef.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn lane_to_match(&self, root: H::Value, constant: H::Value) -> Option<(u128, bool)> {
+        let (count, mut lane) = (self.host.lane_count(constant), self.now.lane);
+        require(self.ty(constant).kind() != Kind::Pair && lane < count)?;
+        if self.is_free_lane(root, lane, count) {
+            lane = (0..count).find(|&other| !self.is_free_lane(root, other, count)).unwrap_or(lane);
+        }
+        let own = self.host.lane(constant, lane).bits();
+        Some((own.or_else(|| self.host.lanes(constant).find_map(Lane::bits))?, own.is_some()))
+    }
+
+    /// Whether the root is poison in one of `count` lanes. Any plan that cannot trap is right
+    /// there, so the lane takes all the constants of another.
+    fn is_free_lane(&self, root: H::Value, lane: usize, count: usize) -> bool {
+        count <= MAX_LANES
+            && self.lanes(root).count() == count
+            && self.is_poison_in(root, lane, DEPTH)
+    }
+
+    fn is_poison_in(&self, value: H::Value, lane: usize, depth: u32) -> bool {
+        let (op, ty) = (self.op(value), self.ty(value));
+        let operand = |at| self.host.operand(value, at);
+        let is_too_far = |amount: Lane| amount.bits().is_none_or(|by| by >= ty.width().into());
+        match op {
+            _ if ty.kind() >= Kind::Pair => false,
+            Op::Const => self.host.lane_of(value, lane) == Lane::Poison,
+            Op::ShuffleVector => self.lane(operand(2), lane) == Some(Lane::Poison),
+            Op::Shl | Op::LShr | Op::AShr
+                if self.lane(operand(1), lane).is_some_and(is_too_far) =>
+            {
+                true
+            }
+            _ if depth == 0 || op >= Op::Perm => false,
+            _ => {
+                let mut spreading = 0..self.host.operand_count(value).min(passing(op));
+                keeps_lanes(op, || [self.ty(operand(0)), ty])
+                    && spreading.any(|at| self.is_poison_in(operand(at), lane, depth - 1))
+            }
+        }
+    }
+
     /// Given the plan for lane 0, makes the plan for all lanes. `plans_lane` tries the rule on one lane.
     #[cold]
     pub(crate) fn plan_other_lanes(
         &mut self,
         plans_lane: &mut dyn FnMut(&mut Self, usize) -> bool,
     ) -> bool {
-        if self.now.moves_lanes {
+        let (count, mut steps) = (self.now.uneven, self.now.plan.steps.iter());
+        let may_trap = steps.any(|step| step.operation.op.may_trap());
+        if self.now.moves_lanes
+            || may_trap && (0..count).any(|at| self.is_free_lane(self.root(), at, count))
+        {
             return false;
         }
         let mut plans = vec![self.now.plan.clone()];

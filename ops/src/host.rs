@@ -186,6 +186,16 @@ pub trait Host {
         None
     }
 
+    /// Adds a load of the same bytes just before an [`Op::Load`], as another type of the same size.
+    fn build_load(&mut self, _like: Self::Value, _ty: Type) -> Option<Self::Value> {
+        None
+    }
+
+    /// Whether [`Host::build_load`] would.
+    fn may_build_load(&self, _like: Self::Value) -> bool {
+        false
+    }
+
     /// Whether an aggregate of an opaque type may have a field of this index.
     fn has_field(&self, _aggregate: Type, _index: usize) -> bool {
         true
@@ -193,6 +203,15 @@ pub trait Host {
 
     /// A field of a constant aggregate that is no [`Op::Const`], since lanes cannot say it.
     fn constant_field(&mut self, _aggregate: Self::Value, _index: usize) -> Option<Self::Value> {
+        None
+    }
+
+    /// A constant to take the place of a computed instruction, if its operands are constants of any
+    /// kind and the host has one for it: a constant expression, or an aggregate.
+    ///
+    /// A constant expression may show its operation and operands, without flags, as an instruction
+    /// does. It is then in no block, has no users and a use count of 0, and is not removable.
+    fn as_constant(&mut self, _instruction: Self::Value) -> Option<Self::Value> {
         None
     }
 

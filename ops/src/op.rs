@@ -53,7 +53,8 @@ macro_rules! operations {
         /// What defines a value.
         ///
         /// Operands are in LLVM's order, with immediates as constants: `ctlz` has a value and an
-        /// `i1`, `extractvalue` an aggregate and an `i32`. `gep` takes a base, an index, a scale and
+        /// `i1`, `extractvalue` an aggregate and an `i32`, or a vector of them for several
+        /// indices. `gep` takes a base, an index, a scale and
         /// an offset, and gives `base + index * scale + offset`. `ZExtOrTrunc` and `SExtOrTrunc`
         /// occur only in rules, so a host neither reports nor builds them. A `bitcast` that changes
         /// the lanes has lane 0 in the low bits; `bitcast_be` has it in the high bits.

@@ -140,11 +140,12 @@ fn a_rule_that_matches_in_billions_of_ways_is_given_up() {
 }
 
 #[test]
-fn a_poison_or_undef_lane_stops_the_reuse_of_what_it_feeds() {
+fn an_undef_lane_stops_the_reuse_of_what_it_feeds() {
     let body = |c| format!("%a = or T %x, {c}; %r = sub T %a, {c}; ret T %r");
     assert!(after("<2 x i8>", &body("<i8 1, i8 2>")).ends_with("ret T %a"));
-    keeps("<2 x i8>", &body("<i8 1, i8 poison>"));
     keeps("<2 x i8>", &body("<i8 1, i8 undef>"));
+    // The root is poison in that lane, so anything will do there.
+    assert!(after("<2 x i8>", &body("<i8 1, i8 poison>")).ends_with("ret T %a"));
 }
 
 #[test]

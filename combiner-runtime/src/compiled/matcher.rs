@@ -8,7 +8,6 @@ use super::Automaton;
 use super::call::Body;
 use super::node::{Node, Seen, Typed, Value};
 use crate::inspect::Inspect;
-use crate::uneven::lane_to_match;
 use crate::{Cx, Host};
 
 /// The most instructions that are read the other way round at one root. Each can double the work,
@@ -290,7 +289,7 @@ impl<H: Host> Matcher<'_, '_, H> {
     fn small_in_general(&self, constant: &Node<H>, flips_sign: bool) -> Option<i32> {
         let bits = match self.cx.host.lane_count(constant.value) {
             1 => self.cx.host.lane(constant.value, 0).bits(),
-            _ => lane_to_match(&*self.cx.host, constant.value, self.cx.now.lane),
+            _ => self.uneven_lane(constant).map(|(bits, _)| bits),
         };
         let sign = if flips_sign { 1 << constant.width().checked_sub(1)? } else { 0 };
         Const::new(constant.ty, bits? ^ sign).signed().try_into().ok()
@@ -311,9 +310,12 @@ impl<H: Host> Matcher<'_, '_, H> {
     /// Whether the lane being matched is not poison or undef, for which another would stand in.
     #[inline(never)]
     pub fn is_defined(&self, constant: &Node<H>) -> bool {
-        let count = self.cx.host.lane_count(constant.value);
-        count == 1
-            || self.cx.now.lane < count
-                && self.cx.host.lane(constant.value, self.cx.now.lane).bits().is_some()
+        self.is_splat(constant) || self.uneven_lane(constant).is_some_and(|(_, is_own)| is_own)
+    }
+
+    /// The lane that the rule's function will read too. A case adds to a plan that has begun.
+    fn uneven_lane(&self, constant: &Node<H>) -> Option<(u128, bool)> {
+        let root = if self.cx.now.question.is_some() { self.cx.root() } else { self.root };
+        self.cx.lane_to_match(root, constant.value)
     }
 }

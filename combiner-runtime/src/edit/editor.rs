@@ -55,6 +55,13 @@ impl<H: Host> Editor<'_, '_, H> {
         Some(phi)
     }
 
+    /// The same for a load of what `like` loads.
+    pub fn insert_load(&mut self, like: H::Value, ty: Type) -> Option<H::Value> {
+        let load = self.0.host.0.build_load(like, ty)?;
+        self.adopt(load, &[self.host.operand(load, 0)]);
+        Some(load)
+    }
+
     #[inline(always)]
     fn adopt(&mut self, value: H::Value, operands: &[H::Value]) {
         self.0.worklist.adopt(&*self.0.host, value);

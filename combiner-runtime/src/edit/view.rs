@@ -40,6 +40,11 @@ impl<'a, H: Host> View<'a, H> {
     }
 
     #[inline(always)]
+    pub fn as_constant(&mut self, instruction: H::Value) -> Option<H::Value> {
+        self.0.as_constant(instruction)
+    }
+
+    #[inline(always)]
     pub fn constant_field(&mut self, aggregate: H::Value, index: usize) -> Option<H::Value> {
         self.0.constant_field(aggregate, index)
     }

@@ -1,8 +1,8 @@
 //! Chains of `insertvalue` and `extractvalue`, in aggregates of any type.
 
-use ops::{Kind, Lane, Op};
+use ops::{Kind, Lane, Lanes, Op, Type};
 
-use super::support::Values;
+use super::support::{Values, listed};
 use crate::inspect::Inspect;
 use crate::plan::Term::Old;
 use crate::require::require;
@@ -14,42 +14,79 @@ const CHOICE: RuleInfo<'static> = RuleInfo::fold("opaque_choice");
 /// How many insertions are looked through.
 pub(super) const DEPTH: usize = 16;
 
+/// The indices of an `extractvalue` or an `insertvalue`.
+fn path<H: Host>(cx: &Cx<'_, H>, indices: H::Value) -> Values<Lane> {
+    listed((0..cx.lanes(indices).count()).map(|at| cx.host.lane_of(indices, at)))
+}
+
 #[inline(never)]
 pub(super) fn fold_extract<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     cx.attempt(&EXTRACT, root, &|cx, root| {
         let ([first, field], ty) = (cx.host.operands(root), cx.ty(root));
-        let mut aggregate = first;
-        for depth in 0.. {
-            if cx.op(aggregate) != Op::InsertValue {
-                break;
+        let wanted = path(cx, field);
+        let result = if cx.op(first) == Op::Select {
+            cx.note(first);
+            let [condition, yes, no] = cx.host.operands(first);
+            let [yes, no] =
+                [yes, no].map(|arm| member(cx, arm, &wanted, ty).filter(|it| it.1.is_empty()));
+            cx.build(Op::Select.into(), ty, &[Old(condition), Old(yes?.0), Old(no?.0)])?
+        } else {
+            match member(cx, first, &wanted, ty)? {
+                (found, []) => Old(found),
+                (holder, rest) => {
+                    let count = if rest.len() == 1 { 0 } else { rest.len() as u16 };
+                    let rest = cx.vector(Type::int(32).with_lanes(Lanes::fixed(count)), rest);
+                    cx.build(Op::ExtractValue.into(), ty, &[Old(holder), rest])?
+                }
             }
-            // A longer chain is walked once for all its extractions, or not at all.
-            require(depth <= DEPTH)?;
-            cx.note(aggregate);
-            let [rest, member, place] = cx.host.operands(aggregate);
-            if cx.host.splat(place) == cx.host.splat(field) {
-                return cx.replace_if_no_larger(Old(member));
-            }
-            aggregate = rest;
-        }
-        let result = match cx.host.only_lane(aggregate) {
-            Some(lane) if cx.ty(aggregate).kind() == Kind::Opaque => cx.vector(ty, &[lane]),
-            _ if let Some(member) = constant_field(cx, aggregate, field) => Old(member),
-            _ if aggregate == first => return None,
-            _ => cx.build(Op::ExtractValue.into(), ty, &[Old(aggregate), Old(field)])?,
         };
         cx.replace_if_no_larger(result)
     })
 }
 
-/// A field of a constant whose fields differ.
+/// The member of type `ty` at `wanted`, or else the nearest aggregate that holds it, and where.
+fn member<'p, H: Host>(
+    cx: &mut Cx<'_, H>,
+    mut whole: H::Value,
+    mut wanted: &'p [Lane],
+    ty: Type,
+) -> Option<(H::Value, &'p [Lane])> {
+    // A longer chain is walked once for all its extractions, or not at all.
+    for _ in 0..=DEPTH + 1 {
+        let Some((index, inner)) = wanted.split_first() else { return Some((whole, wanted)) };
+        (whole, wanted) = match cx.op(whole) {
+            Op::InsertValue => {
+                cx.note(whole);
+                let [rest, member, place] = cx.host.operands(whole);
+                let place = path(cx, place);
+                match wanted.strip_prefix(&place[..]) {
+                    Some(inner) => (member, inner),
+                    None if place.starts_with(wanted) => return Some((whole, wanted)),
+                    None => (rest, wanted),
+                }
+            }
+            Op::Const if cx.ty(whole).kind() == Kind::Opaque => {
+                (cx.host.constant(ty, &[cx.host.lane(whole, 0)]), &[][..])
+            }
+            Op::Opaque
+                if let Some(field) = cx.host.constant_field(whole, index.bits()? as usize) =>
+            {
+                (field, inner)
+            }
+            _ => return Some((whole, wanted)),
+        };
+    }
+    None
+}
+
+/// A member of a constant whose members differ.
 pub(super) fn constant_field<H: Host>(
     cx: &mut Cx<'_, H>,
     aggregate: H::Value,
     field: H::Value,
 ) -> Option<H::Value> {
-    let index = cx.host.splat(field).filter(|_| cx.op(aggregate) == Op::Opaque)?;
-    cx.host.constant_field(aggregate, index.bits().try_into().ok()?)
+    let index = cx.host.splat(field).filter(|_| cx.ty(field) == Type::int(32))?;
+    cx.host.constant_field(aggregate, index.bits() as usize)
 }
 
 #[inline(never)]
@@ -81,7 +118,7 @@ fn without<H: Host>(
     require(cx.op(chain) == Op::InsertValue && depth > 0)?;
     cx.note(chain);
     let [rest, _, place] = cx.host.operands(chain);
-    if cx.host.splat(place) == cx.host.splat(field) {
+    if path(cx, place).starts_with(&path(cx, field)) {
         return Some(Old(rest));
     }
     require(cx.is_alone(chain))?;
@@ -101,11 +138,11 @@ fn rebuilt<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<H::Value> {
             break;
         }
         let [rest, member, field] = cx.host.operands(chain);
-        if !filled.contains(&cx.host.splat(field)) {
+        if !filled.contains(&field) {
             require(
                 cx.op(member) == Op::ExtractValue && cx.host.operands(member) == [source, field],
             )?;
-            filled.push(cx.host.splat(field));
+            filled.push(field);
             cx.note(member);
         }
         cx.note(chain);
@@ -113,7 +150,9 @@ fn rebuilt<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<H::Value> {
     }
     let is_whole = match cx.ty(root) {
         ty if ty.kind() == Kind::Pair => filled.len() == 2,
-        ty => !cx.host.has_field(ty, filled.len()),
+        ty => {
+            !cx.host.has_field(ty, filled.len()) && filled.iter().all(|&it| path(cx, it).len() == 1)
+        }
     };
     (chain == source || cx.host.is_poison(chain) || is_whole).then_some(source)
 }
@@ -127,13 +166,8 @@ pub(super) fn fold_choice<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option
     } else {
         let [_, yes, no] = cx.host.operands(root);
         match cx.host.only_lane(first) {
-            Some(lane) => {
-                if lane == Lane::Bits(1) {
-                    yes
-                } else {
-                    no
-                }
-            }
+            Some(Lane::Bits(1)) => yes,
+            Some(_) => no,
             None if yes == no || cx.host.is_poison(no) => yes,
             None => cx.host.is_poison(yes).then_some(no)?,
         }

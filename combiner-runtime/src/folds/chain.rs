@@ -20,7 +20,10 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {
         _ => (Op::InsertElement, &extract_lane::INFO, MAX_LANES),
     };
     let host = &*cx.host;
-    let place = |value, at| host.splat(host.operand(value, at)).map(|place| place.bits());
+    let place = |value, at| {
+        let index = host.operand(value, at);
+        host.splat(index).filter(|_| !host.ty(index).lanes().is_vector()).map(|place| place.bits())
+    };
     let written = |link| (host.op(link) == insert).then(|| place(link, 2)).flatten();
     let links = || std::iter::successors(Some(top), |&it| written(it).map(|_| host.operand(it, 0)));
     // What lies near is for the folds whose steps can be logged.

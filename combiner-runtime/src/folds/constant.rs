@@ -10,6 +10,29 @@ use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("constant_folding");
+const EXPRESSION: RuleInfo<'static> = RuleInfo::fold("constant_expression");
+
+#[inline(always)]
+pub(super) fn fold_expression<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
+    cx.host.as_constant(root).is_some_and(|constant| cx.substitute(&EXPRESSION, root, constant))
+}
+
+/// What no lane-wise rule can see: one lane of a divisor that may be 0, or poison among the
+/// operands of a `gep`, which may differ in shape.
+#[inline(never)]
+pub(super) fn fold_undefined<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {
+    let operands = cx.lanes(root).is_vector().then(|| cx.all_operands(root))?;
+    require(match cx.op(root) {
+        Op::Gep => operands.iter().any(|&operand| cx.host.is_poison(operand)),
+        op => {
+            !op.is_fixed_point()
+                && cx.is_constant(operands[1])
+                && cx.host.lanes(operands[1]).any(|lane| lane.bits().unwrap_or(0) == 0)
+        }
+    })?;
+    let poison = Term::Old(cx.poison(cx.ty(root)));
+    require(cx.attempt(&INFO, root, &|cx, _| cx.replace_if_no_larger(poison)))
+}
 
 #[inline]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {

@@ -3,7 +3,7 @@
 use ops::{Lane, Op, mask};
 use smallvec::SmallVec;
 
-use super::lanes::{Origin, index, is_lane_wise, length, moved_from};
+use super::lanes::{MAX_LANES, Origin, each, index, is_lane_wise, moved_from};
 use super::support::{Planned, Values};
 use crate::inspect::Inspect;
 use crate::plan::Term::Old;
@@ -16,26 +16,29 @@ const DEPTH: u32 = 10;
 #[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     cx.attempt(&INFO, root, &|cx, root| {
-        let result = rework(cx, root, mask(length(cx.ty(root)).unwrap_or(1) as u32), DEPTH)?;
+        // Of a scalable vector, only what is read from its first lanes can be followed.
+        require(cx.op(root) != Op::InsertElement || !cx.lanes(root).is_scalable())?;
+        let result = rework(cx, root, mask(count(cx, root)? as u32), DEPTH)?;
         cx.replace_if_no_larger(result)
     })
 }
 
-fn each(wanted: u128) -> impl Iterator<Item = usize> + Clone {
-    (0..128 - wanted.leading_zeros() as usize).filter(move |lane| wanted >> lane & 1 != 0)
+fn count<H: Host>(cx: &Cx<'_, H>, value: H::Value) -> Option<usize> {
+    Some(cx.lanes(value).count()).filter(|&count| count <= MAX_LANES)
 }
 
 /// Something simpler that equals `value` in the `wanted` lanes.
 fn simplify<H: Host>(cx: &mut Cx<'_, H>, value: H::Value, wanted: u128, depth: u32) -> Planned<H> {
     let ty = cx.ty(value);
-    require(wanted != mask(length(ty)? as u32) && !cx.host.is_poison(value))?;
+    require(ty.lanes().is_vector() && wanted != mask(count(cx, value)? as u32))?;
+    require(!cx.host.is_poison(value))?;
     if wanted == 0 {
         return Some(cx.vector(ty, &[Lane::Poison]));
     }
     require(cx.op(value).is_computed() && depth > 0)?;
     cx.note(value);
     let passes_on = |source| {
-        each(wanted).all(|lane| {
+        each(wanted as u64).all(|lane| {
             moved_from(cx, Origin::Of(value, lane)).is_some_and(|from| {
                 from == Origin::Of(source, lane) || from == Origin::Constant(Lane::Poison)
             })
@@ -62,27 +65,18 @@ fn rework<H: Host>(cx: &mut Cx<'_, H>, value: H::Value, wanted: u128, depth: u32
         let simpler = simplify(cx, operands[at], wanted, depth)?;
         with(cx, at, simpler)
     };
+    let indexed = |cx: &Cx<'_, H>, at: usize| {
+        let lane = index(cx, operands[at], operands[0])??;
+        (lane < count(cx, operands[0])?).then(|| 1 << lane)
+    };
     match op {
-        Op::ExtractElement => {
-            length(cx.ty(operands[0]))?;
-            operand(cx, 0, 1 << index(cx, operands[1], operands[0])??)
-        }
-        Op::InsertElement => {
-            length(cx.ty(value))?;
-            let written = index(cx, operands[2], value).flatten().map_or(0, |at| 1 << at);
-            operand(cx, 0, wanted & !written)
-        }
+        Op::ExtractElement => operand(cx, 0, indexed(cx, 1)?),
+        Op::InsertElement => operand(cx, 0, wanted & !indexed(cx, 2).unwrap_or(0)),
         Op::ShuffleVector => {
-            let (count, lanes) = (length(cx.ty(operands[0]))?, length(cx.ty(value))?);
+            let (count, lanes) = (count(cx, operands[0])?, count(cx, value)?);
             require(cx.is_constant(operands[2]))?;
-            let kept = |lane| {
-                if wanted >> lane & 1 != 0 {
-                    cx.host.lane_of(operands[2], lane)
-                } else {
-                    Lane::Poison
-                }
-            };
-            let picks: SmallVec<[Lane; 16]> = (0..lanes).map(kept).collect();
+            let mut picks = SmallVec::<[Lane; 16]>::from_elem(Lane::Poison, lanes);
+            each(wanted as u64).for_each(|lane| picks[lane] = cx.host.lane_of(operands[2], lane));
             let read =
                 picks.iter().filter_map(|pick| pick.bits()).fold(0u128, |all, at| all | 1 << at);
             let is_plain = cx.host.lane_count(operands[2]) == 1;
@@ -94,11 +88,11 @@ fn rework<H: Host>(cx: &mut Cx<'_, H>, value: H::Value, wanted: u128, depth: u32
             operand(cx, 0, read & mask(count as u32)).or_else(|| operand(cx, 1, read >> count))
         }
         Op::BitCast => {
-            let (from, to) = (length(cx.ty(operands[0]))?, length(cx.ty(value))?);
+            let (from, to) = (count(cx, operands[0])?, count(cx, value)?);
             let overlapped = |lane: usize| {
                 mask(((lane + 1) * from).div_ceil(to) as u32) & !mask((lane * from / to) as u32)
             };
-            operand(cx, 0, each(wanted).fold(0, |all, lane| all | overlapped(lane)))
+            operand(cx, 0, each(wanted as u64).fold(0, |all, lane| all | overlapped(lane)))
         }
         // Poison in any lane of a division may be undefined behaviour.
         _ if is_lane_wise(cx, value) && !op.may_trap() => {

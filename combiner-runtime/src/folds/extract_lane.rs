@@ -3,7 +3,7 @@
 use ops::{Kind, Op, Type};
 
 use super::lanes::{MAX_MOVES, Origin, is_lane_wise, moved_from, trace};
-use super::support::{Planned, Values};
+use super::support::{Planned, all_listed};
 use crate::inspect::Inspect;
 use crate::plan::Term::Old;
 use crate::require::require;
@@ -15,7 +15,12 @@ const DEPTH: u32 = 3;
 #[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     cx.attempt(&INFO, root, &|cx, root| {
-        let vector = cx.host.operand(root, 0);
+        let [vector, at] = cx.host.operands(root);
+        // No rule takes a scalable vector apart.
+        if cx.op(vector) == Op::InsertElement && cx.host.operand(vector, 2) == at {
+            cx.note(vector);
+            return cx.replace_if_no_larger(Old(cx.host.operand(vector, 1)));
+        }
         let is_splat = cx.op(vector) == Op::ShuffleVector
             && cx.host.splat(cx.host.operand(vector, 2)).is_some()
             || cx.host.only_lane(vector).is_some();
@@ -66,22 +71,19 @@ fn computed<H: Host>(
     let Origin::Of(vector, lane) = origin else { return None };
     require(depth > 0 && cx.is_alone(vector))?;
     cx.note(vector);
-    if !is_lane_wise(cx, vector) {
-        return piece(cx, vector, lane, ty);
-    }
-    let operands =
-        cx.all_operands(vector).into_iter().map(|operand| match cx.lanes(operand).is_vector() {
-            true => scalar(
-                cx,
-                Origin::Of(operand, lane),
-                cx.ty(operand).scalar(),
-                depth - 1,
-                extractions,
-            ),
-            false => Some(Old(operand)),
-        });
-    let operands: Values<_> = operands.collect::<Option<_>>()?;
-    cx.build(cx.host.operation(vector), ty, &operands)
+    let operation = cx.host.operation(vector);
+    let operands = match operation.op {
+        Op::Gep => cx.host.address(vector)?.into(),
+        _ if is_lane_wise(cx, vector) => cx.all_operands(vector),
+        _ => return piece(cx, vector, lane, ty),
+    };
+    // A lane that a scalable vector may lack is poison, which is no divisor.
+    require(lane < cx.lanes(vector).count() || !operation.op.may_trap())?;
+    let operands = all_listed(operands.into_iter().map(|operand| match cx.ty(operand) {
+        of if !of.lanes().is_vector() => Some(Old(operand)),
+        of => scalar(cx, Origin::Of(operand, lane), of.scalar(), depth - 1, extractions),
+    }))?;
+    cx.build(operation, ty, &operands)
 }
 
 /// A lane of a `bitcast` that is a part of one scalar. Lane 0 is the low part.

@@ -28,6 +28,10 @@ impl<V: Copy> Origin<V> {
             Origin::Scalar(value) | Origin::Of(value, _) => Some(value),
         }
     }
+
+    pub fn vector(&self) -> Option<V> {
+        if let Origin::Of(vector, _) = *self { Some(vector) } else { None }
+    }
 }
 
 pub(super) type Origins<V> = SmallVec<[Origin<V>; 16]>;
@@ -38,20 +42,21 @@ pub(super) fn length(ty: Type) -> Option<usize> {
     (lanes.is_vector() && !lanes.is_scalable() && lanes.count() <= MAX_LANES).then(|| lanes.count())
 }
 
-/// A constant index: `Some(None)` if it makes the result poison.
+/// A constant index: `Some(None)` if it makes the result poison. In a scalable vector, another may too.
 pub(super) fn index<H: Host>(
     cx: &Cx<'_, H>,
     index: H::Value,
     vector: H::Value,
 ) -> Option<Option<usize>> {
-    let (lanes, width) = (cx.lanes(vector), cx.ty(index).width());
+    let lanes = cx.lanes(vector);
+    let limit = if lanes.is_scalable() { u32::MAX as usize } else { lanes.count() };
     let at = match cx.host.only_lane(index)? {
         Lane::Bits(at) => at,
-        Lane::Undef => mask(width),
+        Lane::Undef => mask(cx.ty(index).width()),
         Lane::Poison => return Some(None),
     };
-    let is_inside = at < lanes.count() as u128;
-    (is_inside || !lanes.is_scalable()).then_some(is_inside.then_some(at as usize))
+    (at < limit as u128 || !lanes.is_scalable())
+        .then(|| (at < limit as u128).then_some(at as usize))
 }
 
 /// One move back, if what makes this lane is a move.
@@ -163,7 +168,7 @@ pub(super) fn trace_each<H: Host>(
 
 /// The lanes in a set.
 #[inline(always)]
-fn each(lanes: u64) -> impl Iterator<Item = usize> {
+pub(super) fn each(lanes: u64) -> impl Iterator<Item = usize> {
     let rest = std::iter::successors(Some(lanes), |rest| Some(rest & rest.wrapping_sub(1)));
     rest.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }

@@ -20,6 +20,7 @@ mod invert;
 mod join;
 mod known;
 mod lanes;
+mod load;
 mod names;
 mod objects;
 mod order;
@@ -42,6 +43,7 @@ pub(crate) const DEAD_CODE: RuleInfo<'static> = RuleInfo::fold("dead_code");
 #[inline(always)]
 pub(crate) fn before_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
     (matches!(op, Op::ExtractElement | Op::ExtractValue) && without_constants(cx, root, op))
+        || op.may_trap() && constant::fold_undefined(cx, root).is_some()
         || cx.is_constant(cx.host.operand(root, 0)) && with_constant_first(cx, root)
 }
 
@@ -81,6 +83,14 @@ pub(crate) fn after_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -
         || by_operation(cx, root, op)
         || may_have_choice && into_choice(cx, root)
         || ty.lanes().is_vector() && through_shuffle::fold_hoist(cx, root)
+        || constant::fold_expression(cx, root)
+}
+
+/// The same for a `gep`.
+#[inline(always)]
+pub(crate) fn at_address<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
+    cx.lanes(root).is_vector() && constant::fold_undefined(cx, root).is_some()
+        || constant::fold_expression(cx, root)
 }
 
 /// The folds for an instruction that is not computed. Says whether one fired.
@@ -107,6 +117,9 @@ pub(crate) fn without_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op)
 fn by_operation<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
     match op {
         Op::Or | Op::FShl => bit_permutation::fold(cx, root),
+        Op::BitCast if cx.op(cx.host.operand(root, 0)) == Op::Load => {
+            load::fold(cx, root, cx.host.operand(root, 0))
+        }
         Op::Xor => invert::fold(cx, root),
         Op::ICmp => known::fold_compare(cx, root) || by_compared(cx, root),
         Op::FCmp => known::fold_compare(cx, root) || table::fold_compare(cx, root).is_some(),

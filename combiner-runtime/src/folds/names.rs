@@ -10,7 +10,9 @@ macro_rules! listed {
 pub const FOLDS: &[RuleInfo<'static>] = listed![
     "bit_permutation",
     "branch_condition",
+    "cast_load",
     "cmpxchg_success",
+    "constant_expression",
     "constant_folding",
     "constant_table_compare",
     "constant_table_entry",

@@ -3,6 +3,7 @@
 use ops::{Const, Flags, Kind, Op, Pred, PredFn, Type};
 
 use crate::inspect::Inspect;
+use crate::plan::Term::Old;
 use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
@@ -33,10 +34,21 @@ pub(super) fn place<H: Host>(cx: &mut Cx<'_, H>, pointer: H::Value) -> Place<H::
 
 #[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    decide(cx, root).is_some_and(|truth| {
+    let [a, b] = cx.host.operands(root);
+    if let Some(truth) = decide(cx, root) {
         let constant = cx.number_value(Type::BOOL, truth.into());
-        cx.substitute(&INFO, root, constant)
-    })
+        return cx.substitute(&INFO, root, constant);
+    }
+    // No address within an object is null. A rule says so of a `gep` with one index of its own shape.
+    cx.host.is_zero(b)
+        && cx.flags(a).contains(Flags::INBOUNDS)
+        && matches!(cx.host.operation(root).pred, Pred::EQ | Pred::NE)
+        && cx.attempt(&INFO, root, &|cx, root| {
+            let base = cx.host.first_operand(a).filter(|&base| cx.ty(base) == cx.ty(a))?;
+            cx.note(a);
+            let result = cx.rebuild(root, 0, Old(base))?;
+            cx.replace_if_no_larger(result)
+        })
 }
 
 #[inline]

@@ -83,7 +83,8 @@ fn plan<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<Sunk<H::Value>> {
         }
         let found = cx.host.operation(value);
         require(found.pred == operation.pred)?;
-        require(cx.host.use_count(value) <= count && cx.host.users(value).all(|user| user == phi))?;
+        require((1..=count).contains(&cx.host.use_count(value)))?;
+        require(cx.host.users(value).all(|user| user == phi))?;
         require(!merges(cx, value, cx.host.operand(value, 0)))?;
         operation.flags &= found.flags - Flags::RANGE;
         instructions += usize::from(value != model);

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use ops::{Lane, Lanes, Op, Type};
 use smallvec::{SmallVec, smallvec};
 
-use super::lanes::{MAX_MOVES, Origin, Origins, length, trace_all};
+use super::lanes::{MAX_MOVES, Origin, Origins, length, trace, trace_all};
 use super::support::{Planned, listed};
 use crate::inspect::Inspect;
 use crate::plan::Term::{self, Old};
@@ -25,7 +25,7 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     let plan = |cx: &mut Cx<'_, H>, depth| {
         let mut origins = Origins::new();
         longest.set(trace_all(cx, root, depth, &mut origins));
-        require(!origins.iter().any(|&it| matches!(it, Origin::Of(source, _) if source == root)))?;
+        require(!origins.iter().any(|it| it.vector() == Some(root)))?;
         if is_tidied && longest.get() <= 1 {
             require(!is_beside_splat(cx, root, &origins))?;
             let result = gather(cx, ty, &origins)?;
@@ -36,7 +36,30 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     };
     // A depth that stops no lane short would only find the same again.
     let mut depths = [MAX_MOVES, 3, 2, 1].into_iter().filter(|&depth| depth < longest.get());
+    if ty.lanes().is_scalable() {
+        return cx.attempt(&INFO, root, &plan_scalable);
+    }
     length(ty).is_some() && depths.any(|depth| cx.attempt(&INFO, root, &|cx, _| plan(cx, depth)))
+}
+
+/// Of a scalable vector, a shuffle can only repeat the first lane.
+fn plan_scalable<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {
+    let (op, ty, first) = (cx.op(root), cx.ty(root), cx.host.operand(root, 0));
+    let result = match op {
+        Op::ShuffleVector
+            if let Origin::Constant(lane) = trace(cx, Origin::Of(root, 0), MAX_MOVES) =>
+        {
+            cx.vector(ty, &[lane])
+        }
+        Op::InsertElement => {
+            let [_, scalar, at] = cx.host.operands(root);
+            let is_own =
+                cx.op(scalar) == Op::ExtractElement && cx.host.operands(scalar) == [first, at];
+            (is_own || cx.host.is_poison(scalar)).then_some(Old(first))?
+        }
+        _ => (cx.op(first) == Op::ShuffleVector && cx.ty(first) == ty).then_some(Old(first))?,
+    };
+    cx.replace_if_no_larger(result)
 }
 
 /// Whether a shuffle reads its first operand and a second that is one number throughout. To spell
@@ -46,7 +69,7 @@ fn is_beside_splat<H: Host>(cx: &Cx<'_, H>, root: H::Value, origins: &[Origin<H:
     let Some(number) = cx.host.splat(second) else { return false };
     cx.op(root) == Op::ShuffleVector
         && origins.contains(&Origin::Constant(Lane::Bits(number.bits())))
-        && origins.iter().any(|&it| matches!(it, Origin::Of(source, _) if source == first))
+        && origins.iter().any(|it| it.vector() == Some(first))
 }
 
 /// A vector of type `ty` with these lanes.
@@ -91,7 +114,7 @@ pub(super) fn assemble<H: Host>(
     scalars.into_iter().try_fold(rest, |vector, entry| insert(cx, vector, entry))
 }
 
-/// The same, in at most one shuffle.
+/// The same, from at most two vectors.
 fn gather<H: Host>(cx: &mut Cx<'_, H>, ty: Type, origins: &[Origin<H::Value>]) -> Planned<H> {
     let (mut first, mut second, mut has_constants) = (None, None, false);
     for &origin in origins {
@@ -109,7 +132,23 @@ fn gather<H: Host>(cx: &mut Cx<'_, H>, ty: Type, origins: &[Origin<H::Value>]) -
     };
     let from = cx.ty(first);
     let count = length(from)?;
-    require(second.is_none_or(|second| !has_constants && cx.ty(second) == from))?;
+    require(second.is_none() || !has_constants)?;
+    if let Some(second) = second.filter(|&second| cx.ty(second) != from) {
+        // The lanes of the vector of another length are put in their places first.
+        let kept = [first, second].into_iter().find(|&source| cx.ty(source) == ty)?;
+        let (mut rest, mut mask) = (Origins::from(origins), Mask::new());
+        for (lane, origin) in rest.iter_mut().enumerate() {
+            mask.push(match *origin {
+                Origin::Of(source, at) if source == kept => {
+                    *origin = Origin::Constant(Lane::Poison);
+                    Lane::Bits(at as u128)
+                }
+                _ => Lane::Bits((origins.len() + lane) as u128),
+            });
+        }
+        let rest = gather(cx, ty, &rest)?;
+        return shuffle(cx, Old(kept), rest, &mask);
+    }
     let mut pool: Mask = smallvec![Lane::Poison; if has_constants { count } else { 1 }];
     let mut mask = Mask::new();
     for (lane, &origin) in origins.iter().enumerate() {

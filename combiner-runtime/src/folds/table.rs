@@ -4,7 +4,6 @@ use ops::{Const, Flags, Op, Operation, Pred, Type};
 
 use super::objects::place;
 use super::support::Planned;
-use crate::analysis::Span;
 use crate::inspect::Inspect;
 use crate::plan::Term::Old;
 use crate::require::require;
@@ -117,42 +116,33 @@ fn test_index<H: Host>(
     if let Some((truth, _)) = both.iter().find(|(_, places)| places.is_empty()) {
         return Some(cx.number(Type::BOOL, (!truth).into()));
     }
+    let compare = |cx: &mut Cx<'_, H>, pred, subject, limit| {
+        let limit = cx.number(ty, limit);
+        cx.build(Operation::compare(pred, Flags::NONE), Type::BOOL, &[subject, limit])
+    };
     let is_run = |places: &[u128]| {
         places[places.len() - 1].wrapping_sub(places[0]) == places.len() as u128 - 1
     };
     let runs = both.iter().filter(|(_, places)| is_run(places));
+    // A run that starts at 0 or is one entry long needs no sum.
     if let Some((truth, places)) = runs.min_by_key(|(_, places)| (places.len() > 1, places[0] != 0))
     {
-        let span = Span::new(ty.width(), places[0], places[places.len() - 1]);
-        return test_of(cx, index, if *truth { span } else { span.complement()? });
+        let (pred, subject, limit) = match (places[0], places.len() as u128) {
+            (only, 1) => (Pred::EQ, Old(index), only),
+            (0, count) => (Pred::ULT, Old(index), count),
+            (low, count) => {
+                (Pred::ULT, cx.binary_with(Op::Add, Old(index), low.wrapping_neg())?, count)
+            }
+        };
+        return compare(cx, if *truth { pred } else { pred.inverse() }, subject, limit);
     }
     if let Some((truth, places)) = both.iter().find(|(_, places)| places.len() == 2) {
         let (pred, op) = if *truth { (Pred::EQ, Op::Or) } else { (Pred::NE, Op::And) };
-        let [a, b] = [places[0], places[1]].map(|at| {
-            let at = cx.number(ty, at);
-            cx.build(Operation::compare(pred, Flags::NONE), Type::BOOL, &[Old(index), at])
-        });
+        let [a, b] = [places[0], places[1]].map(|at| compare(cx, pred, Old(index), at));
         return cx.binary(op, a?, b?);
     }
     require(first == 0 && outcomes.len() <= ty.width() as usize)?;
     let bits = cx.number(ty, both[0].1.iter().map(|at| 1 << at).sum());
     let shifted = cx.binary(Op::LShr, bits, Old(index))?;
     cx.build(Op::Trunc.into(), Type::BOOL, &[shifted])
-}
-
-/// Whether `index` is in a span that is not full.
-fn test_of<H: Host>(cx: &mut Cx<'_, H>, index: H::Value, span: Span) -> Planned<H> {
-    let (all, after, mut subject) = (ops::mask(span.width), span.high.wrapping_add(1), Old(index));
-    let (pred, limit) = match (span.low, span.high) {
-        _ if span.extent() == 0 => (Pred::EQ, span.low),
-        _ if span.extent() == all - 1 => (Pred::NE, after),
-        (0, _) => (Pred::ULT, after),
-        (low, high) if high == all => (Pred::UGT, low - 1),
-        (low, _) => {
-            subject = cx.binary_with(Op::Add, subject, low.wrapping_neg())?;
-            (Pred::ULT, span.extent() + 1)
-        }
-    };
-    let limit = cx.number(cx.ty(index), limit);
-    cx.build(Operation::compare(pred, Flags::NONE), Type::BOOL, &[subject, limit])
 }

@@ -4,10 +4,10 @@ use ops::{Flags, Kind, Lane, Lanes, Op, Operation, Type, mask};
 use smallvec::{SmallVec, smallvec};
 
 use super::lanes::{
-    MAX_LANES, MAX_MOVES, Origin, Origins, is_lane_wise, length, trace, trace_all, trace_each,
+    MAX_LANES, MAX_MOVES, Origin, Origins, is_lane_wise, length, trace_all, trace_each,
 };
 use super::shuffle::assemble;
-use super::support::{Planned, Values, all_listed};
+use super::support::{Planned, Values};
 use crate::inspect::Inspect;
 use crate::plan::Term::Old;
 use crate::require::require;
@@ -42,18 +42,12 @@ pub(super) fn fold_hoist<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
         return false;
     };
     let hoisted = cx.attempt(&HOIST, root, &|cx, root| {
-        require(!cx.op(root).may_trap())?;
         let [source, _, picks] = cx.host.operands(model);
+        require(!cx.op(root).may_trap() && cx.is_constant(picks))?;
         let lanes = cx.lanes(source);
-        require(
-            cx.is_constant(picks)
-                && cx
-                    .host
-                    .lanes(picks)
-                    .all(|pick| pick.bits().is_none_or(|at| at < lanes.count() as u128)),
-        )?;
         let mut named: SmallVec<[u128; 16]> = cx.host.lanes(picks).filter_map(Lane::bits).collect();
         named.sort_unstable();
+        require(named.last().is_none_or(|&last| last < lanes.count() as u128))?;
         let repeats = cx.host.lane_count(picks) == 1 || named.windows(2).any(|it| it[0] == it[1]);
         let unshuffled = operands.iter().map(|&operand| match cx.host.splat(operand) {
             // Under the shuffle, a scalar would be read anew for each repeated lane.
@@ -65,11 +59,14 @@ pub(super) fn fold_hoist<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
                 require(cx.op(operand) == Op::ShuffleVector)?;
                 let [source, _, theirs] = cx.host.operands(operand);
                 cx.note(operand);
-                // A select may hide the poison of a lane that its arms do not pick, but not its condition.
-                let hides = cx.op(root) == Op::Select
-                    && model != operands[0]
-                    && cx.host.lanes(picks).any(|pick| pick.bits().is_none());
-                (theirs == picks && cx.lanes(source) == lanes && !hides).then_some(Old(source))
+                // A poison lane makes poison, unless it is in the arm of a select.
+                let spreads = cx.op(root) != Op::Select || model == operands[0];
+                let agrees = |at| match [picks, theirs].map(|mask| cx.lane(mask, at)) {
+                    [Some(Lane::Poison), _] => spreads,
+                    [ours, theirs] => ours == theirs || theirs == Some(Lane::Poison),
+                };
+                let is_alike = (0..cx.lanes(root).count()).all(agrees);
+                (is_alike && cx.lanes(source) == lanes).then_some(Old(source))
             }
         });
         let (unshuffled, ty) =
@@ -83,14 +80,13 @@ pub(super) fn fold_hoist<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     hoisted || fold_sink(cx, root)
 }
 
-/// A vector with these lanes: moved into place, or else computed there.
+/// A vector with these lanes, which have been traced: moved into place, or else computed there.
 fn compose<H: Host>(
     cx: &mut Cx<'_, H>,
     ty: Type,
-    origins: &mut [Origin<H::Value>],
+    origins: &[Origin<H::Value>],
     depth: u32,
 ) -> Planned<H> {
-    trace_each(cx, origins, MAX_MOVES);
     if depth > 0 && may_pay(cx, origins) && cx.either() {
         distribute(cx, ty, origins, depth)
     } else {
@@ -109,12 +105,10 @@ fn makers<'a, H: Host>(
     cx: &'a Cx<'_, H>,
     origins: &'a [Origin<H::Value>],
 ) -> impl Iterator<Item = H::Value> + 'a {
-    let source =
-        |origin: &Origin<_>| if let Origin::Of(source, _) = *origin { Some(source) } else { None };
     let mut last = None;
     origins
         .iter()
-        .filter_map(source)
+        .filter_map(Origin::vector)
         .filter(move |&source| last.replace(source) != Some(source))
         .filter(|&source| is_lane_wise(cx, source) || cx.op(source) == Op::BitCast)
 }
@@ -137,56 +131,55 @@ fn distribute<H: Host>(
     let repeats = |lane: usize| {
         matches!(origins[lane], Origin::Of(..)) && origins[..lane].contains(&origins[lane])
     };
-    let chooses = ty.kind() == Kind::Float && cx.op(model) != Op::BitCast;
+    let is_exact =
+        matches!(cx.op(model), Op::BitCast | Op::FNeg | Op::FAbs | Op::UiToFp | Op::SiToFp);
+    let chooses = ty.kind() == Kind::Float && (!is_exact || cx.flags(model).contains(Flags::NSZ));
     require(!(chooses && (0..origins.len()).any(repeats)))?;
     let (mut operation, operands) = (cx.host.operation(model), cx.all_operands(model));
     let commutes = operation.op.commutes() && !operation.op.is_compare();
     let mut columns: [Origins<_>; 4] = Default::default();
-    let is_whole = |origin: &Origin<_>| matches!(*origin, Origin::Of(source, _) if source == model);
-    if origins.iter().all(is_whole) {
-        cx.note(model);
-        for (column, &operand) in columns.iter_mut().zip(&operands) {
-            for &origin in origins {
-                let Origin::Of(_, lane) = origin else { return None };
-                column.push(Origin::Of(operand, lane));
+    let is_whole = origins.iter().all(|origin| origin.vector() == Some(model));
+    cx.note(model);
+    for (lane, &origin) in origins.iter().enumerate() {
+        let read = match origin {
+            Origin::Of(_, lane) if is_whole => Some(lane),
+            // A lane that is not wanted must not trap, and the model's own does not.
+            Origin::Constant(Lane::Poison) if operation.op.may_trap() => {
+                Some(lane % cx.lanes(model).count())
             }
-        }
-    } else {
-        for &origin in origins {
-            let row = row(cx, &mut operation, model, origin)?;
-            columns.iter_mut().zip(&row).for_each(|(column, &origin)| column.push(origin));
+            _ => None,
+        };
+        let row = match read {
+            Some(lane) => operands.iter().map(|&operand| Origin::Of(operand, lane)).collect(),
+            None => row(cx, &mut operation, model, origin)?,
+        };
+        columns.iter_mut().zip(row).for_each(|(column, origin)| column.push(origin));
+    }
+    for (column, &operand) in columns.iter_mut().zip(&operands) {
+        if cx.lanes(operand).is_vector() {
+            trace_each(cx, column, MAX_MOVES);
         }
     }
+    // Lanes that commute are swapped, so that more of those on the left have one source.
     if commutes && let [left, right, ..] = &mut columns {
-        line_up(cx, left, right);
-    }
-    let terms = operands.iter().zip(&mut columns).map(|(&operand, column)| match cx.ty(operand) {
-        from if from.lanes().is_vector() => {
-            compose(cx, from.with_lanes(ty.lanes()), column, depth - 1)
+        let mut wanted = None;
+        for (left, right) in left.iter_mut().zip(right) {
+            if wanted.is_some() && left.vector() != wanted && right.vector() == wanted {
+                std::mem::swap(left, right);
+            }
+            wanted = wanted.or(left.vector());
         }
-        _ => Some(Old(operand)),
-    });
-    let terms = all_listed(terms)?;
+    }
+    let mut terms = Values::new();
+    for (at, &operand) in operands.iter().enumerate() {
+        let from = cx.ty(operand);
+        terms.push(match at.checked_sub(1) {
+            _ if !from.lanes().is_vector() => Old(operand),
+            Some(last) if columns[last] == columns[at] && operands[last] == operand => terms[last],
+            _ => compose(cx, from.with_lanes(ty.lanes()), &columns[at], depth - 1)?,
+        });
+    }
     cx.build(operation, ty, &terms)
-}
-
-/// Swaps the lanes of operands that commute, so that more of those on the left have one source.
-fn line_up<H: Host>(
-    cx: &mut Cx<'_, H>,
-    left: &mut [Origin<H::Value>],
-    right: &mut [Origin<H::Value>],
-) {
-    trace_each(cx, left, MAX_MOVES);
-    trace_each(cx, right, MAX_MOVES);
-    let source =
-        |origin: &Origin<_>| if let Origin::Of(source, _) = *origin { Some(source) } else { None };
-    let mut wanted = None;
-    for (left, right) in left.iter_mut().zip(right) {
-        if wanted.is_some() && source(left) != wanted && source(right) == wanted {
-            std::mem::swap(left, right);
-        }
-        wanted = wanted.or(source(left));
-    }
 }
 
 /// The operands on which an operation like `model` gives one lane. It may cost `operation` flags.
@@ -199,12 +192,7 @@ fn row<H: Host>(
     let (op, width, theirs) = (operation.op, cx.ty(model).width(), cx.all_operands(model));
     let number = |bits: u128| Origin::Constant(Lane::Bits(bits & mask(width)));
     if origin == Origin::Constant(Lane::Poison) {
-        require(width > 1 || !op.may_trap())?;
-        return Some(if op.may_trap() {
-            smallvec![origin, number(1)]
-        } else {
-            smallvec![origin; theirs.len()]
-        });
+        return Some(smallvec![origin; theirs.len()]);
     }
     if let Origin::Of(source, lane) = origin
         && is_lane_wise(cx, source)
@@ -288,9 +276,10 @@ fn regroup<H: Host>(
     cx.note(cast);
     require(moved.len() <= MAX_LANES)?;
     let inner = cx.ty(source).with_lanes(Lanes::fixed(moved.len() as u16));
-    let operand = match trace(cx, moved[0], MAX_MOVES) {
-        Origin::Scalar(value) if moved.len() == 1 => Old(value),
-        _ => compose(cx, inner, &mut moved, depth - 1)?,
+    trace_each(cx, &mut moved, MAX_MOVES);
+    let operand = match moved[..] {
+        [Origin::Scalar(value)] => Old(value),
+        _ => compose(cx, inner, &moved, depth - 1)?,
     };
     cx.build(Op::BitCast.into(), ty, &[operand])
 }

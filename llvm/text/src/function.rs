@@ -11,6 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Module;
 use crate::attributes::Traits;
+use crate::constants::Expression;
 use crate::contents::Contents;
 use crate::familiar::Familiar;
 use crate::kept::Kept;
@@ -71,6 +72,10 @@ bitflags::bitflags! {
         const FUSSY = 1 << 20;
         /// A constant or a global whose text is long.
         const BULKY = 1 << 21;
+        /// A constant that has been made, whose text is in `spellings`.
+        const SPELT = 1 << 22;
+        /// A call of a target's intrinsic, shown as the instruction that it means.
+        const DISGUISED = 1 << 23;
     }
 }
 
@@ -97,7 +102,8 @@ pub(crate) struct Node {
     /// What its uses went to, for debug records to follow.
     pub replacement: u32,
     /// For a constant, its lane count; a global, its index; a phi, the first of its blocks in
-    /// `edges`; a `gep`, its place in `geps`; an `alloca`, in `slots`; and see [`State::RANGED`].
+    /// `edges`; a `gep`, its place in `geps`; an `alloca`, in `slots`; a built load, the start of
+    /// the rest of its text; and see [`State::RANGED`].
     pub detail: u32,
     /// For a built instruction, the one in the input that it replaces.
     pub origin: u32,
@@ -289,6 +295,10 @@ pub struct Function<'m> {
     /// Globals and constant expressions, by their text.
     pub(crate) symbols: FxHashMap<(Type, &'m [u8]), Value>,
     pub(crate) globals: Slots,
+    pub(crate) expressions: Vec<Expression>,
+    /// The constants that have been made, by their text; and all that text.
+    pub(crate) made: FxHashMap<(Type, Vec<u8>), Value>,
+    pub(crate) spellings: Vec<u8>,
     /// The members of the constant aggregates that have been looked into.
     pub(crate) members: FxHashMap<Value, Vec<Value>>,
     pub(crate) types: RefCell<Types<'m>>,
@@ -341,6 +351,9 @@ impl<'m> Function<'m> {
             mixed: FxHashMap::default(),
             symbols: FxHashMap::default(),
             globals: Slots::default(),
+            expressions: Vec::new(),
+            made: FxHashMap::default(),
+            spellings: Vec::new(),
             members: FxHashMap::default(),
             types: RefCell::new(Types::new(module, types)),
             contents: RefCell::new(contents),
@@ -376,6 +389,9 @@ impl<'m> Function<'m> {
         clear(&mut self.splats);
         clear(&mut self.mixed);
         clear(&mut self.symbols);
+        clear(&mut self.made);
+        self.expressions.clear();
+        self.spellings.clear();
         self.zeros = [(VOID, Value(NIL)); 2];
         self.words.reset(length / 256);
         self.globals.reset(length / 1024);
@@ -416,7 +432,9 @@ impl<'m> Function<'m> {
     /// value, its operation's name.
     pub fn opcode(&self, value: Value) -> &'m str {
         let node = &self.nodes[value];
-        if !node.operation.op.is_instruction() || node.state.contains(State::BUILT) {
+        if !node.operation.op.is_instruction()
+            || node.state & (State::LOCAL | State::BUILT) != State::LOCAL
+        {
             return node.operation.op.name();
         }
         match self.after_name(value).word() {
@@ -646,7 +664,6 @@ impl<'m> Function<'m> {
             _ if result.kind() == Opaque || operand.kind() == Opaque => false,
             Op::BitCast => result.lanes() == operand.lanes() || layout.known && !layout.big_endian,
             Op::BitCastBig => layout.known && layout.big_endian,
-            Op::Gep => result.lanes() == operand.lanes(),
             // It reads only bits, and raises no exception.
             Op::IsFpClass => !self.traits.contains(Traits::OTHER_FLOATS),
             _ if result.kind() != Float && operand.kind() != Float => true,

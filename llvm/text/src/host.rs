@@ -36,7 +36,7 @@ impl Function<'_> {
         let old = node.operation.flags;
         let only_drops = old.contains(flags) && (flags.is_empty() || flags.contains(Flags::RANGE));
         if steps > 1 && !only_drops && !node.state.contains(State::FLAT) {
-            if let Some(operands) = self.address(gep) {
+            if let Some(operands) = self.address(gep).filter(|it| self.ty(it[0]) == node.ty) {
                 node.operands().for_each(|index| self.unlink(index));
                 self.attach(gep, &operands);
                 self.mark(gep, State::FLAT | State::REPRINT);
@@ -139,7 +139,8 @@ impl Host for Function<'_> {
                 if strips {
                     node.state -= State::NON_NULL | State::NO_UNDEF | State::RANGED;
                 }
-                let is_call = matches!(op.spelling(), Spelling::Intrinsic(_));
+                let is_call = matches!(op.spelling(), Spelling::Intrinsic(_))
+                    || node.state.contains(State::DISGUISED);
                 self.mark(instruction, if is_call { State::REPRINT } else { State::NEW_FLAGS });
             }
         }
@@ -241,8 +242,8 @@ impl Host for Function<'_> {
         // A value that a constant may not replace is pinned, so only a new callee is in doubt.
         let node = &self.nodes[new];
         let link = |index| (index != NIL).then_some(index as usize);
-        node.operation.op != Op::Opaque
-            || node.state.contains(State::LOCAL)
+        node.state.contains(State::LOCAL)
+            || node.operation.op == Op::Const
             || std::iter::successors(link(self.nodes[old].first_use), |&at| {
                 link(self.uses[at].next)
             })
@@ -287,12 +288,29 @@ impl Host for Function<'_> {
         self.table_entry(object, offset, ty)
     }
 
+    fn build_load(&mut self, like: Value, ty: Type) -> Option<Value> {
+        let tail = self.load_tail(like)?;
+        let load = self.insert(like, Op::Load.into(), ty, &[self.operand(like, 0)]);
+        self.nodes[load].detail = tail;
+        Some(load)
+    }
+
+    fn may_build_load(&self, like: Value) -> bool {
+        self.load_tail(like).is_some()
+    }
+
     fn has_field(&self, aggregate: Type, index: usize) -> bool {
         !matches!(self.types.borrow_mut().member(aggregate, index as u64), Ok(None))
     }
 
     fn constant_field(&mut self, aggregate: Value, index: usize) -> Option<Value> {
         self.written_field(aggregate, index)
+    }
+
+    #[inline(always)]
+    fn as_constant(&mut self, instruction: Value) -> Option<Value> {
+        let is_variable = self.nodes[self.nodes[instruction].near[0]].state.contains(State::LOCAL);
+        if is_variable { None } else { self.make_constant(instruction) }
     }
 
     #[inline]
@@ -312,7 +330,7 @@ impl Host for Function<'_> {
     #[inline]
     fn block_of(&self, instruction: Value) -> Option<Block> {
         let node = &self.nodes[instruction];
-        node.operation.op.is_instruction().then_some(Block(node.block))
+        (node.operation.op.is_instruction() && node.block != NIL).then_some(Block(node.block))
     }
 
     /// Gives up in a long run of erased instructions, so that it takes constant time.

@@ -17,6 +17,8 @@ pub(crate) enum Meaning {
     Lifetime,
     /// The constrained `fma` or `fmuladd`.
     ConstrainedFma,
+    /// It has no effect, and is this operation where its second argument is a literal.
+    Disguised(Op),
     /// It has no effect.
     Pure,
     /// It has effects, and takes any operands.
@@ -36,6 +38,20 @@ const PURE: &str = "sin cos tan asin acos atan atan2 sinh cosh tanh sincos modf 
     vector.deinterleave2";
 const PLAIN: &str = "memcpy memcpy.inline memmove memset memset.inline masked.store masked.scatter \
     prefetch fake.use";
+
+/// x86's shifts of all lanes by one number, and its shuffles of bytes.
+fn disguised(name: &str) -> Option<Op> {
+    let (extension, rest) = name.strip_prefix("x86.")?.split_once('.')?;
+    let sizes = [".128", ".256", ".512"];
+    let stem = sizes.iter().find_map(|size| rest.strip_suffix(size)).unwrap_or(rest);
+    match (extension, stem.split_once('.')?) {
+        ("sse2" | "avx2" | "avx512", ("pslli", "w" | "d" | "q")) => Some(Op::Shl),
+        ("sse2" | "avx2" | "avx512", ("psrli", "w" | "d" | "q")) => Some(Op::LShr),
+        ("sse2" | "avx2" | "avx512", ("psrai", "w" | "d" | "q")) => Some(Op::AShr),
+        ("ssse3" | "avx2" | "avx512", ("pshuf", "b")) => Some(Op::ShuffleVector),
+        _ => None,
+    }
+}
 
 /// `None` if `name` is no intrinsic's.
 pub(crate) fn meaning(name: &[u8]) -> Option<Meaning> {
@@ -62,6 +78,7 @@ pub(crate) fn meaning(name: &[u8]) -> Option<Meaning> {
         _ if let Some(kind) = name.strip_prefix("dbg.").and_then(RecordKind::named) => {
             Meaning::Debug(kind)
         }
+        _ if let Some(op) = disguised(name) => Meaning::Disguised(op),
         _ if is_among(PURE, stem) => Meaning::Pure,
         _ if is_among(PLAIN, stem) => Meaning::Plain,
         _ if stem.starts_with("matrix.column.major.") || stem.contains(".element.unordered.") => {

@@ -19,6 +19,7 @@
 //! ```
 
 mod attributes;
+mod constants;
 mod contents;
 mod cursor;
 mod data_layout;

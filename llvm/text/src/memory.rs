@@ -1,5 +1,7 @@
 //! Addresses and objects.
 
+use std::ops::Range;
+
 use ops::Object;
 use ops::{Const, Flags, Kind, Op, Type, mask};
 use smallvec::SmallVec;
@@ -54,6 +56,7 @@ impl<'m> Function<'m> {
     fn constant_address(&mut self, constant: Value) -> Option<[Value; 4]> {
         let Node { start, ty, .. } = self.nodes[constant];
         let read = constant_gep(&mut Reader::new(self, start as usize)).ok().flatten();
+        self.show_expressions();
         let sum =
             read.and_then(|(flags, element, operands)| self.flatten(flags, element, &operands));
         let sum = sum.filter(|&[base, ..]| self.nodes[base].ty == ty);
@@ -105,13 +108,13 @@ impl<'m> Function<'m> {
         let pointer = Some(self.nodes[base].ty).filter(|ty| ty.kind() == Kind::Ptr)?;
         let word = Type::int(pointer.width());
         let fits = |n: i128| flags.is_empty() || Const::int(word, n).signed() == n;
-        let (mut variable, mut offset) = (None, 0i128);
+        let (mut variable, mut offset, mut lanes) = (None, 0i128, pointer.lanes());
         for (position, &index) in indices.iter().enumerate() {
             let index_type = Some(self.nodes[index].ty).filter(|ty| ty.is_int())?;
             let known = self.bits(index).map(|bits| Const::new(index_type, bits).signed());
-            (index_type.lanes() == pointer.lanes()
-                || known.is_some() && !index_type.lanes().is_vector())
-            .then_some(())?;
+            if index_type.lanes().is_vector() {
+                lanes = index_type.lanes();
+            }
             let types = self.types.get_mut();
             if position > 0 {
                 if let Some(&Shape::Array(_, element)) = types.shape(ty) {
@@ -137,10 +140,25 @@ impl<'m> Function<'m> {
                 None => return None,
             }
         }
-        let (index, size) =
-            variable.unwrap_or_else(|| (self.splat(word.with_lanes(pointer.lanes()), 0), 0));
+        let (index, size) = variable.unwrap_or_else(|| (self.splat(word.with_lanes(lanes), 0), 0));
         let mut constant = |n: i128| self.splat(word, n as u128 & mask(word.width()));
         fits(offset).then(|| [base, index, constant(size), constant(offset)])
+    }
+
+    /// Where the alignment and the metadata of a load start, if they would hold of any type.
+    pub(crate) fn load_tail(&self, load: Value) -> Option<u32> {
+        let node = &self.nodes[load];
+        let tail = if node.state.contains(State::BUILT) {
+            node.detail
+        } else {
+            self.uses[node.first as usize].end
+        };
+        let mut cursor = self.module.cursor(tail as usize);
+        let is_typed = |(kind, _): &(Range<usize>, _)| {
+            matches!(&self.module.text[kind.clone()], b"!range" | b"!nofpclass")
+        };
+        let is_aligned = cursor.eat(b',') && cursor.eat_word("align");
+        (is_aligned && !self.attachments(node.span()).iter().any(is_typed)).then_some(tail)
     }
 
     /// The hull of `range(iN a, b)` or `!{iN a, iN b, …}`.

@@ -10,6 +10,7 @@ use eval::{Verdict, module_refines, refines};
 use hunt::{Fault, Generator, Hunt, TRADES, Tally};
 use lint::Optimiser;
 use llvm_text::Module;
+use ops::Op;
 use rules_dsl::Source;
 use rules_dsl::rule::{Node, NodeKind, Rule};
 
@@ -42,8 +43,14 @@ fn only_the_named_rules_build_more_than_they_match() {
     let is_built = |node: &Node| matches!(&node.kind, NodeKind::Inst(inst) if !inst.free);
     let grows = |rule: &Rule| {
         let matched = rule.source().filter(|it| is_built(it.1)).count();
-        // A contract is spelt out in instructions that are never built.
-        rule.contracts.is_empty() && rule.target().filter(|it| is_built(it.1)).count() > matched
+        let mask_of = |node: &Node| match &node.kind {
+            NodeKind::Inst(inst) if inst.op == Op::ShuffleVector => Some(inst.operands[2]),
+            _ => None,
+        };
+        // Arithmetic on a mask, and the instructions that spell out a contract, are never built.
+        let is_mask = |id| rule.target().any(|it| mask_of(it.1) == Some(id));
+        let built = rule.target().filter(|it| is_built(it.1) && !is_mask(it.0)).count();
+        rule.contracts.is_empty() && built > matched
     };
     let rules = FILES.iter().flat_map(|(_, rules)| rules);
     let growing = rules.filter(|written| written.members.iter().flatten().any(grows));

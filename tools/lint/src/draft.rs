@@ -245,7 +245,7 @@ impl Draft {
             (Op::Gep, [base, index, scale, offset]) => {
                 let scale = scale.splat.map_or(1, |scale| scale.bits() & mask(31));
                 let indices = match (scale, offset.splat.is_some_and(|bytes| !bytes.is_true())) {
-                    (0, _) => format!("i8, {base}, {offset}"),
+                    (0, _) if index.splat.is_some() => format!("i8, {base}, {offset}"),
                     (1, true) => format!("i8, {base}, {index}"),
                     (_, true) => format!("[{scale} x i8], {base}, {index}"),
                     (_, false) => format!("[{scale} x i8], {base}, {index}, {offset}"),

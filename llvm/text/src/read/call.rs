@@ -120,7 +120,7 @@ impl<'m> Reader<'_, 'm> {
         }
 
         let has_no_effect = match meaning {
-            Meaning::Computed(_) | Meaning::Pure => true,
+            Meaning::Computed(_) | Meaning::Disguised(_) | Meaning::Pure => true,
             Meaning::Ordinary => traits.contains(Traits::NO_EFFECT),
             _ => false,
         };
@@ -131,6 +131,13 @@ impl<'m> Reader<'_, 'm> {
                 let mut flags: Flags = op.flags() & flags;
                 flags.set(Flags::RANGE, restricts.contains(Traits::RESTRICTS));
                 return Ok((op.with(flags), ty));
+            }
+            Meaning::Disguised(op)
+                if !restricts.contains(Traits::RESTRICTS)
+                    && self.unmask(op, ty, first).is_some() =>
+            {
+                self.state |= State::DISGUISED;
+                return Ok((op.into(), ty));
             }
             Meaning::Assume if self.operand_types(first).eq([Type::BOOL]) => {
                 return Ok((Op::Assume.into(), ty));

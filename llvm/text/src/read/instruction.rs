@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ops::{Flags, Kind, Lane, Op, Operation, Type};
+use ops::{Flags, Kind, Lane, Lanes, Op, Operation, Type};
 use smallvec::SmallVec;
 
 use super::Reader;
@@ -15,6 +15,9 @@ use crate::types::{VOID, Vector};
 
 /// What an instruction does, and the type of its result.
 pub(super) type Head = (Operation, Type);
+
+/// The most indices of an `extractvalue` or an `insertvalue` that are looked into.
+const MAX_PATH: usize = 16;
 
 pub(super) const EFFECT: Head = (Op::Other.with(Flags::NONE), VOID);
 
@@ -263,6 +266,13 @@ impl<'m> Reader<'_, 'm> {
                 self.function.push_use(index, 0..0);
                 op
             }
+            _ if indices.len() <= MAX_PATH && indices.iter().all(|&it| it <= i32::MAX as u64) => {
+                let lanes: Vec<_> = indices.iter().map(|&it| Lane::Bits(it.into())).collect();
+                let ty = Type::int(32).with_lanes(Lanes::fixed(lanes.len() as u16));
+                let path = self.function.intern(ty, &lanes);
+                self.function.push_use(path, 0..0);
+                op
+            }
             _ => Op::Other,
         };
         Ok((op.into(), if inserted.is_some() { whole } else { part }))
@@ -319,7 +329,8 @@ impl<'m> Reader<'_, 'm> {
             flags = (flags - Flags::INBOUNDS) | Flags::RANGE;
         }
         self.detail = self.function.geps.len() as u32;
-        let sum = self.function.usual_address(element, operands).map(Some);
+        let sum = (ty == base).then(|| self.function.usual_address(element, operands)).flatten();
+        let sum = sum.map(Some);
         self.function.geps.push(Gep { element, sum });
         (Op::Gep.with(flags), ty)
     }

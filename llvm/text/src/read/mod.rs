@@ -1,6 +1,8 @@
 //! Reading one function: its arguments, its blocks, and the names that tie them together.
 
 mod call;
+mod disguised;
+mod expression;
 mod flow;
 mod flushed;
 mod instruction;
@@ -57,6 +59,7 @@ impl Function<'_> {
         let Reader { looks_ahead, pinned, .. } = reader;
         self.order_blocks(looks_ahead)?;
         pinned.into_iter().for_each(|value| self.pin(value));
+        self.show_expressions();
         if self.traits.contains(Traits::UNKNOWN) {
             self.hide_all();
         }

@@ -20,11 +20,12 @@ impl Function<'_> {
         if operation.op != Op::Opaque || state.contains(State::LOCAL) {
             return None;
         }
-        if !self.members.contains_key(&aggregate) {
+        if !self.members.contains_key(&aggregate) && !state.contains(State::SPELT) {
             let members = Reader::new(self, start as usize).fields(ty).unwrap_or_default();
             self.members.insert(aggregate, members);
+            self.show_expressions();
         }
-        self.members[&aggregate].get(index).copied()
+        self.members.get(&aggregate)?.get(index).copied()
     }
 }
 
@@ -121,7 +122,7 @@ impl Reader<'_, '_> {
             self.cursor.advance(start.at + text.len());
             return Ok(match lanes {
                 Some(lanes) => self.function.intern(ty, &lanes),
-                None => self.symbol(ty, start.at),
+                None => self.symbolic(ty, start.at),
             });
         }
         let mut lanes = LaneList::new();
@@ -134,7 +135,7 @@ impl Reader<'_, '_> {
             let lanes = has_lanes.then(|| lanes[..].into());
             self.function.familiar.constants.insert((ty, text), lanes);
         }
-        Ok(if has_lanes { self.function.intern(ty, &lanes) } else { self.symbol(ty, start.at) })
+        Ok(if has_lanes { self.function.intern(ty, &lanes) } else { self.symbolic(ty, start.at) })
     }
 
     fn global(&mut self, ty: Type) -> Parsed<Value> {

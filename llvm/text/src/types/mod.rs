@@ -201,6 +201,16 @@ impl<'m> Types<'m> {
         })
     }
 
+    /// What the members of a constant struct or array stand between.
+    pub fn brackets(&mut self, ty: Type) -> Option<[&'static str; 2]> {
+        let body = self.body(ty).ok()?;
+        Some(match self.shape(body) {
+            Some(Shape::Array(..)) => ["[", "]"],
+            Some(Shape::Struct { packed: true, .. }) => ["<{ ", " }>"],
+            _ => ["{ ", " }"],
+        })
+    }
+
     /// Appends `ty` as LLVM spells it.
     pub fn write(&self, ty: Type, out: &mut Vec<u8>) {
         let list = |open: &str, types: &[Type], close: &str, out: &mut Vec<u8>| {

@@ -2,7 +2,7 @@
 
 mod bulk;
 mod expression;
-mod print;
+pub(crate) mod print;
 mod salvage;
 
 use std::io::{self, Write};

@@ -17,7 +17,7 @@ use crate::types::{LABEL, VOID};
 /// What the names of new values start with.
 pub(super) const FRESH: &str = "t.";
 
-pub(super) fn flags(flags: Flags, out: &mut Vec<u8>) {
+pub(crate) fn flags(flags: Flags, out: &mut Vec<u8>) {
     /// The flags of integers and addresses, in LLVM's order.
     const WORDS: [&str; 8] =
         [" inbounds", " nusw", " nuw", " nsw", " exact", " disjoint", " nneg", " samesign"];
@@ -50,8 +50,10 @@ impl Function<'_> {
     pub(crate) fn description(&self, value: Value) -> Vec<u8> {
         let (node, mut patch) = (&self.nodes[value], Patch::default());
         match node.operation.op {
-            Op::Const | Op::Opaque => self.write_typed(value, &mut patch.text),
-            op if (op.is_computed() || op == Op::Phi)
+            op if op == Op::Opaque || !node.state.contains(State::LOCAL) => {
+                self.write_typed(value, &mut patch.text);
+            }
+            op if (op.is_computed() || op == Op::Phi || node.state.contains(State::BUILT))
                 && (op != Op::Gep || node.state.contains(State::FLAT)) =>
             {
                 self.print_head(value, &mut patch);
@@ -61,7 +63,7 @@ impl Function<'_> {
         patch.text
     }
 
-    fn write_type(&self, ty: Type, out: &mut Vec<u8>) {
+    pub(crate) fn write_type(&self, ty: Type, out: &mut Vec<u8>) {
         if ty == Type::int(ty.width()) {
             put_number(out, "i", ty.width().into());
         } else if ty.kind() == Kind::Ptr && ty == Type::ptr(ty.width(), 0) {
@@ -75,7 +77,7 @@ impl Function<'_> {
         }
     }
 
-    pub(super) fn write_typed(&self, value: Value, out: &mut Vec<u8>) {
+    pub(crate) fn write_typed(&self, value: Value, out: &mut Vec<u8>) {
         self.write_type(self.ty(value), out);
         out.push(b' ');
         self.write_value(value, out);
@@ -93,6 +95,8 @@ impl Function<'_> {
             // A copy of a fixed length needs no call.
             out.extend_from_slice(name);
             out.truncate(out.len() - name.len() + length);
+        } else if node.state.contains(State::SPELT) {
+            out.extend(&self.spellings[node.span()]);
         } else if !node.state.contains(State::LOCAL) {
             out.extend(&self.module.text[node.span()]);
         } else if node.state.contains(State::IMPLICIT) {
@@ -159,6 +163,9 @@ impl Function<'_> {
     pub(super) fn print(&self, value: Value, patch: &mut Patch) {
         self.print_head(value, patch);
         let (node, text, out) = (&self.nodes[value], self.module.text, &mut patch.text);
+        if node.operation.op == Op::Load {
+            return out.extend(&text[node.detail as usize..node.end as usize]);
+        }
         if node.state.contains(State::BUILT) {
             // Many may be built before one long instruction, which is searched once for them all.
             patch.location.take_if(|(start, _)| *start != node.start);
@@ -262,8 +269,12 @@ impl Function<'_> {
         let Some(signature) = op.signature() else { return self.print_flow(value, operands, out) };
         self.write_typed(operands[0].value, out);
         for (&Use { value: operand, .. }, slot) in operands.iter().zip(signature.operands).skip(1) {
+            if matches!(slot, Slot::Immediate(_)) {
+                self.path(operand).into_iter().for_each(|at| put_number(out, ", ", at as u64));
+                continue;
+            }
             out.extend(b", ");
-            if signature.operands == [Slot::T, Slot::T] || matches!(slot, Slot::Immediate(_)) {
+            if signature.operands == [Slot::T, Slot::T] {
                 self.write_value(operand, out);
             } else {
                 self.write_typed(operand, out);
@@ -275,7 +286,7 @@ impl Function<'_> {
         }
     }
 
-    /// The operands of a phi, a branch or a switch.
+    /// The operands of a phi, a load, a branch or a switch.
     #[inline(never)]
     fn print_flow(&self, value: Value, operands: &[Use], out: &mut Vec<u8>) {
         let node = &self.nodes[value];
@@ -288,6 +299,11 @@ impl Function<'_> {
                 out.extend(b" ]");
             }
             return;
+        }
+        if node.operation.op == Op::Load {
+            self.write_type(node.ty, out);
+            out.extend(b", ");
+            return self.write_typed(operands[0].value, out);
         }
         let successors = self.successors(Block(node.block));
         self.write_typed(operands[0].value, out);
@@ -335,12 +351,10 @@ impl Function<'_> {
     fn print_gep(&self, gep: Value, operands: &[Use], out: &mut Vec<u8>) {
         let Some(operands) = operands.first_chunk() else { return };
         let [base, index, scale, offset] = operands.map(|operand| operand.value);
-        let (mut stride, mut amount, mut computed) = (1, index, Vec::new());
-        match (self.bits(index), self.signed(scale), self.bits(offset)) {
-            (Some(0), ..) => amount = offset,
-            (_, Some(size @ 0..0x1_0000_0000), Some(0)) => stride = size as u64,
-            _ => computed = self.print_distance(gep, [index, scale, offset], out),
-        }
+        let step = self.one_step([index, scale, offset]);
+        let computed =
+            step.is_none().then(|| self.print_distance(gep, [index, scale, offset], out));
+        let (amount, stride) = step.unwrap_or((index, 1));
         self.write_value(gep, out);
         out.extend(b" = getelementptr");
         flags(self.nodes[gep].operation.flags, out);
@@ -352,7 +366,20 @@ impl Function<'_> {
         }
         self.write_typed(base, out);
         out.extend(b", ");
-        if computed.is_empty() { self.write_typed(amount, out) } else { out.extend(computed) }
+        match computed {
+            Some(computed) => out.extend(computed),
+            None => self.write_typed(amount, out),
+        }
+    }
+
+    /// The index and the stride of the one `getelementptr` that goes this far, if there is one.
+    pub(crate) fn one_step(&self, [index, scale, offset]: [Value; 3]) -> Option<(Value, u64)> {
+        match (self.bits(index), self.signed(scale), self.bits(offset)) {
+            (Some(0), _, Some(0)) => Some((index, 1)),
+            (Some(0), ..) => Some((offset, 1)),
+            (_, Some(size @ 0..0x1_0000_0000), Some(0)) => Some((index, size as u64)),
+            _ => None,
+        }
     }
 
     pub(super) fn signed(&self, value: Value) -> Option<i128> {

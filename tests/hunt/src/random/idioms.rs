@@ -10,7 +10,7 @@ use lint::draft::Val;
 impl Author<'_> {
     pub(super) fn idiom(&mut self) -> Option<Val> {
         let ty = self.int_type().with_lanes(self.draft.lanes);
-        Some(match self.draft.rng.u32(..29) {
+        Some(match self.draft.rng.u32(..34) {
             0 | 1 => self.two_compares(ty),
             2 | 3 => {
                 let tree = self.computed(ty, 2);
@@ -37,6 +37,11 @@ impl Author<'_> {
             19 | 20 => self.kin(ty),
             21 => self.reversal(),
             22 | 23 => self.bit_tests(ty),
+            24 => self.nested_aggregate(),
+            25 => self.vector_address(),
+            26 => self.constant_expression(),
+            27 => self.scalable(),
+            28 => self.loaded_vector(),
             _ => self.guarded(),
         })
     }

@@ -6,6 +6,7 @@ mod flow;
 mod idioms;
 mod relations;
 mod shuffles;
+mod symbolic;
 
 use rules_dsl::rule::Rule;
 

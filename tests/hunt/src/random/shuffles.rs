@@ -25,9 +25,11 @@ impl Author<'_> {
         let width = self.draft.rng.among(&[1, 4, 8, 8, 16]);
         let ty = Type::int(width).with_lanes(Lanes::fixed(self.draft.rng.among(&[2, 3, 4, 4])));
         let op = self.draft.rng.among(&OPERATIONS);
-        match self.draft.rng.u32(..6) {
+        match self.draft.rng.u32(..8) {
             0 | 1 => self.shuffle_of_operations(op, ty),
             2 | 3 => self.operation_of_shuffles(op, ty),
+            4 => self.around_shuffle(op, ty),
+            5 => self.from_other_length(ty),
             _ => self.regrouped(ty),
         }
     }
@@ -75,6 +77,8 @@ impl Author<'_> {
         let (x, y, mask) = (self.variable(ty), self.draft.parameter(ty, ""), self.any_mask(ty));
         let crossed = self.draft.rng.bool();
         let a = self.shuffle(x.clone(), crossed.then(|| y.clone()), &mask);
+        let other = self.draft.mask(mask.ty.lanes(), ty.lanes().count(), true);
+        let mask = if self.draft.rng.one_in(4) { other } else { mask };
         let b = self.shuffle(y, crossed.then_some(x), &mask);
         let result = self.flagged(op, &a, &b);
         if self.draft.rng.bool() {
@@ -82,6 +86,77 @@ impl Author<'_> {
         }
         let mask = self.any_mask(result.ty);
         self.shuffle(result, None, &mask)
+    }
+
+    /// Two casts, or two operations with constants, have a shuffle between them.
+    fn around_shuffle(&mut self, op: Op, ty: Type) -> Val {
+        let cast = self.draft.rng.among(&[None, None, Some(Op::ZExt), Some(Op::SiToFp)]);
+        let (x, constant) = (self.variable(ty), self.constant(ty));
+        let wide = if cast == Some(Op::SiToFp) { Type::float(32) } else { Type::int(32) };
+        let inner = match cast {
+            Some(cast) => self.draft.instruction(cast, wide.with_lanes(ty.lanes()), &[x]),
+            None => self.flagged(op, &x, &constant),
+        };
+        let mask = self.any_mask(ty);
+        let second = self.draft.rng.one_in(3).then(|| inner.clone());
+        let moved = self.shuffle(inner, second, &mask);
+        let (narrow, constant) = (ty.with_lanes(moved.ty.lanes()), self.constant(moved.ty));
+        match cast {
+            Some(Op::ZExt) => self.draft.instruction(Op::Trunc, narrow, &[moved]),
+            Some(_) => moved,
+            None => self.flagged(op, &moved, &constant),
+        }
+    }
+
+    /// Lanes of one vector go into another of another length.
+    fn from_other_length(&mut self, ty: Type) -> Val {
+        let other = self.variable(ty.with_lanes(Lanes::fixed(5)));
+        (0..2).fold(self.variable(ty), |vector, _| {
+            let [from, to] = [5, 4].map(|end| Val::int(Type::int(32), self.draft.rng.i128(0..end)));
+            let lane =
+                self.draft.instruction(Op::ExtractElement, ty.scalar(), &[other.clone(), from]);
+            self.draft.instruction(Op::InsertElement, ty, &[vector, lane, to])
+        })
+    }
+
+    /// Lanes of a scalable vector, which may lack them, are written, spread and read.
+    pub(super) fn scalable(&mut self) -> Val {
+        let ty = Type::int(8).with_lanes(Lanes::scalable(2));
+        let first = self.draft.parameter(ty, "");
+        let mut vector = self.draft.rng.among(&[first.clone(), first, Val::new(ty, "undef")]);
+        let place =
+            |author: &mut Self| Val::int(Type::int(32), author.draft.rng.among(&[0, 0, 1, 2]));
+        for _ in 0..self.draft.rng.usize(1..4) {
+            let at = place(self);
+            vector = match self.draft.rng.u32(..5) {
+                0 => {
+                    let mask = Val::new(Type::int(32).with_lanes(ty.lanes()), "zeroinitializer");
+                    self.shuffle(vector, None, &mask)
+                }
+                1 => self.draft.binary(Op::UDiv, &Val::int(ty, 7), &vector),
+                kind => {
+                    let read = [vector.clone(), at.clone()];
+                    let lane = match kind {
+                        2 => self.draft.instruction(Op::ExtractElement, ty.scalar(), &read),
+                        _ => self.operand(ty.scalar(), 0),
+                    };
+                    self.draft.instruction(Op::InsertElement, ty, &[vector, lane, at])
+                }
+            };
+        }
+        let at = place(self);
+        self.draft.instruction(Op::ExtractElement, ty.scalar(), &[vector, at])
+    }
+
+    /// A vector is loaded, and cast to other lanes.
+    pub(super) fn loaded_vector(&mut self) -> Val {
+        let mut types = [(8, 4), (16, 2), (32, 1)]
+            .map(|(width, count)| Type::int(width).with_lanes(Lanes::fixed(count)));
+        self.draft.rng.shuffle(&mut types);
+        let pointer = self.variable(Type::ptr(self.draft.pointer_width, 0));
+        let loaded =
+            self.draft.define(types[0], format_args!("load {}, {pointer}, align 1", types[0]));
+        self.draft.instruction(Op::BitCast, types[1], &[loaded])
     }
 
     /// Lanes are moved, split or joined, and moved or read again.

@@ -137,6 +137,25 @@ impl Datum {
         Datum::Aggregate(Rc::new((base.clone(), members)))
     }
 
+    pub fn is_opaque(&self) -> bool {
+        matches!(self, Datum::Token(_) | Datum::Blank(_) | Datum::Aggregate(_))
+    }
+
+    /// [`Datum::member`] at several indices, unless a pair lies on the way.
+    pub fn inner(&self, path: &[u128], ty: Type, world: &World) -> Option<Datum> {
+        let Some((&index, rest)) = path.split_first() else { return Some(self.clone()) };
+        let of = if rest.is_empty() { ty } else { Type::opaque(0) };
+        self.is_opaque().then(|| self.member(index, of, world))?.inner(rest, ty, world)
+    }
+
+    /// [`Datum::with_member`], likewise.
+    pub fn with_inner(&self, path: &[u128], ty: Type, new: &Datum, world: &World) -> Option<Datum> {
+        let Some((&index, rest)) = path.split_first() else { return Some(new.clone()) };
+        let of = if rest.is_empty() { ty } else { Type::opaque(0) };
+        let value = self.inner(&[index], of, world)?.with_inner(rest, ty, new, world)?;
+        Some(self.with_member(Member { index, ty: of, value }))
+    }
+
     /// Whether `target` may stand for this. Both have been read.
     pub fn allows(&self, target: &Datum, world: &World) -> bool {
         match (self, target) {

@@ -75,7 +75,7 @@ struct Loader<'m, 'w> {
     /// By the host's index.
     registers: Vec<Option<Register>>,
     start: Vec<Datum>,
-    /// Computes the constant expressions that are addresses, and the constant aggregates.
+    /// Computes the constant expressions and the constant aggregates.
     prologue: Vec<Step>,
     globals: Vec<(u64, Value)>,
 }
@@ -162,6 +162,15 @@ impl Loader<'_, '_> {
             }
             (Op::Opaque, _) if function.constant_field(value, 0).is_some() => {
                 return self.aggregate(value);
+            }
+            (Op::Opaque, _) if function.describe(value).contains(" getelementptr ") => return None,
+            _ if op.is_computed() && function.block_of(value).is_none() => {
+                let operands =
+                    (0..function.operand_count(value)).map(|at| function.operand(value, at));
+                let operands: SmallVec<[Value; 4]> = operands.collect();
+                let step = self.step(value, Action::Known, &operands, Some(Datum::Token(0)))?;
+                self.prologue.push(step);
+                return self.register(value);
             }
             (Op::Opaque | Op::Alloca, _) => {
                 let rng = &mut Rng::with_seed(hash(function.describe(value)));

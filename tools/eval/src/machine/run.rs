@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 use ops::{Block, Host};
-use ops::{Const, Kind, Lane, Op, Operation, Type, Value};
+use ops::{Const, Kind, Lane, Lanes, Op, Operation, Type, Value};
 use smallvec::SmallVec;
 
 use super::datum::{Datum, Member, Recipe};
@@ -224,7 +224,17 @@ impl Run<'_, '_> {
                 return Ok(restrict(entry, step.declared.range));
             }
         }
-        Ok(self.unknown(step, &mut self.outside(address)))
+        let (ty, rng) = (step.ty, &mut self.outside(address));
+        let is_plain = ty.kind() < Kind::Ptr && step.declared.range.is_none();
+        match u16::try_from(ty.size() / 8) {
+            // The same bytes may be read as vectors of several types.
+            Ok(count @ 1..=256) if is_plain && ty.lanes().is_vector() && ty.width() % 8 == 0 => {
+                let bytes = Type::int(8).with_lanes(Lanes::fixed(count));
+                let bytes = self.world.value(bytes, step.declared, rng);
+                self.compute(Op::BitCast.into(), ty, &[bytes])
+            }
+            _ => Ok(self.unknown(step, rng)),
+        }
     }
 
     fn apply(
@@ -234,19 +244,22 @@ impl Run<'_, '_> {
         operands: &[Datum],
         range: Option<(u128, u128)>,
     ) -> Going<Datum> {
-        let index = || operands[operands.len() - 1].bits().ok_or(Ending::Unknown);
-        let is_opaque = |operand: &Datum| {
-            matches!(operand, Datum::Token(_) | Datum::Blank(_) | Datum::Aggregate(_))
+        let path = || {
+            let indices = operands[operands.len() - 1].value()?;
+            indices.lanes.iter().copied().collect::<Option<Vec<_>>>()
         };
+        let is_opaque = Datum::is_opaque;
         let size = operands.iter().map(Datum::size).sum::<usize>() + 1;
         match (operation.op, operands) {
             _ if size > MAX_RECIPE => Err(Ending::Unknown),
             (Op::ExtractValue, [whole, _]) if is_opaque(whole) => {
-                Ok(whole.member(index()?, ty, self.world))
+                path().and_then(|path| whole.inner(&path, ty, self.world)).ok_or(Ending::Unknown)
             }
             (Op::InsertValue, [whole, value, _]) if is_opaque(whole) => {
                 let ty = self.read(value)?.value().map_or(ty, |value| value.ty);
-                Ok(whole.with_member(Member { index: index()?, ty, value: value.clone() }))
+                let changed =
+                    path().and_then(|path| whole.with_inner(&path, ty, value, self.world));
+                changed.ok_or(Ending::Unknown)
             }
             (Op::Select, [Datum::Scalar(condition), yes, no]) if ty.kind() != Kind::Float => {
                 Ok(if condition.is_true() { yes } else { no }.clone())
