@@ -22,7 +22,7 @@ use crate::Host;
 use cache::Cache;
 use dominators::Dominators;
 pub(crate) use facts::Truth;
-pub(crate) use transfer::{Bounds, Span};
+pub(crate) use transfer::Bounds;
 
 /// What a fact is asked about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -79,14 +79,10 @@ fn member<'p, H: Host>(
     None
 }
 
-/// A member of a constant whose members differ.
-pub(super) fn constant_field<H: Host>(
-    cx: &mut Cx<'_, H>,
-    aggregate: H::Value,
-    field: H::Value,
-) -> Option<H::Value> {
-    let index = cx.host.splat(field).filter(|_| cx.ty(field) == Type::int(32))?;
-    cx.host.constant_field(aggregate, index.bits() as usize)
+/// The member of a constant, whose members differ, that an `extractvalue` of these reads.
+pub(super) fn constant_field<H: Host>(cx: &mut Cx<'_, H>, of: &[H::Value]) -> Option<H::Value> {
+    let [Lane::Bits(index)] = path(cx, of[1])[..] else { return None };
+    cx.host.constant_field(of[0], index as usize)
 }
 
 #[inline(never)]
@@ -128,10 +124,8 @@ fn without<H: Host>(
 
 /// The aggregate that a chain puts together again from its own fields.
 fn rebuilt<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<H::Value> {
-    let source = cx
-        .host
-        .first_operand(cx.host.operand(root, 1))
-        .filter(|&source| cx.ty(source) == cx.ty(root))?;
+    let source = cx.host.first_operand(cx.host.operand(root, 1))?;
+    require(cx.ty(source) == cx.ty(root))?;
     let (mut chain, mut filled) = (root, Values::new());
     for _ in 0..DEPTH {
         if chain == source || cx.op(chain) != Op::InsertValue {
@@ -139,21 +133,18 @@ fn rebuilt<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<H::Value> {
         }
         let [rest, member, field] = cx.host.operands(chain);
         if !filled.contains(&field) {
-            require(
-                cx.op(member) == Op::ExtractValue && cx.host.operands(member) == [source, field],
-            )?;
+            require(cx.op(member) == Op::ExtractValue)?;
+            require(cx.host.operands(member) == [source, field])?;
             filled.push(field);
             cx.note(member);
         }
         cx.note(chain);
         chain = rest;
     }
-    let is_whole = match cx.ty(root) {
-        ty if ty.kind() == Kind::Pair => filled.len() == 2,
-        ty => {
-            !cx.host.has_field(ty, filled.len()) && filled.iter().all(|&it| path(cx, it).len() == 1)
-        }
-    };
+    let is_pair = cx.ty(root).kind() == Kind::Pair;
+    let lacks =
+        if is_pair { filled.len() < 2 } else { cx.host.has_field(cx.ty(root), filled.len()) };
+    let is_whole = !lacks && filled.iter().all(|&field| path(cx, field).len() == 1);
     (chain == source || cx.host.is_poison(chain) || is_whole).then_some(source)
 }
 

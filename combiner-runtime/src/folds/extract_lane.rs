@@ -90,18 +90,13 @@ fn computed<H: Host>(
 fn piece<H: Host>(cx: &mut Cx<'_, H>, cast: H::Value, lane: usize, ty: Type) -> Planned<H> {
     let source = cx.host.operand(cast, 0);
     let (wide, width) = (cx.ty(source).scalar(), ty.width() as usize);
-    require(
-        cx.op(cast) == Op::BitCast
-            && wide.kind() < Kind::Ptr
-            && wide.width().is_multiple_of(ty.width()),
-    )?;
+    require(cx.op(cast) == Op::BitCast && wide.kind() < Kind::Ptr)?;
+    require(wide.width().is_multiple_of(ty.width()))?;
     let parts = wide.width() as usize / width;
-    let origin = if cx.lanes(source).is_vector() {
-        trace(cx, Origin::Of(source, lane / parts), MAX_MOVES)
-    } else {
-        Origin::Scalar(source)
+    let whole = match cx.lanes(source).is_vector() {
+        true => trace(cx, Origin::Of(source, lane / parts), MAX_MOVES).scalar()?,
+        false => source,
     };
-    let Origin::Scalar(whole) = origin else { return None };
     let mut result = Old(whole);
     if parts > 1 {
         result = cx.build(Op::BitCast.into(), Type::int(wide.width()), &[result])?;

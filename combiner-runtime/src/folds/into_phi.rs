@@ -191,8 +191,7 @@ fn computed<'a, H: Host>(
     let answer = answer.map(|(answer, case)| {
         info.get_or_insert(case);
         let Answer::Instruction(operation, operands) = &answer else { return answer };
-        let member = (operation.op == Op::ExtractValue)
-            .then(|| constant_field(cx, operands[0], operands[1]));
+        let member = (operation.op == Op::ExtractValue).then(|| constant_field(cx, operands));
         let may_reduce = operation.op == Op::ICmp
             || cx.is_constant(operands[0])
             || operands.iter().any(|&value| cx.op(value).is_computed());

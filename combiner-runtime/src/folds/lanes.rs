@@ -20,15 +20,12 @@ pub(super) enum Origin<V> {
 }
 
 impl<V: Copy> Origin<V> {
-    /// The scalar or the vector.
     #[inline(always)]
-    fn source(&self) -> Option<V> {
-        match *self {
-            Origin::Constant(_) => None,
-            Origin::Scalar(value) | Origin::Of(value, _) => Some(value),
-        }
+    pub fn scalar(&self) -> Option<V> {
+        if let Origin::Scalar(value) = *self { Some(value) } else { None }
     }
 
+    #[inline(always)]
     pub fn vector(&self) -> Option<V> {
         if let Origin::Of(vector, _) = *self { Some(vector) } else { None }
     }
@@ -88,14 +85,13 @@ pub(super) fn moved_from<H: Host>(
             picked([a, b], count, cx.host.lane_of(mask, lane))
         }
         Op::Reverse => Origin::Of(cx.host.operand(value, 0), length(cx.ty(value))? - 1 - lane),
-        Op::Select if cx.lanes(cx.host.operand(value, 0)).is_vector() => match cx
-            .lane(cx.host.operand(value, 0), lane)?
-        {
-            Lane::Poison => poison,
-            truth => {
-                Origin::Of(cx.host.operand(value, if truth == Lane::Bits(0) { 2 } else { 1 }), lane)
+        Op::Select if cx.lanes(cx.host.operand(value, 0)).is_vector() => {
+            let [condition, yes, no] = cx.host.operands(value);
+            match cx.lane(condition, lane)? {
+                Lane::Poison => poison,
+                truth => Origin::Of(if truth == Lane::Bits(0) { no } else { yes }, lane),
             }
-        },
+        }
         _ => return None,
     })
 }
@@ -124,8 +120,9 @@ pub(super) fn trace_each<H: Host>(
     let (mut next, mut longest) = (Some((all, 0)), 0);
     while let Some((lanes, moves)) = next.take().or_else(|| groups.pop()) {
         let Some(&first) = origins.get(lanes.trailing_zeros() as usize) else { continue };
-        let source = first.source();
-        let together = each(lanes).filter(|&lane| origins[lane].source() == source);
+        let source_of = |origin: Origin<_>| origin.vector().or(origin.scalar());
+        let source = source_of(first);
+        let together = each(lanes).filter(|&lane| source_of(origins[lane]) == source);
         let together = together.fold(0, |all, lane| all | 1 << lane);
         if together != lanes {
             groups.push((lanes ^ together, moves));
@@ -217,14 +214,8 @@ pub(super) fn trace_all<H: Host>(
         }
     }
     origins.clear();
-    for lane in 0..count {
-        let is_open = open >> lane & 1 != 0;
-        origins.push(if is_open {
-            Origin::Of(vector, lane)
-        } else {
-            Origin::Constant(Lane::Poison)
-        });
-    }
+    origins.resize(count, Origin::Constant(Lane::Poison));
+    each(open).for_each(|lane| origins[lane] = Origin::Of(vector, lane));
     longest = longest.max(moves + trace_each(cx, origins, depth - moves));
     inserted.into_iter().for_each(|(at, origin)| origins[at] = origin);
     longest

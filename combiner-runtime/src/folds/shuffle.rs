@@ -79,10 +79,8 @@ pub(super) fn assemble<H: Host>(
     origins: &[Origin<H::Value>],
 ) -> Planned<H> {
     let poison = Origin::Constant(Lane::Poison);
-    let scalar =
-        |origin: &Origin<_>| if let Origin::Scalar(value) = *origin { Some(value) } else { None };
     let scalars =
-        listed(origins.iter().enumerate().filter_map(|(lane, it)| Some((lane, scalar(it)?))));
+        listed(origins.iter().enumerate().filter_map(|(lane, it)| Some((lane, it.scalar()?))));
     if scalars.is_empty() {
         return gather(cx, ty, origins);
     }
@@ -95,10 +93,8 @@ pub(super) fn assemble<H: Host>(
     {
         let empty = cx.vector(ty, &[Lane::Poison]);
         let first = insert(cx, empty, (0, value))?;
-        let mask: Mask = origins
-            .iter()
-            .map(|&origin| if origin == poison { Lane::Poison } else { Lane::Bits(0) })
-            .collect();
+        let pick = |&origin| if origin == poison { Lane::Poison } else { Lane::Bits(0) };
+        let mask: Mask = origins.iter().map(pick).collect();
         return shuffle(cx, first, empty, &mask);
     }
     // Each insertion reads its scalar anew, where a shuffle may have read it once for all its copies.
@@ -106,10 +102,8 @@ pub(super) fn assemble<H: Host>(
         let is_repeated = scalars[..place].iter().any(|earlier| earlier.1 == value);
         require(!is_repeated || cx.query().is_not_undef(value))?;
     }
-    let rest: Origins<_> = origins
-        .iter()
-        .map(|origin| if scalar(origin).is_some() { poison } else { *origin })
-        .collect();
+    let mut rest = Origins::from(origins);
+    scalars.iter().for_each(|&(lane, _)| rest[lane] = poison);
     let rest = gather(cx, ty, &rest)?;
     scalars.into_iter().try_fold(rest, |vector, entry| insert(cx, vector, entry))
 }
@@ -166,9 +160,8 @@ fn gather<H: Host>(cx: &mut Cx<'_, H>, ty: Type, origins: &[Origin<H::Value>]) -
             _ => Lane::Poison,
         });
     }
-    if from == ty
-        && mask.iter().enumerate().all(|(lane, at)| at.bits().is_none_or(|at| at == lane as u128))
-    {
+    let stays = |(lane, at): (usize, &Lane)| at.bits().is_none_or(|at| at == lane as u128);
+    if from == ty && mask.iter().enumerate().all(stays) {
         return Some(Old(first));
     }
     let second = second.map_or_else(|| cx.vector(from, &pool), Old);

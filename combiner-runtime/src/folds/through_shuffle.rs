@@ -7,7 +7,7 @@ use super::lanes::{
     MAX_LANES, MAX_MOVES, Origin, Origins, is_lane_wise, length, trace_all, trace_each,
 };
 use super::shuffle::assemble;
-use super::support::{Planned, Values};
+use super::support::{Planned, Values, all_listed};
 use crate::inspect::Inspect;
 use crate::plan::Term::Old;
 use crate::require::require;
@@ -37,13 +37,10 @@ pub(super) fn fold_hoist<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     let operands = cx.all_operands(root);
     let mut shuffles =
         operands.iter().copied().filter(|&operand| cx.op(operand) == Op::ShuffleVector);
-    let (Some(model), Some(_), true) = (shuffles.next(), shuffles.next(), is_lane_wise(cx, root))
-    else {
-        return false;
-    };
+    let Some((model, _)) = shuffles.next().zip(shuffles.next()) else { return false };
     let hoisted = cx.attempt(&HOIST, root, &|cx, root| {
         let [source, _, picks] = cx.host.operands(model);
-        require(!cx.op(root).may_trap() && cx.is_constant(picks))?;
+        require(is_lane_wise(cx, root) && !cx.op(root).may_trap() && cx.is_constant(picks))?;
         let lanes = cx.lanes(source);
         let mut named: SmallVec<[u128; 16]> = cx.host.lanes(picks).filter_map(Lane::bits).collect();
         named.sort_unstable();
@@ -69,15 +66,14 @@ pub(super) fn fold_hoist<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
                 (is_alike && cx.lanes(source) == lanes).then_some(Old(source))
             }
         });
-        let (unshuffled, ty) =
-            (unshuffled.collect::<Option<Values<_>>>()?, cx.ty(root).with_lanes(lanes));
-        let (whole, unused) =
-            (cx.build(cx.host.operation(root), ty, &unshuffled)?, cx.vector(ty, &[Lane::Poison]));
+        let (unshuffled, ty) = (all_listed(unshuffled)?, cx.ty(root).with_lanes(lanes));
+        let whole = cx.build(cx.host.operation(root), ty, &unshuffled)?;
+        let unused = Old(cx.poison(ty));
         let result =
             cx.build(Op::ShuffleVector.into(), cx.ty(root), &[whole, unused, Old(picks)])?;
         cx.replace_if_smaller(result)
     });
-    hoisted || fold_sink(cx, root)
+    hoisted || is_lane_wise(cx, root) && fold_sink(cx, root)
 }
 
 /// A vector with these lanes, which have been traced: moved into place, or else computed there.
@@ -136,7 +132,6 @@ fn distribute<H: Host>(
     let chooses = ty.kind() == Kind::Float && (!is_exact || cx.flags(model).contains(Flags::NSZ));
     require(!(chooses && (0..origins.len()).any(repeats)))?;
     let (mut operation, operands) = (cx.host.operation(model), cx.all_operands(model));
-    let commutes = operation.op.commutes() && !operation.op.is_compare();
     let mut columns: [Origins<_>; 4] = Default::default();
     let is_whole = origins.iter().all(|origin| origin.vector() == Some(model));
     cx.note(model);
@@ -161,7 +156,8 @@ fn distribute<H: Host>(
         }
     }
     // Lanes that commute are swapped, so that more of those on the left have one source.
-    if commutes && let [left, right, ..] = &mut columns {
+    if operation.op.commutes() && !operation.op.is_compare() {
+        let [left, right, ..] = &mut columns;
         let mut wanted = None;
         for (left, right) in left.iter_mut().zip(right) {
             if wanted.is_some() && left.vector() != wanted && right.vector() == wanted {

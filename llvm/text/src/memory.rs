@@ -140,6 +140,14 @@ impl<'m> Function<'m> {
                 None => return None,
             }
         }
+        // Whatever is built from the sum must have the lanes too.
+        if lanes != pointer.lanes() {
+            if variable.is_none() && fits(offset) {
+                let all = self.splat(word.with_lanes(lanes), offset as u128 & mask(word.width()));
+                (variable, offset) = (Some((all, 1)), 0);
+            }
+            (self.nodes[variable?.0].ty.lanes() == lanes).then_some(())?;
+        }
         let (index, size) = variable.unwrap_or_else(|| (self.splat(word.with_lanes(lanes), 0), 0));
         let mut constant = |n: i128| self.splat(word, n as u128 & mask(word.width()));
         fits(offset).then(|| [base, index, constant(size), constant(offset)])
