@@ -88,8 +88,8 @@ fn lli_gives_the_evaluators_results_before_and_after() {
     // What depends on addresses or on unknown code, or is not for this machine.
     let unfit =
         ["alloca", "@global", "@make", "ptrtoint", "inttoptr", "null", "vscale", "amdgcn", "p:32"];
-    // With these, a rule may round or overflow elsewhere.
-    let unfit = [&unfit[..], &[" reassoc ", " arcp ", " contract ", " fast "]].concat();
+    // With these, a rule may round or overflow elsewhere, or a `bitcast` is big-endian.
+    let unfit = [&unfit[..], &[" reassoc ", " arcp ", " contract ", " fast ", "\"E-"]].concat();
     let mut made = 0;
     for number in 0..effort(1) {
         let (mut merged, mut main) = (Merged::default(), String::new());

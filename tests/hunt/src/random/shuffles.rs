@@ -29,7 +29,7 @@ impl Author<'_> {
             0 | 1 => self.shuffle_of_operations(op, ty),
             2 | 3 => self.operation_of_shuffles(op, ty),
             4 => self.around_shuffle(op, ty),
-            5 => self.from_other_length(ty),
+            5 => self.of_two_lengths(ty),
             _ => self.regrouped(ty),
         }
     }
@@ -109,7 +109,7 @@ impl Author<'_> {
     }
 
     /// Lanes of one vector go into another of another length.
-    fn from_other_length(&mut self, ty: Type) -> Val {
+    fn of_two_lengths(&mut self, ty: Type) -> Val {
         let other = self.variable(ty.with_lanes(Lanes::fixed(5)));
         (0..2).fold(self.variable(ty), |vector, _| {
             let [from, to] = [5, 4].map(|end| Val::int(Type::int(32), self.draft.rng.i128(0..end)));
@@ -153,7 +153,7 @@ impl Author<'_> {
         let mut types = [(8, 4), (16, 2), (32, 1)]
             .map(|(width, count)| Type::int(width).with_lanes(Lanes::fixed(count)));
         self.draft.rng.shuffle(&mut types);
-        let pointer = self.variable(Type::ptr(self.draft.pointer_width, 0));
+        let pointer = self.draft.parameter(Type::ptr(self.draft.pointer_width, 0), "");
         let loaded =
             self.draft.define(types[0], format_args!("load {}, {pointer}, align 1", types[0]));
         self.draft.instruction(Op::BitCast, types[1], &[loaded])
