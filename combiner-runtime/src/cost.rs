@@ -14,9 +14,9 @@ const MAX_ARMS: usize = 64;
 
 impl<H: Host> Cx<'_, H> {
     /// Accepts `result` in place of the root, if the plan builds no more instructions than die, or
-    /// if no use outside the match keeps a matched instruction alive.
-    #[inline]
-    pub(crate) fn replace(&mut self, result: Term<H::Value>) -> Option<()> {
+    /// if no use outside the match keeps a matched instruction alive. Only a rule that is written to
+    /// grow may ask: in any other, two names for one value would pass for such a trade.
+    pub(crate) fn trade(&mut self, result: Term<H::Value>) -> Option<()> {
         let built = self.accept(result)?;
         if built <= 1 {
             return Some(());
@@ -52,6 +52,7 @@ impl<H: Host> Cx<'_, H> {
     }
 
     /// Accepts `result` in place of the root, if the plan builds no more instructions than die.
+    #[inline]
     pub(crate) fn replace_if_no_larger(&mut self, result: Term<H::Value>) -> Option<()> {
         let built = self.accept(result)?;
         require(built <= 1 || built <= self.dying_now())

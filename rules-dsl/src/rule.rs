@@ -77,6 +77,26 @@ impl Rule {
         builds.then(|| case.given[0])
     }
 
+    /// Whether the target has more instructions than it leaves unused, even with no use outside the match.
+    /// The answer to a contract costs nothing.
+    pub fn is_trade(&self) -> bool {
+        let mut needed = vec![false; self.nodes.len()];
+        needed[self.result.0] = true;
+        let mut surplus = 0;
+        for (id, node) in self.target().rev().chain(self.source().rev()) {
+            let NodeKind::Inst(inst) = &node.kind else { continue };
+            if !needed[id.0] {
+                surplus -= i32::from(id <= self.root);
+            } else if self.contracts.use_at(id).is_none() {
+                surplus += i32::from(id > self.root && !inst.free);
+                // Arithmetic on a mask is never built.
+                let count = if inst.op == Op::ShuffleVector { 2 } else { inst.operands.len() };
+                inst.operands[..count].iter().for_each(|operand| needed[operand.0] = true);
+            }
+        }
+        self.contracts.case.is_none() && surplus > 0
+    }
+
     /// Whether it moves lanes, and is a case or may lead to one.
     pub fn moves_lanes_of_cases(&self) -> bool {
         let is_free = |node: &Node| matches!(&node.kind, NodeKind::Inst(inst) if inst.free);

@@ -30,12 +30,14 @@ struct Loaded {
     readings: Vec<Reading>,
     /// See [`Interpreter::add_probe`].
     is_probe: bool,
+    is_trade: bool,
 }
 
 impl Loaded {
     fn new(info: RuleInfo<'_>, rule: Rule, is_probe: bool) -> Loaded {
         let (name, file, readings) = (info.name.to_owned(), info.file.to_owned(), readings(&rule));
-        Loaded { name, file, line: info.line, rule, readings, is_probe }
+        let is_trade = is_probe || rule.is_trade();
+        Loaded { name, file, line: info.line, rule, readings, is_probe, is_trade }
     }
 
     fn info(&self) -> RuleInfo<'_> {

@@ -92,7 +92,11 @@ pub(super) fn emit(
     function.edits();
     let result = function.target();
     let (params, code) = (function.signature(), &function.code);
-    let propose = if rule.contracts.case.is_some() { quote!(answer) } else { quote!(replace) };
+    let propose = match rule.contracts.case {
+        Some(_) => quote!(answer),
+        None if rule.is_trade() => quote!(trade),
+        None => quote!(replace),
+    };
     let item = quote! {
         fn #name<H: Host>(plan: &Plan<H>, #params) -> Option<()> { #code plan.#propose(#result) }
     };

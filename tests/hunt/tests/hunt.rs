@@ -10,9 +10,8 @@ use eval::{Verdict, module_refines, refines};
 use hunt::{Fault, Generator, Hunt, TRADES, Tally};
 use lint::Optimiser;
 use llvm_text::Module;
-use ops::Op;
 use rules_dsl::Source;
-use rules_dsl::rule::{Node, NodeKind, Rule};
+use rules_dsl::rule::Rule;
 
 fn assert_clean(generator: &Generator<'_>, tally: &Tally) {
     if let Some((seed, fault)) = tally.faults.first() {
@@ -40,22 +39,37 @@ fn the_library_keeps_the_meaning_of_random_functions() {
 
 #[test]
 fn only_the_named_rules_build_more_than_they_match() {
-    let is_built = |node: &Node| matches!(&node.kind, NodeKind::Inst(inst) if !inst.free);
-    let grows = |rule: &Rule| {
-        let matched = rule.source().filter(|it| is_built(it.1)).count();
-        let mask_of = |node: &Node| match &node.kind {
-            NodeKind::Inst(inst) if inst.op == Op::ShuffleVector => Some(inst.operands[2]),
-            _ => None,
-        };
-        // Arithmetic on a mask, and the instructions that spell out a contract, are never built.
-        let is_mask = |id| rule.target().any(|it| mask_of(it.1) == Some(id));
-        let built = rule.target().filter(|it| is_built(it.1) && !is_mask(it.0)).count();
-        rule.contracts.is_empty() && built > matched
-    };
     let rules = FILES.iter().flat_map(|(_, rules)| rules);
-    let growing = rules.filter(|written| written.members.iter().flatten().any(grows));
+    let growing = rules.filter(|written| written.members.iter().flatten().any(Rule::is_trade));
     let names: Vec<_> = growing.map(|written| written.name.as_str()).collect();
     assert_eq!(names, TRADES);
+}
+
+#[test]
+fn two_names_for_one_value_make_nothing_grow() {
+    for (rule, body) in [
+        // An input is the instruction that the rule would leave unused.
+        (
+            "%r = shl %x, (sext %n)\n=>\n%r = shl %x, (zext nneg %n)",
+            "%s = sext i4 %a to i8\n  %r = shl i8 %s, OTHER",
+        ),
+        // Two instructions of the source are one.
+        (
+            "%r = shl (sext Ty %x), (sext Ty %n)\n=>\n%r = shl (sext %x), (zext %n)",
+            "%s = sext i4 %a to i8\n  %r = shl i8 %s, OTHER",
+        ),
+    ] {
+        let mut rules = Interpreter::default();
+        rules.add_all("own.opt", &rules_dsl::load(&Source::new("own.opt", rule)));
+        let fires = |other| {
+            let body = body.replace("OTHER", other);
+            let text = format!(
+                "define i8 @f(i4 %a, i4 %b) {{\n  %t = sext i4 %b to i8\n  {body}\n  ret i8 %r\n}}\n"
+            );
+            Optimiser::new(&rules).run(&text).expect("the input is valid").text.contains("zext")
+        };
+        assert!(fires("%t") && !fires("%s"), "{rule}");
+    }
 }
 
 /// A sum of products of small whole numbers, on which no float operation rounds.
