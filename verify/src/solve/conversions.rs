@@ -68,8 +68,19 @@ fn limit(float: Term<'_>) -> (u128, u128) {
     (limit, bits(float, limit as f64))
 }
 
-fn bits(like: Term<'_>, number: f64) -> u128 {
+/// A number in the format of `like`.
+pub fn bits(like: Term<'_>, number: f64) -> u128 {
     Const::from_double(Type::float(like.width()), number.to_bits()).map_or(0, Const::bits)
+}
+
+/// Whether a conversion's integer is so small that its float holds it exactly.
+pub fn is_exact(float: Term<'_>) -> Term<'_> {
+    let number = float.arg(0);
+    let size = match float.kind() {
+        Kind::Float(Op::SiToFp) => number.sign().ite(-number, number),
+        _ => number,
+    };
+    size.below(limit(float).0 + 1)
 }
 
 /// `float` is [`to_float`] of `number`.

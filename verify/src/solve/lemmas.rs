@@ -2,7 +2,7 @@
 
 use ops::{Const, Op, Type};
 
-use super::conversions;
+use super::{conversions, formats};
 use crate::term::smtlib::is_costly;
 use crate::term::{Kind, Term};
 
@@ -39,6 +39,8 @@ pub fn is_rare_float(term: Term<'_>) -> bool {
 pub fn laws<'t>(costly: &[Term<'t>]) -> Vec<Term<'t>> {
     let mut laws: Vec<_> =
         costly.iter().copied().filter_map(|it| of_product(it).or(of_rounding(it))).collect();
+    laws.extend(formats::laws(&costly[..costly.len().min(MAX_RELATED)]));
+    laws.extend(costly.iter().copied().filter_map(of_signed_sum).flatten());
     laws.extend(costly.iter().copied().filter_map(of_whole_numbers));
     laws.extend(conversions::laws(&costly[..costly.len().min(MAX_RELATED)]));
     for (place, &first) in costly.iter().enumerate().filter(|_| costly.len() <= MAX_RELATED) {
@@ -57,6 +59,16 @@ pub fn zeros_apart<'t>(term: Term<'t>) -> Option<Term<'t>> {
     let alone = |it: Term<'t>| it.is_nan().ite(nan, it);
     let with_zero = b.is_zero().ite(a.is_zero().ite(a & b, alone(a)), alone(b));
     Some((a.is_zero() | b.is_zero()).ite(with_zero, rounded))
+}
+
+/// That a rounding is the same with these operands. None tells one NaN from another.
+pub fn rounds_alike<'t>(first: Term<'t>, operands: &[Term<'t>]) -> Term<'t> {
+    let of_floats = !matches!(first.kind(), Kind::Float(Op::UiToFp | Op::SiToFp));
+    let alike = |(a, b): (Term<'t>, Term<'t>)| match of_floats {
+        true => a.equals(b) | a.is_nan() & b.is_nan(),
+        false => a.equals(b),
+    };
+    first.terms.all(first.args().zip(operands.iter().copied()).map(alike))
 }
 
 fn through_magnitudes(term: Term<'_>) -> Option<Term<'_>> {
@@ -119,7 +131,8 @@ fn of_rounding<'t>(term: Term<'t>) -> Option<Term<'t>> {
                 (b.is_infinite(), b.is_zero())
             };
             let (zero, infinite) = (a.is_zero() | shrinks, a.is_infinite() | grows);
-            let units = if op == Op::FMul { unit(a, b) & unit(b, a) } else { unit(a, b) };
+            let by_itself = a.equals(b).implies(term.is(one));
+            let units = unit(a, b) & if op == Op::FMul { unit(b, a) } else { by_itself };
             (
                 zero & infinite,
                 zero.implies(term.is_zero()) & infinite.implies(term.is_infinite()) & units,
@@ -130,16 +143,45 @@ fn of_rounding<'t>(term: Term<'t>) -> Option<Term<'t>> {
     Some(term.is_nan().equals(nan) & (nan | exact))
 }
 
-/// A sum or a product is the exact one, rounded once. Of whole numbers, that is a conversion.
-fn of_whole_numbers<'t>(term: Term<'t>) -> Option<Term<'t>> {
-    let Kind::Float(op @ (Op::FAdd | Op::FMul)) = term.kind() else { return None };
+/// The conversions, from one type, that the two operands may be.
+fn converted_operands<'t>(term: Term<'t>) -> Option<[Term<'t>; 2]> {
     let conversion = |operand: Term<'t>| {
         let converts =
             |part: &Term<'t>| matches!(part.kind(), Kind::Float(Op::UiToFp | Op::SiToFp));
         operand.parts().into_iter().rfind(converts).filter(|it| it.width() == term.width())
     };
-    let (a, b) = (conversion(term.arg(0))?, conversion(term.arg(1))?);
-    let (x, y) = Some((a.arg(0), b.arg(0))).filter(|(x, y)| x.width() == y.width())?;
+    Some([conversion(term.arg(0))?, conversion(term.arg(1))?])
+        .filter(|[a, b]| a.arg(0).width() == b.arg(0).width())
+}
+
+/// The sum or the difference of two whole numbers, of either sign, is that of the integers.
+pub fn of_signed_sum<'t>(term: Term<'t>) -> Option<Vec<Term<'t>>> {
+    let [a, b] = (term.kind() == Kind::Float(Op::FAdd)).then(|| converted_operands(term))??;
+    let is_signed = |float: Term<'t>| {
+        float.terms.bool(float.kind() == Kind::Float(Op::SiToFp)) | !float.arg(0).sign()
+    };
+    let (x, y) = (a.arg(0), b.arg(0));
+    let less = |x: Term<'t>, y: Term<'t>| (x - y, ((x ^ y) & (x ^ (x - y))).sign());
+    let cases = [
+        ([a, b], (x + y, (!(x ^ y) & (x ^ (x + y))).sign())),
+        ([a, b.negated()], less(x, y)),
+        ([a.negated(), b], less(y, x)),
+    ];
+    let fits = |float| is_signed(float) & conversions::is_exact(float);
+    let sums = cases.map(|([left, right], (whole, wraps))| {
+        let rounded = Term::apply(Kind::Float(Op::SiToFp), term.width(), &[whole]);
+        let operands = term.arg(0).equals(left) & term.arg(1).equals(right);
+        (fits(a) & fits(b) & operands & !wraps).implies(term.equals(rounded))
+    });
+    let is_number = |float: Term<'t>| !float.is_nan() & !float.is_infinite();
+    Some(sums.into_iter().chain([a, b].map(|it| fits(it).implies(is_number(it)))).collect())
+}
+
+/// A sum or a product is the exact one, rounded once. Of whole numbers, that is a conversion.
+fn of_whole_numbers<'t>(term: Term<'t>) -> Option<Term<'t>> {
+    let Kind::Float(op @ (Op::FAdd | Op::FMul)) = term.kind() else { return None };
+    let [a, b] = converted_operands(term)?;
+    let (x, y) = (a.arg(0), b.arg(0));
     let is_exact = |float: Term<'t>| {
         let is_negative =
             float.arg(0).sign() & term.terms.bool(float.kind() == Kind::Float(Op::SiToFp));

@@ -6,6 +6,7 @@ mod credits;
 mod diagram;
 mod engine;
 mod engines;
+mod formats;
 mod forms;
 mod ladder;
 mod lemmas;

@@ -4,7 +4,7 @@
 //! has no way out of that case either, it is a counterexample. Otherwise the way out joins the
 //! others, put in terms of the target's choices where it can be, so that it serves for many cases.
 
-use super::{Answer, Credits, Engine, Solver, lemmas, search};
+use super::{Answer, Credits, Engine, Solver, formats, lemmas, search};
 use crate::encode::OwnChoice;
 use crate::term::{Kind, Model, Program, Term};
 
@@ -87,7 +87,12 @@ fn holds_however_it_rounds<'t>(
         return false;
     }
     let apart = |term: Term<'t>| term.rebuild(|it| lemmas::zeros_apart(it).unwrap_or(it));
-    let (applies, wrong) = (apart(applies), apart(wrong));
+    let (applies, mut wrong) = (apart(applies), apart(wrong));
+    let resizes = wrong.parts().into_iter().any(formats::is_resize);
+    if resizes {
+        let (pinned, is_same) = pinned(wrong, own);
+        wrong = pinned | !is_same;
+    }
     let rounded: Vec<_> = (applies & wrong).parts().into_iter().filter(rounds).collect();
     let is_chosen = |var: &Term<'t>| own.iter().any(|choice| choice.var == *var);
     if rounded.iter().any(|term| term.variables().iter().any(is_chosen)) {
@@ -97,7 +102,8 @@ fn holds_however_it_rounds<'t>(
     let hidden = |term: Term<'t>| term.replace(unknowns.iter().copied());
     // Whatever the source's choices are tried as is a sound guess, so any other rounding may be 0.
     let guess = |term: Term<'t>| {
-        hidden(apart(term)).rebuild(|it| if rounds(&it) { it.like(0) } else { it })
+        let term = if resizes { pinned(apart(term), own).0 } else { apart(term) };
+        hidden(term).rebuild(|it| if rounds(&it) { it.like(0) } else { it })
     };
     let own = own.iter().map(|choice| OwnChoice {
         var: choice.var,
@@ -109,6 +115,22 @@ fn holds_however_it_rounds<'t>(
     let answer =
         counterexample(hidden(applies) & laws, hidden(wrong), &own.collect::<Vec<_>>(), solver);
     matches!(answer, Answer::Unsat)
+}
+
+/// A term in which no rounding depends on the source's choices, and a condition under which it is
+/// `term`. That holds where the source chose only among NaNs, and to demand it only binds the source.
+fn pinned<'t>(term: Term<'t>, own: &[OwnChoice<'t>]) -> (Term<'t>, Term<'t>) {
+    let mut is_same = term.terms.bool(true);
+    let pinned = term.rebuild(|part| {
+        if !matches!(part.kind(), Kind::Float(_)) {
+            return part;
+        }
+        let first = |arg: Term<'t>| arg.replace(own.iter().map(|it| (it.var, it.var.like(0))));
+        let args: Vec<_> = part.args().map(first).collect();
+        is_same &= lemmas::rounds_alike(part, &args);
+        Term::apply(part.kind(), part.width(), &args)
+    });
+    (pinned, is_same)
 }
 
 /// Choices with which the source allows what the target does in `model`.

@@ -2,7 +2,7 @@
 
 use ops::Op::{self, FAdd, FDiv, FMul, FpToSi, FpToUi, SiToFp, UiToFp};
 
-use crate::solve::{Answer, Engine, conversions, lemmas, with_units};
+use crate::solve::{Answer, Engine, conversions, formats, lemmas, with_units};
 use crate::term::tests::{differ, z3_rules_out};
 use crate::term::{Kind, Term, Terms};
 
@@ -112,6 +112,59 @@ fn sums_and_products_of_whole_numbers() {
             let args = [first, UiToFp].map(|it| float(it, 16, &[terms.var(from)]));
             z3_proves(lemmas::laws(&[float(op, 16, &args)]).pop());
         }
+    }
+}
+
+#[test]
+fn sums_of_signed_whole_numbers() {
+    for (first, from) in [(SiToFp, 1), (SiToFp, 6), (UiToFp, 6)] {
+        let terms = Terms::default();
+        let [a, b] = [first, SiToFp].map(|it| float(it, 16, &[terms.var(from)]));
+        for args in [[a, b], [a, b.negated()], [a.negated(), b]] {
+            z3_proves(lemmas::of_signed_sum(float(FAdd, 16, &args)).unwrap());
+        }
+    }
+}
+
+#[test]
+fn changes_of_format() {
+    for (narrow, wide) in [(16, 32), (16, 64), (32, 64)] {
+        let terms = Terms::default();
+        let [a, b] = [(); 2].map(|()| float(Op::FpExt, wide, &[terms.var(narrow)]));
+        let back = float(Op::FpTrunc, narrow, &[terms.var(wide)]);
+        formats::laws(&[a, b, back]).into_iter().for_each(|law| z3_rules_out([!law]));
+    }
+}
+
+#[test]
+fn conversions_across_formats() {
+    let terms = Terms::default();
+    let (x, n) = (terms.var(16), terms.var(13));
+    let wide = float(Op::FpExt, 32, &[x]);
+    for op in [FpToSi, FpToUi] {
+        let [first, second] = [wide, x].map(|it| float(op, 8, &[it]));
+        z3_rules_out([!formats::same_whole_part(first, second, &[wide]).unwrap()]);
+    }
+    for (resize, from, to) in [(Op::FpExt, 16, 32), (Op::FpTrunc, 32, 16)] {
+        for [first, direct] in [SiToFp, UiToFp].map(|op| [from, to].map(|it| float(op, it, &[n]))) {
+            let resize = float(resize, to, &[first]);
+            z3_rules_out([!formats::of_exact_conversion(first, resize, direct).unwrap()]);
+        }
+    }
+}
+
+#[test]
+fn no_rounding_tells_nans_apart() {
+    use Op::*;
+    let terms = Terms::default();
+    let [x, y, z] = [(); 3].map(|()| terms.var(16));
+    let unary = [Sqrt, Floor, Ceil, FTrunc, Round, RoundEven, FpToSi, FpToUi, UiToFp, SiToFp];
+    let unary = unary.map(|op| (op, 16, 1)).into_iter().chain([(FpExt, 32, 1)]);
+    for (op, width, count) in unary.chain([FAdd, FMul, FDiv].map(|op| (op, 16, 2))) {
+        let [first, second] =
+            [[x, z], [y, z]].map(|it| terms.unsimplified(Kind::Float(op), width, &it[..count]));
+        let alike = lemmas::rounds_alike(first, &[y, z][..count]);
+        z3_rules_out([alike & differ(x, y) & differ(first, second)]);
     }
 }
 

@@ -5,7 +5,7 @@ mod laws;
 use fastrand::Rng;
 
 use super::forms::Forms;
-use super::{Answer, Engine, conversions, diagram, lemmas, with_units};
+use super::{Answer, Engine, conversions, diagram, formats, lemmas, with_units};
 use crate::term::{Kind, Model, Program, Term, Terms};
 
 /// A random term twice over: as written, and as the simplifier builds it.
@@ -237,6 +237,27 @@ fn the_laws_of_rounding_are_true() {
 }
 
 #[test]
+fn the_laws_of_formats_are_true() {
+    use ops::Op::*;
+    for (narrow, wide) in [(16, 32), (16, 64), (32, 64)] {
+        for (to_float, back, int) in
+            [(SiToFp, FpToSi, 64), (UiToFp, FpToUi, 32), (SiToFp, FpToUi, 26)]
+        {
+            let terms = Terms::default();
+            let (n, x) = (terms.var(int), terms.var(narrow));
+            let of = |op, width, arg| Term::apply(Kind::Float(op), width, &[arg]);
+            let (small, large, widened) =
+                (of(to_float, narrow, n), of(to_float, wide, n), of(FpExt, wide, x));
+            let resized = [of(FpExt, wide, small), of(FpTrunc, narrow, large), widened];
+            let others = [small, large, of(back, int, x), of(back, int, widened)];
+            let laws = terms.all(formats::laws(&[&resized[..], &others].concat()));
+            let found = super::search::sample(!laws, 5000);
+            assert!(found.is_none(), "i{int}, from {narrow} to {wide} bits: {found:x?}");
+        }
+    }
+}
+
+#[test]
 fn a_conversion_of_an_extension_keeps_its_value() {
     for (width, from, to) in [(16, 1, 2), (16, 12, 13), (32, 26, 64), (64, 55, 128)] {
         for kind in [ops::Op::UiToFp, ops::Op::SiToFp].map(Kind::Float) {
@@ -278,6 +299,10 @@ fn the_law_of_whole_numbers_is_true() {
                 terms.var(width).ult(Term::apply(Kind::Float(op), width, &args) | args[0].like(1));
             let found = super::search::sample(query & !lemmas::strengthen(query), 5000);
             assert!(found.is_none(), "{op:?} of i{from} at {width} bits: {found:x?}");
+            let other = Term::apply(Kind::Float(SiToFp), width, &[terms.var(from)]);
+            let less = Term::apply(Kind::Float(FAdd), width, &[args[0], other.negated()]);
+            let laws = terms.all(lemmas::of_signed_sum(less).unwrap());
+            assert!(super::search::sample(!laws, 2000).is_none(), "i{from} at {width} bits");
         }
     }
 }
