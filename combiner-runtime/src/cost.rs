@@ -13,17 +13,20 @@ const MAX_CHOICES: usize = 8;
 const MAX_ARMS: usize = 64;
 
 impl<H: Host> Cx<'_, H> {
-    /// Accepts `result` in place of the root, if the plan builds no more instructions than die, or
-    /// if no use outside the match keeps a matched instruction alive. Only a rule that is written to
-    /// grow may ask: in any other, two names for one value would pass for such a trade.
-    pub(crate) fn trade(&mut self, result: Term<H::Value>) -> Option<()> {
+    /// Accepts a rule's `result` in place of the root, if the plan builds no more instructions than die.
+    /// For a rule that is written to grow, it is enough that no use outside the match keeps a matched
+    /// instruction alive. In any other, two names for one value would pass for such a trade.
+    #[inline]
+    pub(crate) fn replace(&mut self, result: Term<H::Value>, is_trade: bool) -> Option<()> {
         let built = self.accept(result)?;
         if built <= 1 {
             return Some(());
         }
         require(!self.sinks_too_deep(result))?;
         let dying = self.dying_now();
-        require(built <= dying || dying == self.dying(|value| self.uses_in_match(value)))
+        require(
+            built <= dying || is_trade && dying == self.dying(|value| self.uses_in_match(value)),
+        )
     }
 
     /// Whether `result` has the root's operation in the arms of a select that has many below it.
@@ -52,7 +55,6 @@ impl<H: Host> Cx<'_, H> {
     }
 
     /// Accepts `result` in place of the root, if the plan builds no more instructions than die.
-    #[inline]
     pub(crate) fn replace_if_no_larger(&mut self, result: Term<H::Value>) -> Option<()> {
         let built = self.accept(result)?;
         require(built <= 1 || built <= self.dying_now())

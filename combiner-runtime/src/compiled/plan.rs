@@ -200,13 +200,13 @@ impl<H: Host> Plan<'_, '_, H> {
 
     #[inline(never)]
     fn accept(&self, result: Option<Term<H::Value>>) -> Option<()> {
-        self.cx.borrow_mut().replace_if_no_larger(result?)
+        self.cx.borrow_mut().replace(result?, false)
     }
 
     /// Likewise, for a rule that is meant to build more instructions than it leaves unused.
     #[inline]
     pub fn trade(&self, target: impl Target<H>) -> Option<()> {
         let result = self.build(target)?;
-        self.cx.borrow_mut().trade(result)
+        self.cx.borrow_mut().replace(result, true)
     }
 }

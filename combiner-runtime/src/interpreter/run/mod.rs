@@ -85,8 +85,7 @@ impl<'r, 'a, H: Host> Run<'r, 'a, H> {
         rule.source().rev().try_for_each(|(id, _)| self.read(id))?;
         ensure(self.infer_typing(None), Miss::Types)?;
         let result = if self.loaded.is_probe { self.probe()? } else { self.target()? };
-        let accept = if self.loaded.is_trade { Cx::trade } else { Cx::replace_if_no_larger };
-        accept(self.cx, result).ok_or(Miss::Cost)
+        self.cx.replace(result, self.loaded.is_trade).ok_or(Miss::Cost)
     }
 
     /// All that follows the match.
