@@ -5,6 +5,7 @@
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -129,6 +130,21 @@ Value *shim_make_phi(const Copy *C, Shape S, uint32_t Count) {
 
 void shim_add_incoming(const Copy *C, Value *Phi, Value *V, uint32_t From) {
   cast<PHINode>(Phi)->addIncoming(V, C->BlockHandles[From]);
+}
+
+/// Turns an instruction into one of the same opcode and type, if no more than its predicate, flags
+/// and operands could differ. Says whether it has.
+bool shim_reuse(Value *V, Operation What, Slice<Value *> Operands) {
+  auto &Old = *cast<Instruction>(V);
+  if (!isa<ICmpInst, BinaryOperator, CastInst>(Old) || isa<FPMathOperator>(Old) ||
+      Old.hasMetadataOtherThanDebugLoc())
+    return false;
+  if (auto *Compare = dyn_cast<ICmpInst>(&Old))
+    Compare->setPredicate(CmpInst::Predicate(What.Predicate));
+  for (unsigned Slot = 0; Slot < Operands.Size; ++Slot)
+    Old.setOperand(Slot, Operands.Data[Slot]);
+  setFlags(Old, What.Flags);
+  return true;
 }
 
 /// Puts a new instruction before `Anchor`, and at its place in the source.

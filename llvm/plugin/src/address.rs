@@ -7,28 +7,8 @@ use std::cmp::Ordering;
 use ops::{Const, Flags, Host, Kind, Op, Type};
 
 use crate::constants::Constants;
-use crate::function::{Function, Node, Nodes, State, Value};
-
-/// What one of LLVM's has beyond its operands.
-pub struct Gep {
-    /// Where its constant offset, and then the stride of each index, are among the shim's distances.
-    pub distances: u32,
-    /// As the combiner was first told.
-    pub flags: Flags,
-    /// Once that has been worked out, and until an index is edited.
-    pub sum: Option<Option<[Value; 4]>>,
-}
-
-impl Gep {
-    /// Notes that an operand is now `value`.
-    #[inline]
-    pub fn follow(&mut self, place: usize, value: Value) {
-        match (&mut self.sum, place) {
-            (Some(Some([base, ..])), 0) => *base = value,
-            (sum, _) => *sum = None,
-        }
-    }
-}
+use crate::function::Function;
+use crate::node::{Node, Nodes, State, Value};
 
 /// The sum of a `gep` with no index or one plain variable, which nearly all are.
 #[inline(always)]

@@ -28,6 +28,7 @@ impl Handle {
 }
 
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct Slice<'a, T>(*const T, usize, PhantomData<&'a [T]>);
 
 impl<'a, T> Slice<'a, T> {
@@ -195,6 +196,7 @@ pub struct Object {
 }
 
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct Operation {
     pub code: u32,
     pub flags: u16,
@@ -207,6 +209,7 @@ unsafe extern "C" {
     pub safe fn shim_has_no_effect(call: Handle) -> bool;
     pub safe fn shim_constant_field(aggregate: Handle, index: u32) -> Handle;
     pub safe fn shim_remark(instruction: Handle, rule: Text, place: Text);
+    pub safe fn shim_reuse(old: Handle, what: Operation, operands: Slice<Handle>) -> bool;
     pub safe fn shim_insert(new: Handle, anchor: Handle, is_ahead_of_records: bool);
     pub safe fn shim_set_operand(user: Handle, slot: u32, value: Handle);
     pub safe fn shim_set_flags(instruction: Handle, flags: u16);

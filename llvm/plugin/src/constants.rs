@@ -7,8 +7,8 @@ use ops::{Const, Lane, Lanes, Op, Type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::boundary::{self, Handle, Item, Slice, code};
-use crate::function::{Function, NIL, Node, Nodes, State, Value};
+use crate::boundary::{self, Item, code};
+use crate::node::{NIL, Node, Nodes, State, Value};
 
 /// To read or make a constant of more lanes than this is charged for.
 const MAX_SLIM_LANES: usize = 64;
@@ -98,6 +98,71 @@ impl Constants {
         Value(self.small[place])
     }
 
+    #[inline]
+    pub fn intern(&mut self, nodes: &mut Nodes, ty: Type, lanes: &[Lane]) -> Value {
+        match *lanes {
+            [Lane::Bits(bits)] if let Ok(word) = bits.try_into() => self.word(nodes, ty, word),
+            _ => self.intern_list(nodes, ty, lanes),
+        }
+    }
+
+    #[inline(never)]
+    fn intern_list(&mut self, nodes: &mut Nodes, ty: Type, lanes: &[Lane]) -> Value {
+        if lanes.len() > 1 && lanes.iter().all(|&lane| lane == lanes[0]) {
+            return self.intern(nodes, ty, &lanes[..1]);
+        }
+        if lanes.len() > MAX_SLIM_LANES {
+            self.spend(READS_A_LANE * lanes.len());
+        }
+        let key = (ty, Rc::from(lanes));
+        if let Some(&known) = self.others.get(&key) {
+            return known;
+        }
+        let value = nodes.add(self.list_node(ty, key.1.clone()));
+        self.others.insert(key, value);
+        value
+    }
+
+    /// The lanes of a constant that is no word.
+    #[inline]
+    pub fn list(&self, constant: &Node) -> &[Lane] {
+        &self.lists[constant.detail as usize]
+    }
+
+    #[inline(never)]
+    pub fn listed_lane(&self, constant: &Node, index: usize) -> Lane {
+        let lanes = self.list(constant);
+        self.spend((lanes.len() > MAX_SLIM_LANES).into());
+        lanes[index]
+    }
+
+    /// A scalar constant or a splat.
+    #[inline]
+    pub fn number(&self, node: &Node) -> Option<Const> {
+        let bits = match node.word() {
+            Some(word) => word.into(),
+            None if node.operation.op != Op::Const => return None,
+            None if let &[Lane::Bits(bits)] = self.list(node) => bits,
+            None => return None,
+        };
+        Some(Const::new(node.ty, bits))
+    }
+
+    /// The constant that an item of the shim's is, unless that is a symbol.
+    pub fn of_item(
+        &mut self,
+        nodes: &mut Nodes,
+        item: &Item,
+        ty: Type,
+        lanes: &[boundary::Lane],
+    ) -> Option<Value> {
+        match item.code {
+            code::WORD => Some(self.word(nodes, ty, word_of(item))),
+            code::LANES => Some(self.intern(nodes, ty, &lanes_of(item, lanes))),
+            _ => None,
+        }
+    }
+
     fn spend(&self, reads: usize) {
         self.spare_lanes.update(|spare| spare.saturating_sub(reads));
     }
@@ -130,98 +195,4 @@ fn lanes_of(item: &Item, all: &[boundary::Lane]) -> SmallVec<[Lane; 4]> {
         lanes.truncate(1);
     }
     lanes
-}
-
-impl Node {
-    #[inline(always)]
-    pub fn word(&self) -> Option<u64> {
-        self.is(State::WORD).then_some(u64::from(self.near[1]) << 32 | u64::from(self.near[0]))
-    }
-}
-
-impl Function {
-    #[inline]
-    pub fn intern(&mut self, ty: Type, lanes: &[Lane]) -> Value {
-        match *lanes {
-            [Lane::Bits(bits)] if let Ok(word) = bits.try_into() => {
-                self.constants.word(&mut self.nodes, ty, word)
-            }
-            _ => self.intern_list(ty, lanes),
-        }
-    }
-
-    #[inline(never)]
-    fn intern_list(&mut self, ty: Type, lanes: &[Lane]) -> Value {
-        if lanes.len() > 1 && lanes.iter().all(|&lane| lane == lanes[0]) {
-            return self.intern(ty, &lanes[..1]);
-        }
-        if lanes.len() > MAX_SLIM_LANES {
-            self.constants.spend(READS_A_LANE * lanes.len());
-        }
-        let key = (ty, Rc::from(lanes));
-        if let Some(&known) = self.constants.others.get(&key) {
-            return known;
-        }
-        let value = self.nodes.add(self.constants.list_node(ty, key.1.clone()));
-        self.constants.others.insert(key, value);
-        value
-    }
-
-    /// The lanes of a constant that is no word.
-    #[inline]
-    pub fn list(&self, constant: &Node) -> &[Lane] {
-        &self.constants.lists[constant.detail as usize]
-    }
-
-    #[inline(never)]
-    pub fn listed_lane(&self, constant: &Node, index: usize) -> Lane {
-        let lanes = self.list(constant);
-        self.constants.spend((lanes.len() > MAX_SLIM_LANES).into());
-        lanes[index]
-    }
-
-    /// A scalar constant or a splat.
-    #[inline]
-    pub fn number(&self, value: Value) -> Option<Const> {
-        let node = &self.nodes[value];
-        let bits = match node.word() {
-            Some(word) => word.into(),
-            None if node.operation.op != Op::Const => return None,
-            None if let &[Lane::Bits(bits)] = self.list(node) => bits,
-            None => return None,
-        };
-        Some(Const::new(node.ty, bits))
-    }
-
-    /// A constant that the shim has just named, if it named one.
-    pub fn import(&mut self, constant: Handle) -> Option<Value> {
-        let item = self.shim.describe(constant.if_any()?);
-        let view = self.shim.view();
-        let shapes = view.shapes.get();
-        self.types.extend(shapes[self.types.len()..].iter().map(|&shape| Type::from(shape)));
-        let ty = self.types[item.ty as usize];
-        Some(match item.code {
-            code::WORD => self.constants.word(&mut self.nodes, ty, word_of(&item)),
-            code::LANES => self.intern(ty, &lanes_of(&item, view.lanes.get())),
-            _ => {
-                let fresh = self.nodes.0.len() as u32;
-                let index = self.shim.index(item.handle, fresh);
-                if index == fresh {
-                    let state = State::from_bits_retain(item.marks.into());
-                    let node = Node::new(Op::Opaque.into(), ty, state);
-                    self.nodes.add(Node { handle: item.handle, ..node });
-                }
-                Value(index)
-            }
-        })
-    }
-
-    /// LLVM's form of an [`Op::Const`].
-    pub fn export(&self, constant: &Node) -> Handle {
-        let lanes: SmallVec<[boundary::Lane; 4]> = match constant.word() {
-            Some(word) => [Lane::Bits(word.into()).into()].into_iter().collect(),
-            None => self.list(constant).iter().map(|&lane| lane.into()).collect(),
-        };
-        self.shim.make_constant(constant.ty.into(), Slice::of(&lanes))
-    }
 }

@@ -11,8 +11,9 @@ use driver::{Inspector, Prover, Rulebook};
 use patterns::Library;
 
 use crate::boundary::{Shim, shim_remark};
-use crate::function::{Function, Value};
+use crate::function::Function;
 use crate::log_file;
+use crate::node::Value;
 
 #[derive(Parser)]
 #[command(name = "PEEP_OPTIONS", no_binary_name = true, args_override_self = true)]

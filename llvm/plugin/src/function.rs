@@ -1,124 +1,15 @@
-//! One function as flat nodes with lists of uses, in vectors that the next function reuses.
+//! One function as flat nodes, in vectors that the next function reuses.
 
 use std::cell::{Cell, OnceCell};
-use std::ops::{Index, IndexMut, Range};
+use std::ops::Range;
 use std::rc::Rc;
 
-use ops::{Block, Kind, Op, Operation, Type};
+use ops::{Block, Const, Flags, Kind, Op, Operation, Type};
 
-use crate::address::Gep;
-use crate::boundary::{Handle, Shim};
+use crate::boundary::Shim;
 use crate::constants::Constants;
+use crate::node::{NIL, Node, Nodes, State, Use, Value, add_use, link};
 use crate::vocabulary::Codes;
-
-/// An instruction, an argument or a constant. One that the shim has read has its item's index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Value(pub u32);
-
-/// The end of a list.
-pub const NIL: u32 = u32::MAX;
-
-bitflags::bitflags! {
-    /// The low eight are the shim's `mark`.
-    #[derive(Clone, Copy, PartialEq, Eq)]
-    pub struct State: u32 {
-        const REMOVABLE = 1 << 0;
-        /// A call that is no operation. The shim can say whether it has an effect.
-        const CALL = 1 << 1;
-        /// Nothing may be built before it.
-        const PAD = 1 << 2;
-        /// It may not take every constant for an operand.
-        const FUSSY = 1 << 3;
-        /// LLVM's verifier looks at its form, or at that of its operands.
-        const RIGID = 1 << 4;
-        /// The shim may know attributes or metadata of it.
-        const DECLARES = 1 << 5;
-        /// A `gep` whose constant indices and strides fit one sum.
-        const SUMMABLE = 1 << 6;
-        /// A `gep` of several steps, each of which its flags bind.
-        const STEPPED = 1 << 7;
-        /// An argument or an instruction: its uses are listed.
-        const LOCAL = 1 << 8;
-        /// A constant that lists one number, of up to 64 bits, which is in `near`.
-        const WORD = 1 << 9;
-        /// LLVM's function does not have it.
-        const BUILT = 1 << 10;
-        const ERASED = 1 << 11;
-        const NEW_OPERANDS = 1 << 12;
-        const NEW_FLAGS = 1 << 13;
-        /// Its attributes and metadata may no longer hold.
-        const STRIPPED = 1 << 14;
-        /// A branch whose successors have traded places.
-        const SWAPPED = 1 << 15;
-        /// It is in `touched`, or the replay has put it in its block.
-        const LISTED = 1 << 16;
-    }
-}
-
-/// One line of the cache.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub struct Node {
-    pub ty: Type,
-    pub operation: Operation,
-    pub state: State,
-    /// Its operands in `uses`.
-    pub first: u32,
-    pub count: u32,
-    /// The first two of those, which are asked for more than anything else.
-    pub near: [u32; 2],
-    pub first_use: u32,
-    pub use_count: u32,
-    pub block: u32,
-    /// Its neighbours in its block. Erased instructions stay in this list.
-    pub previous: u32,
-    pub next: u32,
-    /// For a phi, where its blocks start in `edges`; a `gep`, its place in `geps`; a constant that is
-    /// no word, its place among the lists of lanes.
-    pub detail: u32,
-    /// None until the replay needs it, if it is not LLVM's own.
-    pub handle: Handle,
-}
-
-impl Node {
-    #[inline(always)]
-    pub fn new(operation: Operation, ty: Type, state: State) -> Node {
-        Node {
-            ty,
-            operation,
-            state,
-            first: 0,
-            count: 0,
-            near: [NIL; 2],
-            first_use: NIL,
-            use_count: 0,
-            block: NIL,
-            previous: NIL,
-            next: NIL,
-            detail: 0,
-            handle: Handle::NONE,
-        }
-    }
-
-    #[inline(always)]
-    pub fn is(&self, state: State) -> bool {
-        self.state.intersects(state)
-    }
-
-    #[inline]
-    pub fn operands(&self) -> Range<usize> {
-        self.first as usize..self.first as usize + self.count as usize
-    }
-}
-
-/// An operand, and a link in its value's list of uses. The shim's operands keep their indices.
-#[derive(Clone, Copy)]
-pub struct Use {
-    pub value: Value,
-    pub user: Value,
-    pub previous: u32,
-    pub next: u32,
-}
 
 pub struct BlockData {
     pub first: u32,
@@ -130,29 +21,24 @@ pub struct BlockData {
     pub head: Cell<u32>,
 }
 
-#[derive(Default)]
-pub struct Nodes(pub Vec<Node>);
-
-impl Nodes {
-    #[inline(always)]
-    pub fn add(&mut self, node: Node) -> Value {
-        self.0.push(node);
-        Value(self.0.len() as u32 - 1)
-    }
+/// What a `gep` of LLVM's has beyond its operands.
+pub struct Gep {
+    /// Where its constant offset, and then the stride of each index, are among the shim's distances.
+    pub distances: u32,
+    /// As the combiner was first told.
+    pub flags: Flags,
+    /// Once that has been worked out, and until an index is edited.
+    pub sum: Option<Option<[Value; 4]>>,
 }
 
-impl Index<Value> for Nodes {
-    type Output = Node;
-    #[inline(always)]
-    fn index(&self, value: Value) -> &Node {
-        &self.0[value.0 as usize]
-    }
-}
-
-impl IndexMut<Value> for Nodes {
-    #[inline(always)]
-    fn index_mut(&mut self, value: Value) -> &mut Node {
-        &mut self.0[value.0 as usize]
+impl Gep {
+    /// Notes that an operand is now `value`.
+    #[inline]
+    pub fn follow(&mut self, place: usize, value: Value) {
+        match (&mut self.sum, place) {
+            (Some(Some([base, ..])), 0) => *base = value,
+            (sum, _) => *sum = None,
+        }
     }
 }
 
@@ -180,6 +66,8 @@ pub struct Function {
     pub touched: Vec<Value>,
     /// Each value whose uses went to another, with that other, in order.
     pub replaced: Vec<(Value, Value)>,
+    /// During the replay, by value: the last of those others, or [`NIL`].
+    pub heirs: Vec<u32>,
     /// The last instruction to be edited or replaced, for remarks.
     pub root: Rc<Cell<Option<Value>>>,
     /// Empty but while one step of the load or the replay needs it.
@@ -206,9 +94,16 @@ impl Function {
             built: Vec::new(),
             touched: Vec::new(),
             replaced: Vec::new(),
+            heirs: Vec::new(),
             root: Rc::default(),
             scratch: Vec::new(),
         }
+    }
+
+    /// A scalar constant or a splat.
+    #[inline]
+    pub fn number(&self, value: Value) -> Option<Const> {
+        self.constants.number(&self.nodes[value])
     }
 
     /// Adds an instruction just before another.
@@ -300,26 +195,4 @@ impl Function {
     pub fn allows_null(&self, pointer: Type) -> bool {
         self.null_is_valid || pointer.kind() != Kind::Ptr || pointer.tag() != 0
     }
-}
-
-/// Adds an operand of `user`, and puts it on its value's list.
-#[inline(always)]
-pub fn add_use(nodes: &mut Nodes, uses: &mut Vec<Use>, user: Value, value: Value) {
-    let index = uses.len() as u32;
-    let next = link(&mut nodes[value], uses, index);
-    uses.push(Use { value, user, previous: NIL, next });
-}
-
-/// Puts the use `index` first on a value's list, and gives the one that is to follow it.
-#[inline(always)]
-fn link(node: &mut Node, uses: &mut [Use], index: u32) -> u32 {
-    if !node.is(State::LOCAL) {
-        return NIL;
-    }
-    node.use_count += 1;
-    let next = std::mem::replace(&mut node.first_use, index);
-    if let Some(next) = uses.get_mut(next as usize) {
-        next.previous = index;
-    }
-    next
 }

@@ -5,7 +5,8 @@ use std::cell::Cell;
 use ops::{Block, Declared, Flags, Host, Kind, Lane, Object, Op, Operation, Type};
 
 use crate::boundary::{shim_constant_field, shim_has_no_effect};
-use crate::function::{Function, NIL, Node, State, Use, Value};
+use crate::function::Function;
+use crate::node::{NIL, Node, State, Use, Value};
 use crate::vocabulary::has_shape;
 
 /// How many erased instructions in a row [`Host::previous`] passes, so that it takes constant time.
@@ -85,18 +86,24 @@ impl Host for Function {
     #[inline]
     fn lane_count(&self, constant: Value) -> usize {
         let node = &self.nodes[constant];
-        if node.is(State::WORD) { 1 } else { self.list(node).len() }
+        if node.is(State::WORD) { 1 } else { self.constants.list(node).len() }
     }
 
     #[inline]
     fn lane(&self, constant: Value, index: usize) -> Lane {
         let node = &self.nodes[constant];
-        node.word().map_or_else(|| self.listed_lane(node, index), |word| Lane::Bits(word.into()))
+        node.word()
+            .map_or_else(|| self.constants.listed_lane(node, index), |word| Lane::Bits(word.into()))
+    }
+
+    #[inline(always)]
+    fn word(&self, value: Value) -> Option<u64> {
+        self.nodes[value].word()
     }
 
     #[inline]
     fn constant(&mut self, ty: Type, lanes: &[Lane]) -> Value {
-        self.intern(ty, lanes)
+        self.constants.intern(&mut self.nodes, ty, lanes)
     }
 
     fn build(&mut self, before: Value, operation: Operation, ty: Type, of: &[Value]) -> Value {

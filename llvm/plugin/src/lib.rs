@@ -9,8 +9,8 @@
 //! | `boundary`, `entry` | The calls to the shim and from it. Nothing else is `unsafe`. |
 //! | `engine`, `log_file` | Options, rules, remarks and reports |
 //! | `vocabulary` | LLVM's opcodes, types and predicates as those of `ops` |
-//! | `function`, `constants`, `address`, `host`, `spell` | The flat function |
-//! | `load`, `replay` | In and out |
+//! | `node`, `constants`, `function`, `address`, `host`, `spell` | The flat function |
+//! | `load`, `exchange`, `replay` | In and out |
 
 mod address;
 #[allow(unsafe_code)]
@@ -19,10 +19,12 @@ mod constants;
 mod engine;
 #[allow(unsafe_code)]
 mod entry;
+mod exchange;
 mod function;
 mod host;
 mod load;
 mod log_file;
+mod node;
 mod replay;
 mod spell;
 mod vocabulary;

@@ -4,9 +4,10 @@ use std::cell::Cell;
 
 use ops::{Block, Flags, Kind, Op, Operation, Slot, Type, TypeSet};
 
-use crate::address::{Gep, usual_sum};
+use crate::address::usual_sum;
 use crate::boundary::{Item, Shim, code};
-use crate::function::{BlockData, Function, NIL, Node, State, Value, add_use};
+use crate::function::{BlockData, Function, Gep};
+use crate::node::{NIL, Node, State, Value, add_use};
 
 impl Function {
     /// Takes the function that the shim has read in place of the last.

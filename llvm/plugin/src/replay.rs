@@ -6,9 +6,11 @@ use ops::{Flags, Host, Op};
 use smallvec::SmallVec;
 
 use crate::boundary::{
-    Handle, Slice, shim_drop_claims, shim_erase, shim_insert, shim_set_flags, shim_set_operand,
+    Handle, Slice, shim_drop_claims, shim_erase, shim_insert, shim_reuse, shim_set_flags,
+    shim_set_operand,
 };
-use crate::function::{Function, NIL, Node, State, Value};
+use crate::function::Function;
+use crate::node::{NIL, Node, State, Value};
 
 impl Function {
     /// Says whether anything has changed.
@@ -17,11 +19,13 @@ impl Function {
         if self.touched.is_empty() {
             return false;
         }
+        self.find_heirs();
         self.make_built();
         self.insert_built();
         let mut touched = take(&mut self.touched);
         self.edit(&touched);
-        touched.retain(|&value| self.nodes[value].is(State::ERASED));
+        let is_dead = |node: &Node| node.is(State::ERASED) && !node.is(State::REUSED);
+        touched.retain(|&value| is_dead(&self.nodes[value]));
         // Users tend to go before their operands, so that debug values are salvaged step by step.
         touched.sort_unstable_by(|a, b| b.cmp(a));
         self.erase_dead(&touched);
@@ -107,8 +111,28 @@ impl Function {
         } else {
             let operands: SmallVec<[Handle; 4]> =
                 (0..count as usize).map(|index| self.handle(self.operand(value, index))).collect();
-            self.shim.make(self.codes.encode(operation), ty.into(), Slice::of(&operands))
+            let (what, operands) = (self.codes.encode(operation), Slice::of(&operands));
+            match self.forerunner(value) {
+                Some(old) if shim_reuse(self.nodes[old].handle, what, operands) => {
+                    self.nodes[old].state |= State::REUSED;
+                    self.nodes[value].state |= State::REUSED;
+                    self.nodes[old].handle
+                }
+                _ => self.shim.make(what, ty.into(), operands),
+            }
         };
+    }
+
+    /// The instruction of LLVM's with the same operation whose place and uses a built one has taken.
+    /// To edit that costs a fraction of making one and erasing the other.
+    fn forerunner(&self, built: Value) -> Option<Value> {
+        let mut old = Value(self.nodes[built].next);
+        while self.nodes[old].state.contains(State::BUILT | State::ERASED) {
+            old = Value(self.nodes[old].next);
+        }
+        let node = &self.nodes[old];
+        let is_alike = node.is(State::ERASED) && node.operation.op == self.operation(built).op;
+        (is_alike && self.heirs[old.0 as usize] == built.0).then_some(old)
     }
 
     /// Puts each run of new instructions before the one of LLVM's that follows it.
@@ -127,7 +151,7 @@ impl Function {
             let place = self.nodes[anchor].handle;
             while first != anchor {
                 let node = &mut self.nodes[first];
-                if !node.is(State::ERASED) {
+                if !node.is(State::ERASED | State::REUSED) {
                     shim_insert(node.handle, place, follows_phis);
                 }
                 (node.state, first) = (node.state | State::LISTED, Value(node.next));
@@ -146,8 +170,11 @@ impl Function {
                     self.shim.view().operands.get()[node.operands()].into();
                 for (index, old) in node.operands().zip(read) {
                     let new = self.uses[index].value;
-                    if new.0 != old.item {
-                        shim_set_operand(node.handle, old.slot, self.handle(new));
+                    if new.0 != old.item
+                        && let new = self.handle(new)
+                        && new != self.nodes[Value(old.item)].handle
+                    {
+                        shim_set_operand(node.handle, old.slot, new);
                     }
                 }
             }
@@ -166,17 +193,21 @@ impl Function {
         }
     }
 
+    /// Follows each value's uses to where they are now.
+    fn find_heirs(&mut self) {
+        self.heirs.clear();
+        self.heirs.resize(self.nodes.0.len(), NIL);
+        for &(old, new) in self.replaced.iter().rev() {
+            let further = self.heirs[new.0 as usize];
+            let is_gone = self.nodes[new].is(State::ERASED);
+            self.heirs[old.0 as usize] = if is_gone && further != NIL { further } else { new.0 };
+        }
+    }
+
     /// `dead` is from the last to the first.
     fn erase_dead(&mut self, dead: &[Value]) {
-        let mut heirs = take(&mut self.scratch);
-        heirs.resize(self.nodes.0.len(), NIL);
-        for &(old, new) in self.replaced.iter().rev() {
-            let further = heirs[new.0 as usize];
-            let is_gone = self.nodes[new].is(State::ERASED);
-            heirs[old.0 as usize] = if is_gone && further != NIL { further } else { new.0 };
-        }
         for &value in dead {
-            let heir = Value(heirs[value.0 as usize]);
+            let heir = Value(self.heirs[value.0 as usize]);
             // One of LLVM's that is yet to be erased will pass its debug records on in turn.
             let is_there = |node: &&Node| !node.is(State::ERASED) || heir < value;
             let is_new =
@@ -184,7 +215,5 @@ impl Function {
             let heir = is_new.map_or(Handle::NONE, |_| self.handle(heir));
             shim_erase(self.nodes[value].handle, heir, is_new == Some(true));
         }
-        heirs.clear();
-        self.scratch = heirs;
     }
 }

@@ -2,7 +2,8 @@
 
 use ops::{Kind, Op, Slot, Type};
 
-use crate::function::{Function, State, Value};
+use crate::function::Function;
+use crate::node::{State, Value};
 
 impl Function {
     /// An operation or a phi as it now is, any other instruction as LLVM has it, and any other value
