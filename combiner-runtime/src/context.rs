@@ -79,19 +79,20 @@ impl<V> Attempt<V> {
     #[inline(always)]
     pub fn begin(&mut self, root: V) {
         self.asked = 0;
-        self.matched.clear();
-        self.matched.push(root);
+        match self.matched.first_mut() {
+            Some(first) => *first = root,
+            None => self.matched.push(root),
+        }
         self.begin_again();
     }
 
     /// Forgets all but the root.
     #[inline(always)]
     pub fn begin_again(&mut self) {
-        (self.uneven, self.moves_lanes) = (0, false);
-        self.matched.truncate(1);
-        // Most tries fail before they add to any of these.
+        // Most tries fail before they have changed any of these.
         let Draft { steps, edits, .. } = &self.plan;
-        if steps.len() | edits.len() | self.premises.len() | self.coupled.len() != 0 {
+        let lists = steps.len() | edits.len() | self.premises.len() | self.coupled.len();
+        if lists | self.matched.len() >> 1 | self.uneven | usize::from(self.moves_lanes) != 0 {
             self.clear();
         }
     }
@@ -109,6 +110,8 @@ impl<V> Attempt<V> {
 
     #[inline(never)]
     fn clear(&mut self) {
+        (self.uneven, self.moves_lanes) = (0, false);
+        self.matched.truncate(1);
         self.premises.clear();
         self.coupled.clear();
         self.plan.clear();

@@ -12,9 +12,19 @@ pub(crate) trait Inspect: Host {
     }
 
     /// The first `N` operands.
-    #[inline]
+    #[inline(always)]
     fn operands<const N: usize>(&self, value: Self::Value) -> [Self::Value; N] {
-        std::array::from_fn(|index| self.operand(value, index))
+        let mut all = [value; N];
+        for (index, operand) in all.iter_mut().enumerate() {
+            *operand = self.operand(value, index);
+        }
+        all
+    }
+
+    /// The indices of two values.
+    #[inline(always)]
+    fn indices(&self, a: Self::Value, b: Self::Value) -> [u32; 2] {
+        [self.index(a) as u32, self.index(b) as u32]
     }
 
     /// The first operand of a computed instruction.
@@ -49,7 +59,11 @@ pub(crate) trait Inspect: Host {
     /// The number in every lane of a constant.
     #[inline]
     fn splat(&self, value: Self::Value) -> Option<Const> {
-        let (bits, ty) = (self.only_lane(value)?.bits()?, self.ty(value));
+        let bits = match self.word(value) {
+            Some(word) => word.into(),
+            None => self.only_lane(value)?.bits()?,
+        };
+        let ty = self.ty(value);
         (ty.kind() < Kind::Pair).then(|| Const::new(ty, bits))
     }
 
@@ -60,7 +74,7 @@ pub(crate) trait Inspect: Host {
 
     #[inline]
     fn is_zero(&self, value: Self::Value) -> bool {
-        self.only_lane(value) == Some(Lane::Bits(0))
+        self.word(value) == Some(0)
     }
 
     #[inline]

@@ -3,7 +3,8 @@
 use ops::reading::Take;
 use ops::{Analysis, Const, Fact, Flags, Lane, Lanes, Op, Type};
 
-use crate::analysis::{Operand, Truth};
+use crate::analysis::{Bounds, Operand, Truth};
+use crate::inspect::Inspect;
 use crate::log::Premise;
 use crate::require::require;
 use crate::{Cx, Host};
@@ -84,17 +85,20 @@ impl<H: Host> Cx<'_, H> {
     /// The lane of a constant that the rule is being tried on.
     #[inline(always)]
     pub(crate) fn lane_of_constant(&mut self, value: H::Value, take: Take) -> Option<Const> {
-        if self.host.lane_count(value) != 1 {
-            return self.uneven_lane(value, take);
+        match self.host.word(value) {
+            Some(bits) => Some(Const::new(self.host.ty(value), bits.into())),
+            None => self.lane_in_general(value, take),
         }
-        Some(Const::new(self.host.ty(value), self.host.lane(value, 0).bits()?))
     }
 
     #[cold]
     #[inline(never)]
-    fn uneven_lane(&mut self, value: H::Value, take: Take) -> Option<Const> {
+    fn lane_in_general(&mut self, value: H::Value, take: Take) -> Option<Const> {
+        if self.host.lane_count(value) == 1 {
+            return Some(Const::new(self.ty(value), self.host.lane(value, 0).bits()?));
+        }
         require(take != Take::Splat)?;
-        let (bits, is_own) = self.lane_to_match(self.root(), value)?;
+        let (bits, is_own) = self.lane_to_match(value)?;
         require(take == Take::Lane || is_own)?;
         self.now.uneven = self.host.lane_count(value);
         Some(Const::new(self.ty(value), bits))
@@ -107,6 +111,13 @@ impl<H: Host> Cx<'_, H> {
     #[inline(never)]
     fn presume(&mut self, premise: impl FnOnce() -> Premise<H::Value>) {
         self.now.premises.push(premise());
+    }
+
+    /// The bounds of an integer where the root stands, if they need neither finding nor logging.
+    #[inline(always)]
+    pub(crate) fn bounds_in_hand(&self, value: H::Value) -> Option<&Bounds<u64>> {
+        require(!self.watch.logs)?;
+        self.analyses.in_hand(self.host.indices(value, self.at))
     }
 
     /// A bound on `value` where the root stands.

@@ -18,8 +18,8 @@ impl<H: Host> Cx<'_, H> {
     /// first lane that is a number stands in for one that is poison or undef.
     #[cold]
     #[inline(never)]
-    pub(crate) fn lane_to_match(&self, root: H::Value, constant: H::Value) -> Option<(u128, bool)> {
-        let (count, mut lane) = (self.host.lane_count(constant), self.now.lane);
+    pub(crate) fn lane_to_match(&self, constant: H::Value) -> Option<(u128, bool)> {
+        let (root, count, mut lane) = (self.root(), self.host.lane_count(constant), self.now.lane);
         require(self.ty(constant).kind() != Kind::Pair && lane < count)?;
         if self.is_free_lane(root, lane, count) {
             lane = (0..count).find(|&other| !self.is_free_lane(root, other, count)).unwrap_or(lane);

@@ -111,8 +111,16 @@ impl Fact {
     }
 
     /// Whether it is true of these scalars, which must be as many as its arity.
+    #[inline]
     pub fn holds(self, args: &[Const]) -> bool {
-        let (a, b) = (args[0], args[args.len() - 1]);
+        match self {
+            // Rules ask this far more often than the rest.
+            Fact::PowerOfTwo => args[0].bits().is_power_of_two(),
+            _ => self.holds_of(args[0], args[args.len() - 1]),
+        }
+    }
+
+    fn holds_of(self, a: Const, b: Const) -> bool {
         let (bits, sign) = (a.bits(), Const::sign_bit(a.ty()).bits());
         let fraction = a.ty().fraction_bits();
         let (magnitude, infinity) = (bits & !sign, (sign - 1) & !mask(fraction));

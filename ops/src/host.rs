@@ -82,6 +82,14 @@ pub trait Host {
     /// One of the lanes that an [`Op::Const`] lists.
     fn lane(&self, constant: Self::Value, index: usize) -> Lane;
 
+    /// The bits of any value that is an [`Op::Const`] and lists one number, below 2^64. This is
+    /// asked of most operands, so a host that has a quicker way to tell should use it.
+    #[inline(always)]
+    fn word(&self, value: Self::Value) -> Option<u64> {
+        let is_single = self.operation(value).op == Op::Const && self.lane_count(value) == 1;
+        is_single.then(|| self.lane(value, 0).bits()?.try_into().ok()).flatten()
+    }
+
     /// The constant with these lanes, or with this one lane throughout. Equal constants should be
     /// the same value, or a rule that repeats a name misses them.
     fn constant(&mut self, ty: Type, lanes: &[Lane]) -> Self::Value;

@@ -152,6 +152,17 @@ impl<V: Copy + Eq> Cache<V> {
         Some(entry.current)
     }
 
+    /// The narrow bounds of a value at an instruction, if they need no finding.
+    #[inline(always)]
+    pub fn in_hand(&self, asked: [u32; 2]) -> Option<&Bounds<u64>> {
+        let place = match *self.entries.get(asked[0] as usize)? {
+            Entry { tests: 1.., .. } => self.recent(asked)?,
+            Entry { current: 0, .. } | Entry { own: WIDE.., .. } => return None,
+            Entry { current, .. } => current,
+        };
+        self.narrow.get(place as usize).map(|(bounds, _)| bounds)
+    }
+
     #[inline(always)]
     pub fn narrow(&self, place: Place) -> &Bounds<u64> {
         &self.narrow[place as usize].0

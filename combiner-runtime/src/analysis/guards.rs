@@ -109,7 +109,7 @@ impl<H: Host> Query<'_, H> {
     /// Rule after rule asks of the same two operands, and then so do the bounds of their user.
     #[inline(never)]
     fn place_if_tested(&mut self, value: H::Value, at: H::Value) -> Place {
-        let asked = [value, at].map(|it| self.host.index(it) as u32);
+        let asked = self.host.indices(value, at);
         let may_share =
             self.depth == DEPTH || self.reader == Some(asked[1]) && self.keeps_what_it_reads(at);
         let recent = self.tables.cache.recent(asked).filter(|_| may_share);
@@ -125,7 +125,7 @@ impl<H: Host> Query<'_, H> {
 
     #[inline(never)]
     fn place_guarded(&mut self, value: H::Value, at: H::Value) -> Place {
-        let (asked, reader) = ([value, at].map(|it| self.host.index(it) as u32), self.reader);
+        let (asked, reader) = (self.host.indices(value, at), self.reader);
         if self.depth == DEPTH && self.keeps_what_it_reads(at) {
             self.reader = Some(asked[1]);
         }

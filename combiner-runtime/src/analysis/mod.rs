@@ -106,6 +106,12 @@ impl<V: Copy + Eq> Analyses<V> {
         std::mem::take(&mut self.cache.stale)
     }
 
+    /// The bounds of a value of up to 64 bits at an instruction, by their indices, if they are known.
+    #[inline(always)]
+    pub(crate) fn in_hand(&self, asked: [u32; 2]) -> Option<&Bounds<u64>> {
+        self.cache.in_hand(asked)
+    }
+
     #[inline]
     pub(crate) fn query<'a, H: Host<Value = V>>(&'a mut self, host: &'a H) -> Query<'a, H> {
         Query { host, tables: self, reader: None, depth: values::DEPTH }

@@ -11,24 +11,42 @@ use super::node::Value;
 use super::plan::Plan;
 use crate::{Cx, Host};
 
-/// Tries the rule at a place: the call of its function, and then its source's other
-/// instructions, which the plan may leave unused, and its literals, whose lanes may differ.
+/// Tries the rule at a place: the call of its function, with any predicates before a `;`, and then
+/// its source's other instructions, which the plan may leave unused, and its literals, whose lanes may differ.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! found {
-    ($m:ident, $place:literal, $rule:ident($($arg:ident),*) $(, [$($part:ident),*])?) => {
+    // The source is the root alone, so most roots reach it.
+    ($m:ident, $place:literal, $rule:ident($($arg:ident),*)) => {
+        $m.found_often($place, $rule as fn(&Plan<H>, $(found!(@any $arg)),*) -> _, &[$($arg.seen),*])
+    };
+    ($m:ident, $place:literal, $rule:ident($($pred:ident),+; $($arg:ident),*)) => {
+        $m.found_often(
+            $place,
+            $rule as fn(&Plan<H>, $(found!(@any $pred),)* $(found!(@any $arg)),*) -> _,
+            &[$($m.bind($pred),)* $($arg.seen),*],
+        )
+    };
+    ($m:ident, $place:literal, $rule:ident($($arg:ident),*), [$($part:ident),*]) => {
         $m.found(
             $place,
             $rule as fn(&Plan<H>, $(found!(@any $arg)),*) -> _,
-            &[$(Bind::bind($arg, $m),)* $($(Bind::bind($part, $m),)*)?],
+            &[$($arg.seen,)* $($part.seen),*],
+        )
+    };
+    ($m:ident, $place:literal, $rule:ident($($pred:ident),+; $($arg:ident),*), [$($part:ident),*]) => {
+        $m.found(
+            $place,
+            $rule as fn(&Plan<H>, $(found!(@any $pred),)* $(found!(@any $arg)),*) -> _,
+            &[$($m.bind($pred),)* $($arg.seen,)* $($part.seen),*],
         )
     };
     // A function with too many parameters takes them in three arrays.
-    ($m:ident, $place:literal, $rule:ident($([$($arg:ident),*]),*) $(, [$($part:ident),*])?) => {
+    ($m:ident, $place:literal, $rule:ident([$($pred:ident),*], $([$($arg:ident),*]),*) $(, [$($part:ident),*])?) => {
         $m.found(
             $place,
             $rule as fn(&Plan<H>, _, _, _) -> _,
-            &[$($(Bind::bind($arg, $m),)*)* $($(Bind::bind($part, $m),)*)?],
+            &[$($m.bind($pred),)* $($($arg.seen,)*)* $($($part.seen),*)?],
         )
     };
     (@any $arg:ident) => { _ };

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut, Range};
 
-use ops::{Contract, Operation, Pred, Type};
+use ops::{Contract, Pred, Type};
 
 use super::RuleSet;
 use super::call::Body;
@@ -50,9 +50,9 @@ impl<H: Host> DerefMut for CaseMatcher<'_, '_, H> {
 
 impl<H: Host> CaseMatcher<'_, '_, H> {
     /// One of the values that the question is about.
-    #[inline(always)]
+    #[inline(never)]
     pub fn given(&self, index: usize) -> Node<H> {
-        Typed::read(&*self.reader.cx.host, self.given[index])
+        self.reader.read([self.given[index]])[0]
     }
 
     /// The predicate of the instruction that the question is about.
@@ -81,6 +81,12 @@ impl<H: Host> CaseMatcher<'_, '_, H> {
     #[inline(always)]
     pub fn select_either<'n>(&mut self, select: &'n [Node<H>; 4]) -> Ways<[&'n Node<H>; 3]> {
         self.reader.select_either(select)
+    }
+
+    /// See [`Matcher::found_often`]. Few roots ask a question, so no case is inlined.
+    #[inline(always)]
+    pub fn found_often(&mut self, place: u32, body: impl Body<H>, bound: &[Value<H>]) {
+        self.found(place, body, bound);
     }
 
     /// Tries the case at a place, if it can still win.
@@ -114,9 +120,8 @@ impl RuleSet {
         automaton: CaseAutomaton<H>,
         keep: Keep<'_>,
     ) -> Option<RuleInfo<'static>> {
-        let &Question { operation: Operation { op, pred, flags }, ty, given, .. } =
-            cx.now.question.as_ref()?;
-        let root = Typed { seen: Seen { value: given[0], op, pred, flags }, ty };
+        let &Question { operation, ty, given, .. } = cx.now.question.as_ref()?;
+        let root = Typed::of(given[0], operation, ty);
         let (mark, reader) = (cx.mark(), Matcher::reader(cx, given[0]));
         let places = 0..u32::MAX;
         let mut matcher =

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ops::{Const, Flags, Lane, Pred};
+use ops::{Flags, Pred, mask};
 
 use super::Automaton;
 use super::call::Body;
@@ -38,8 +38,6 @@ impl<T: Copy> Iterator for Ways<T> {
 /// Where the best plan so far is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Best {
-    /// No rule has been tried, and the attempt has yet to begin.
-    Unsought,
     None,
     InHand,
     /// Out of the way of an earlier rule's try.
@@ -66,7 +64,7 @@ impl<'m, 'a, H: Host> Matcher<'m, 'a, H> {
     /// One that only reads, for [`CaseMatcher`](super::case::CaseMatcher).
     #[inline(always)]
     pub(super) fn reader(cx: &'m mut Cx<'a, H>, root: H::Value) -> Self {
-        Matcher { cx, root, swaps: 0, places: 0..0, best: Best::Unsought }
+        Matcher { cx, root, swaps: 0, places: 0..0, best: Best::None }
     }
 
     /// The first of `places` whose rule makes a plan for one lane. That is left in `cx.now`.
@@ -78,12 +76,13 @@ impl<'m, 'a, H: Host> Matcher<'m, 'a, H> {
         lane: usize,
         places: Range<u32>,
     ) -> Option<u32> {
-        let node = Typed::read(&*cx.host, root);
+        let node = Typed::of(root, cx.host.operation(root), cx.host.ty(root));
         cx.now.lane = lane;
-        let mut matcher = Matcher { cx, root, swaps: 0, places, best: Best::Unsought };
+        cx.now.begin(root);
+        let mut matcher = Matcher { cx, root, swaps: 0, places, best: Best::None };
         automaton(&mut matcher, &node);
         match matcher.best {
-            Best::Unsought | Best::None => return None,
+            Best::None => return None,
             Best::InHand => {}
             Best::Shelved => matcher.cx.take_up_again(),
         }
@@ -93,18 +92,26 @@ impl<'m, 'a, H: Host> Matcher<'m, 'a, H> {
     /// Tries the rule at a place, if it can still win. [`found!`](crate::found) calls this.
     #[inline(never)]
     pub fn found(&mut self, place: u32, body: impl Body<H>, bound: &[Value<H>]) {
+        self.found_often(place, body, bound);
+    }
+
+    /// The same for a rule that most roots reach, whose function is worth inlining.
+    #[inline(always)]
+    pub fn found_often(&mut self, place: u32, body: impl Body<H>, bound: &[Value<H>]) {
         if !self.places.contains(&place) {
             return;
         }
-        if self.best == Best::Unsought {
-            self.cx.now.begin(self.root);
-            self.best = Best::None;
-        } else if self.best == Best::InHand {
+        if self.best == Best::InHand {
             self.shelve();
         }
-        if body.call(self.cx, bound).is_none() {
-            return self.cx.now.begin_again();
+        match body.call(self.cx, bound) {
+            None => self.cx.now.begin_again(),
+            Some(()) => self.keep(place),
         }
+    }
+
+    #[inline(never)]
+    fn keep(&mut self, place: u32) {
         if self.best == Best::Shelved {
             self.cx.drop_shelved();
         }
@@ -128,44 +135,42 @@ impl<'m, 'a, H: Host> Matcher<'m, 'a, H> {
     }
 }
 
-/// What a match may bind.
-pub trait Bind<H: Host> {
-    /// As a rule takes it.
-    fn bind(self, matcher: &Matcher<H>) -> Value<H>;
-}
-
-impl<H: Host> Bind<H> for &Node<H> {
+/// What a match may bind, besides values.
+impl<H: Host> Matcher<'_, '_, H> {
+    /// A predicate, as if it were a value. A list of one kind of thing is the quickest to copy.
     #[inline(always)]
-    fn bind(self, _: &Matcher<H>) -> Value<H> {
-        self.seen
-    }
-}
-
-/// Only the predicate counts. A list of one kind of thing is the quickest to copy.
-impl<H: Host> Bind<H> for Pred {
-    #[inline(always)]
-    fn bind(self, matcher: &Matcher<H>) -> Value<H> {
-        Seen { value: matcher.root, op: ops::Op::ICmp, pred: self, flags: Flags::NONE }
+    pub fn bind(&self, pred: Pred) -> Value<H> {
+        Seen { value: self.root, op: ops::Op::ICmp, pred, flags: Flags::NONE }
     }
 }
 
 /// Operands. The automaton has tested the operation, so the instruction has them.
 impl<H: Host> Matcher<'_, '_, H> {
     #[inline(always)]
-    fn at(&self, of: &Node<H>, index: usize) -> Node<H> {
-        Typed::read(&*self.cx.host, self.cx.host.operand(of.value, index))
+    pub(super) fn read<const N: usize>(&self, values: [H::Value; N]) -> [Node<H>; N] {
+        let mut nodes = [Typed::read(&*self.cx.host, values[0]); N];
+        for at in 1..N {
+            nodes[at] = Typed::read(&*self.cx.host, values[at]);
+        }
+        if nodes.iter().any(Typed::is_unread) { self.read_lanes(values) } else { nodes }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn read_lanes<const N: usize>(&self, values: [H::Value; N]) -> [Node<H>; N] {
+        values.map(|value| Typed::read(&*self.cx.host, value).in_lane(self.cx))
     }
 
     /// One operand.
     #[inline(never)]
     pub fn operand<const INDEX: usize>(&self, of: &Node<H>) -> Node<H> {
-        self.at(of, INDEX)
+        self.read([self.cx.host.operand(of.value, INDEX)])[0]
     }
 
     /// The first two operands.
     #[inline(never)]
     pub fn operands(&self, of: &Node<H>) -> Operands<H> {
-        [self.at(of, 0), self.at(of, 1)]
+        self.read(self.cx.host.operands(of.value))
     }
 
     /// Operands that commute, both ways round.
@@ -231,9 +236,9 @@ impl<H: Host> Matcher<'_, '_, H> {
     /// A select's condition, the same inverted, and its arms.
     #[inline(never)]
     pub fn select(&self, of: &Node<H>) -> [Node<H>; 4] {
-        let test = self.at(of, 0);
+        let [test, yes, no] = self.read(self.cx.host.operands(of.value));
         let inverted = Typed { seen: Seen { pred: test.pred.inverse(), ..test.seen }, ..test };
-        [test, inverted, self.at(of, 1), self.at(of, 2)]
+        [test, inverted, yes, no]
     }
 
     /// The operands of a select as written, and then with the compare inverted and the arms swapped.
@@ -248,9 +253,8 @@ impl<H: Host> Matcher<'_, '_, H> {
     /// The base, index, scale and offset of a `gep`, or of a constant expression like one.
     #[inline(never)]
     pub fn address(&mut self, of: &Node<H>) -> Option<[Node<H>; 4]> {
-        let [base, index, scale, offset] = self.cx.host.address(of.value)?;
-        let read = |value| Typed::read(&*self.cx.host, value);
-        Some([read(base), read(index), read(scale), read(offset)])
+        let parts = self.cx.host.address(of.value)?;
+        Some(self.read(parts))
     }
 
     /// Whether the instruction lacks one of `flags`, and they can all be recorded.
@@ -262,43 +266,11 @@ impl<H: Host> Matcher<'_, '_, H> {
 
 /// Constants. The automaton has tested that they are.
 impl<H: Host> Matcher<'_, '_, H> {
-    /// The bits as a signed number, if that is small.
-    #[inline(never)]
-    pub fn int(&self, constant: &Node<H>) -> Option<i32> {
-        self.small(constant, false)
-    }
-
     /// How far it lies above `INT_MIN`, if that is near. `INT_MAX` gives -1.
     #[inline(never)]
-    pub fn above_int_min(&self, constant: &Node<H>) -> Option<i32> {
-        self.small(constant, true)
-    }
-
-    #[inline(always)]
-    fn small(&self, constant: &Node<H>, flips_sign: bool) -> Option<i32> {
-        let unused = 64u32.wrapping_sub(constant.width());
-        if unused >= 64 || self.cx.host.lane_count(constant.value) != 1 {
-            return self.small_in_general(constant, flips_sign);
-        }
-        let high = (self.cx.host.lane(constant.value, 0).bits()? as i64) << unused;
-        ((if flips_sign { high ^ i64::MIN } else { high }) >> unused).try_into().ok()
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn small_in_general(&self, constant: &Node<H>, flips_sign: bool) -> Option<i32> {
-        let bits = match self.cx.host.lane_count(constant.value) {
-            1 => self.cx.host.lane(constant.value, 0).bits(),
-            _ => self.uneven_lane(constant).map(|(bits, _)| bits),
-        };
-        let sign = if flips_sign { 1 << constant.width().checked_sub(1)? } else { 0 };
-        Const::new(constant.ty, bits? ^ sign).signed().try_into().ok()
-    }
-
-    /// What every lane is, if they are the same.
-    #[inline(never)]
-    pub fn uniform(&self, constant: &Node<H>) -> Option<Lane> {
-        self.cx.host.only_lane(constant.value)
+    pub fn above_int_min(&self, constant: &Node<H>) -> i32 {
+        let sign = mask(constant.width()) ^ mask(constant.width()) >> 1;
+        constant.flipped(self.cx, sign)
     }
 
     /// Whether all its lanes are the same.
@@ -310,12 +282,7 @@ impl<H: Host> Matcher<'_, '_, H> {
     /// Whether the lane being matched is not poison or undef, for which another would stand in.
     #[inline(never)]
     pub fn is_defined(&self, constant: &Node<H>) -> bool {
-        self.is_splat(constant) || self.uneven_lane(constant).is_some_and(|(_, is_own)| is_own)
-    }
-
-    /// The lane that the rule's function will read too. A case adds to a plan that has begun.
-    fn uneven_lane(&self, constant: &Node<H>) -> Option<(u128, bool)> {
-        let root = if self.cx.now.question.is_some() { self.cx.root() } else { self.root };
-        self.cx.lane_to_match(root, constant.value)
+        self.is_splat(constant)
+            || self.cx.lane_to_match(constant.value).is_some_and(|(_, is_own)| is_own)
     }
 }

@@ -30,8 +30,8 @@ pub mod generated {
         CaseAutomaton, CaseMatcher, demanded, inverted, narrowed, negated, widened,
     };
     pub use super::constant::{Const, Literal, count, float, fold, int, int_type, nan, wide};
-    pub use super::matcher::{Bind, Matcher, Operands};
-    pub use super::node::{Node, Value};
+    pub use super::matcher::{Matcher, Operands};
+    pub use super::node::{ALL_POISON, ALL_UNDEF, Node, Value};
     pub use super::plan::{Claim, Plan};
     pub use super::target::{Inst, condition, free, neg, not, splat, vector};
     pub use super::words::*;

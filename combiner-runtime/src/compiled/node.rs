@@ -2,9 +2,10 @@
 
 use std::ops::Deref;
 
-use ops::{Flags, Kind, Lanes, Op, Operation, Pred, Type, TypeSet};
+use ops::{Const, Flags, Kind, Lane, Lanes, Op, Operation, Pred, Type, TypeSet};
 
-use crate::Host;
+use crate::inspect::Inspect;
+use crate::{Cx, Host};
 
 /// A value, with what defined it when it was read.
 #[derive(Clone, Copy)]
@@ -37,9 +38,27 @@ impl<V> Seen<V> {
 /// The same with its type.
 #[derive(Clone, Copy)]
 pub struct Typed<V> {
-    pub(super) seen: Seen<V>,
+    /// As a rule takes it.
+    pub seen: Seen<V>,
     /// The type.
     pub ty: Type,
+    /// A constant's bits as a signed number, if that is small; or [`ALL_POISON`] or [`ALL_UNDEF`].
+    pub int: i32,
+}
+
+/// In [`Typed::int`]: any other value. No rule tests for a number this low.
+const NO_INT: i32 = i32::MIN;
+/// In [`Typed::int`], until [`Typed::in_lane`]: a constant that is not just one word.
+const UNREAD: i32 = NO_INT + 1;
+/// In [`Typed::int`]: every lane is poison.
+pub const ALL_POISON: i32 = NO_INT + 2;
+/// In [`Typed::int`]: every lane is undef.
+pub const ALL_UNDEF: i32 = NO_INT + 3;
+
+/// A number as [`Typed::int`] has it.
+#[inline(always)]
+fn small(number: impl TryInto<i32>) -> i32 {
+    number.try_into().ok().filter(|&number| number > ALL_UNDEF).unwrap_or(NO_INT)
 }
 
 /// A value that an automaton is testing. It goes by reference, so that a test is one load: in
@@ -63,10 +82,50 @@ impl<V: Eq> PartialEq for Typed<V> {
 }
 
 impl<V: Copy> Typed<V> {
+    /// This makes no call, so that its callers need save no registers.
     #[inline(always)]
     pub(super) fn read(host: &impl Host<Value = V>, value: V) -> Self {
-        let Operation { op, pred, flags } = host.operation(value);
-        Typed { seen: Seen { value, op, pred, flags }, ty: host.ty(value) }
+        let node = Typed::of(value, host.operation(value), host.ty(value));
+        let unused = 64u32.wrapping_sub(node.width());
+        let int = match host.word(value) {
+            Some(bits) if unused < 64 => small((bits as i64) << unused >> unused),
+            _ if node.is_constant() => UNREAD,
+            _ => NO_INT,
+        };
+        Typed { int, ..node }
+    }
+
+    /// Whether [`Typed::read`] has left a constant for [`Typed::in_lane`].
+    #[inline(always)]
+    pub(super) fn is_unread(&self) -> bool {
+        self.int == UNREAD
+    }
+
+    /// The same, with the lane being matched read of any constant.
+    pub(super) fn in_lane(self, cx: &Cx<'_, impl Host<Value = V>>) -> Self {
+        let int = match cx.host.only_lane(self.value) {
+            _ if !self.is_unread() => self.int,
+            Some(Lane::Poison) => ALL_POISON,
+            Some(Lane::Undef) => ALL_UNDEF,
+            _ => self.flipped(cx, 0),
+        };
+        Typed { int, ..self }
+    }
+
+    /// That lane of a constant, with some bits flipped, as a small signed number.
+    #[inline(always)]
+    pub(super) fn flipped(&self, cx: &Cx<'_, impl Host<Value = V>>, flips: u128) -> i32 {
+        let bits = match cx.host.only_lane(self.value) {
+            Some(only) => only.bits(),
+            None => cx.lane_to_match(self.value).map(|(bits, _)| bits),
+        };
+        bits.map_or(NO_INT, |bits| small(Const::new(self.ty, bits ^ flips).signed()))
+    }
+
+    /// One that is no constant.
+    #[inline(always)]
+    pub(super) fn of(value: V, Operation { op, pred, flags }: Operation, ty: Type) -> Self {
+        Typed { seen: Seen { value, op, pred, flags }, ty, int: NO_INT }
     }
 
     /// The type of a lane.

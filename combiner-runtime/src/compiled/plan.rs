@@ -25,7 +25,7 @@ pub struct Claim<T>(pub Fact, pub T);
 
 impl<T: Numbers> Claim<T> {
     /// Whether it is true of constants.
-    #[inline(never)]
+    #[inline]
     pub fn holds(self) -> bool {
         self.1.typed(|operands| Some(self.0.holds(operands))) == Some(true)
     }
@@ -76,6 +76,9 @@ macro_rules! analyses {
         #[doc = concat!("[`Analysis::", stringify!($analysis), "`] where the root stands.")]
         #[inline(never)]
         pub fn $name(&self, of: Value<H>) -> Const {
+            if let Some(bounds) = self.cx.borrow().bounds_in_hand(of.value) {
+                return Const(bounds.answer(Analysis::$analysis, Type::int(bounds.width)));
+            }
             self.bound(Analysis::$analysis, of)
         }
     )*};
@@ -94,7 +97,7 @@ impl<'p, 'a, H: Host> Plan<'p, 'a, H> {
         ulo UnsignedLow, uhi UnsignedHigh, slo SignedLow, shi SignedHigh
     );
 
-    #[inline(always)]
+    #[inline(never)]
     fn bound(&self, analysis: Analysis, of: Value<H>) -> Const {
         Const(self.cx.borrow_mut().bound(analysis, of.value))
     }
@@ -195,6 +198,8 @@ impl<H: Host> Plan<'_, '_, H> {
     /// Puts `target` in place of the root, if that is worth it.
     #[inline(always)]
     pub fn replace(&self, target: impl Target<H>) -> Option<()> {
+        // Nine tries in ten fail before this.
+        std::hint::cold_path();
         self.accept(self.build(target))
     }
 

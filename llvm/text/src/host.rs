@@ -101,6 +101,11 @@ impl Host for Function<'_> {
         self.lanes[node.first as usize + index]
     }
 
+    #[inline(always)]
+    fn word(&self, value: Value) -> Option<u64> {
+        self.nodes[value].word()
+    }
+
     #[inline]
     fn constant(&mut self, ty: Type, lanes: &[Lane]) -> Value {
         self.intern(ty, lanes)

@@ -97,10 +97,9 @@ pub(crate) enum Question {
     MayAnswer(Path, bool),
     Pred(Path),
     SamePred(Path, Path),
+    /// The number that a constant is, or that it is all poison or all undef.
     Int(Path),
     AboveIntMin(Path),
-    /// What every lane of a constant is.
-    Uniform(Path),
     Open(Path, Opening),
     IsSplat(Path),
     /// Whether the lane being matched is not poison.

@@ -82,8 +82,10 @@ fn block(mut threads: Vec<Thread>) -> Block {
         let arms = answers.zip(arms.into_iter().map(block)).collect();
         steps.push((earliest, Step::Ask(question.clone(), arms)));
     }
-    // A plan is made in vain if an earlier rule makes one after it.
-    steps.sort_by_key(|&(earliest, _)| earliest);
+    // A plan is made in vain if an earlier rule makes one after it, and a rule that is known to have
+    // lost is not tried. Most that fire have a constant, and so no loop at the root.
+    let loops_at_root = |step: &Step| matches!(step, Step::Ask(Question::Open(path, opening), _) if path.is_empty() && opening.loops());
+    steps.sort_by_key(|(earliest, step)| (loops_at_root(step), *earliest));
     steps.into_iter().map(|(_, step)| step).collect()
 }
 
@@ -162,7 +164,7 @@ fn cost(question: &Question) -> u8 {
         Question::Same(..) | Question::HasFlags(..) | Question::MayGain(_) => 1,
         Question::Pred(_) | Question::SamePred(..) | Question::IsVariable(_) => 2,
         Question::MayAnswer(..) => 2,
-        Question::Int(_) | Question::AboveIntMin(_) | Question::Uniform(_) => 3,
+        Question::Int(_) | Question::AboveIntMin(_) => 3,
         Question::Open(_, opening) if !opening.loops() => 4,
         Question::Open(..) => 5,
         Question::Guard(Guard::Is(..)) => 6,

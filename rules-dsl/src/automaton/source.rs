@@ -222,8 +222,8 @@ impl<'a> Pattern<'a> {
             self.check(question(path.clone()), answer, &[&path]);
         };
         match &rule[id].kind {
-            NodeKind::Poison => return check(Question::Uniform, Answer::Poison),
-            NodeKind::Undef => return check(Question::Uniform, Answer::Undef),
+            NodeKind::Poison => return check(Question::Int, Answer::Poison),
+            NodeKind::Undef => return check(Question::Int, Answer::Undef),
             NodeKind::Vector(_) => return self.computed.push(id),
             NodeKind::Symbol => {}
             NodeKind::Const(expr) => match self.literal(expr) {
@@ -257,8 +257,9 @@ impl<'a> Pattern<'a> {
         // What fits the narrowest type is the same number in all.
         let wrapped = Const::int(Type::int(set.ints.trailing_zeros() + 1), number).signed();
         let question = if from_min { Question::AboveIntMin } else { Question::Int };
-        (wrapped == number || set.ints.is_power_of_two())
-            .then_some((question, wrapped.try_into().ok()?))
+        // The runtime keeps the lowest numbers to stand for what is no number.
+        let small = i32::try_from(wrapped).ok().filter(|&small| small > i32::MIN / 2)?;
+        (wrapped == number || set.ints.is_power_of_two()).then_some((question, small))
     }
 
     /// Takes over the conditions that rule out most tries and cost nothing to test.

@@ -51,12 +51,8 @@ pub(super) struct Function<'a> {
     pub terms: Vec<Option<Ident>>,
 }
 
-/// The function, and its parameters after the plan.
-pub(super) fn emit(
-    pattern: &Pattern,
-    name: &Ident,
-    words: &Vocabulary,
-) -> (TokenStream, Vec<Param>) {
+/// All of the function that follows its name, and its parameters after the plan.
+pub(super) fn emit(pattern: &Pattern, words: &Vocabulary) -> (TokenStream, Vec<Param>) {
     let rule = pattern.rule;
     let mut function = Function {
         rule,
@@ -98,7 +94,7 @@ pub(super) fn emit(
         None => quote!(replace),
     };
     let item = quote! {
-        fn #name<H: Host>(plan: &Plan<H>, #params) -> Option<()> { #code plan.#propose(#result) }
+        <H: Host>(plan: &Plan<H>, #params) -> Option<()> { #code plan.#propose(#result) }
     };
     (item, function.params.into_keys().collect())
 }

@@ -233,12 +233,9 @@ impl Printer<'_> {
             Answer::Op(Op::Gep) => quote!(Op::Gep | Op::Opaque),
             Answer::Op(op) => tokens::op(op),
             Answer::Preds(set) => tokens::pred_set(set),
-            Answer::Int(number) => {
-                let number = tokens::int(number);
-                quote!(Some(#number))
-            }
-            Answer::Poison => quote!(Some(POISON)),
-            Answer::Undef => quote!(Some(UNDEF)),
+            Answer::Int(number) => tokens::int(number).into_token_stream(),
+            Answer::Poison => quote!(ALL_POISON),
+            Answer::Undef => quote!(ALL_UNDEF),
         }
     }
 
@@ -336,9 +333,11 @@ impl Printer<'_> {
                 let (a, b) = (self.pred(a), self.pred(b));
                 quote!(#a == #b)
             }
-            Question::Int(path) => self.ask("int", path),
+            Question::Int(path) => {
+                let value = self.value(path);
+                quote!(#value.int)
+            }
             Question::AboveIntMin(path) => self.ask("above_int_min", path),
-            Question::Uniform(path) => self.ask("uniform", path),
             Question::IsSplat(path) => self.ask("is_splat", path),
             Question::IsDefined(path) => self.ask("is_defined", path),
             Question::Open(path, opening) => self.open(path, *opening).1,
@@ -403,16 +402,16 @@ impl Printer<'_> {
 
     fn found(&mut self, Leaf { place, name, pattern, params }: &Leaf) -> TokenStream {
         let mut by_role = [const { Vec::new() }; 3];
-        let mut args = Vec::new();
         for Param { role, node } in params {
             let path = pattern.path(*node);
             let arg = if *role == Role::Pred { self.pred(&path) } else { self.value(&path) };
-            by_role[*role as usize].push(arg.clone());
-            args.push(arg);
+            by_role[*role as usize].push(arg);
         }
-        let args = match args.len() > MAX_PARAMS {
-            true => quote!(#([#(#by_role),*]),*),
-            false => quote!(#(#args),*),
+        let (preds, others) = (&by_role[0], by_role[1..].concat());
+        let args = match preds.len() {
+            _ if params.len() > MAX_PARAMS => quote!(#([#(#by_role),*]),*),
+            0 => quote!(#(#others),*),
+            _ => quote!(#(#preds),*; #(#others),*),
         };
         let parts: Vec<_> = pattern.parts.iter().map(|&id| self.value(&pattern.path(id))).collect();
         let parts = (!parts.is_empty()).then(|| quote!(, [#(#parts),*]));

@@ -9,7 +9,7 @@ mod target;
 mod tokens;
 mod vocabulary;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use ops::{Contract, Op};
 use proc_macro2::{Ident, Literal, TokenStream};
@@ -49,6 +49,17 @@ impl Root {
 /// The rules of `files`, in order, as an implementation of `Rules` for the type `name`, and its
 /// constant `RULES`. Rules that have errors are left out.
 pub fn emit(name: &Ident, files: &[(Source, Vec<Written>)]) -> TokenStream {
+    emit_for(Reader::Compiler, name, files)
+}
+
+/// Who reads the code. Only a person is shown each rule's text above its function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reader {
+    Compiler,
+    Person,
+}
+
+fn emit_for(reader: Reader, name: &Ident, files: &[(Source, Vec<Written>)]) -> TokenStream {
     let mut by_root = BTreeMap::<Root, Vec<Member>>::new();
     let (mut infos, mut numbers) = (Vec::new(), Vec::new());
     for (source, rules) in files {
@@ -67,7 +78,7 @@ pub fn emit(name: &Ident, files: &[(Source, Vec<Written>)]) -> TokenStream {
     }
     let words = Vocabulary::default();
     let modules: Vec<_> =
-        by_root.iter().map(|(&root, members)| module(root, members, &words)).collect();
+        by_root.iter().map(|(&root, members)| module(reader, root, members, &words)).collect();
     let (mut arms, mut case_arms) = (Vec::new(), Vec::new());
     for &root in by_root.keys() {
         let (module, (list, pattern)) = (
@@ -135,7 +146,7 @@ pub fn emit(name: &Ident, files: &[(Source, Vec<Written>)]) -> TokenStream {
 
 /// The same as readable text.
 pub fn expand(name: &str, files: &[(Source, Vec<Written>)]) -> Result<String, syn::Error> {
-    let file = syn::parse2(emit(&syn::parse_str(name)?, files))?;
+    let file = syn::parse2(emit_for(Reader::Person, &syn::parse_str(name)?, files))?;
     Ok(prettyplease::unparse(&file))
 }
 
@@ -149,15 +160,26 @@ fn module_name(root: Root) -> Ident {
     format_ident!("at_{}", root.name())
 }
 
-fn module(root: Root, members: &[Member], words: &Vocabulary) -> TokenStream {
+fn module(reader: Reader, root: Root, members: &[Member], words: &Vocabulary) -> TokenStream {
     let patterns: Vec<_> = members.iter().map(|member| Pattern::of(member.rule)).collect();
-    let (mut names, mut functions, mut leaves) = (Names::default(), Vec::new(), Vec::new());
+    let (mut names, mut leaves) = (Names::default(), Vec::new());
+    // Members of a family that differ only in their sources share a function.
+    let (mut functions, mut shared) = (Vec::new(), HashMap::new());
     for (member, pattern) in members.iter().zip(&patterns) {
-        let name = names.function(&member.written.name);
-        let (doc, (code, params)) = (quoted(member), function::emit(pattern, &name, words));
-        functions.push(quote!(#(#[doc = #doc])* #code));
+        let (code, params) = function::emit(pattern, words);
+        let key = (std::ptr::from_ref(member.written), code.to_string());
+        let at = *shared.entry(key).or_insert_with(|| {
+            functions.push((names.function(&member.written.name), code, Vec::new()));
+            functions.len() - 1
+        });
+        functions[at].2.push(member);
+        let name = functions[at].0.clone();
         leaves.push(matcher::Leaf { place: member.place, name, pattern, params });
     }
+    let functions = functions.iter().map(|(name, code, members)| {
+        let doc = if reader == Reader::Person { quoted(members) } else { Vec::new() };
+        quote!(#(#[doc = #doc])* fn #name #code)
+    });
     let (is_case, automaton) = (matches!(root, Root::Case(_)), Automaton::plan(&patterns));
     let automaton = matcher::emit(root.name(), is_case, &automaton, &leaves, &mut names, words);
     let (module, doc) = (module_name(root), format!(" The rules whose root is `{}`.", root.name()));
@@ -179,11 +201,12 @@ fn module(root: Root, members: &[Member], words: &Vocabulary) -> TokenStream {
 }
 
 /// The lines of a doc comment that quotes a rule. Its text cannot end the quotation and become a doctest.
-fn quoted(member: &Member) -> Vec<String> {
-    let Member { source, written, rule, .. } = member;
+fn quoted(members: &[&Member]) -> Vec<String> {
+    let Member { source, written, rule, .. } = members[0];
     let plain = |text: &str| text.replace('`', "'").replace(char::is_control, " ");
+    let labels: Vec<&str> = members.iter().map(|member| member.rule.member.as_str()).collect();
     let family =
-        if rule.member.is_empty() { String::new() } else { format!(", for {}", rule.member) };
+        if rule.member.is_empty() { String::new() } else { format!(", for {}", labels.join("; ")) };
     let (name, place) = (plain(&written.name), format!("{}:{}{family}", source.name, written.line));
     let mut lines = vec![format!(" `{name}`, {}", plain(&place)), String::new(), " ```text".into()];
     let text = source.text[written.span.clone()].lines().map(str::trim);
