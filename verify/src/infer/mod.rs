@@ -11,10 +11,8 @@ mod fold;
 mod general;
 mod improve;
 mod judge;
-mod library;
 mod precondition;
 mod probe;
 mod timed;
 
 pub(crate) use command::print;
-pub use library::{General, generalise};
