@@ -21,7 +21,7 @@ fn a_global_that_may_be_replaced_is_only_known_to_exist() {
     let questions = [
         "%r = load i32, ptr @t",
         "%c = icmp eq ptr @t, @u\n%r = zext i1 %c to i32",
-        "%a = ptrtoint ptr @t to i32\n%r = and i32 %a, 3",
+        "%r = and i32 ptrtoint (ptr @t to i32), 3",
         "%c = icmp ult ptr @t, getelementptr (i8, ptr @t, i64 2)\n%r = zext i1 %c to i32",
     ];
     let cases = [
