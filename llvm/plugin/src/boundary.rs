@@ -53,7 +53,7 @@ impl<'a> From<&'a str> for Text<'a> {
 }
 
 impl Text<'_> {
-    pub fn to_text(&self) -> String {
+    pub fn to_text(self) -> String {
         String::from_utf8_lossy(self.get()).into_owned()
     }
 }
