@@ -50,9 +50,9 @@ pub struct Typed<V> {
 const NO_INT: i32 = i32::MIN;
 /// In [`Typed::int`], until [`Typed::in_lane`]: a constant that is not just one word.
 const UNREAD: i32 = NO_INT + 1;
-/// In [`Typed::int`]: every lane is poison.
+/// As a node's `int`: every lane is poison.
 pub const ALL_POISON: i32 = NO_INT + 2;
-/// In [`Typed::int`]: every lane is undef.
+/// As a node's `int`: every lane is undef.
 pub const ALL_UNDEF: i32 = NO_INT + 3;
 
 /// A number as [`Typed::int`] has it.
