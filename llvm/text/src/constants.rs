@@ -42,6 +42,9 @@ impl Function<'_> {
             self.uses[node.operands()].iter().map(|operand| operand.value).collect();
         let is_short = |&it: &Value| !self.nodes[it].state.intersects(State::LOCAL | State::BULKY);
         operands.iter().all(is_short).then_some(())?;
+        // LLVM may read an expression on undef as undef, which can be more values. An insertion only moves it.
+        let has_undef = operands.iter().any(|&it| self.lanes_of(it).contains(&Lane::Undef));
+        (!has_undef || matches!(op, Op::InsertValue | Op::InsertElement)).then_some(())?;
         match (op, op.spelling()) {
             (Op::Gep, _) => self.make_address(instruction, &operands),
             (Op::InsertValue, _) => {

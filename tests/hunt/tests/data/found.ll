@@ -30,3 +30,9 @@ define <2 x i16> @parts_of_a_joined_lane_repeated(i1 %c, <2 x i8> %a, <2 x i8> %
   %r = shufflevector <1 x i16> %word, <1 x i16> poison, <2 x i32> zeroinitializer
   ret <2 x i16> %r
 }
+
+; As a constant expression, this would be any pointer.
+define ptr @address_of_narrow_undef() {
+  %p = inttoptr i4 undef to ptr
+  ret ptr %p
+}
