@@ -3,20 +3,12 @@
 use ops::{Flags, Host, Kind, Lane, Op, Operation, Spelling, Type};
 use smallvec::SmallVec;
 
-use crate::function::{Function, Gep, MAX_SLIM_BYTES, Node, State, Value};
+use crate::function::{Expression, Function, Gep, MAX_SLIM_BYTES, Node, State, Value};
 use crate::spell::put_number;
 use crate::write::print::flags;
 
 /// The most members of an aggregate that is made.
 const MAX_MEMBERS: u64 = 64;
-
-/// A constant expression that has been read, and does not show its operation yet.
-#[derive(Clone)]
-pub(crate) struct Expression {
-    pub value: Value,
-    pub op: Op,
-    pub operands: SmallVec<[Value; 3]>,
-}
 
 /// Whether LLVM has a constant expression for `op`, an address aside.
 pub(crate) fn is_expression(op: Op) -> bool {

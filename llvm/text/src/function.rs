@@ -8,10 +8,10 @@ use std::ops::{Index, IndexMut, Range};
 use ops::Block;
 use ops::{Lane, Lanes, Op, Operation, Type};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::Module;
 use crate::attributes::Traits;
-use crate::constants::Expression;
 use crate::contents::Contents;
 use crate::familiar::Familiar;
 use crate::kept::Kept;
@@ -172,6 +172,14 @@ pub(crate) struct Use {
     pub written: Value,
     pub start: u32,
     pub end: u32,
+}
+
+/// A constant expression that has been read, and does not show its operation yet.
+#[derive(Clone)]
+pub(crate) struct Expression {
+    pub value: Value,
+    pub op: Op,
+    pub operands: SmallVec<[Value; 3]>,
 }
 
 /// What a `getelementptr` of the input has beyond its operands.

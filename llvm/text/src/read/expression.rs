@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use super::Reader;
 use super::keyword::Form;
-use crate::constants::{Expression, is_expression};
-use crate::function::{MAX_SLIM_BYTES, Value};
+use crate::constants::is_expression;
+use crate::function::{Expression, MAX_SLIM_BYTES, Value};
 
 impl Reader<'_, '_> {
     /// The value of the constant just passed, which lists no lanes.
