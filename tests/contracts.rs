@@ -54,6 +54,60 @@ fn a_users_case_answers_the_library_and_asks_it_in_turn() {
 }
 
 #[test]
+fn a_users_case_tells_where_the_bits_of_a_reversal_come_from() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.opt");
+    let case = "Name: wrapped
+%r = tested((fshl %x, %x, C), Cmask)
+=>
+%r = tested(%x, fshr(Cmask, Cmask, C))
+";
+    std::fs::write(&path, case).unwrap();
+    let module = "define i32 @f(i32 %x) {
+  %left = call i32 @llvm.fshl.i32(i32 %x, i32 %x, i32 8)
+  %right = call i32 @llvm.fshl.i32(i32 %x, i32 %x, i32 24)
+  %even = and i32 %left, 16711935
+  %odd = and i32 %right, -16711936
+  %r = or i32 %even, %odd
+  ret i32 %r
+}
+";
+    assert!(body(module).contains("bswap"));
+    let without = ["opt", "--disable", "tested_funnel_low"];
+    assert!(!peep(&without, module).ok().contains("bswap"));
+    let own = ["--trace", "--unproved", "--rules", path.to_str().unwrap()];
+    let run = peep(&[&without[..], &own].concat(), module);
+    assert!(run.err.contains("bit_permutation"), "{}", run.err);
+    assert_eq!(run.err.matches("by wrapped").count(), 1);
+}
+
+/// A proof of one bit may pick any value for undef, and that of the next bit another. The case here
+/// is not proved, and only shows whether the fold takes its word.
+#[test]
+fn no_reversal_rests_on_a_choice_for_each_bit() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.opt");
+    let case = "%r = tested((or (shl %x, C), (lshr %x, OPERAND)), Cmask)
+=>
+%r = tested(%x, bitreverse(Cmask))
+";
+    let module = "define i8 @f(i8 %x) {
+  %a = shl i8 %x, 1
+  %b = lshr i8 %x, OPERAND
+  %r = or i8 %a, %b
+  ret i8 %r
+}
+";
+    let fires = |operand| {
+        std::fs::write(&path, case.replace("OPERAND", operand)).unwrap();
+        let path = path.to_str().unwrap();
+        let args = ["opt", "--unproved", "--disable", "simplify_shift", "--rules", path];
+        peep(&args, &module.replace("OPERAND", operand)).ok().contains("bitreverse")
+    };
+    assert!(fires("1") && !fires("undef"));
+}
+
+#[test]
 fn a_value_with_another_use_is_not_made_anew() {
     let module = "declare void @use(i8)
 define i8 @f(i8 %x, i8 %y) {

@@ -150,16 +150,31 @@ impl<'a, H: Host> Cx<'a, H> {
     ) -> Option<(Answer<H::Value>, RuleInfo<'a>)> {
         self.now.begin(root);
         self.now.lane = 0;
+        self.enquire(question)
+    }
+
+    /// Asks for an answer that the plan will rest on, but will not build.
+    #[inline]
+    pub(crate) fn enquire(
+        &mut self,
+        question: Question<H::Value>,
+    ) -> Option<(Answer<H::Value>, RuleInfo<'a>)> {
+        let (mark, planned) = (self.mark(), self.now.plan.steps.len());
         let (term, case) = self.ask(question, &|_| true)?;
-        require(self.now.uneven == 0 && self.now.coupled.is_empty())?;
         let answer = match term {
-            Term::Old(value) => Answer::Value(value),
+            _ if self.now.uneven != 0 || !self.now.coupled.is_empty() => None,
+            Term::Old(value) => Some(Answer::Value(value)),
             Term::New(step) => {
                 let step = &self.now.plan.steps[step as usize];
-                Answer::Instruction(step.operation, step.operands.existing()?)
+                step.operands.existing().map(|it| Answer::Instruction(step.operation, it))
             }
         };
-        Some((answer, case))
+        if answer.is_some() {
+            self.now.plan.steps.truncate(planned)
+        } else {
+            self.go_back(&mark)
+        }
+        Some((answer?, case))
     }
 
     /// Whether arithmetic in `from` may as well be done in `to`: never away from the widths that

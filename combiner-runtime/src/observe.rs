@@ -122,8 +122,12 @@ impl<H: Host> Cx<'_, H> {
             let matched = self.now.matched.iter().rev();
             self.watch.pending.before = matched.map(|&value| self.host.describe(value)).collect();
         }
+        let mut told = Vec::new();
         for premise in self.now.premises.iter().filter(|_| planned) {
-            if let (&Premise::Case(case), Some(observer)) = (premise, &mut self.watch.observer) {
+            if let (&Premise::Case(case), Some(observer)) = (premise, &mut self.watch.observer)
+                && !told.contains(&case)
+            {
+                told.push(case);
                 observer.answered(&self.watch.cases[case]);
             }
         }

@@ -16,6 +16,8 @@ pub enum Contract {
     Demanded,
     /// A value and a constant that are equal just where `v` is a given constant.
     Switched,
+    /// A value and a mask that share a bit just where `v` and a given mask do.
+    Tested,
     /// What `v` is, where a condition has a given truth.
     Guarded,
     /// `select c, a, b`.
@@ -26,13 +28,14 @@ pub enum Contract {
 
 impl Contract {
     /// Each with its word in a rule.
-    pub const ALL: [(&'static str, Contract); 9] = [
+    pub const ALL: [(&'static str, Contract); 10] = [
         ("negated", Contract::Negated),
         ("inverted", Contract::Inverted),
         ("narrowed", Contract::Narrowed),
         ("widened", Contract::Widened),
         ("demanded", Contract::Demanded),
         ("switched", Contract::Switched),
+        ("tested", Contract::Tested),
         ("guarded", Contract::Guarded),
         ("joined", Contract::Joined),
         ("phi", Contract::Incoming),
@@ -48,7 +51,7 @@ impl Contract {
         Contract::ALL.iter().find(|(word, _)| *word == name).map(|&(_, contract)| contract)
     }
 
-    /// Whether a target may ask it. The others are asked at branches, switches and phis.
+    /// Whether a target may ask it. The others are asked by folds.
     pub fn is_for_targets(self) -> bool {
         self <= Contract::Demanded
     }

@@ -97,6 +97,7 @@ rules_macro::rules! {
         "rules/equal_arm.opt",
         "rules/choice.opt",
         "rules/switch_condition.opt",
+        "rules/tested.opt",
         "rules/guarded_use.opt",
         "rules/phi.opt",
     ];

@@ -142,7 +142,9 @@ impl<'a> Pattern<'a> {
         for opening in openings {
             let check = self.check(Question::Open(root.clone(), opening), Answer::Yes, &[&root]);
             self.ready.extend(opening.operands().map(|index| (vec![index], check)));
-            self.predicate(self.rule.root, inst, check, pred_checks);
+            if is_real {
+                self.predicate(self.rule.root, inst, check, pred_checks);
+            }
         }
         let is_computed = |id: &NodeId| matches!(self.rule[*id].kind, NodeKind::Const(_));
         self.computed.extend(case.number.filter(is_computed));

@@ -8,7 +8,7 @@ use super::unify::Var;
 use super::{Defined, Lowerer, Side};
 use crate::diagnostic::{Result, error};
 use crate::rule::{Arg, Case, ExprKind, NodeId, NodeKind, Rule, Span, Use};
-use crate::syntax::{Call, Term, TermKind, Word};
+use crate::syntax::{Call, Literal, Term, TermKind, Word};
 
 /// The contracts of a rule that is being lowered.
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub(super) struct Drafts {
     pub uses: Vec<Use>,
     /// What stands under each `phi` of the source.
     incoming: Vec<(NodeId, Span)>,
-    /// The instruction that a `phi` or a `switched` of the target stands for, and its answer.
+    /// The instruction that a `phi`, `switched` or `tested` of the target stands for, and its answer.
     answer: Option<(NodeId, NodeId)>,
 }
 
@@ -64,12 +64,19 @@ impl Speller<'_> {
             [is_defined, self.equal(self.part(0), self.part(1)), self.name("poison")],
         )
     }
+
+    /// Whether parts 0 and 1 share a bit.
+    fn overlaps(&self) -> Term {
+        let zero = TermKind::Int(Literal { magnitude: 0, negative: false, may_be_double: false });
+        let shared = self.inst("and", [self.part(0), self.part(1)]);
+        self.inst("icmp", [self.name("ne"), shared, self.term(zero)])
+    }
 }
 
 /// How many values a contract is given, and whether a constant follows them.
 fn arity(contract: Contract) -> (usize, bool) {
     match contract {
-        Contract::Demanded | Contract::Switched => (1, true),
+        Contract::Demanded | Contract::Switched | Contract::Tested => (1, true),
         Contract::Guarded => (2, true),
         Contract::Joined => (3, false),
         _ => (1, false),
@@ -119,9 +126,13 @@ impl Lowerer {
                     Some(_) => Err(error(span, "a source can have only one contract, at its root")),
                 }
             }
-            _ if contract == Contract::Switched && self.is_case_of(contract) => {
-                let node = self.spelt_out(&Speller(span).is_case(), &parts, var)?;
-                self.contracts.answer = Some((node, self.nodes[node.0].kind.operands()[1]));
+            _ if matches!(contract, Contract::Switched | Contract::Tested)
+                && self.is_case_of(contract) =>
+            {
+                // The answer is the one instruction that has the value and the constant.
+                let node = self.asked(contract, &parts, var, span)?;
+                let at = usize::from(contract == Contract::Switched);
+                self.contracts.answer = Some((node, self.nodes[node.0].kind.operands()[at]));
                 Ok(node)
             }
             _ if contract.is_for_targets() => {
@@ -171,6 +182,7 @@ impl Lowerer {
             Contract::Widened => s.inst("zext", [s.part(0)]),
             Contract::Demanded => s.inst("and", [s.part(0), s.part(1)]),
             Contract::Switched => s.is_case(),
+            Contract::Tested => s.overlaps(),
             Contract::Guarded => {
                 let condition = self.nodes[parts[1].0].var.scalar;
                 self.types.restrict(condition, super::unify::BOOL, span)?;
@@ -264,7 +276,7 @@ impl Lowerer {
         }
         case.answer = match (contract, self.contracts.answer) {
             (_, Some((node, answer))) if node == result => answer,
-            (Contract::Switched | Contract::Incoming, _) => {
+            (Contract::Switched | Contract::Tested | Contract::Incoming, _) => {
                 return Err(error(span, format!("the target of this case must be a `{name}`")));
             }
             _ => result,

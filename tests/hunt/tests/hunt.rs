@@ -4,7 +4,7 @@ mod common;
 
 use std::collections::BTreeSet;
 
-use combiner_runtime::{FOLDS, Interpreter};
+use combiner_runtime::{FOLDS, Interpreter, Only, RuleInfo};
 use common::{FILES, GENERATOR, compiled, effort};
 use eval::{Verdict, module_refines, refines};
 use hunt::{Fault, Generator, Hunt, TRADES, Tally};
@@ -110,7 +110,9 @@ fn rules_over_the_reals_keep_a_result_that_needs_no_rounding() {
 #[test]
 fn every_fold_fires_and_keeps_the_meaning_without_the_rules() {
     let generator = Generator::new([]);
-    let hunt = Hunt { generator: &generator, optimiser: Optimiser::new(&()), inputs: 16 };
+    // `bit_permutation` knows nothing but what these cases tell it.
+    let cases = Only::new(compiled().rules, |it: &RuleInfo<'_>| it.topic() == "tested");
+    let hunt = Hunt { generator: &generator, optimiser: Optimiser::new(&cases), inputs: 16 };
     let mut idle: BTreeSet<&str> = FOLDS.iter().map(|fold| fold.name).collect();
     for round in 0..effort(20) {
         let tally = hunt.run(round * 1000..(round + 1) * 1000);

@@ -52,7 +52,7 @@ impl<H: Host> Run<'_, '_, H> {
         {
             ensure(expr.eval(self) == Some(question.number), Miss::Constant(id))?;
         }
-        if let NodeKind::Inst(inst) = &rule[rule.root].kind
+        if let (Contract::Incoming, NodeKind::Inst(inst)) = (case.contract, &rule[rule.root].kind)
             && let Some(pred) = &inst.pred
         {
             ensure(pred.eval(self) == Some(operation.pred), Miss::Pred(rule.root))?;
