@@ -82,7 +82,11 @@ pub(super) fn moved_from<H: Host>(
         Op::ShuffleVector => {
             let [a, b, mask] = cx.host.operands(value);
             let count = cx.is_constant(mask).then(|| cx.lanes(a).count())?;
-            picked([a, b], count, cx.host.lane_of(mask, lane))
+            match cx.host.lane_of(mask, lane).bits().map(|at| at as usize) {
+                None => poison,
+                Some(at) if at < count => Origin::Of(a, at),
+                Some(at) => Origin::Of(b, at % count),
+            }
         }
         Op::Reverse => Origin::Of(cx.host.operand(value, 0), length(cx.ty(value))? - 1 - lane),
         Op::Select if cx.lanes(cx.host.operand(value, 0)).is_vector() => {
@@ -96,129 +100,43 @@ pub(super) fn moved_from<H: Host>(
     })
 }
 
-/// At most `depth` moves back. Those passed are noted.
-pub(super) fn trace<H: Host>(
-    cx: &mut Cx<'_, H>,
-    origin: Origin<H::Value>,
-    depth: u32,
-) -> Origin<H::Value> {
-    let mut origins = [origin];
-    trace_each(cx, &mut origins, depth);
-    origins[0]
-}
-
-/// [`trace`] of each of `origins`. Says how many moves the longest way took.
-///
-/// A shuffle is read once for all the lanes that have come to it together.
+/// Follows each of `origins` at most `depth` moves back, and says how many the longest way took.
+/// Those passed are noted.
 pub(super) fn trace_each<H: Host>(
     cx: &mut Cx<'_, H>,
     origins: &mut [Origin<H::Value>],
     depth: u32,
 ) -> u32 {
-    let all = u64::MAX.unbounded_shr(u64::BITS - origins.len() as u32);
-    let mut groups = SmallVec::<[(u64, u32); 8]>::new();
-    let (mut next, mut longest) = (Some((all, 0)), 0);
-    while let Some((lanes, moves)) = next.take().or_else(|| groups.pop()) {
-        let Some(&first) = origins.get(lanes.trailing_zeros() as usize) else { continue };
-        let source_of = |origin: Origin<_>| origin.vector().or(origin.scalar());
-        let source = source_of(first);
-        let together = each(lanes).filter(|&lane| source_of(origins[lane]) == source);
-        let together = together.fold(0, |all, lane| all | 1 << lane);
-        if together != lanes {
-            groups.push((lanes ^ together, moves));
-        }
-        let Some(source) = source else { continue };
-        let op = cx.op(source);
-        // Reading a constant or an extracted lane is no move of its own.
-        let moves = moves + u32::from(!matches!(op, Op::Const | Op::ExtractElement));
-        if moves > depth || !may_move(op) {
-            continue;
-        }
-        let mut moved = 0;
-        if op == Op::ShuffleVector
-            && let [a, b, mask] = cx.host.operands(source)
-            && cx.is_constant(mask)
+    let mut longest = 0;
+    for origin in origins {
+        let mut moves = 0;
+        while let Some(source) = origin.vector().or(origin.scalar())
+            && let Some(earlier) = moved_from(cx, *origin)
         {
-            let count = cx.lanes(a).count();
-            for lane in each(together) {
-                if let Origin::Of(_, at) = origins[lane] {
-                    origins[lane] = picked([a, b], count, cx.host.lane_of(mask, at));
-                    moved |= 1 << lane;
-                }
+            // Reading a constant or an extracted lane is no move of its own.
+            moves += u32::from(!matches!(cx.op(source), Op::Const | Op::ExtractElement));
+            if moves > depth {
+                break;
             }
-        } else {
-            for lane in each(together) {
-                if let Some(earlier) = moved_from(cx, origins[lane]) {
-                    (origins[lane], moved) = (earlier, moved | 1 << lane);
-                }
-            }
-        }
-        if moved != 0 {
-            if op != Op::Const {
+            if !cx.is_constant(source) {
                 cx.note(source);
             }
-            (next, longest) = (Some((moved, moves)), longest.max(moves));
+            (*origin, longest) = (earlier, longest.max(moves));
         }
     }
     longest
 }
 
-/// The lanes in a set.
-#[inline(always)]
-pub(super) fn each(lanes: u64) -> impl Iterator<Item = usize> {
-    let rest = std::iter::successors(Some(lanes), |rest| Some(rest & rest.wrapping_sub(1)));
-    rest.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
+/// The same for one lane, as far as it goes.
+pub(super) fn trace<H: Host>(cx: &mut Cx<'_, H>, origin: Origin<H::Value>) -> Origin<H::Value> {
+    let mut origins = [origin];
+    trace_each(cx, &mut origins, MAX_MOVES);
+    origins[0]
 }
 
-#[inline(always)]
-fn may_move(op: Op) -> bool {
-    use Op::*;
-    matches!(op, Const | ExtractElement | InsertElement | ShuffleVector | Reverse | Select)
-}
-
-/// What a lane of a mask takes from two vectors of `count` lanes.
-#[inline(always)]
-fn picked<V>([a, b]: [V; 2], count: usize, pick: Lane) -> Origin<V> {
-    match pick.bits().map(|at| at as usize) {
-        None => Origin::Constant(Lane::Poison),
-        Some(at) if at < count => Origin::Of(a, at),
-        Some(at) => Origin::Of(b, at % count),
-    }
-}
-
-/// [`trace_each`] of the lanes of a short vector, going down a chain of insertions once for them all.
-pub(super) fn trace_all<H: Host>(
-    cx: &mut Cx<'_, H>,
-    mut vector: H::Value,
-    depth: u32,
-    origins: &mut Origins<H::Value>,
-) -> u32 {
-    let count = cx.lanes(vector).count();
-    let mut inserted = SmallVec::<[_; 16]>::new();
-    let (mut open, mut moves, mut longest) = (mask(count as u32) as u64, 0, 0);
-    while moves < depth
-        && open != 0
-        && cx.op(vector) == Op::InsertElement
-        && let [rest, scalar, at] = cx.host.operands(vector)
-        && let Some(Some(at)) = index(cx, at, rest)
-    {
-        cx.note(vector);
-        (vector, moves) = (rest, moves + 1);
-        if open >> at & 1 != 0 {
-            let mut origin = [Origin::Scalar(scalar)];
-            if may_move(cx.op(scalar)) {
-                longest = longest.max(moves + trace_each(cx, &mut origin, depth - moves));
-            }
-            open ^= 1 << at;
-            inserted.push((at, origin[0]));
-        }
-    }
-    origins.clear();
-    origins.resize(count, Origin::Constant(Lane::Poison));
-    each(open).for_each(|lane| origins[lane] = Origin::Of(vector, lane));
-    longest = longest.max(moves + trace_each(cx, origins, depth - moves));
-    inserted.into_iter().for_each(|(at, origin)| origins[at] = origin);
-    longest
+/// The lanes of a short vector, where they stand.
+pub(super) fn lanes_of<H: Host>(cx: &Cx<'_, H>, vector: H::Value) -> Option<Origins<H::Value>> {
+    Some((0..length(cx.ty(vector))?).map(|lane| Origin::Of(vector, lane)).collect())
 }
 
 /// Whether an insertion only passes a plain scalar on to the next. The last one reads the whole chain.

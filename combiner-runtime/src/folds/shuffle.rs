@@ -5,7 +5,7 @@ use std::cell::Cell;
 use ops::{Lane, Lanes, Op, Type};
 use smallvec::{SmallVec, smallvec};
 
-use super::lanes::{MAX_MOVES, Origin, Origins, length, trace, trace_all};
+use super::lanes::{MAX_MOVES, Origin, Origins, lanes_of, length, trace, trace_each};
 use super::support::{Planned, listed};
 use crate::inspect::Inspect;
 use crate::plan::Term::{self, Old};
@@ -23,8 +23,8 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     let (ty, longest) = (cx.ty(root), Cell::new(u32::MAX));
     let is_tidied = matches!(cx.op(root), Op::ShuffleVector | Op::Select);
     let plan = |cx: &mut Cx<'_, H>, depth| {
-        let mut origins = Origins::new();
-        longest.set(trace_all(cx, root, depth, &mut origins));
+        let mut origins = lanes_of(cx, root)?;
+        longest.set(trace_each(cx, &mut origins, depth));
         require(!origins.iter().any(|it| it.vector() == Some(root)))?;
         if is_tidied && longest.get() <= 1 {
             require(!is_beside_splat(cx, root, &origins))?;
@@ -46,9 +46,7 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
 fn plan_scalable<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {
     let (op, ty, first) = (cx.op(root), cx.ty(root), cx.host.operand(root, 0));
     let result = match op {
-        Op::ShuffleVector
-            if let Origin::Constant(lane) = trace(cx, Origin::Of(root, 0), MAX_MOVES) =>
-        {
+        Op::ShuffleVector if let Origin::Constant(lane) = trace(cx, Origin::Of(root, 0)) => {
             cx.vector(ty, &[lane])
         }
         Op::InsertElement => {

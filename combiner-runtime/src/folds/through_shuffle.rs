@@ -3,9 +3,7 @@
 use ops::{Flags, Kind, Lane, Lanes, Op, Operation, Type, mask};
 use smallvec::{SmallVec, smallvec};
 
-use super::lanes::{
-    MAX_LANES, MAX_MOVES, Origin, Origins, is_lane_wise, length, trace_all, trace_each,
-};
+use super::lanes::{MAX_LANES, MAX_MOVES, Origin, Origins, is_lane_wise, lanes_of, trace_each};
 use super::shuffle::assemble;
 use super::support::{Planned, Values, all_listed};
 use crate::inspect::Inspect;
@@ -21,9 +19,8 @@ const DEPTH: u32 = 3;
 #[inline(never)]
 pub(super) fn fold_sink<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     cx.attempt(&SINK, root, &|cx, root| {
-        length(cx.ty(root))?;
-        let mut origins = Origins::new();
-        trace_all(cx, root, MAX_MOVES, &mut origins);
+        let mut origins = lanes_of(cx, root)?;
+        trace_each(cx, &mut origins, MAX_MOVES);
         require(may_pay(cx, &origins))?;
         let result = distribute(cx, cx.ty(root), &origins, DEPTH)?;
         cx.require_unshared_floats()?;
@@ -42,14 +39,11 @@ pub(super) fn fold_hoist<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
         let [source, _, picks] = cx.host.operands(model);
         require(is_lane_wise(cx, root) && !cx.op(root).may_trap() && cx.is_constant(picks))?;
         let lanes = cx.lanes(source);
-        let mut named: SmallVec<[u128; 16]> = cx.host.lanes(picks).filter_map(Lane::bits).collect();
-        named.sort_unstable();
-        require(named.last().is_none_or(|&last| last < lanes.count() as u128))?;
-        let repeats = cx.host.lane_count(picks) == 1 || named.windows(2).any(|it| it[0] == it[1]);
+        require(cx.host.lanes(picks).filter_map(Lane::bits).all(|at| at < lanes.count() as u128))?;
         let unshuffled = operands.iter().map(|&operand| match cx.host.splat(operand) {
             // Under the shuffle, a scalar would be read anew for each repeated lane.
             _ if !cx.lanes(operand).is_vector() => {
-                (!repeats || cx.query().is_not_undef(operand)).then_some(Old(operand))
+                cx.query().is_not_undef(operand).then_some(Old(operand))
             }
             Some(splat) => Some(cx.literal(splat.ty().with_lanes(lanes), splat)),
             None => {
@@ -57,9 +51,8 @@ pub(super) fn fold_hoist<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
                 let [source, _, theirs] = cx.host.operands(operand);
                 cx.note(operand);
                 // A poison lane makes poison, unless it is in the arm of a select.
-                let spreads = cx.op(root) != Op::Select || model == operands[0];
                 let agrees = |at| match [picks, theirs].map(|mask| cx.lane(mask, at)) {
-                    [Some(Lane::Poison), _] => spreads,
+                    [Some(Lane::Poison), _] if cx.op(root) != Op::Select => true,
                     [ours, theirs] => ours == theirs || theirs == Some(Lane::Poison),
                 };
                 let is_alike = (0..cx.lanes(root).count()).all(agrees);
@@ -127,27 +120,16 @@ fn distribute<H: Host>(
     let repeats = |lane: usize| {
         matches!(origins[lane], Origin::Of(..)) && origins[..lane].contains(&origins[lane])
     };
-    let is_exact =
-        matches!(cx.op(model), Op::BitCast | Op::FNeg | Op::FAbs | Op::UiToFp | Op::SiToFp);
-    let chooses = ty.kind() == Kind::Float && (!is_exact || cx.flags(model).contains(Flags::NSZ));
-    require(!(chooses && (0..origins.len()).any(repeats)))?;
+    require(ty.kind() != Kind::Float || !(0..origins.len()).any(repeats))?;
     let (mut operation, operands) = (cx.host.operation(model), cx.all_operands(model));
     let mut columns: [Origins<_>; 4] = Default::default();
-    let is_whole = origins.iter().all(|origin| origin.vector() == Some(model));
     cx.note(model);
     for (lane, &origin) in origins.iter().enumerate() {
-        let read = match origin {
-            Origin::Of(_, lane) if is_whole => Some(lane),
-            // A lane that is not wanted must not trap, and the model's own does not.
-            Origin::Constant(Lane::Poison) if operation.op.may_trap() => {
-                Some(lane % cx.lanes(model).count())
-            }
-            _ => None,
-        };
-        let row = match read {
-            Some(lane) => operands.iter().map(|&operand| Origin::Of(operand, lane)).collect(),
-            None => row(cx, &mut operation, model, origin)?,
-        };
+        // A lane that is not wanted must not trap, and the model's own does not.
+        let is_risky = origin == Origin::Constant(Lane::Poison) && operation.op.may_trap();
+        let origin =
+            if is_risky { Origin::Of(model, lane % cx.lanes(model).count()) } else { origin };
+        let row = row(cx, &mut operation, model, origin)?;
         columns.iter_mut().zip(row).for_each(|(column, origin)| column.push(origin));
     }
     for (column, &operand) in columns.iter_mut().zip(&operands) {
@@ -205,21 +187,11 @@ fn row<H: Host>(
             operation.flags &= found.flags;
             return Some(operands.iter().map(|&operand| Origin::Of(operand, lane)).collect());
         }
-        let constant = |at: usize| cx.lane(*operands.get(at)?, lane)?.bits();
-        let restated = match (op, found.op) {
-            (Op::Mul, Op::Shl) => {
-                constant(1).filter(|&by| by < width.into()).map(|by| (0, 1 << by))
-            }
-            (Op::Mul, Op::Sub) if constant(0) == Some(0) => Some((1, !0)),
-            (Op::Add, Op::Or) if found.flags.contains(Flags::DISJOINT) => {
-                constant(1).map(|bits| (0, bits))
-            }
-            _ => None,
-        };
-        if let Some((at, bits)) = restated {
+        if (op, found.op) == (Op::Mul, Op::Sub) && cx.lane(operands[0], lane) == Some(Lane::Bits(0))
+        {
             cx.note(source);
             operation.flags = Flags::NONE;
-            return Some(smallvec![Origin::Of(operands[at], lane), number(bits)]);
+            return Some(smallvec![Origin::Of(operands[1], lane), number(!0)]);
         }
     }
     let identity = match op {

@@ -86,3 +86,35 @@ define <8 x i16> @two_x86_shifts(<8 x i16> %x) {
   %r = call <8 x i16> @llvm.x86.sse2.psrli.w(<8 x i16> %once, i32 2)
   ret <8 x i16> %r
 }
+
+define <4 x i8> @splat_needs_no_base(<4 x i8> %v, i8 %x) {
+  %base = mul <4 x i8> %v, %v
+  %first = insertelement <4 x i8> %base, i8 %x, i64 0
+  %r = shufflevector <4 x i8> %first, <4 x i8> poison, <4 x i32> zeroinitializer
+  ret <4 x i8> %r
+}
+
+define i8 @byte_of_inserted_lane(<2 x i32> %v, i32 %x) {
+  %words = insertelement <2 x i32> %v, i32 %x, i64 1
+  %bytes = bitcast <2 x i32> %words to <8 x i8>
+  %r = extractelement <8 x i8> %bytes, i64 6
+  ret i8 %r
+}
+
+define i8 @byte_beside_inserted_lane(<2 x i32> %v, i32 %x) {
+  %words = insertelement <2 x i32> %v, i32 %x, i64 1
+  %bytes = bitcast <2 x i32> %words to <8 x i8>
+  %r = extractelement <8 x i8> %bytes, i64 2
+  ret i8 %r
+}
+
+define i32 @three_bytes_reversed(i32 %x) {
+  %first = lshr i32 %x, 24
+  %down = lshr i32 %x, 8
+  %second = and i32 %down, 65280
+  %up = shl i32 %x, 8
+  %third = and i32 %up, 16711680
+  %low = or i32 %first, %second
+  %r = or i32 %low, %third
+  ret i32 %r
+}
