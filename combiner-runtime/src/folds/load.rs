@@ -1,4 +1,4 @@
-//! A vector that is loaded only to be cast is loaded in its final type.
+//! A number or a vector that is loaded only to be cast is loaded in its final type.
 
 use ops::Kind;
 
@@ -8,9 +8,9 @@ const INFO: RuleInfo<'static> = RuleInfo::fold("cast_load");
 
 #[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, cast: H::Value, load: H::Value) -> bool {
-    let is_plain = [cx.ty(cast), cx.ty(load)]
-        .iter()
-        .all(|ty| ty.lanes().is_vector() && ty.kind() < Kind::Ptr && ty.width().is_multiple_of(8));
+    let [to, from] = [cast, load].map(|value| cx.ty(value));
+    let is_plain = to.lanes().is_vector() == from.lanes().is_vector()
+        && [to, from].iter().all(|ty| ty.kind() < Kind::Ptr && ty.width().is_multiple_of(8));
     let replace = |cx: &mut crate::edit::Editor<'_, '_, H>| {
         let new = cx.insert_load(load, cx.ty(cast)).unwrap_or(cast);
         cx.replace_value(cast, new);

@@ -8,6 +8,7 @@
 mod aggregate;
 mod bit_permutation;
 mod branch;
+mod cast_phi;
 mod chain;
 mod constant;
 mod dead_edge;
@@ -117,9 +118,10 @@ pub(crate) fn without_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op)
 fn by_operation<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
     match op {
         Op::Or | Op::FShl => bit_permutation::fold(cx, root),
-        Op::BitCast if cx.op(cx.host.operand(root, 0)) == Op::Load => {
-            load::fold(cx, root, cx.host.operand(root, 0))
-        }
+        Op::BitCast => match cx.host.operand(root, 0) {
+            load if cx.op(load) == Op::Load => load::fold(cx, root, load),
+            phi => cx.op(phi) == Op::Phi && cast_phi::fold(cx, root, phi),
+        },
         Op::Xor => invert::fold(cx, root),
         Op::ICmp => known::fold_compare(cx, root) || by_compared(cx, root),
         Op::FCmp => known::fold_compare(cx, root) || table::fold_compare(cx, root).is_some(),

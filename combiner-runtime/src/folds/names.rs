@@ -11,6 +11,7 @@ pub const FOLDS: &[RuleInfo<'static>] = listed![
     "bit_permutation",
     "branch_condition",
     "cast_load",
+    "cast_phi",
     "cmpxchg_success",
     "constant_expression",
     "constant_folding",

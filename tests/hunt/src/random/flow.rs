@@ -18,6 +18,18 @@ enum Incoming {
     Same(Val),
     /// What the condition is known to be.
     Echo,
+    /// Casts from this type.
+    Cast(Type),
+}
+
+/// The float of an integer's size, or the integer of a float's.
+fn other_kind(ty: Type) -> Option<Type> {
+    let other = match (ty.kind(), ty.width()) {
+        (Kind::Int, 16 | 32 | 64) => Type::float(ty.width()),
+        (Kind::Float, width) => Type::int(width),
+        _ => return None,
+    };
+    Some(other.with_lanes(ty.lanes()))
 }
 
 impl Author<'_> {
@@ -25,6 +37,10 @@ impl Author<'_> {
     pub(super) fn flow(&mut self) -> Val {
         self.branches -= 1;
         let joined = if self.draft.rng.one_in(5) { self.repeat() } else { self.fork() };
+        if let Some(other) = other_kind(joined.ty).filter(|_| self.draft.rng.one_in(3)) {
+            self.loose.extend(self.draft.rng.bool().then(|| joined.clone()));
+            return self.draft.instruction(Op::BitCast, other, &[joined]);
+        }
         match self.draft.rng.u32(..3) {
             0 => joined,
             form => {
@@ -144,6 +160,7 @@ impl Author<'_> {
                     ),
                 )
             }
+            6 => (ty, other_kind(ty).map_or(Incoming::Any, Incoming::Cast)),
             _ => (ty, Incoming::Any),
         }
     }
@@ -154,6 +171,10 @@ impl Author<'_> {
             (Incoming::Echo, Some(case)) => Val::of(ty, case),
             (Incoming::Same(value), _) => value.clone(),
             (Incoming::Constants, _) => self.constant(ty),
+            (Incoming::Cast(from), _) => {
+                let source = self.variable(*from);
+                self.draft.instruction(Op::BitCast, ty, &[source])
+            }
             (Incoming::Like(Op::ZExt, _), _) => {
                 let narrow =
                     self.variable(Type::int(ty.width().div_ceil(2)).with_lanes(ty.lanes()));

@@ -41,7 +41,7 @@ impl Author<'_> {
             25 => self.vector_address(),
             26 => self.constant_expression(),
             27 => self.scalable(),
-            28 => self.loaded_vector(),
+            28 => self.cast_load(),
             _ => self.guarded(),
         })
     }

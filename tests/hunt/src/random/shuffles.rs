@@ -148,10 +148,13 @@ impl Author<'_> {
         self.draft.instruction(Op::ExtractElement, ty.scalar(), &[vector, at])
     }
 
-    /// A vector is loaded, and cast to other lanes.
-    pub(super) fn loaded_vector(&mut self) -> Val {
+    /// A vector is loaded and cast to other lanes, or a number to the other kind.
+    pub(super) fn cast_load(&mut self) -> Val {
         let mut types = [(8, 4), (16, 2), (32, 1)]
             .map(|(width, count)| Type::int(width).with_lanes(Lanes::fixed(count)));
+        if self.draft.rng.one_in(3) {
+            types = [Type::int(16), Type::float(16), Type::int(16)];
+        }
         self.draft.rng.shuffle(&mut types);
         let pointer = self.draft.parameter(Type::ptr(self.draft.pointer_width, 0), "");
         let loaded =
