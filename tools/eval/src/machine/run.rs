@@ -233,6 +233,15 @@ impl Run<'_, '_> {
                 let bytes = self.world.value(bytes, step.declared, rng);
                 self.compute(Op::BitCast.into(), ty, &[bytes])
             }
+            // Or as an integer and as a float, each of which has edges of its own.
+            _ if is_plain
+                && !ty.lanes().is_vector()
+                && matches!(ty.width(), 16 | 32 | 64 | 128) =>
+            {
+                let kind = if rng.bool() { Type::int } else { Type::float };
+                let number = self.world.value(kind(ty.width()), step.declared, rng);
+                self.compute(Op::BitCast.into(), ty, &[number])
+            }
             _ => Ok(self.unknown(step, rng)),
         }
     }
