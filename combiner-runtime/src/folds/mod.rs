@@ -117,18 +117,21 @@ pub(crate) fn without_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op)
 #[inline(always)]
 fn by_operation<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
     match op {
-        Op::Or | Op::FShl => bit_permutation::fold(cx, root),
+        Op::Or => bit_permutation::fold(cx, root) || invert::fold_dual(cx, root),
+        Op::FShl => bit_permutation::fold(cx, root),
         Op::BitCast => match cx.host.operand(root, 0) {
             load if cx.op(load) == Op::Load => load::fold(cx, root, load),
             phi => cx.op(phi) == Op::Phi && cast_phi::fold(cx, root, phi),
         },
-        Op::Xor => invert::fold(cx, root),
+        Op::Xor => invert::fold_not(cx, root),
+        Op::And | Op::SMin | Op::SMax | Op::UMin | Op::UMax => invert::fold_dual(cx, root),
         Op::ICmp => known::fold_compare(cx, root) || by_compared(cx, root),
         Op::FCmp => known::fold_compare(cx, root) || table::fold_compare(cx, root).is_some(),
         Op::Select | Op::Freeze if cx.ty(root).kind() >= Kind::Pair => {
             aggregate::fold_choice(cx, root).is_some()
         }
         Op::Select if cx.is_constant(cx.host.operand(root, 0)) => shuffle::fold(cx, root),
+        Op::Select => invert::fold_dual(cx, root),
         Op::ExtractValue => aggregate::fold_extract(cx, root),
         Op::InsertValue => aggregate::fold_insert(cx, root),
         Op::ExtractElement => extract_lane::fold(cx, root) || demanded_lanes::fold(cx, root),

@@ -34,7 +34,7 @@ done:
   ret void
 }
 
-define i8 @invert_shared_compare(i8 %x, i8 %y, i8 %z) {
+define i8 @invert_shared(i8 %x, i8 %y, i8 %z) {
   %same = icmp eq i8 %x, %y
   %s = select i1 %same, i8 %z, i8 3
   %not = xor i1 %same, true

@@ -30,6 +30,7 @@ impl Author<'_> {
             9 => self.exchange(),
             10 => self.aggregate(),
             11 => self.wide_product(ty.scalar())?,
+            12 if self.draft.rng.bool() => self.shared_inversions(ty),
             12 => self.shared_condition(ty.scalar()),
             13..17 => self.shuffled(),
             17 => self.chosen_pair(ty.scalar()),
@@ -269,6 +270,54 @@ impl Author<'_> {
         self.draft.line(format_args!("  br label %b{after}"));
         self.draft.enter(after);
         subject
+    }
+
+    /// Logic of compares and `not`s, or their minima and maxima, whose parts have other users.
+    fn shared_inversions(&mut self, ty: Type) -> Val {
+        let is_logic = self.draft.rng.bool();
+        let inner = if is_logic { Type::BOOL.with_lanes(ty.lanes()) } else { ty };
+        let (zero, ones) = (Val::int(inner, 0), Val::int(inner, -1));
+        let mut parts = Vec::new();
+        for _ in 0..3 {
+            parts.push(if is_logic && self.draft.rng.bool() {
+                let subject = self.variable(ty);
+                self.test(&subject)
+            } else {
+                let value = self.variable(inner);
+                self.draft.binary(Op::Xor, &value, &ones)
+            });
+        }
+        let mut whole = parts[0].clone();
+        for at in 1..self.draft.rng.usize(2..4) {
+            let part = parts[at].clone();
+            let op = self.draft.rng.among(&[Op::And, Op::Or, Op::SMin, Op::UMax]);
+            whole = match op {
+                Op::SMin if is_logic => {
+                    self.draft.instruction(Op::Select, inner, &[whole, part, zero.clone()])
+                }
+                Op::UMax if is_logic => {
+                    self.draft.instruction(Op::Select, inner, &[part, ones.clone(), whole])
+                }
+                _ => self.draft.binary(op, &whole, &part),
+            };
+            parts.push(whole.clone());
+        }
+        for part in parts {
+            let user = match self.draft.rng.u32(..5) {
+                0 => self.draft.binary(Op::Xor, &part, &ones),
+                1 | 2 if is_logic => {
+                    let [yes, no] = [(); 2].map(|()| self.variable(ty));
+                    self.draft.instruction(Op::Select, ty, &[part, yes, no])
+                }
+                1 | 2 => {
+                    let flags = self.draft.rng.flags(Op::Sub, ty);
+                    self.draft.binary(Op::Sub.with(flags), &part, &whole)
+                }
+                _ => continue,
+            };
+            self.draft.observe(&user);
+        }
+        self.draft.binary(Op::Xor, &whole, &ones)
     }
 
     /// A vector put together from the lanes of others.
