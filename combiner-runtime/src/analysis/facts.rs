@@ -109,8 +109,8 @@ impl<H: Host> Query<'_, H> {
 
     /// Whether the set bits, if any, are the low ones.
     fn is_low_mask(&mut self, value: H::Value, depth: u32) -> bool {
-        if let Some(constant) = self.host.splat(value) {
-            return !constant.is_true() || Fact::LowMask.holds(&[constant]);
+        if self.host.op(value) == Op::Const {
+            return self.of_one(Fact::LowMaskOrZero, value, value);
         }
         let Some(depth) = depth.checked_sub(1) else { return false };
         let op = self.host.op(value);
