@@ -42,14 +42,16 @@ pub fn run(options: &Options) -> Outcome {
     if let Some(name) = options.rule.iter().find(|name| !is_known(name)) {
         return Err(format!("there is no rule named `{name}`"));
     }
+    if !options.rule.is_empty() {
+        for file in &mut loaded {
+            *file = rule_files::only(file, |written| options.rule.contains(&written.name));
+        }
+    }
     if !options.unproved
         && let Err(refusal) = prover.admit(&mut loaded, "exported")
     {
         report(format_args!("error: {}", refusal.message));
         return Ok(ExitCode::from(refusal.code));
-    }
-    for (_, rules) in &mut loaded {
-        rules.retain(|written| options.rule.is_empty() || options.rule.contains(&written.name));
     }
     let (program, is_unproved) = (Some(prover.program()), options.unproved);
     let how = export::Options { prover: program.filter(|_| !is_unproved), is_unproved };

@@ -59,6 +59,21 @@ fn a_wrong_rule_stops_the_export() {
     assert_eq!(run.code, Some(1), "{run:?}");
     assert!(run.err.contains("so none was exported"), "{run:?}");
     assert!(!folder.path().join("out").exists());
+
+    let run = export(&folder, &format!("{RIGHT}\n{WRONG}"), &["--rule", "add_is_or"]);
+    let line = RIGHT.lines().count() + 1 + WRONG.lines().count();
+    assert!(run.code == Some(1) && run.err.contains(&format!(".opt:{line}:")), "{run:?}");
+}
+
+#[test]
+fn a_rule_that_is_not_asked_for_needs_no_proof() {
+    if !has_prover() {
+        return;
+    }
+    let folder = TempDir::new().unwrap();
+    export(&folder, &format!("{WRONG}\n{RIGHT}\n{WRONG}"), &["--rule", "halve"]).ok();
+    let code = read(&folder, "out/Folds.cpp");
+    assert!(code.contains("Halve") && !code.contains("AddIsOr"), "{code}");
 }
 
 #[test]

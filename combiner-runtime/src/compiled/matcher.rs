@@ -269,6 +269,7 @@ impl<H: Host> Matcher<'_, '_, H> {
     /// How far it lies above `INT_MIN`, if that is near. `INT_MAX` gives -1.
     #[inline(never)]
     pub fn above_int_min(&self, constant: &Node<H>) -> i32 {
+        // Its type has yet to be tested, and may have no bits.
         let sign = mask(constant.width()) ^ mask(constant.width()) >> 1;
         constant.flipped(self.cx, sign)
     }

@@ -40,6 +40,17 @@ pub fn load(paths: &[PathBuf]) -> Result<Vec<RuleFile>, String> {
     }
 }
 
+/// The file with only the rules that are `wanted`, each on the line that it had.
+pub fn only((source, rules): &RuleFile, wanted: impl Fn(&Written) -> bool) -> RuleFile {
+    let (mut text, mut from) = (String::new(), 0);
+    for Written { span, .. } in rules.iter().filter(|&written| !wanted(written)) {
+        text += &source.text[from..span.start];
+        text.extend(source.text[span.start..span.end].matches('\n'));
+        from = span.end;
+    }
+    parsed(Source::new(&source.name, text + &source.text[from..]))
+}
+
 /// The built-in rules, from their text.
 pub fn library() -> Vec<RuleFile> {
     Library::SOURCES.iter().map(|&(name, text)| parsed(Source::new(name, text))).collect()
