@@ -142,8 +142,10 @@ fn twin<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> Option<H::Value> {
                 theirs == Some(cx.host.operand(phi, at))
             })
     };
-    let shared = (0..count).find(|&at| cx.op(cx.host.operand(phi, at)).is_instruction());
-    match shared.map(|at| cx.host.operand(phi, at)) {
+    // A twin uses each of its values, so the one with the fewest uses is the place to look.
+    let values = (0..count).map(|at| cx.host.operand(phi, at));
+    let shared = values.filter(|&value| cx.op(value).is_instruction());
+    match shared.min_by_key(|&value| cx.host.use_count(value)) {
         Some(shared) if cx.host.use_count(shared) == 1 => None,
         Some(shared) => cx.host.users(shared).take(LIMIT).find(is_twin),
         None => {

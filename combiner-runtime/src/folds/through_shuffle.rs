@@ -39,11 +39,14 @@ pub(super) fn fold_hoist<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
         let [source, _, picks] = cx.host.operands(model);
         require(is_lane_wise(cx, root) && !cx.op(root).may_trap() && cx.is_constant(picks))?;
         let lanes = cx.lanes(source);
-        require(cx.host.lanes(picks).filter_map(Lane::bits).all(|at| at < lanes.count() as u128))?;
+        let mut named: SmallVec<[u128; 16]> = cx.host.lanes(picks).filter_map(Lane::bits).collect();
+        named.sort_unstable();
+        require(named.last().is_none_or(|&last| last < lanes.count() as u128))?;
+        let repeats = cx.host.lane_count(picks) == 1 || named.windows(2).any(|it| it[0] == it[1]);
         let unshuffled = operands.iter().map(|&operand| match cx.host.splat(operand) {
             // Under the shuffle, a scalar would be read anew for each repeated lane.
             _ if !cx.lanes(operand).is_vector() => {
-                cx.query().is_not_undef(operand).then_some(Old(operand))
+                (!repeats || cx.query().is_not_undef(operand)).then_some(Old(operand))
             }
             Some(splat) => Some(cx.literal(splat.ty().with_lanes(lanes), splat)),
             None => {
@@ -51,8 +54,9 @@ pub(super) fn fold_hoist<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
                 let [source, _, theirs] = cx.host.operands(operand);
                 cx.note(operand);
                 // A poison lane makes poison, unless it is in the arm of a select.
+                let spreads = cx.op(root) != Op::Select || model == operands[0];
                 let agrees = |at| match [picks, theirs].map(|mask| cx.lane(mask, at)) {
-                    [Some(Lane::Poison), _] if cx.op(root) != Op::Select => true,
+                    [Some(Lane::Poison), _] => spreads,
                     [ours, theirs] => ours == theirs || theirs == Some(Lane::Poison),
                 };
                 let is_alike = (0..cx.lanes(root).count()).all(agrees);
@@ -120,16 +124,27 @@ fn distribute<H: Host>(
     let repeats = |lane: usize| {
         matches!(origins[lane], Origin::Of(..)) && origins[..lane].contains(&origins[lane])
     };
-    require(ty.kind() != Kind::Float || !(0..origins.len()).any(repeats))?;
+    let is_exact =
+        matches!(cx.op(model), Op::BitCast | Op::FNeg | Op::FAbs | Op::UiToFp | Op::SiToFp);
+    let chooses = ty.kind() == Kind::Float && (!is_exact || cx.flags(model).contains(Flags::NSZ));
+    require(!(chooses && (0..origins.len()).any(repeats)))?;
     let (mut operation, operands) = (cx.host.operation(model), cx.all_operands(model));
     let mut columns: [Origins<_>; 4] = Default::default();
+    let is_whole = origins.iter().all(|origin| origin.vector() == Some(model));
     cx.note(model);
     for (lane, &origin) in origins.iter().enumerate() {
-        // A lane that is not wanted must not trap, and the model's own does not.
-        let is_risky = origin == Origin::Constant(Lane::Poison) && operation.op.may_trap();
-        let origin =
-            if is_risky { Origin::Of(model, lane % cx.lanes(model).count()) } else { origin };
-        let row = row(cx, &mut operation, model, origin)?;
+        let read = match origin {
+            Origin::Of(_, lane) if is_whole => Some(lane),
+            // A lane that is not wanted must not trap, and the model's own does not.
+            Origin::Constant(Lane::Poison) if operation.op.may_trap() => {
+                Some(lane % cx.lanes(model).count())
+            }
+            _ => None,
+        };
+        let row = match read {
+            Some(lane) => operands.iter().map(|&operand| Origin::Of(operand, lane)).collect(),
+            None => row(cx, &mut operation, model, origin)?,
+        };
         columns.iter_mut().zip(row).for_each(|(column, origin)| column.push(origin));
     }
     for (column, &operand) in columns.iter_mut().zip(&operands) {
@@ -187,11 +202,21 @@ fn row<H: Host>(
             operation.flags &= found.flags;
             return Some(operands.iter().map(|&operand| Origin::Of(operand, lane)).collect());
         }
-        if (op, found.op) == (Op::Mul, Op::Sub) && cx.lane(operands[0], lane) == Some(Lane::Bits(0))
-        {
+        let constant = |at: usize| cx.lane(*operands.get(at)?, lane)?.bits();
+        let restated = match (op, found.op) {
+            (Op::Mul, Op::Shl) => {
+                constant(1).filter(|&by| by < width.into()).map(|by| (0, 1 << by))
+            }
+            (Op::Mul, Op::Sub) if constant(0) == Some(0) => Some((1, !0)),
+            (Op::Add, Op::Or) if found.flags.contains(Flags::DISJOINT) => {
+                constant(1).map(|bits| (0, bits))
+            }
+            _ => None,
+        };
+        if let Some((at, bits)) = restated {
             cx.note(source);
             operation.flags = Flags::NONE;
-            return Some(smallvec![Origin::Of(operands[1], lane), number(!0)]);
+            return Some(smallvec![Origin::Of(operands[at], lane), number(bits)]);
         }
     }
     let identity = match op {

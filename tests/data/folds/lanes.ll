@@ -118,3 +118,17 @@ define i32 @three_bytes_reversed(i32 %x) {
   %r = or i32 %low, %third
   ret i32 %r
 }
+
+define <2 x i16> @blend_of_product_and_shift(<2 x i16> %v) {
+  %scaled = mul <2 x i16> %v, <i16 11, i16 13>
+  %shifted = shl <2 x i16> %v, <i16 2, i16 5>
+  %r = shufflevector <2 x i16> %scaled, <2 x i16> %shifted, <2 x i32> <i32 0, i32 3>
+  ret <2 x i16> %r
+}
+
+define <2 x i16> @blend_of_sum_and_disjoint_or(<2 x i16> %v) {
+  %sum = add <2 x i16> %v, <i16 11, i16 13>
+  %joined = or disjoint <2 x i16> %v, <i16 2, i16 5>
+  %r = shufflevector <2 x i16> %sum, <2 x i16> %joined, <2 x i32> <i32 0, i32 3>
+  ret <2 x i16> %r
+}
