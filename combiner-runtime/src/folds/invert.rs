@@ -3,7 +3,7 @@
 //! The `inverted` contract does this for values with one use. Here a *web* of compares, logic,
 //! minima and maxima is replaced by its dual. Each step leaves fewer instructions, so none undoes another.
 
-use ops::{Op, Operation};
+use ops::{Flags, Op, Operation};
 
 use super::branch;
 use super::support::Values;
@@ -47,7 +47,8 @@ fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, seed: H::Value) -> bool {
         let mut kept = web.kept.clone();
         for &user in &web.users {
             let Some(turned) = web.turn(cx, user) else { continue };
-            let (operation, ty) = (cx.host.operation(user), cx.ty(user));
+            let (mut operation, ty) = (cx.host.operation(user), cx.ty(user));
+            operation.flags -= Flags::RANGE;
             let first = cx.host.operand(user, 0);
             let operands = web.values(cx, &opposites, first, &turned);
             if operation.op == Op::Branch {
@@ -197,6 +198,8 @@ impl<V: Copy + Eq> Web<V> {
         }
         let dual = Dual::of(cx, value)?;
         require(cx.host.use_count(value) <= MAX_USES && cx.worklist.contains(&*cx.host, value))?;
+        let (ty, of) = (cx.ty(value), cx.ty(cx.host.operand(value, 0)));
+        require(cx.host.supports(dual.operation.op, ty, of) && cx.host.supports(Op::Xor, ty, ty))?;
         for operand in dual.operands {
             match operand {
                 Operand::Opposite(not) if cx.host.inverted(not).is_some() => {
