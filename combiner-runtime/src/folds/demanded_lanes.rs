@@ -2,7 +2,7 @@
 
 use ops::{Lane, Op, mask};
 
-use super::lanes::{MAX_LANES, Origin, is_lane_wise, moved_from};
+use super::lanes::{MAX_LANES, Move, Origin, is_lane_wise};
 use super::support::{Planned, listed};
 use crate::inspect::Inspect;
 use crate::plan::Term::Old;
@@ -30,23 +30,22 @@ fn count<H: Host>(cx: &Cx<'_, H>, value: H::Value) -> Option<usize> {
 fn simplify<H: Host>(cx: &mut Cx<'_, H>, value: H::Value, wanted: u128, depth: u32) -> Planned<H> {
     let ty = cx.ty(value);
     require(wanted != mask(count(cx, value)? as u32))?;
-    require(!cx.host.is_poison(value))?;
     if wanted == 0 {
         return Some(cx.vector(ty, &[Lane::Poison]));
     }
     require(cx.op(value).is_computed() && depth > 0)?;
     cx.note(value);
-    let passes_on = |source| {
-        each(wanted).all(|lane| {
-            moved_from(cx, Origin::Of(value, lane)).is_some_and(|from| {
+    if let Some(moved) = Move::of(cx, value) {
+        let passes_on = |source| {
+            each(wanted).all(|lane| {
+                let from = moved.origin(cx, lane);
                 from == Origin::Of(source, lane) || from == Origin::Constant(Lane::Poison)
             })
-        })
-    };
-    if let Some(source) =
-        cx.all_operands(value).into_iter().find(|&source| cx.ty(source) == ty && passes_on(source))
-    {
-        return Some(Old(source));
+        };
+        let mut operands = cx.all_operands(value).into_iter();
+        if let Some(source) = operands.find(|&it| cx.ty(it) == ty && passes_on(it)) {
+            return Some(Old(source));
+        }
     }
     require(cx.has_one_use(value))?;
     rework(cx, value, wanted, depth - 1)
@@ -58,9 +57,8 @@ fn rework<H: Host>(cx: &mut Cx<'_, H>, value: H::Value, wanted: u128, depth: u32
     // A mask is no data.
     let count = if cx.op(value) == Op::ShuffleVector { 2 } else { operands.len() };
     (0..count).find_map(|at| {
-        require(cx.lanes(operands[at]).is_vector())?;
-        let add = |all, lane| Some(all | read(cx, value, lane, operands[at])?);
-        let needed = each(wanted).try_fold(0, add)?;
+        require(cx.lanes(operands[at]).is_vector() && !cx.host.is_poison(operands[at]))?;
+        let needed = read(cx, value, wanted, operands[at])?;
         let simpler = simplify(cx, operands[at], needed, depth)?;
         let mut terms = listed(operands.iter().map(|&operand| Old(operand)));
         terms[at] = simpler;
@@ -68,22 +66,32 @@ fn rework<H: Host>(cx: &mut Cx<'_, H>, value: H::Value, wanted: u128, depth: u32
     })
 }
 
-/// The lanes of `operand` that one lane of `value` may be made from.
-fn read<H: Host>(cx: &Cx<'_, H>, value: H::Value, lane: usize, operand: H::Value) -> Option<u128> {
+/// The lanes of `operand` that the `wanted` lanes of `value` may be made from.
+fn read<H: Host>(cx: &Cx<'_, H>, value: H::Value, wanted: u128, operand: H::Value) -> Option<u128> {
     let (op, from, to) = (cx.op(value), count(cx, operand)?, count(cx, value)?);
-    match moved_from(cx, Origin::Of(value, lane)) {
-        _ if op == Op::BitCast => {
-            Some(mask(((lane + 1) * from).div_ceil(to) as u32) & !mask((lane * from / to) as u32))
-        }
+    if is_lane_wise(cx, value) {
         // Poison in any lane of a division may be undefined behaviour.
-        _ if is_lane_wise(cx, value) => (!op.may_trap()).then_some(1 << lane),
-        Some(Origin::Of(source, at)) if source == operand => (at < from).then(|| 1 << at),
-        Some(_) => Some(0),
-        None => (op == Op::InsertElement).then_some(1 << lane),
+        return (!op.may_trap()).then_some(wanted);
     }
+    if op == Op::BitCast {
+        let under = |lane: usize| {
+            mask(((lane + 1) * from).div_ceil(to) as u32) & !mask((lane * from / to) as u32)
+        };
+        return Some(each(wanted).fold(0, |all, lane| all | under(lane)));
+    }
+    let Some(moved) = Move::of(cx, value) else {
+        return (op == Op::InsertElement).then_some(wanted);
+    };
+    let add = |all: u64, lane| match moved.origin(cx, lane) {
+        Origin::Of(source, at) if source == operand => (at < from).then(|| all | 1 << at),
+        _ => Some(all),
+    };
+    each(wanted).try_fold(0, add).map(u128::from)
 }
 
 /// The lanes in a set.
+#[inline(always)]
 fn each(lanes: u128) -> impl Iterator<Item = usize> {
-    (0..(u128::BITS - lanes.leading_zeros()) as usize).filter(move |lane| lanes >> lane & 1 != 0)
+    let rest = std::iter::successors(Some(lanes as u64), |rest| Some(rest & rest.wrapping_sub(1)));
+    rest.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }

@@ -2,7 +2,7 @@
 
 use ops::{Kind, Lanes, Op, Type};
 
-use super::lanes::{Origin, is_lane_wise, moved_from, trace};
+use super::lanes::{Move, Origin, is_lane_wise, trace};
 use super::support::{Planned, all_listed};
 use crate::inspect::Inspect;
 use crate::plan::Term::Old;
@@ -25,7 +25,7 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
             && cx.host.splat(cx.host.operand(vector, 2)).is_some()
             || cx.host.only_lane(vector).is_some();
         let start =
-            if is_splat { Origin::Of(vector, 0) } else { moved_from(cx, Origin::Scalar(root))? };
+            if is_splat { Origin::Of(vector, 0) } else { Move::of(cx, root)?.origin(cx, 0) };
         let result = scalar(cx, start, cx.ty(root), DEPTH)?;
         // Reading the same lane of the same vector is no step.
         require(cx.now.matched.len() > 1 || matches!(result, Old(_)))?;

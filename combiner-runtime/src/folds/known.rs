@@ -20,6 +20,8 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op, first: H
         Op::Add | Op::Sub | Op::Xor | Op::ZExt | Op::SExt | Op::PtrToInt => {
             cx.query().is_tested(first)
         }
+        // These tell nothing that is not known of an operand, which would be a constant by now.
+        Op::BitCast | Op::InsertElement | Op::ShuffleVector => false,
         _ => !op.is_compare(),
     };
     may_be_pinned && cx.query().is_pinned(root) && {

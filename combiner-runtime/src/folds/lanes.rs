@@ -56,48 +56,64 @@ pub(super) fn index<H: Host>(
         .then(|| (at < limit as u128).then_some(at as usize))
 }
 
-/// One move back, if what makes this lane is a move.
-pub(super) fn moved_from<H: Host>(
-    cx: &Cx<'_, H>,
-    origin: Origin<H::Value>,
-) -> Option<Origin<H::Value>> {
-    let poison = Origin::Constant(Lane::Poison);
-    let (value, lane) = match origin {
-        Origin::Constant(_) => return None,
-        Origin::Scalar(value) => (value, 0),
-        Origin::Of(value, lane) => (value, lane),
-    };
-    Some(match cx.op(value) {
-        Op::Const => Origin::Constant(cx.host.lane_of(value, lane)),
-        Op::ExtractElement => {
-            let [vector, at] = cx.host.operands(value);
-            index(cx, at, vector)?.map_or(poison, |at| Origin::Of(vector, at))
-        }
-        Op::InsertElement => {
-            let [vector, scalar, at] = cx.host.operands(value);
-            index(cx, at, vector)?.map_or(poison, |at| {
-                if at == lane { Origin::Scalar(scalar) } else { Origin::Of(vector, lane) }
-            })
-        }
-        Op::ShuffleVector => {
-            let [a, b, mask] = cx.host.operands(value);
-            let count = cx.is_constant(mask).then(|| cx.lanes(a).count())?;
-            match cx.host.lane_of(mask, lane).bits().map(|at| at as usize) {
-                None => poison,
-                Some(at) if at < count => Origin::Of(a, at),
-                Some(at) => Origin::Of(b, at % count),
+/// What a constant or an instruction does, if it only moves lanes.
+#[derive(Clone, Copy)]
+pub(super) enum Move<V> {
+    Constant(V),
+    /// All its lanes are this one.
+    Pick(Origin<V>),
+    Insert([V; 2], usize),
+    /// With the number of lanes in an operand.
+    Shuffle([V; 3], usize),
+    Reverse(V, usize),
+    Blend([V; 3]),
+}
+
+impl<V: Copy> Move<V> {
+    #[inline(always)]
+    pub fn of<H: Host<Value = V>>(cx: &Cx<'_, H>, value: V) -> Option<Self> {
+        let (poison, operand) =
+            (Move::Pick(Origin::Constant(Lane::Poison)), |at| cx.host.operand(value, at));
+        Some(match cx.op(value) {
+            Op::Const => Move::Constant(value),
+            Op::ExtractElement => index(cx, operand(1), operand(0))?
+                .map_or(poison, |at| Move::Pick(Origin::Of(operand(0), at))),
+            Op::InsertElement => index(cx, operand(2), value)?
+                .map_or(poison, |at| Move::Insert(cx.host.operands(value), at)),
+            Op::ShuffleVector if cx.is_constant(operand(2)) => {
+                Move::Shuffle(cx.host.operands(value), cx.lanes(operand(0)).count())
             }
-        }
-        Op::Reverse => Origin::Of(cx.host.operand(value, 0), length(cx.ty(value))? - 1 - lane),
-        Op::Select if cx.lanes(cx.host.operand(value, 0)).is_vector() => {
-            let [condition, yes, no] = cx.host.operands(value);
-            match cx.lane(condition, lane)? {
+            Op::Reverse => Move::Reverse(operand(0), length(cx.ty(value))?),
+            Op::Select if cx.is_constant(operand(0)) && cx.lanes(operand(0)).is_vector() => {
+                Move::Blend(cx.host.operands(value))
+            }
+            _ => return None,
+        })
+    }
+
+    /// Where it takes a lane from.
+    #[inline(always)]
+    pub fn origin<H: Host<Value = V>>(&self, cx: &Cx<'_, H>, lane: usize) -> Origin<V> {
+        let poison = Origin::Constant(Lane::Poison);
+        match *self {
+            Move::Constant(constant) => Origin::Constant(cx.host.lane_of(constant, lane)),
+            Move::Pick(origin) => origin,
+            Move::Insert([_, scalar], at) if at == lane => Origin::Scalar(scalar),
+            Move::Insert([vector, _], _) => Origin::Of(vector, lane),
+            Move::Shuffle([a, b, mask], count) => {
+                match cx.host.lane_of(mask, lane).bits().map(|at| at as usize) {
+                    None => poison,
+                    Some(at) if at < count => Origin::Of(a, at),
+                    Some(at) => Origin::Of(b, at % count),
+                }
+            }
+            Move::Reverse(vector, count) => Origin::Of(vector, count - 1 - lane),
+            Move::Blend([condition, yes, no]) => match cx.host.lane_of(condition, lane) {
                 Lane::Poison => poison,
                 truth => Origin::Of(if truth == Lane::Bits(0) { no } else { yes }, lane),
-            }
+            },
         }
-        _ => return None,
-    })
+    }
 }
 
 /// Follows each of `origins` at most `depth` moves back, and says how many the longest way took.
@@ -107,12 +123,22 @@ pub(super) fn trace_each<H: Host>(
     origins: &mut [Origin<H::Value>],
     depth: u32,
 ) -> u32 {
+    // The way that the last lane went, with the moves so far. Most lanes start out on the same.
+    let mut way = SmallVec::<[(H::Value, Move<H::Value>, u32); 20]>::new();
     let mut longest = 0;
     for origin in origins {
-        let mut moves = 0;
-        while let Some(source) = origin.vector().or(origin.scalar())
-            && let Some(earlier) = moved_from(cx, *origin)
-        {
+        let (mut step, mut moves) = (0, 0);
+        loop {
+            let (source, lane) = match *origin {
+                Origin::Constant(_) => break,
+                Origin::Scalar(value) => (value, 0),
+                Origin::Of(value, lane) => (value, lane),
+            };
+            if let Some((_, known, so_far)) = way.get(step).filter(|it| it.0 == source) {
+                (*origin, moves, step) = (known.origin(cx, lane), *so_far, step + 1);
+                continue;
+            }
+            let Some(next) = Move::of(cx, source) else { break };
             // Reading a constant or an extracted lane is no move of its own.
             moves += u32::from(!matches!(cx.op(source), Op::Const | Op::ExtractElement));
             if moves > depth {
@@ -121,7 +147,9 @@ pub(super) fn trace_each<H: Host>(
             if !cx.is_constant(source) {
                 cx.note(source);
             }
-            (*origin, longest) = (earlier, longest.max(moves));
+            longest = longest.max(moves);
+            way.truncate(step);
+            way.push((source, next, moves));
         }
     }
     longest

@@ -30,3 +30,12 @@ define i16 @needs_that_name(i16 %a, i16 %b) {
   %r = select i1 %c, i16 %a, i16 %b
   ret i16 %r
 }
+
+define i8 @dual_needs_that_name(i8 %a, i8 %b, ptr %p) {
+  %x = xor i8 %a, -1
+  %y = xor i8 %b, -1
+  %most = call i8 @llvm.smax.i8(i8 %x, i8 %y)
+  %d = sub i8 %x, %most
+  store i8 %d, ptr %p
+  ret i8 %most
+}
