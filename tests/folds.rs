@@ -27,4 +27,4 @@ macro_rules! topics {
     )*};
 }
 
-topics!(sub icmp fcmp select constfold program lanes casts inversions);
+topics!(sub icmp fcmp select constfold program lanes scalable casts inversions);

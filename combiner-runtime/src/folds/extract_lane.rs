@@ -1,8 +1,8 @@
 //! One lane is taken from where it comes from, or computed on its own.
 
-use ops::{Kind, Lanes, Op, Type};
+use ops::{Kind, Lane, Lanes, Op, Type};
 
-use super::lanes::{Move, Origin, is_lane_wise, trace};
+use super::lanes::{MAX_LANES, Move, Origin, is_lane_wise, repeats_one_lane, trace};
 use super::support::{Planned, all_listed};
 use crate::inspect::Inspect;
 use crate::plan::Term::Old;
@@ -12,26 +12,77 @@ use crate::{Cx, Host, RuleInfo};
 pub(super) const INFO: RuleInfo<'static> = RuleInfo::fold("extract_lane");
 const DEPTH: u32 = 3;
 
+/// Only where an instruction is saved. A step that saves none may stand in the way of one that does.
+#[inline(never)]
+pub(super) fn fold_smaller<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
+    cx.attempt(&INFO, root, &|cx, root| {
+        let result = plan(cx, root)?;
+        cx.replace_if_smaller(result)
+    })
+}
+
 #[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     cx.attempt(&INFO, root, &|cx, root| {
-        let [vector, at] = cx.host.operands(root);
-        // No rule takes a scalable vector apart.
-        if cx.op(vector) == Op::InsertElement && cx.host.operand(vector, 2) == at {
-            cx.note(vector);
-            return cx.replace_if_no_larger(Old(cx.host.operand(vector, 1)));
-        }
-        let is_splat = cx.op(vector) == Op::ShuffleVector
-            && cx.host.splat(cx.host.operand(vector, 2)).is_some()
-            || cx.host.only_lane(vector).is_some();
-        let start =
-            if is_splat { Origin::Of(vector, 0) } else { Move::of(cx, root)?.origin(cx, 0) };
-        let result = scalar(cx, start, cx.ty(root), DEPTH)?;
-        // Reading the same lane of the same vector is no step.
-        require(cx.now.matched.len() > 1 || matches!(result, Old(_)))?;
-        cx.require_unshared_floats()?;
+        let result = plan(cx, root)?;
         cx.replace_if_no_larger(result)
     })
+}
+
+fn plan<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Planned<H> {
+    let ([vector, at], ty) = (cx.host.operands(root), cx.ty(root));
+    let is_plain = is_inserted_at(cx, vector, at) || repeats_one_lane(cx, vector);
+    let result = match Move::of(cx, root) {
+        Some(read) if !is_plain => scalar(cx, read.origin(cx, 0), ty, DEPTH)?,
+        _ => at_any_index(cx, vector, at, ty, DEPTH)?,
+    };
+    // Reading the same lane of the same vector is no step.
+    require(cx.now.matched.len() > 1 || matches!(result, Old(_)))?;
+    cx.require_unshared_floats()?;
+    Some(result)
+}
+
+fn is_inserted_at<H: Host>(cx: &Cx<'_, H>, vector: H::Value, at: H::Value) -> bool {
+    cx.op(vector) == Op::InsertElement && cx.host.operand(vector, 2) == at
+}
+
+/// A lane of a constant or a shuffle that all the others repeat, unless they are poison.
+fn typical_lane<H: Host>(cx: &Cx<'_, H>, vector: H::Value) -> Option<usize> {
+    let is_shuffle = cx.op(vector) == Op::ShuffleVector;
+    let picks = if is_shuffle { cx.host.operand(vector, 2) } else { vector };
+    require(cx.op(picks) == Op::Const && cx.host.lane_count(picks) <= MAX_LANES)?;
+    let lanes = (0..cx.host.lane_count(picks)).map(|at| (at, cx.host.lane(picks, at)));
+    let mut defined = lanes.filter(|it| it.1 != Lane::Poison);
+    let (at, first) = defined.next().unwrap_or((0, Lane::Poison));
+    defined.all(|it| it.1 == first).then_some(at)
+}
+
+/// The lane at an index that need not be known, if it can be had without reading the index.
+fn at_any_index<H: Host>(
+    cx: &mut Cx<'_, H>,
+    vector: H::Value,
+    at: H::Value,
+    ty: Type,
+    depth: u32,
+) -> Planned<H> {
+    if is_inserted_at(cx, vector, at) {
+        cx.note(vector);
+        return Some(Old(cx.host.operand(vector, 1)));
+    }
+    if let Some(lane) = typical_lane(cx, vector) {
+        return scalar(cx, Origin::Of(vector, lane), ty, depth);
+    }
+    require(depth > 0 && cx.is_alone(vector))?;
+    let operands = cx.all_operands(vector);
+    // Where all lanes divide alike, the one that is read traps no more than the others.
+    let is_even = || operands.iter().all(|&operand| repeats_one_lane(cx, operand));
+    require(is_lane_wise(cx, vector) && (!cx.op(vector).may_trap() || is_even()))?;
+    cx.note(vector);
+    let operands = all_listed(operands.into_iter().map(|operand| match cx.ty(operand) {
+        of if !of.lanes().is_vector() => Some(Old(operand)),
+        of => at_any_index(cx, operand, at, of.scalar(), depth - 1),
+    }))?;
+    cx.build(cx.host.operation(vector), ty, &operands)
 }
 
 /// A lane: by the scalar form of what computes it, or else as it stands.

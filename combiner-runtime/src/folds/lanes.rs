@@ -49,6 +49,8 @@ pub(super) fn index<H: Host>(
     let limit = if lanes.is_scalable() { u32::MAX as usize } else { lanes.count() };
     let at = match cx.host.only_lane(index)? {
         Lane::Bits(at) => at,
+        // No vector is so long, not even a scalable one.
+        Lane::Undef if cx.ty(index).width() >= 64 => return Some(None),
         Lane::Undef => mask(cx.ty(index).width()),
         Lane::Poison => return Some(None),
     };
@@ -175,6 +177,12 @@ pub(super) fn is_inner_insertion<H: Host>(cx: &Cx<'_, H>, insertion: H::Value) -
         && has_index(insertion)
         && cx.host.use_count(insertion) == 1
         && cx.host.users(insertion).any(is_next)
+}
+
+/// Whether a vector is a constant or a shuffle that has one lane throughout.
+pub(super) fn repeats_one_lane<H: Host>(cx: &Cx<'_, H>, vector: H::Value) -> bool {
+    cx.op(vector) == Op::ShuffleVector && cx.host.splat(cx.host.operand(vector, 2)).is_some()
+        || cx.host.only_lane(vector).is_some()
 }
 
 /// Whether each lane of an instruction is computed from that lane of its operands, and from nothing else.

@@ -27,6 +27,7 @@ mod objects;
 mod order;
 mod out_of_phi;
 mod phi;
+mod reverse;
 mod shuffle;
 mod support;
 mod table;
@@ -83,7 +84,8 @@ pub(crate) fn after_rules<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -
     ty.is_int() && known::fold(cx, root, op, first)
         || by_operation(cx, root, op)
         || may_have_choice && into_choice(cx, root)
-        || ty.lanes().is_vector() && through_shuffle::fold_hoist(cx, root)
+        || ty.lanes().is_vector()
+            && (through_shuffle::fold_hoist(cx, root) || reverse::fold_hoist(cx, root))
         || constant::fold_expression(cx, root)
 }
 
@@ -134,12 +136,18 @@ fn by_operation<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
         Op::Select => invert::fold_dual(cx, root),
         Op::ExtractValue => aggregate::fold_extract(cx, root),
         Op::InsertValue => aggregate::fold_insert(cx, root),
-        Op::ExtractElement => extract_lane::fold(cx, root) || demanded_lanes::fold(cx, root),
+        Op::ExtractElement => {
+            extract_lane::fold_smaller(cx, root)
+                || demanded_lanes::fold(cx, root)
+                || extract_lane::fold(cx, root)
+        }
+        Op::InsertElement if shuffle::fold_alike(cx, root) => true,
         Op::InsertElement if lanes::is_inner_insertion(cx, root) => false,
         Op::InsertElement | Op::ShuffleVector | Op::Reverse => {
             shuffle::fold(cx, root)
                 || through_shuffle::fold_sink(cx, root)
                 || demanded_lanes::fold(cx, root)
+                || op == Op::Reverse && reverse::fold_sink(cx, root)
         }
         _ => false,
     }

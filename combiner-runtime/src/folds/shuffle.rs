@@ -5,7 +5,9 @@ use std::cell::Cell;
 use ops::{Lane, Lanes, Op, Type};
 use smallvec::{SmallVec, smallvec};
 
-use super::lanes::{MAX_MOVES, Origin, Origins, lanes_of, length, trace, trace_each};
+use super::lanes::{
+    MAX_MOVES, Origin, Origins, index, is_lane_wise, lanes_of, length, trace, trace_each,
+};
 use super::support::{Planned, listed};
 use crate::inspect::Inspect;
 use crate::plan::Term::{self, Old};
@@ -49,6 +51,9 @@ fn plan_scalable<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {
         Op::ShuffleVector if let Origin::Constant(lane) = trace(cx, Origin::Of(root, 0)) => {
             cx.vector(ty, &[lane])
         }
+        Op::InsertElement if index(cx, cx.host.operand(root, 2), root) == Some(None) => {
+            cx.vector(ty, &[Lane::Poison])
+        }
         Op::InsertElement => {
             let [_, scalar, at] = cx.host.operands(root);
             let is_own =
@@ -58,6 +63,27 @@ fn plan_scalable<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<()> {
         _ => (cx.op(first) == Op::ShuffleVector && cx.ty(first) == ty).then_some(Old(first))?,
     };
     cx.replace_if_no_larger(result)
+}
+
+/// A scalar and the vector that it goes into come from one unary operation, which then follows the insertion.
+#[inline(never)]
+pub(super) fn fold_alike<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
+    let [vector, scalar, at] = cx.host.operands(root);
+    cx.op(vector) == cx.op(scalar)
+        && cx.attempt(&INFO, root, &|cx, root| {
+            require(cx.is_alone(vector) && cx.is_alone(scalar))?;
+            require(is_lane_wise(cx, vector) && cx.host.operand_count(vector) == 1)?;
+            let [whole, part] = [vector, scalar].map(|value| cx.host.operand(value, 0));
+            require(cx.ty(whole).scalar() == cx.ty(part))?;
+            cx.note(vector);
+            cx.note(scalar);
+            let mut operation = cx.host.operation(vector);
+            operation.flags &= cx.flags(scalar);
+            let operands = [Old(whole), Old(part), Old(at)];
+            let inserted = cx.build(Op::InsertElement.into(), cx.ty(whole), &operands)?;
+            let result = cx.build(operation, cx.ty(root), &[inserted])?;
+            cx.replace_if_smaller(result)
+        })
 }
 
 /// Whether a shuffle reads its first operand and a second that is one number throughout. To spell
