@@ -1,6 +1,6 @@
 //! Where only some lanes of a vector matter, whatever makes the other lanes can go.
 
-use ops::{Lane, Op, mask};
+use ops::{Flags, Lane, Op, mask};
 
 use super::lanes::{MAX_LANES, Move, Origin, is_lane_wise};
 use super::support::{Planned, listed};
@@ -11,6 +11,8 @@ use crate::{Cx, Host, RuleInfo};
 
 const INFO: RuleInfo<'static> = RuleInfo::fold("demanded_lanes");
 const DEPTH: u32 = 10;
+/// How many instructions before the root may stand in for another.
+const NEAR: usize = 8;
 
 #[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
@@ -48,7 +50,33 @@ fn simplify<H: Host>(cx: &mut Cx<'_, H>, value: H::Value, wanted: u128, depth: u
         }
     }
     require(cx.has_one_use(value))?;
-    rework(cx, value, wanted, depth - 1)
+    twin(cx, value, wanted).map(Old).or_else(|| rework(cx, value, wanted, depth - 1))
+}
+
+/// An instruction shortly before the root that computes the `wanted` lanes as `value` does, from
+/// operands that are shuffled only in other lanes.
+fn twin<H: Host>(cx: &Cx<'_, H>, value: H::Value, wanted: u128) -> Option<H::Value> {
+    require(cx.is_alone(value) && is_lane_wise(cx, value) && cx.host.operand_count(value) == 2)?;
+    let (ours, [a, b]) = (cx.host.operation(value), cx.host.operands(value));
+    let agrees = |theirs, ours| {
+        let keeps =
+            |moved: Move<_>| each(wanted).all(|at| moved.origin(cx, at) == Origin::Of(ours, at));
+        theirs == ours
+            || cx.op(theirs) == Op::ShuffleVector && Move::of(cx, theirs).is_some_and(keeps)
+    };
+    let is_twin = |&other: &H::Value| {
+        let theirs = cx.host.operation(other);
+        (theirs.op, theirs.pred, cx.ty(other)) == (ours.op, ours.pred, cx.ty(value))
+            && (ours.flags - Flags::RANGE).contains(theirs.flags)
+            && cx.uses_in_match(other) == 0
+            && {
+                let [x, y] = cx.host.operands(other);
+                let commutes = ours.op.commutes() && !ours.op.is_compare();
+                agrees(x, a) && agrees(y, b) || commutes && agrees(x, b) && agrees(y, a)
+            }
+    };
+    let before = |&later: &H::Value| cx.host.previous(later);
+    std::iter::successors(before(&cx.root()), before).take(NEAR).find(is_twin)
 }
 
 /// `value` built again on a simpler operand.

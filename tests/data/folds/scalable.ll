@@ -33,3 +33,12 @@ define <vscale x 2 x i16> @insertion_at_undef(<vscale x 2 x i16> %v, i16 %x) {
   %r = insertelement <vscale x 2 x i16> %v, i16 %x, i64 undef
   ret <vscale x 2 x i16> %r
 }
+
+define <vscale x 2 x i16> @first_lane_of_a_twin(<vscale x 2 x i16> %v, <vscale x 2 x i16> %w, ptr %p) {
+  %first = shufflevector <vscale x 2 x i16> %v, <vscale x 2 x i16> poison, <vscale x 2 x i32> zeroinitializer
+  %twin = add <vscale x 2 x i16> %first, %w
+  store <vscale x 2 x i16> %twin, ptr %p
+  %sum = add nsw <vscale x 2 x i16> %w, %v
+  %r = shufflevector <vscale x 2 x i16> %sum, <vscale x 2 x i16> poison, <vscale x 2 x i32> zeroinitializer
+  ret <vscale x 2 x i16> %r
+}
