@@ -100,7 +100,7 @@ profile.release = {{ panic = "abort" }}
 
 [dependencies]
 combiner-runtime.path = "{0}/combiner-runtime"
-llvm-text.path = "{0}/llvm-text"
+llvm-text.path = "{0}/llvm/text"
 rules-macro.path = "{0}/rules-macro"
 """
 PROGRAM = """\
