@@ -5,7 +5,7 @@
 
 use ops::Op;
 
-use crate::{Cx, Host};
+use crate::{Cx, Host, folds};
 
 /// How far above a changed value instructions are visited again, through values that have other uses.
 const REACH: u32 = 3;
@@ -34,7 +34,7 @@ impl<H: Host> Cx<'_, H> {
     /// With as many uses as before, only what reads the users themselves can tell.
     #[inline(always)]
     pub(crate) fn traded_use(&mut self, value: H::Value, left: usize) {
-        if left <= 2 && self.op(value) == Op::Phi {
+        if left <= 2 && self.op(value) == Op::Phi || folds::may_seed_dual(self, value) {
             self.worklist.push(&*self.host, value);
         }
         self.uses_changed(value);

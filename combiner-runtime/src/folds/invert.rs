@@ -27,11 +27,18 @@ pub(super) fn fold_not<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     })
 }
 
-/// At logic, a minimum or a maximum, which may be a web with a `not` among its operands.
+/// Whether it is logic, a minimum or a maximum that may have a `not` among its operands.
+#[inline(always)]
+pub(crate) fn may_seed_dual<H: Host>(cx: &Cx<'_, H>, value: H::Value) -> bool {
+    use Op::{And, Or, SMax, SMin, Select, UMax, UMin};
+    matches!(cx.op(value), And | Or | Select | SMin | SMax | UMin | UMax)
+        && (0..cx.host.operand_count(value)).any(|at| cx.op(cx.host.operand(value, at)) == Op::Xor)
+}
+
+/// At such an instruction, which may be part of a web.
 #[inline(always)]
 pub(super) fn fold_dual<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    (0..cx.host.operand_count(root)).any(|at| cx.op(cx.host.operand(root, at)) == Op::Xor)
-        && fold(cx, root, root)
+    may_seed_dual(cx, root) && fold(cx, root, root)
 }
 
 #[inline(never)]

@@ -37,6 +37,7 @@ use ops::{Kind, Op};
 
 use crate::{Cx, Host, RuleInfo};
 
+pub(crate) use invert::may_seed_dual;
 pub use names::FOLDS;
 
 pub(crate) const DEAD_CODE: RuleInfo<'static> = RuleInfo::fold("dead_code");

@@ -99,3 +99,17 @@ join:
   call void (...) @use(i1 %flag)
   ret i1 %bit
 }
+
+; The `and` is worth inverting only once the branch is its last user.
+define i1 @logic_loses_a_use(i8 %x, i1 %a) {
+  %low = icmp ult i8 %x, 3
+  %other = xor i1 %a, true
+  %both = and i1 %low, %other
+  br i1 %both, label %yes, label %no
+yes:
+  ret i1 %a
+no:
+  %r = zext i1 %both to i8
+  %s = icmp eq i8 %r, %x
+  ret i1 %s
+}
