@@ -102,7 +102,7 @@ fn no_reversal_rests_on_a_choice_for_each_bit() {
         std::fs::write(&path, case.replace("OPERAND", operand)).unwrap();
         let path = path.to_str().unwrap();
         let args = ["opt", "--unproved", "--disable", "simplify_shift", "--rules", path];
-        peep(&args, &module.replace("OPERAND", operand)).ok().contains("bitreverse")
+        peep(&args, module.replace("OPERAND", operand)).ok().contains("bitreverse")
     };
     assert!(fires("1") && !fires("undef"));
 }
