@@ -15,6 +15,8 @@ pub(crate) enum Premise<V> {
     Bound(Analysis, V, Const),
     Fact(Fact, SmallVec<[Operand<V>; 2]>),
     OneUse(V),
+    /// An instruction through which a lane of the root is poison. It is written out, as if it were matched.
+    PoisonLane(V),
     /// The answer of a case, by its place among those that the observer may be told of.
     Case(usize),
 }
@@ -113,7 +115,8 @@ impl<H: Host> Writer<'_, '_, H> {
             return Some(name.clone());
         }
         let mut definition = None;
-        if self.cx.now.matched.contains(&value) {
+        let is_it = |premise: &_| matches!(*premise, Premise::PoisonLane(it) if it == value);
+        if self.cx.now.matched.contains(&value) || self.cx.now.premises.iter().any(is_it) {
             require(operation.op.is_computed())?;
             let operands: Vec<H::Value> = match operation.op {
                 Op::Gep => self.cx.host.address(value)?.to_vec(),
@@ -187,7 +190,7 @@ impl<H: Host> Writer<'_, '_, H> {
     /// `None` for a premise that says nothing of the source's values.
     fn clause(&self, premise: &Premise<H::Value>) -> Option<String> {
         match premise {
-            Premise::Case(_) => None,
+            Premise::Case(_) | Premise::PoisonLane(_) => None,
             Premise::Bound(analysis, value, answer) => {
                 let (ty, sign) = (answer.ty(), Const::sign_bit(answer.ty()));
                 let (zero, masked) = (Const::new(ty, 0), format!("& {answer} =="));

@@ -5,6 +5,7 @@ use ops::{Kind, Lane, Op};
 use transfer::poison::{keeps_lanes, passing};
 
 use crate::inspect::Inspect;
+use crate::log::Premise;
 use crate::plan::{Draft, Term};
 use crate::require::require;
 use crate::{Cx, Host};
@@ -33,16 +34,23 @@ impl<H: Host> Cx<'_, H> {
     fn is_free_lane(&self, root: H::Value, lane: usize, count: usize) -> bool {
         count <= MAX_LANES
             && self.lanes(root).count() == count
-            && self.is_poison_in(root, lane, DEPTH)
+            && self.is_poison_in(root, lane, DEPTH, &mut |_| {})
     }
 
-    fn is_poison_in(&self, value: H::Value, lane: usize, depth: u32) -> bool {
+    /// `passed` is told of each instruction that the poison comes through.
+    fn is_poison_in(
+        &self,
+        value: H::Value,
+        lane: usize,
+        depth: u32,
+        passed: &mut dyn FnMut(H::Value),
+    ) -> bool {
         let (op, ty) = (self.op(value), self.ty(value));
         let operand = |at| self.host.operand(value, at);
         let is_too_far = |amount: Lane| amount.bits().is_none_or(|by| by >= ty.width().into());
-        match op {
+        let is_poison = match op {
             _ if ty.kind() >= Kind::Pair => false,
-            Op::Const => self.host.lane_of(value, lane) == Lane::Poison,
+            Op::Const => return self.host.lane_of(value, lane) == Lane::Poison,
             Op::ShuffleVector => self.lane(operand(2), lane) == Some(Lane::Poison),
             Op::Shl | Op::LShr | Op::AShr
                 if self.lane(operand(1), lane).is_some_and(is_too_far) =>
@@ -53,9 +61,13 @@ impl<H: Host> Cx<'_, H> {
             _ => {
                 let mut spreading = 0..self.host.operand_count(value).min(passing(op));
                 keeps_lanes(op, || [self.ty(operand(0)), ty])
-                    && spreading.any(|at| self.is_poison_in(operand(at), lane, depth - 1))
+                    && spreading.any(|at| self.is_poison_in(operand(at), lane, depth - 1, passed))
             }
+        };
+        if is_poison {
+            passed(value);
         }
+        is_poison
     }
 
     /// Given the plan for lane 0, makes the plan for all lanes. `plans_lane` tries the rule on one lane.
@@ -82,6 +94,12 @@ impl<H: Host> Cx<'_, H> {
             premises.append(&mut self.now.premises);
             matched.clone().into_iter().for_each(|value| self.note(value));
             matched.clone_from(&self.now.matched);
+        }
+        if self.watch.logs {
+            let (root, passed) = (self.root(), &mut |it| premises.push(Premise::PoisonLane(it)));
+            for lane in (0..count).filter(|&lane| self.is_free_lane(root, lane, count)) {
+                self.is_poison_in(root, lane, DEPTH, passed);
+            }
         }
         (self.now.premises, self.now.uneven) = (premises, 0);
         self.merge_plans(&plans).is_some()

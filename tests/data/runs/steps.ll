@@ -34,7 +34,7 @@ done:
   ret void
 }
 
-define i8 @invert_shared(i8 %x, i8 %y, i8 %z) {
+define i8 @invert_shared_compare(i8 %x, i8 %y, i8 %z) {
   %same = icmp eq i8 %x, %y
   %s = select i1 %same, i8 %z, i8 3
   %not = xor i1 %same, true
@@ -65,4 +65,11 @@ yes:
   ret i1 %r
 no:
   ret i1 false
+}
+
+; The mask keeps every lane that is not poison.
+define <2 x i8> @mask_beside_a_poison_lane(<2 x i8> %v) {
+  %moved = shufflevector <2 x i8> %v, <2 x i8> poison, <2 x i32> <i32 poison, i32 0>
+  %r = and <2 x i8> %moved, <i8 0, i8 -1>
+  ret <2 x i8> %r
 }
