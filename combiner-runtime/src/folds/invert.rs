@@ -12,7 +12,7 @@ use crate::plan::Term::{self, Old};
 use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
 
-const SHARED: RuleInfo<'static> = RuleInfo::fold("invert_shared");
+const SHARED: RuleInfo<'static> = RuleInfo::fold("invert_shared_compare");
 const MAX_USES: usize = 8;
 const MAX_MEMBERS: usize = 6;
 

@@ -29,7 +29,7 @@ pub const FOLDS: &[RuleInfo<'static>] = listed![
     "insert_chain",
     "into_phi",
     "into_select",
-    "invert_shared",
+    "invert_shared_compare",
     "known_value",
     "merge_shuffles",
     "object_compare",
