@@ -16,14 +16,18 @@ use crate::cpp::Cond;
 
 /// How deep a target is compared with its source, before the two are taken to be perhaps alike.
 const DEPTH: u32 = 3;
+/// How deep it is matched against the root. What lies deeper is taken to be the same, and stops the fold.
+const MATCHED_DEPTH: u32 = 6;
 
 impl Writer<'_> {
     pub fn guard_progress(&mut self, made: &Made) {
         let rule = self.rule;
         let Some(new) = inst(rule, rule.result).filter(|_| rule.result > rule.root) else { return };
         if ways(rule, rule.result, rule.root, DEPTH).iter().any(|way| is_acyclic(rule, way)) {
-            let is_same =
-                Cond::call(format!("match(&I, {})", self.rebuilt(rule.result, made, DEPTH)));
+            let is_same = Cond::call(format!(
+                "match(&I, {})",
+                self.rebuilt(rule.result, made, MATCHED_DEPTH)
+            ));
             let has_the_rest = self
                 .has_flags(rule.root, (new.flags - matched_flag(new)) & self.carried(rule.root));
             self.body.paragraph("It may be in this form already.");
