@@ -266,3 +266,69 @@ fn x86_intrinsics_on_literals_give_what_llvm_folds_them_to() {
     assert_eq!(ours.len(), calls.len());
     assert_eq!(ours, results("-passes=instcombine", &module));
 }
+
+/// The instructions of a module after `peep opt`, as `opt` prints them.
+fn optimised_lines(module: &str) -> Vec<String> {
+    let printed = run("opt-22", &["-S", "-passes=verify"], peep(&["opt"], module).ok()).ok();
+    printed.lines().filter_map(|line| line.strip_prefix("  ")).map(String::from).collect()
+}
+
+/// A function that returns a call of `llvm.aarch64.neon.NAME`, which gives `count` bytes.
+fn neon_call(at: usize, name: &str, count: usize, arguments: &str) -> String {
+    let ty = format!("<{count} x i8>");
+    format!(
+        "define {ty} @f{at}() {{\n  %r = call {ty} @llvm.aarch64.neon.{name}.v{count}i8({arguments})\n  \
+         ret {ty} %r\n}}\n"
+    )
+}
+
+fn bytes(lanes: &[u8]) -> String {
+    let spelt: Vec<String> =
+        lanes.iter().map(|lane| format!("i8 {}", lane.cast_signed())).collect();
+    format!("<{} x i8> <{}>", lanes.len(), spelt.join(", "))
+}
+
+#[test]
+fn aarch64_intrinsics_on_literals_give_what_the_instructions_do() {
+    if !test_needs::tool("opt-22") {
+        return;
+    }
+    let mut rng = fastrand::Rng::with_seed(0);
+    let mut below = |count, limit: u16| Vec::from_iter((0..count).map(|_| rng.u16(..limit) as u8));
+    let (mut functions, mut expected) = (String::new(), Vec::new());
+    let mut add = |name: &str, arguments: Vec<&[u8]>, result: Vec<u8>| {
+        let arguments: Vec<String> = arguments.into_iter().map(bytes).collect();
+        functions += &neon_call(expected.len(), name, result.len(), &arguments.join(", "));
+        expected.push(format!("ret {}", bytes(&result)));
+    };
+    for count in [8, 16] {
+        for (name, size, limit) in [("tbl1", 16, 16), ("tbl1", 16, 40), ("tbl2", 32, 32)] {
+            let (table, mut indices) = (below(size, 256), below(count, limit));
+            indices[..2].copy_from_slice(&[size as u8 - 1, if size == 16 { 0x81 } else { 16 }]);
+            let picked = indices.iter().map(|&at| table.get(usize::from(at)).map_or(0, |it| *it));
+            add(name, table.chunks(16).chain([&indices[..]]).collect(), picked.collect());
+        }
+    }
+    for target in ["aarch64", "aarch64_be"] {
+        let module = format!("target triple = \"{target}-unknown-linux-gnu\"\n{functions}");
+        assert_eq!(optimised_lines(&module), expected, "{target}");
+    }
+}
+
+#[test]
+fn aarch64_intrinsics_that_are_no_plain_instruction_stay() {
+    if !test_needs::tool("opt-22") {
+        return;
+    }
+    let table = "<16 x i8> splat (i8 7)";
+    let ending = |last: &str| format!("<8 x i8> <{}i8 {last}>", "i8 1, ".repeat(7));
+    let calls = [
+        ("tbl1", format!("{table}, {}", ending("undef"))),
+        ("tbl1", format!("{table}, {}", ending("poison"))),
+        ("tbl2", format!("{table}, {table}, {}", ending("32"))),
+    ];
+    for (name, arguments) in calls {
+        let lines = optimised_lines(&neon_call(0, name, 8, &arguments));
+        assert!(lines[0].contains("@llvm.aarch64.neon."), "{name}({arguments}): {lines:?}");
+    }
+}

@@ -17,8 +17,8 @@ pub(crate) enum Meaning {
     Lifetime,
     /// The constrained `fma` or `fmuladd`.
     ConstrainedFma,
-    /// It has no effect, and is this operation where its second argument is a literal.
-    Disguised(Op),
+    /// It has no effect, and may be a plain instruction where its last argument is a literal.
+    Disguised(Disguise),
     /// It has no effect.
     Pure,
     /// It has effects, and takes any operands.
@@ -27,6 +27,17 @@ pub(crate) enum Meaning {
     Bounded,
     /// The old form of a debug record.
     Debug(RecordKind),
+}
+
+/// What a target's intrinsic does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Disguise {
+    /// It shifts all lanes by one number.
+    Shift(Op),
+    /// x86's `pshufb`.
+    ByteShuffle,
+    /// AArch64's `tbl`, in one table or in two.
+    Lookup(u8),
 }
 
 const PURE: &str = "sin cos tan asin acos atan atan2 sinh cosh tanh sincos modf exp exp2 \
@@ -39,16 +50,23 @@ const PURE: &str = "sin cos tan asin acos atan atan2 sinh cosh tanh sincos modf 
 const PLAIN: &str = "memcpy memcpy.inline memmove memset memset.inline masked.store masked.scatter \
     prefetch fake.use";
 
-/// x86's shifts of all lanes by one number, and its shuffles of bytes.
-fn disguised(name: &str) -> Option<Op> {
+fn disguised_aarch64(stem: &str) -> Option<Disguise> {
+    match stem.strip_prefix("aarch64.neon.")? {
+        "tbl1" => Some(Disguise::Lookup(1)),
+        "tbl2" => Some(Disguise::Lookup(2)),
+        _ => None,
+    }
+}
+
+fn disguised_x86(name: &str) -> Option<Disguise> {
     let (extension, rest) = name.strip_prefix("x86.")?.split_once('.')?;
     let sizes = [".128", ".256", ".512"];
     let stem = sizes.iter().find_map(|size| rest.strip_suffix(size)).unwrap_or(rest);
     match (extension, stem.split_once('.')?) {
-        ("sse2" | "avx2" | "avx512", ("pslli", "w" | "d" | "q")) => Some(Op::Shl),
-        ("sse2" | "avx2" | "avx512", ("psrli", "w" | "d" | "q")) => Some(Op::LShr),
-        ("sse2" | "avx2" | "avx512", ("psrai", "w" | "d" | "q")) => Some(Op::AShr),
-        ("ssse3" | "avx2" | "avx512", ("pshuf", "b")) => Some(Op::ShuffleVector),
+        ("sse2" | "avx2" | "avx512", ("pslli", "w" | "d" | "q")) => Some(Disguise::Shift(Op::Shl)),
+        ("sse2" | "avx2" | "avx512", ("psrli", "w" | "d" | "q")) => Some(Disguise::Shift(Op::LShr)),
+        ("sse2" | "avx2" | "avx512", ("psrai", "w" | "d" | "q")) => Some(Disguise::Shift(Op::AShr)),
+        ("ssse3" | "avx2" | "avx512", ("pshuf", "b")) => Some(Disguise::ByteShuffle),
         _ => None,
     }
 }
@@ -78,7 +96,8 @@ pub(crate) fn meaning(name: &[u8]) -> Option<Meaning> {
         _ if let Some(kind) = name.strip_prefix("dbg.").and_then(RecordKind::named) => {
             Meaning::Debug(kind)
         }
-        _ if let Some(op) = disguised(name) => Meaning::Disguised(op),
+        _ if let Some(disguise) = disguised_x86(name) => Meaning::Disguised(disguise),
+        _ if let Some(disguise) = disguised_aarch64(stem) => Meaning::Disguised(disguise),
         _ if is_among(PURE, stem) => Meaning::Pure,
         _ if is_among(PLAIN, stem) => Meaning::Plain,
         _ if stem.starts_with("matrix.column.major.") || stem.contains(".element.unordered.") => {

@@ -132,9 +132,9 @@ impl<'m> Reader<'_, 'm> {
                 flags.set(Flags::RANGE, restricts.contains(Traits::RESTRICTS));
                 return Ok((op.with(flags), ty));
             }
-            Meaning::Disguised(op)
+            Meaning::Disguised(disguise)
                 if !restricts.contains(Traits::RESTRICTS)
-                    && self.unmask(op, ty, first).is_some() =>
+                    && let Some(op) = self.unmask(disguise, ty, first) =>
             {
                 self.state |= State::DISGUISED;
                 return Ok((op.into(), ty));
