@@ -5,8 +5,9 @@ use std::collections::HashSet;
 /// The capitalised names that a fold's own text has.
 const RESERVED: &str = "I Q V Builder Fold APFloat APInt APIntOps CmpInst CmpPredicate Constant \
     ConstantFP ConstantInt ConstantRange FCmpInst FMFSource FPMathOperator FastMathFlags ICmpInst \
-    Instruction Intrinsic KnownBits MaskedValueIsZero ComputeNumSignBits OverflowResult \
-    PoisonValue PossiblyDisjointInst StructType Type UndefValue Value";
+    GEPNoWrapFlags GetElementPtrInst Instruction Intrinsic KnownBits MaskedValueIsZero \
+    ComputeNumSignBits OverflowResult PoisonValue PossiblyDisjointInst StructType Type \
+    UndefValue Value";
 
 /// The most that is kept of a name, which may become a file's.
 const LONGEST: usize = 80;

@@ -4,9 +4,11 @@
 #ifndef FOLDS_H
 #define FOLDS_H
 
+#include "llvm/ADT/APSInt.h"
 #include "llvm/Analysis/SimplifyQuery.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/ConstantRange.h"
+#include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/KnownBits.h"
@@ -24,7 +26,114 @@ struct NamedFold {
 /// The folds, in the order in which they are tried.
 ArrayRef<NamedFold> getExportedFolds();
 
+/// How far a `getelementptr` goes: `Index * Scale + Offset` bytes. With no
+/// variable index, the index and the scale are 0.
+struct ByteDistance {
+  Value *Index;
+  APInt Scale, Offset;
+};
+
+/// The sum of the indices of \p GEP, if it has one of which the flags hold too.
+inline std::optional<ByteDistance> getDistance(const GetElementPtrInst &GEP) {
+  using namespace PatternMatch;
+  Type *Ty = GEP.getType();
+  if (GEP.getPointerOperandType() != Ty)
+    return std::nullopt;
+  const DataLayout &DL = GEP.getDataLayout();
+  unsigned Width = DL.getIndexTypeSizeInBits(Ty);
+  ByteDistance Sum = {nullptr, APInt::getZero(Width), APInt::getZero(Width)};
+  bool Wraps = false;
+  for (auto It = gep_type_begin(GEP); It != gep_type_end(GEP); ++It) {
+    Value *Index = It.getOperand();
+    const APInt *C = nullptr;
+    if (match(Index, m_APInt(C)) ? C->getBitWidth() > Width : It.isStruct())
+      return std::nullopt;
+    if (C && C->isZero())
+      continue;
+    if (It.isVector())
+      return std::nullopt;
+    StructType *Struct = It.getStructTypeOrNull();
+    TypeSize Size =
+        Struct ? DL.getStructLayout(Struct)->getElementOffset(C->getZExtValue())
+               : It.getSequentialElementStride(DL);
+    if (Size.isScalable() || !isUIntN(Width - 1, Size.getFixedValue()))
+      return std::nullopt;
+    APInt Bytes(Width, Size.getFixedValue());
+    if (!C) {
+      if (Sum.Index || Index->getType()->isVectorTy() != Ty->isVectorTy())
+        return std::nullopt;
+      Sum.Index = Index;
+      Sum.Scale = Bytes;
+      continue;
+    }
+    APInt Count = Struct ? APInt(Width, 1) : C->sext(Width);
+    bool InProduct, InSum;
+    Sum.Offset = Sum.Offset.sadd_ov(Count.smul_ov(Bytes, InProduct), InSum);
+    Wraps |= InProduct || InSum;
+  }
+  if (Wraps && GEP.getNoWrapFlags() != GEPNoWrapFlags::none())
+    return std::nullopt;
+  if (!Sum.Index)
+    Sum.Index = Constant::getNullValue(DL.getIndexType(Ty));
+  return Sum;
+}
+
 namespace PatternMatch {
+
+template <typename BaseTy, typename IndexTy, typename ScaleTy,
+          typename OffsetTy>
+struct Address_match {
+  BaseTy Base;
+  IndexTy Index;
+  ScaleTy Scale;
+  OffsetTy Offset;
+
+  bool match(Value *V) const {
+    auto *GEP = dyn_cast<GetElementPtrInst>(V);
+    auto Sum = GEP ? getDistance(*GEP) : std::nullopt;
+    auto Number = [&](const APInt &C) -> Value * {
+      return ConstantInt::get(V->getContext(), C);
+    };
+    return Sum && Base.match(GEP->getPointerOperand()) &&
+           Index.match(Sum->Index) && Scale.match(Number(Sum->Scale)) &&
+           Offset.match(Number(Sum->Offset));
+  }
+};
+
+/// Matches a `getelementptr` as `Base + Index * Scale + Offset` bytes.
+template <typename BaseTy, typename IndexTy, typename ScaleTy,
+          typename OffsetTy>
+Address_match<BaseTy, IndexTy, ScaleTy, OffsetTy>
+m_Address(const BaseTy &Base, const IndexTy &Index, const ScaleTy &Scale,
+          const OffsetTy &Offset) {
+  return {Base, Index, Scale, Offset};
+}
+
+/// Matches a `getelementptr` whose indices are all numbers.
+template <typename BaseTy, typename OffsetTy>
+auto m_Address(const BaseTy &Base, const OffsetTy &Offset) {
+  return m_Address(Base, m_SpecificInt(0), m_SpecificInt(0), Offset);
+}
+
+/// Matches the steps that createAddress builds, of which there are up to two.
+template <typename BaseTy, typename IndexTy> struct m_CreatedAddress {
+  BaseTy Base;
+  IndexTy Index;
+  APInt Scale, Offset;
+
+  m_CreatedAddress(BaseTy Base, IndexTy Index, APInt Scale, APInt Offset)
+      : Base(Base), Index(Index), Scale(Scale), Offset(Offset) {}
+
+  bool match(Value *V) const {
+    Value *Inner = V;
+    if (!Offset.isZero() &&
+        !m_Address(m_Value(Inner), m_SpecificInt(Offset)).match(V))
+      return false;
+    if (Scale.isZero())
+      return Base.match(Inner);
+    return m_Address(Base, Index, m_SpecificInt(Scale), m_Zero()).match(Inner);
+  }
+};
 
 /// Matches `fneg`. m_FNeg also takes an `fsub`, which may change a NaN.
 template <typename OpTy> auto m_UnaryFNeg(const OpTy &Op) {
@@ -81,6 +190,33 @@ inline APFloat roundTo(Type *Ty, APFloat C) {
   C.convert(Ty->getScalarType()->getFltSemantics(),
             APFloat::rmNearestTiesToEven, &LosesInfo);
   return C;
+}
+
+inline APFloat roundToWhole(APFloat C, APFloat::roundingMode Mode) {
+  C.roundToIntegral(Mode);
+  return C;
+}
+
+/// `sitofp` or `uitofp` of a constant.
+inline APFloat toFloat(Type *Ty, const APInt &C, bool Signed) {
+  APFloat Result(Ty->getScalarType()->getFltSemantics());
+  Result.convertFromAPInt(C, Signed, APFloat::rmNearestTiesToEven);
+  return Result;
+}
+
+/// `fptosi` or `fptoui` of a constant, unless that is poison.
+inline std::optional<APInt> toInteger(const APFloat &C, unsigned Width,
+                                      bool Signed) {
+  APSInt Result(Width, /*isUnsigned=*/!Signed);
+  bool IsExact;
+  if (C.convertToInteger(Result, APFloat::rmTowardZero, &IsExact) &
+      APFloat::opInvalidOp)
+    return std::nullopt;
+  return Result;
+}
+
+inline bool isOfClass(const APFloat &C, unsigned Mask) {
+  return unsigned(C.classify()) & Mask;
 }
 
 inline bool isOneOf(CmpInst::Predicate Pred, ArrayRef<CmpInst::Predicate> Set) {
@@ -218,6 +354,63 @@ inline bool impliesPoisonInEachLane(const Value *A, const Value *B) {
 inline void dropPoisonAttributes(Instruction &Call) {
   cast<CallBase>(Call).setAttributes({});
   Call.dropUnknownNonDebugMetadata();
+}
+
+/// Whether \p GEP is `inbounds` where no object lies at null.
+inline bool isInBoundsAndOffNull(const GetElementPtrInst &GEP) {
+  return GEP.isInBounds() &&
+         !NullPointerIsDefined(GEP.getFunction(), GEP.getAddressSpace());
+}
+
+/// Drops the flags of \p GEP unless they say no more than they would of the sum
+/// of its indices: they hold at each step, even one over empty elements.
+inline void dropPoisonOfSteps(GetElementPtrInst &GEP) {
+  using namespace PatternMatch;
+  auto Steps = count_if(GEP.indices(), [](Value *Index) {
+    return !match(Index, m_SpecificInt(0));
+  });
+  auto Sum = getDistance(GEP);
+  bool Rises = Sum && (!Sum->Scale.isZero() || Sum->Offset.sgt(0));
+  if (Steps > 1 || (Steps == 1 && !Rises))
+    GEP.setNoWrapFlags(GEPNoWrapFlags::none());
+  else if (!isInBoundsAndOffNull(GEP))
+    GEP.setNoWrapFlags(GEP.getNoWrapFlags().withoutInBounds());
+}
+
+inline GEPNoWrapFlags flagIf(bool Holds, GEPNoWrapFlags Flag) {
+  return Holds ? Flag : GEPNoWrapFlags::none();
+}
+
+/// Builds `Base + Offset` bytes.
+inline Value *createAddress(IRBuilderBase &Builder, Value *Base,
+                            const APInt &Offset, GEPNoWrapFlags Flags = {}) {
+  if (Offset.isZero())
+    return Base;
+  return Builder.CreatePtrAdd(Base, Builder.getInt(Offset), "", Flags);
+}
+
+/// Builds `Base + Index * Scale + Offset` bytes. The flags hold of the sum and
+/// not of its parts, so they are kept only where it is one step.
+inline Value *createAddress(IRBuilderBase &Builder, Value *Base, Value *Index,
+                            const APInt &Scale, const APInt &Offset,
+                            GEPNoWrapFlags Flags = {}) {
+  using namespace PatternMatch;
+  unsigned Width = Scale.getBitWidth();
+  if (Scale.isZero() || match(Index, m_SpecificInt(0)))
+    return createAddress(Builder, Base, Offset, Flags);
+  if (const APInt *C; match(Index, m_APInt(C)))
+    return createAddress(Builder, Base, C->sextOrTrunc(Width) * Scale + Offset);
+  Type *Element = Builder.getInt8Ty();
+  if (Scale.isNegative() || !Scale.isIntN(32)) {
+    Type *Ty = Index->getType()->getWithNewBitWidth(Width);
+    Index = Builder.CreateSExtOrTrunc(Index, Ty);
+    Index = Builder.CreateMul(Index, ConstantInt::get(Ty, Scale));
+  } else if (!Scale.isOne()) {
+    Element = ArrayType::get(Element, Scale.getZExtValue());
+  }
+  Flags = flagIf(Offset.isZero(), Flags);
+  Base = Builder.CreateGEP(Element, Base, Index, "", Flags);
+  return createAddress(Builder, Base, Offset);
 }
 
 /// Sets the flag on a compare that was just built, unless that was folded.

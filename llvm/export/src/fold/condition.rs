@@ -57,6 +57,14 @@ impl Writer<'_> {
             ExprKind::Apply { op: Op::ICmp | Op::FCmp, .. } => {
                 return self.refuse("a compare of constants that has flags");
             }
+            ExprKind::Apply { op: Op::IsFpClass, args, .. } => {
+                let (value, mask) = (self.float(&args[0])?, self.number(&args[1])?);
+                let mask = match mask {
+                    Number::Count(count) => count.code,
+                    other => self.widen(other, args[1].ty).dot("getZExtValue()"),
+                };
+                Cond::call(format!("isOfClass({value}, {mask})"))
+            }
             ExprKind::Fact(fact, args) => self.fact(*fact, args)?,
             ExprKind::PredIn(pred, set) => {
                 is_among(&self.predicate(pred), *set, possible(self.rule, pred))

@@ -48,7 +48,8 @@ impl Writer<'_> {
         }
     }
 
-    fn holder(&mut self, id: NodeId, class: &str) -> Code {
+    /// A source instruction, for calling the methods of `class`, or with none, of `Instruction`.
+    pub fn holder(&mut self, id: NodeId, class: &str) -> Code {
         let plain = self.instruction(id);
         match class {
             "" => plain,
@@ -57,9 +58,16 @@ impl Writer<'_> {
         }
     }
 
+    fn is_address(&self, id: NodeId) -> bool {
+        inst(self.rule, id).is_some_and(|inst| inst.op == Op::Gep)
+    }
+
     pub fn has_flags(&mut self, id: NodeId, flags: Flags) -> Cond {
         if !self.carried(id).contains(flags) {
             return Cond::Known(false);
+        }
+        if self.is_address(id) {
+            return self.has_address_flags(id, flags);
         }
         let mut tests = Vec::new();
         for (flag, class, getter, _) in METHODS.iter().filter(|it| flags.contains(it.0)) {
@@ -142,7 +150,10 @@ impl Writer<'_> {
             let (id, carried) = (edit.node, self.carried(edit.node));
             let (mut drop, add) = (edit.drop & carried, edit.add & carried);
             let mut changes = Vec::new();
-            if drop.contains(Flags::RANGE) {
+            if drop.contains(Flags::RANGE) && self.is_address(id) {
+                let gep = self.holder(id, "GetElementPtrInst");
+                changes.push(format!("dropPoisonOfSteps({gep})"));
+            } else if drop.contains(Flags::RANGE) {
                 let call = self.instruction(id);
                 changes.push(format!("dropPoisonAttributes({call})"));
             }

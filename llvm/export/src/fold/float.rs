@@ -16,6 +16,18 @@ pub fn finite(bits: u64) -> Option<String> {
     value.is_finite().then(|| format!("{value:?}"))
 }
 
+/// The mode of an operation that rounds to a whole number.
+fn rounding(op: Op) -> Option<&'static str> {
+    Some(match op {
+        Op::Floor => "rmTowardNegative",
+        Op::Ceil => "rmTowardPositive",
+        Op::FTrunc => "rmTowardZero",
+        Op::Round => "rmNearestTiesToAway",
+        Op::RoundEven | Op::Rint | Op::NearbyInt => "rmNearestTiesToEven",
+        _ => return None,
+    })
+}
+
 impl Writer<'_> {
     /// A float as an `APFloat`.
     pub fn float(&mut self, expr: &Expr) -> Result<Code> {
@@ -61,6 +73,15 @@ impl Writer<'_> {
                 let operand = self.float(&args[0])?;
                 self.need(!Cond::call(operand.dot("isNaN()")));
                 return Ok(Code::of(format!("roundTo({ty}, {operand})")));
+            }
+            Op::UiToFp | Op::SiToFp => {
+                let (whole, signed) = (self.wide(&args[0])?, op == Op::SiToFp);
+                return Ok(Code::of(format!("toFloat({ty}, {whole}, /*Signed=*/{signed})")));
+            }
+            _ if let Some(mode) = rounding(op) => {
+                let operand = self.float(&args[0])?;
+                self.need(!Cond::call(operand.dot("isNaN()")));
+                return Ok(Code::of(format!("roundToWhole({operand}, APFloat::{mode})")));
             }
             Op::FAdd => self.float(&args[0])?.infix("+", &self.float(&args[1])?),
             Op::FSub => self.float(&args[0])?.infix("-", &self.float(&args[1])?),

@@ -15,7 +15,7 @@ use crate::names;
 const MAX_COUNT: i64 = 1 << 30;
 
 impl Count {
-    fn exactly(value: i64) -> Count {
+    pub fn exactly(value: i64) -> Count {
         Count { code: Code::of(value), low: value, high: value, limit: None }
     }
 
@@ -114,7 +114,7 @@ impl Writer<'_> {
             }
             ExprKind::Analysis(analysis, id) => return Ok(self.analysis(*analysis, *id)),
             ExprKind::If(parts) => return self.choice(parts),
-            ExprKind::Apply { op: Op::ICmp | Op::FCmp, .. } => self.bit(expr)?,
+            ExprKind::Apply { op: Op::ICmp | Op::FCmp | Op::IsFpClass, .. } => self.bit(expr)?,
             ExprKind::Apply { op, flags, args, .. } => {
                 return self.operation(*op, *flags, args, ty);
             }
@@ -195,6 +195,12 @@ impl Writer<'_> {
         if op == Op::BitCast && self.set(args[0].ty).floats != 0 {
             return Ok(Number::Wide(self.float(&args[0])?.dot("bitcastToAPInt()")));
         }
+        if matches!(op, Op::FpToUi | Op::FpToSi) {
+            let (value, width, signed) = (self.float(&args[0])?, self.width(ty), op == Op::FpToSi);
+            let whole = Code::of(format!("toInteger({value}, {width}, /*Signed=*/{signed})"));
+            self.need(Cond::call(whole.dot("has_value()")));
+            return Ok(Number::Wide(whole.prefixed('*')));
+        }
         if self.set(args[0].ty).ints == 0 {
             return self.refuse(format_args!("`{}` of constants", op.name()));
         }
@@ -224,6 +230,10 @@ impl Writer<'_> {
             }
             Op::UAddSat | Op::SAddSat | Op::USubSat | Op::SSubSat => {
                 a.dot(format_args!("{}({b})", op.name()))
+            }
+            // With any other scale, the product may be rounded either way.
+            Op::UMulFixSat | Op::SMulFixSat if numbers[2].literal() == Some(0) => {
+                a.dot(format_args!("{}({})", op.name().replace("_fix", ""), wide(1)))
             }
             Op::Abs | Op::Ctlz | Op::Cttz => {
                 let edge = a.dot(if op == Op::Abs { "isMinSignedValue()" } else { "isZero()" });

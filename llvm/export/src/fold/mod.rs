@@ -3,6 +3,7 @@
 //! The function fires only where the rule is proved. It may fire less often than the rule does.
 //! The statements after the match are written first, since they decide what the pattern must bind.
 
+mod address;
 mod condition;
 mod facts;
 mod flags;

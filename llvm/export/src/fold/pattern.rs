@@ -11,6 +11,7 @@ use ops::{Flags, Op, PredSet, Type, TypeSet};
 use rules_dsl::reading::Reading;
 use rules_dsl::rule::{Expr, ExprKind, Inst, NodeId, NodeKind, PredExpr};
 
+use super::address::has_no_index;
 use super::float::finite;
 use super::forms::Form;
 use super::integer;
@@ -23,7 +24,7 @@ use crate::cpp::{Code, Cond};
 /// The flag that an instruction's matcher tests. Any others are tested after the match.
 pub fn matched_flag(inst: &Inst) -> Flags {
     let has_matcher = match inst.op {
-        Op::UiToFp => Flags::NONE,
+        Op::UiToFp | Op::Gep => Flags::NONE,
         _ => Flags::WRAP | Flags::EXACT | Flags::DISJOINT | Flags::NNEG,
     };
     (inst.flags & has_matcher).iter().next().unwrap_or_default()
@@ -45,6 +46,7 @@ pub fn matcher(
         (_, Flags::NSW, _) => format!("m_{c}NSW{word}({all})"),
         (_, Flags::DISJOINT, _) => format!("m_{c}DisjointOr({all})"),
         (_, Flags::NNEG, _) => format!("m_NNegZExt({all})"),
+        (Op::Gep, ..) => format!("m_Address({all})"),
         (Op::FNeg, ..) => format!("m_UnaryFNeg({all})"),
         (Op::BitCast, ..) => format!("m_ElementWiseBitCast({all})"),
         (Op::FAbs | Op::CopySign | Op::BSwap | Op::BitReverse | Op::FShl | Op::FShr, ..) => {
@@ -128,7 +130,8 @@ impl Writer<'_> {
                 self.body.require(agrees);
             }
             // These matchers also take constant expressions, and this one cannot be bound as less.
-            let takes_constants = inst.flags.intersects(Flags::WRAP) && inst.op != Op::Trunc;
+            let takes_constants =
+                inst.flags.intersects(Flags::WRAP) && !matches!(inst.op, Op::Trunc | Op::Gep);
             if takes_constants && self.uses[id.0] > 1 {
                 self.body.require(Cond::call(format!("isa<Instruction>({})", self.values[id.0])));
             }
@@ -288,6 +291,10 @@ impl Patterns<'_> {
         };
         if let Some((name, operand)) = shorthand {
             return format!("{name}({})", self.node(form, operand, seen));
+        }
+        if has_no_index(rule, inst) && take(1).is_some() && take(2).is_some() {
+            let args = [0, 3].map(|at| self.node(form, inst.operands[at], seen));
+            return matcher(inst, false, None, &args);
         }
         let pred = match inst.pred {
             Some(PredExpr::Fixed(pred)) if !writer.binds_predicate(id) => {

@@ -7,10 +7,11 @@ use ops::reading::Take;
 use ops::{Op, Pred, PredFn};
 use rules_dsl::rule::{NodeId, NodeKind, PredExpr, Rule};
 
+use super::address::takes_two_steps;
 use super::pattern::{matched_flag, matcher};
 use super::predicate::possible;
 use super::scope::{inst, literal};
-use super::target::Made;
+use super::target::{Made, values};
 use super::writer::Writer;
 use crate::cpp::Cond;
 
@@ -54,8 +55,12 @@ impl Writer<'_> {
         if depth == 0 || has_no_matcher {
             return "m_Value()".into();
         }
-        let args: Vec<_> =
-            new.operands.iter().map(|&it| self.rebuilt(it, made, depth - 1)).collect();
+        let mut args: Vec<_> =
+            values(new).iter().map(|&it| self.rebuilt(it, made, depth - 1)).collect();
+        if new.op == Op::Gep {
+            args.extend_from_slice(&made.distances[id.0]);
+            return format!("m_CreatedAddress({})", args.join(", "));
+        }
         let pred = new.pred.as_ref().map(|pred| (self.predicate(pred).to_string(), true));
         matcher(new, false, pred, &args)
     }
@@ -67,6 +72,10 @@ type Equalities = Vec<(NodeId, NodeId)>;
 /// Each way in which the target's `new` could be, or be built just like, what `old` matched.
 fn ways(rule: &Rule, new: NodeId, old: NodeId, depth: u32) -> Vec<Equalities> {
     let only_if = |is_possible: bool| if is_possible { vec![vec![(new, old)]] } else { vec![] };
+    if let Some(gep) = inst(rule, new).filter(|it| it.op == Op::Gep && new > rule.root) {
+        let steps = 1 + u32::from(takes_two_steps(rule, gep));
+        return ways_below(rule, gep.operands[0], old, steps, depth);
+    }
     let (a, b) = match (&rule[new].kind, &rule[old].kind) {
         (NodeKind::Input, _) | (_, NodeKind::Input) => return only_if(true),
         (NodeKind::Inst(a), NodeKind::Inst(b)) => (a, b),
@@ -101,6 +110,21 @@ fn ways(rule: &Rule, new: NodeId, old: NodeId, depth: u32) -> Vec<Equalities> {
         })
     };
     orders.into_iter().filter(|order| order.0).flat_map(in_order).collect()
+}
+
+/// Each way in which `base` could be `old`, or lie up to `steps` of `gep` below it. A new `gep` is
+/// built as one instruction for each of its index and its offset that is not zero.
+fn ways_below(rule: &Rule, base: NodeId, old: NodeId, steps: u32, depth: u32) -> Vec<Equalities> {
+    let mut all = ways(rule, base, old, depth);
+    match &rule[old].kind {
+        _ if steps == 0 => {}
+        NodeKind::Input => all.push(Vec::new()),
+        NodeKind::Inst(gep) if gep.op == Op::Gep => {
+            all.extend(ways_below(rule, base, gep.operands[0], steps - 1, depth));
+        }
+        _ => {}
+    }
+    all
 }
 
 /// Whether the equalities can hold with no value being computed from itself.

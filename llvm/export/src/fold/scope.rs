@@ -1,8 +1,8 @@
 //! What is not exported, and why.
 
-use ops::{Op, Slot, TypeSet};
+use ops::{Flags, Op, Slot, TypeSet};
 use rules_dsl::Diagnostic;
-use rules_dsl::rule::{ExprKind, Inst, NodeId, NodeKind, Rule, Shape, Span};
+use rules_dsl::rule::{Expr, ExprKind, Inst, NodeId, NodeKind, Rule, Shape, Span};
 
 /// The most instructions that a side may have, since the ways to read them multiply.
 const MAX_INSTRUCTIONS: usize = 16;
@@ -20,6 +20,15 @@ pub fn inst(rule: &Rule, id: NodeId) -> Option<&Inst> {
 pub fn literal(rule: &Rule, id: NodeId) -> Option<i128> {
     let NodeKind::Const(expr) = &rule[id].kind else { return None };
     if let ExprKind::Int(value) = expr.kind { Some(value) } else { None }
+}
+
+/// The value of a node that is a named or a computed constant.
+pub fn constant_expr(rule: &Rule, id: NodeId) -> Option<Expr> {
+    match &rule[id].kind {
+        NodeKind::Const(expr) => Some(expr.clone()),
+        NodeKind::Symbol => Some(Expr { ty: rule[id].ty.scalar, kind: ExprKind::Symbol(id) }),
+        _ => None,
+    }
 }
 
 /// Each operand of an instruction with its slot, and then the instruction itself with its result's.
@@ -96,14 +105,19 @@ fn admit_instruction(rule: &Rule, id: NodeId, inst: &Inst) -> Result {
     let (op, is_source, span) = (inst.op, id <= rule.root, &rule[id].span);
     let immediate = slots(id, inst).into_iter().find(|(_, slot)| *slot == Slot::Immediate(32));
     let is_computed = immediate.is_some_and(|(operand, _)| literal(rule, operand).is_none());
+    let is_variable = immediate.is_some_and(|(operand, _)| constant_expr(rule, operand).is_none());
+    let mut edits = rule.edits.iter().filter(|edit| edit.node == id);
+    let changes_flags = edits.any(|edit| (edit.add | edit.drop) - Flags::RANGE != Flags::NONE);
     let name = op.name();
     let reason = match op {
         _ if inst.free => "`free(…)` asks peep's other rules, which LLVM does not have".into(),
-        Op::Gep => "its `gep` is a sum of bytes, where LLVM has typed indices".into(),
+        Op::Gep if changes_flags => {
+            "it changes the flags of a `gep`, which in LLVM speak of each index".into()
+        }
         _ if op.crosses_lanes() => format!("`{name}` mixes lanes"),
         Op::ExtractValue | Op::InsertValue if is_computed => "its field is not a literal".into(),
         Op::InsertValue if is_source => "its source has an `insertvalue`".into(),
-        _ if !is_source && (is_computed || op.is_fixed_point()) => {
+        _ if !is_source && (is_variable || op.is_fixed_point()) => {
             format!("LLVM could reject the immediate of the `{name}` that it builds")
         }
         Op::PtrMask | Op::PtrToAddr => format!("`{name}` depends on the width of an index"),

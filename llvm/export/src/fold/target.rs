@@ -1,23 +1,32 @@
 //! A target as calls of `IRBuilder`. Nothing is built until every test has passed.
 
-use ops::{Flags, Op, Type, TypeSet};
+use ops::{Flags, Op, Pred, Type, TypeSet};
 use rules_dsl::rule::{Expr, ExprKind, Inst, NodeId, NodeKind, Ty};
 
 use super::float::{QUIET_NAN, finite};
-use super::scope::{Result, inst, literal};
+use super::scope::{Result, constant_expr, inst, literal};
 use super::spelling::{complemented, intrinsic, negated, noun, word};
-use super::writer::{Number, Writer};
+use super::writer::{Count, Number, Writer};
 use crate::cpp::Cond;
 use crate::names;
 
 /// The longest call of the builder that is written inside another.
 const NESTED: usize = 36;
+/// The greatest mask that LLVM takes in an `is_fpclass`.
+const ALL_CLASSES: i64 = 1023;
 
-/// By node: a constant's `Constant *`, a new compare's predicate, or a built instruction's name.
+/// By node: a constant's `Constant *`, a new compare's predicate, a new `gep`'s scale and offset,
+/// or a built instruction's name.
 pub struct Made {
     pub constants: Vec<Option<String>>,
     pub preds: Vec<String>,
+    pub distances: Vec<Vec<String>>,
     built: Vec<Option<String>>,
+}
+
+/// The operands that LLVM has as values.
+pub fn values(inst: &Inst) -> &[NodeId] {
+    if inst.op == Op::Gep { &inst.operands[..2] } else { &inst.operands }
 }
 
 impl Writer<'_> {
@@ -54,9 +63,10 @@ impl Writer<'_> {
     pub fn prepare_target(&mut self) -> Result<Made> {
         let (rule, count) = (self.rule, self.rule.nodes.len());
         let (constants, built) = (vec![None; count], vec![None; count]);
-        let mut made = Made { constants, preds: vec![String::new(); count], built };
-        let operands = rule.target().flat_map(|(_, node)| node.kind.operands());
-        for &id in operands.chain([&rule.result]) {
+        let (preds, distances) = (vec![String::new(); count], vec![Vec::new(); count]);
+        let mut made = Made { constants, preds, distances, built };
+        let instructions = || rule.target().filter_map(|(id, _)| Some((id, inst(rule, id)?)));
+        for &id in instructions().flat_map(|(_, new)| values(new)).chain([&rule.result]) {
             let node = &rule[id];
             self.span = node.span.clone();
             made.constants[id.0] = self.untested(|writer| {
@@ -73,10 +83,18 @@ impl Writer<'_> {
                 }))
             })?;
         }
-        for (id, _) in rule.target() {
-            if let Some(pred) = inst(rule, id).and_then(|inst| inst.pred.as_ref()) {
+        for (id, new) in instructions() {
+            self.span = rule[id].span.clone();
+            if let Some(pred) = &new.pred {
                 made.preds[id.0] =
                     self.untested(|writer| Ok(writer.predicate(pred).to_string()))?;
+            } else if new.op == Op::Gep {
+                made.distances[id.0] = self.untested(|writer| writer.distances(new))?;
+            } else if new.op == Op::IsFpClass
+                && let Some(mask) = constant_expr(rule, new.operands[1])
+            {
+                let (found, most) = (self.number(&mask)?, Count::exactly(ALL_CLASSES));
+                self.need(self.compare(Pred::ULE, found, Number::Count(most), mask.ty));
             }
         }
         Ok(made)
@@ -134,13 +152,16 @@ impl Writer<'_> {
         // C++ evaluates arguments in any order, so only one may build, and it is best kept short.
         let is_alone = new.operands.iter().filter(|&&it| self.is_unbuilt(it, made)).count() == 1;
         let mut args = Vec::new();
-        for &operand in &new.operands {
+        for &operand in values(new) {
             let uses =
                 rule.target().flat_map(|it| it.1.kind.operands()).filter(|&&it| it == operand);
             let may_nest = is_alone && uses.count() == 1 && rule[operand].name.is_empty();
             args.push(self.operand(operand, if may_nest { NESTED } else { 0 }, made)?);
         }
         self.span = rule[id].span.clone();
+        if new.op == Op::Gep {
+            return Ok(self.build_address(new, &args, &made.distances[id.0]));
+        }
         self.call(id, new, &args, &made.preds[id.0])
     }
 

@@ -1,8 +1,9 @@
 //! The tests that keep a fold inside its rule's domain, less those that valid IR passes anyway.
 
 use ops::{Flags, Op, Relation, Slot, Type, TypeSet};
-use rules_dsl::rule::{Constraint, NodeId, NodeKind, Rule, ScalarId, Ty};
+use rules_dsl::rule::{Constraint, Expr, ExprKind, NodeId, NodeKind, Rule, ScalarId, Ty};
 
+use super::address::has_no_index;
 use super::scope::{Result, inst, literal, slots};
 use super::writer::{Number, Writer};
 use crate::cpp::{Code, Cond};
@@ -42,7 +43,7 @@ impl Structure {
             let Some(signature) = inst.op.signature() else { continue };
             let first = inst.operands[usize::from(inst.op == Op::Select)];
             for (node, slot) in slots(id, inst) {
-                if !matches!(slot, Slot::Condition | Slot::Immediate(_)) {
+                if !matches!(slot, Slot::Condition | Slot::Immediate(_) | Slot::Offset) {
                     known.lanes.join(first, node);
                 }
                 match slot {
@@ -121,7 +122,11 @@ impl Writer<'_> {
         let shape = rule[rule.root].ty.shape;
         // Those first that the fold is likely to bind anyway.
         let mut typed: Vec<_> = rule.source().filter(|it| it.1.ty.shape == shape).collect();
-        typed.retain(|(_, node)| !node.ty.pair);
+        // The zero that stands for the index of `gep %p, C` is no value of the IR.
+        let plain = rule.source().filter_map(|it| inst(rule, it.0));
+        let absent: Vec<NodeId> =
+            plain.filter(|it| has_no_index(rule, it)).map(|it| it.operands[1]).collect();
+        typed.retain(|(id, node)| !node.ty.pair && (!absent.contains(id) || self.uses[id.0] > 1));
         let is_built_on = |id| rule.target().any(|(_, node)| node.kind.operands().contains(&id));
         typed.sort_by_key(|&(id, node)| match node.kind {
             _ if id == rule.root => 0,
@@ -135,12 +140,17 @@ impl Writer<'_> {
         let all = || (0..rule.types.scalars.len()).map(ScalarId);
         let varying = all().filter(|&ty| holder(ty).is_some() && self.set(ty).single().is_none());
         let main = varying.collect::<Vec<_>>().try_into().ok().map(|[only]: [ScalarId; 1]| only);
+        let is_offset = |ty: ScalarId| {
+            let mut all = rule.source().filter_map(|it| inst(rule, it.0));
+            all.any(|it| it.op == Op::Gep && rule[it.operands[3]].ty.scalar == ty)
+        };
         for ty in all() {
             let stem = match holder(ty) {
                 _ if main == Some(ty) => String::new(),
                 Some(id) if id == rule.root && main.is_none() => String::new(),
                 Some(id) if id == rule.root => "Dest".into(),
                 Some(id) => self.values[id.0].clone(),
+                None if is_offset(ty) => "Offset".into(),
                 None => "New".into(),
             };
             let is_answer = stem == "Dest" && known.is_bool(rule.root);
@@ -282,6 +292,13 @@ impl Writer<'_> {
         Cond::any(kinds)
     }
 
+    /// Whether `width` is a pointer's, and `subject` has every width that the pointer may.
+    fn is_as_wide_as_a_pointer(&self, subject: ScalarId, width: &Expr) -> bool {
+        let ExprKind::Width(of) = width.kind else { return false };
+        let (set, widths) = (self.set(of), self.set(subject).ints);
+        set.ints == 0 && set.floats == 0 && u128::from(set.ptrs) & !widths == 0
+    }
+
     /// Tests the relations between types, and makes those of `unset` that they determine.
     fn guard_constraints(
         &mut self,
@@ -320,7 +337,9 @@ impl Writer<'_> {
                     if let Some(place) = unset.iter().position(|&ty| ty == subject) {
                         unset.remove(place);
                         self.body.declare("unsigned ", &width.to_string(), value);
-                        self.body.require(among(&width, self.set(subject).ints, low, high));
+                        if !self.is_as_wide_as_a_pointer(subject, expr) {
+                            self.body.require(among(&width, self.set(subject).ints, low, high));
+                        }
                         let made = format!("{lanes}->getWithNewType(Builder.getIntNTy({width}))");
                         self.body.declare("Type *", &name, made);
                     } else {

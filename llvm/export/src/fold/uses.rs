@@ -5,6 +5,7 @@
 use ops::Op;
 use rules_dsl::rule::{ExprKind, NodeId, NodeKind, Rule};
 
+use super::address::takes_two_steps;
 use super::scope::inst;
 
 /// More ways than this are left out, which only makes a fold fire less.
@@ -83,7 +84,8 @@ fn built(rule: &Rule) -> usize {
                 let folds = inst.operands.iter().all(|id| is_constant[id.0]);
                 let is_idle = matches!(inst.op, Op::ZExtOrTrunc | Op::SExtOrTrunc | Op::BitCast)
                     && rule[inst.operands[0]].ty == node.ty;
-                count += usize::from(!folds && !is_idle);
+                count +=
+                    usize::from(!folds && !is_idle) << usize::from(takes_two_steps(rule, inst));
                 folds
             }
             NodeKind::Inst(_) | NodeKind::Input => false,

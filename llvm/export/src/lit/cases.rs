@@ -17,6 +17,8 @@ const SEEDS: u64 = 4000;
 const CHOICE: [usize; 2] = [10, 600];
 /// The most cases of one kind.
 const MOST: usize = 4;
+/// The flags that a near miss may lack.
+const FLAGS: &str = "nuw nsw exact disjoint nneg samesign nnan ninf nsz inbounds nusw";
 
 pub struct Case {
     /// What is special about it; empty for the plain one.
@@ -89,7 +91,9 @@ impl Maker<'_> {
         let (instances, mut found) = (Instances::of(self.rule), Vec::new());
         for seed in 0..SEEDS {
             let Some(function) = instance(&instances, seed, lanes) else { continue };
-            for function in self.questions.with_powers(&function).into_iter().chain([function]) {
+            let clearer =
+                [self.questions.with_powers(&function), self.questions.without_ranges(&function)];
+            for function in clearer.into_iter().flatten().chain([function]) {
                 if let Some((count @ 1.., _)) = self.run(&function) {
                     let rank = (self.questions.obscurity(&function), count, oddness(&function));
                     found.push((rank, function));
@@ -135,9 +139,10 @@ impl Maker<'_> {
     /// Adds near misses. None leans on what an analysis fails to see, as LLVM's may see more.
     fn spoil(&mut self, plain: &Function, places: &[(NodeId, usize)]) {
         let lines = || places.iter().map(|&(_, at)| (at, plain.lines[at].as_str()));
-        let flags = ["nuw", "nsw", "exact", "disjoint", "nneg", "samesign", "nnan", "ninf", "nsz"];
         let bare = lines().flat_map(|(at, line)| {
-            flags.map(|flag| plain.with(at, line.replacen(&format!(" {flag} "), " ", 1)))
+            FLAGS
+                .split(' ')
+                .map(move |it| plain.with(at, line.replacen(&format!(" {it} "), " ", 1)))
         });
         if !self.questions.asks {
             self.add("negative_flag", Some(false), bare, 2);
@@ -180,6 +185,7 @@ fn type_of(line: &str) -> Option<String> {
     let mut types = line.split([' ', ',']).filter(is_type);
     Some(match line.split(' ').nth(2)? {
         "icmp" | "fcmp" => "i1".into(),
+        "getelementptr" => "ptr".into(),
         "extractvalue" if line.ends_with('1') => "i1".into(),
         "call" if line.contains('{') => format!("{{ {}, i1 }}", types.next()?),
         "call" | "extractvalue" => types.next()?.into(),

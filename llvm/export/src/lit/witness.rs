@@ -41,6 +41,8 @@ pub struct Questions {
     pub asks: bool,
     /// What LLVM knows by the form of a value, and not by its bounds.
     of_forms: bool,
+    /// That one condition implies another, which LLVM tells from the two alone.
+    of_implications: bool,
     of_sign_bits: bool,
     of_zero: bool,
     /// A bound on an instruction, through which LLVM carries known bits but few ranges.
@@ -62,6 +64,7 @@ impl Questions {
             }
             ExprKind::Fact(fact, args) if args.iter().any(|arg| matches!(arg, Arg::Value(_))) => {
                 found.asks = true;
+                found.of_implications |= matches!(fact, Fact::Implies(..));
                 found.of_zero |= *fact == Fact::NeverZero;
                 found.of_forms |=
                     matches!(fact, PowerOfTwo | PowerOfTwoOrZero | LowMask | LowMaskOrZero);
@@ -92,6 +95,16 @@ impl Questions {
         (shifted != *function).then(|| shifted.named())
     }
 
+    /// The function with no bounds on its parameters, if the rule asks after an implication.
+    pub fn without_ranges(&self, function: &Function) -> Option<Function> {
+        let mut bare = function.clone();
+        for parameter in bare.parameters.iter_mut().filter(|_| self.of_implications) {
+            let Some((ty, rest)) = parameter.split_once(" range(") else { continue };
+            *parameter = format!("{ty}{}", rest.split_once(')')?.1);
+        }
+        (bare != *function).then_some(bare)
+    }
+
     /// Tells LLVM by an attribute what peep knows by a conversion: that a float is not zero.
     pub fn clarify(&self, before: &mut Function, after: &mut Function) {
         let told = before.lines[..if self.of_zero { self.start(before) } else { 0 }].to_vec();
@@ -114,7 +127,9 @@ impl Questions {
     /// How much of what a function tells peep's analyses LLVM's may fail to see.
     pub fn obscurity(&self, function: &Function) -> usize {
         let told = function.head("f") + &function.lines[..self.start(function)].join("\n");
+        let bounded = count(&told, &["range(", " = "]) - count(&told, &[" = icmp ", " = fcmp "]);
         count(&told, &["llvm.assume", "llvm.umin", " nsz "])
+            + if self.of_implications { bounded } else { 0 }
             + if self.of_forms { count(&told, &["range(", " = or ", " = and "]) } else { 0 }
             + if self.of_instructions { count(&told, &["range("]) } else { 0 }
             + if self.of_sign_bits { count(&told, &[" -"]) } else { 0 }

@@ -1,5 +1,5 @@
 ; The folds of `edges.opt` keep inside their proofs, where LLVM's matchers and analyses would not.
-; RUN: opt < %s -passes='folds<reused_not>,folds<least_twice>,folds<negated_twice>,folds<plus_negative_zero>,folds<quotient_of_product>,folds<mask_after_shift>,folds<remainder_by_power>,folds<choice_of_bools>,folds<only_to_32>,folds<cast_and_back>,folds<mask_stays>,folds<compare_loses_flag>' -S | FileCheck %s
+; RUN: opt < %s -passes='folds<reused_not>,folds<least_twice>,folds<negated_twice>,folds<plus_negative_zero>,folds<quotient_of_product>,folds<mask_after_shift>,folds<remainder_by_power>,folds<choice_of_bools>,folds<only_to_32>,folds<cast_and_back>,folds<mask_stays>,folds<compare_loses_flag>,folds<offset_after_index>,folds<rises_from_base>,folds<null_stays_null>,folds<index_of_zero>,folds<backwards>,folds<mask_of_no_class>,folds<whole_constant>,folds<converted_constant>' -S | FileCheck %s
 
 @g = global i8 0
 
@@ -186,4 +186,155 @@ define i1 @other_signedness(i1 %c, i8 %x) {
   %b = icmp samesign ult i8 %x, 0
   %r = select i1 %c, i1 %b, i1 %b
   ret i1 %r
+}
+
+define ptr @fields_and_elements(ptr %p, i32 %i) {
+; CHECK-LABEL: @fields_and_elements(
+; CHECK-NEXT: [[A:%.*]] = getelementptr [2 x i8], ptr %p, i32 %i
+; CHECK-NEXT: %r = getelementptr i8, ptr [[A]], i64 -8
+  %a = getelementptr inbounds { i32, [4 x i16] }, ptr %p, i8 -2, i32 1, i32 %i
+  %r = getelementptr i32, ptr %a, i64 3
+  ret ptr %r
+}
+
+define ptr @two_variable_indices(ptr %p, i64 %i, i64 %j) {
+; CHECK-LABEL: @two_variable_indices(
+; CHECK: %r = getelementptr i8, ptr %a, i64 3
+  %a = getelementptr [4 x i16], ptr %p, i64 %i, i64 %j
+  %r = getelementptr i8, ptr %a, i64 3
+  ret ptr %r
+}
+
+define ptr @scalable_elements(ptr %p, i64 %i) {
+; CHECK-LABEL: @scalable_elements(
+; CHECK: %r = getelementptr i8, ptr %a, i64 3
+  %a = getelementptr <vscale x 4 x i8>, ptr %p, i64 %i
+  %r = getelementptr i8, ptr %a, i64 3
+  ret ptr %r
+}
+
+define <2 x ptr> @one_base_for_all_lanes(ptr %p, <2 x i64> %i) {
+; CHECK-LABEL: @one_base_for_all_lanes(
+; CHECK: %r = getelementptr i8, <2 x ptr> %a, i64 3
+  %a = getelementptr i16, ptr %p, <2 x i64> %i
+  %r = getelementptr i8, <2 x ptr> %a, i64 3
+  ret <2 x ptr> %r
+}
+
+define <2 x ptr> @one_index_for_all_lanes(<2 x ptr> %p, i64 %i) {
+; CHECK-LABEL: @one_index_for_all_lanes(
+; CHECK: %r = getelementptr i8, <2 x ptr> %a, i64 3
+  %a = getelementptr i16, <2 x ptr> %p, i64 %i
+  %r = getelementptr i8, <2 x ptr> %a, i64 3
+  ret <2 x ptr> %r
+}
+
+define i1 @offset_that_fits(ptr %p) {
+; CHECK-LABEL: @offset_that_fits(
+; CHECK-NEXT: ret i1 true
+  %a = getelementptr nusw i16, ptr %p, i64 1
+  %r = icmp ugt ptr %a, %p
+  ret i1 %r
+}
+
+; The product wraps to 2, of which the flag says nothing.
+define i1 @offset_that_wraps(ptr %p) {
+; CHECK-LABEL: @offset_that_wraps(
+; CHECK: %r = icmp ugt ptr %a, %p
+  %a = getelementptr nusw i16, ptr %p, i64 -9223372036854775807
+  %r = icmp ugt ptr %a, %p
+  ret i1 %r
+}
+
+define i1 @no_object_at_null(ptr %p, i64 %i) {
+; CHECK-LABEL: @no_object_at_null(
+; CHECK-NEXT: %r = icmp eq ptr %p, null
+  %a = getelementptr inbounds i8, ptr %p, i64 %i
+  %r = icmp eq ptr %a, null
+  ret i1 %r
+}
+
+define i1 @object_at_null(ptr %p, i64 %i) null_pointer_is_valid {
+; CHECK-LABEL: @object_at_null(
+; CHECK: %r = icmp eq ptr %a, null
+  %a = getelementptr inbounds i8, ptr %p, i64 %i
+  %r = icmp eq ptr %a, null
+  ret i1 %r
+}
+
+define i1 @other_address_space(ptr addrspace(1) %p, i64 %i) {
+; CHECK-LABEL: @other_address_space(
+; CHECK: %r = icmp eq ptr addrspace(1) %a, null
+  %a = getelementptr inbounds i8, ptr addrspace(1) %p, i64 %i
+  %r = icmp eq ptr addrspace(1) %a, null
+  ret i1 %r
+}
+
+define ptr @one_step(ptr %p, i64 %i) {
+; CHECK-LABEL: @one_step(
+; CHECK-NEXT: %g = getelementptr inbounds [4 x i8]
+; CHECK-NEXT: ret ptr %g
+  %g = getelementptr inbounds [4 x i8], ptr %p, i64 0, i64 %i
+  %c = icmp eq i64 %i, 0
+  %r = select i1 %c, ptr %p, ptr %g
+  ret ptr %r
+}
+
+; The first step may leave the object, though the sum does not.
+define ptr @there_and_back(ptr %p, i64 %i) {
+; CHECK-LABEL: @there_and_back(
+; CHECK-NEXT: %g = getelementptr [4 x [1 x i8]]
+; CHECK-NEXT: ret ptr %g
+  %g = getelementptr inbounds [4 x [1 x i8]], ptr %p, i64 1, i64 -4, i64 %i
+  %c = icmp eq i64 %i, 0
+  %r = select i1 %c, ptr %p, ptr %g
+  ret ptr %r
+}
+
+; No array has a negative size.
+define ptr @negative_scale(ptr %p, i64 %i) {
+; CHECK-LABEL: @negative_scale(
+; CHECK-NEXT: [[M:%.*]] = mul i64 %i, -4
+; CHECK-NEXT: %r = getelementptr i8, ptr %p, i64 [[M]]
+  %n = sub i64 0, %i
+  %r = getelementptr i32, ptr %p, i64 %n
+  ret ptr %r
+}
+
+define i1 @mask_of_no_class(float %x) {
+; CHECK-LABEL: @mask_of_no_class(
+; CHECK: %r = call i1 @llvm.is.fpclass.f32(float %n, i32 3)
+  %n = fneg float %x
+  %r = call i1 @llvm.is.fpclass.f32(float %n, i32 3)
+  ret i1 %r
+}
+
+define i8 @fraction_below_zero() {
+; CHECK-LABEL: @fraction_below_zero(
+; CHECK-NEXT: ret i8 0
+  %r = fptoui float -0.5 to i8
+  ret i8 %r
+}
+
+define i8 @float_out_of_range() {
+; CHECK-LABEL: @float_out_of_range(
+; CHECK: %r = fptosi float 1.280000e+02 to i8
+  %r = fptosi float 1.280000e+02 to i8
+  ret i8 %r
+}
+
+define double @whole_nan() {
+; CHECK-LABEL: @whole_nan(
+; CHECK: %r = call double @llvm.floor.f64(double 0x7FF8000000000000)
+  %r = call double @llvm.floor.f64(double 0x7FF8000000000000)
+  ret double %r
+}
+
+; The target would be these two again.
+define ptr @two_steps_already(ptr %p, i64 %i) {
+; CHECK-LABEL: @two_steps_already(
+; CHECK-NEXT: %a = getelementptr i16
+  %a = getelementptr i16, ptr %p, i64 %i
+  %r = getelementptr i8, ptr %a, i64 3
+  ret ptr %r
 }
