@@ -62,6 +62,8 @@ pub(crate) struct Mark {
     lengths: [usize; 4],
     uneven: usize,
     moves_lanes: bool,
+    /// Differs if any of those does, since a case only adds to them.
+    extent: (usize, usize),
 }
 
 impl<'a, H: Host> Cx<'a, H> {
@@ -70,11 +72,21 @@ impl<'a, H: Host> Cx<'a, H> {
         let now = &self.now;
         let lengths =
             [now.matched.len(), now.plan.steps.len(), now.premises.len(), now.coupled.len()];
-        Mark { lengths, uneven: now.uneven, moves_lanes: now.moves_lanes }
+        let (uneven, moves_lanes) = (now.uneven, now.moves_lanes);
+        let extent = (lengths.iter().sum::<usize>() + usize::from(moves_lanes), uneven);
+        Mark { lengths, uneven, moves_lanes, extent }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn go_back(&mut self, mark: &Mark) {
+        // Most cases fail before they have changed anything.
+        if self.mark().extent != mark.extent {
+            self.undo(mark);
+        }
+    }
+
+    #[inline(never)]
+    fn undo(&mut self, mark: &Mark) {
         let (now, [matched, steps, premises, coupled]) = (&mut self.now, mark.lengths);
         now.matched.truncate(matched);
         now.plan.steps.truncate(steps);
@@ -108,7 +120,9 @@ impl<'a, H: Host> Cx<'a, H> {
         let case = rules.answer(self, question.contract, keep);
         self.now.question = outer;
         let case = case?;
-        self.now.premises.extend(self.watch.premise(case));
+        if let Some(premise) = self.watch.premise(case) {
+            self.now.premises.push(premise);
+        }
         Some((self.now.plan.result.take()?, case))
     }
 

@@ -1,6 +1,6 @@
 //! Whether a plan is worth carrying out. This is where one-use checks come from.
 
-use ops::{Flags, Op};
+use ops::Op;
 use smallvec::SmallVec;
 
 use crate::plan::Term;
@@ -16,17 +16,19 @@ impl<H: Host> Cx<'_, H> {
     /// Accepts a rule's `result` in place of the root, if the plan builds no more instructions than die.
     /// For a rule that is written to grow, it is enough that no use outside the match keeps a matched
     /// instruction alive. In any other, two names for one value would pass for such a trade.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn replace(&mut self, result: Term<H::Value>, is_trade: bool) -> Option<()> {
         let built = self.accept(result)?;
-        if built <= 1 {
-            return Some(());
+        require(built <= 1 || self.pays_for(result, built, is_trade))
+    }
+
+    #[inline(never)]
+    fn pays_for(&self, result: Term<H::Value>, built: usize, is_trade: bool) -> bool {
+        // No more can die than were matched.
+        (is_trade || built <= self.now.matched.len()) && !self.sinks_too_deep(result) && {
+            let dying = self.dying_now();
+            built <= dying || is_trade && dying == self.dying(|value| self.uses_in_match(value))
         }
-        require(!self.sinks_too_deep(result))?;
-        let dying = self.dying_now();
-        require(
-            built <= dying || is_trade && dying == self.dying(|value| self.uses_in_match(value)),
-        )
     }
 
     /// Whether `result` has the root's operation in the arms of a select that has many below it.
@@ -67,6 +69,7 @@ impl<H: Host> Cx<'_, H> {
     }
 
     /// Accepts `result` in place of the root if that changes anything, and counts the instructions to build.
+    #[inline(never)]
     pub(crate) fn accept(&mut self, result: Term<H::Value>) -> Option<usize> {
         let plan = &mut self.now.plan;
         let (built, edits) = (plan.choose(result), !plan.edits.is_empty());
@@ -83,18 +86,23 @@ impl<H: Host> Cx<'_, H> {
     pub(crate) fn rebuilds(&mut self, term: Term<H::Value>, value: H::Value) -> bool {
         match term {
             Term::Old(old) => old == value,
-            Term::New(index) => self.step_rebuilds(index, value),
+            Term::New(index) => {
+                let planned = self.now.plan.steps[index as usize].operation;
+                let found = self.host.operation(value);
+                (planned.op, planned.pred) == (found.op, found.pred)
+                    && self.step_rebuilds(index, value)
+            }
         }
     }
 
+    /// The same for a step that has the operation of `value`.
+    #[inline(never)]
     fn step_rebuilds(&mut self, index: u32, value: H::Value) -> bool {
         let (step, found) = (&self.now.plan.steps[index as usize], self.host.operation(value));
-        let (planned, terms) = (step.operation, step.operands);
-        if (planned.op, planned.pred, step.ty) != (found.op, found.pred, self.host.ty(value))
-            || planned.flags - found.flags != Flags::NONE
-        {
+        if step.ty != self.host.ty(value) || !found.flags.contains(step.operation.flags) {
             return false;
         }
+        let terms = step.operands;
         if found.op == Op::Gep {
             let operands = self.host.address(value).filter(|_| terms.len() == 4);
             return operands.is_some_and(|all| (0..4).all(|at| self.rebuilds(terms[at], all[at])));

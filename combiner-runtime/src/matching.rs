@@ -3,8 +3,7 @@
 use ops::reading::Take;
 use ops::{Analysis, Const, Fact, Flags, Lane, Lanes, Op, Type};
 
-use crate::analysis::{Bounds, Operand, Truth};
-use crate::inspect::Inspect;
+use crate::analysis::{Operand, Truth};
 use crate::log::Premise;
 use crate::require::require;
 use crate::{Cx, Host};
@@ -113,17 +112,11 @@ impl<H: Host> Cx<'_, H> {
         self.now.premises.push(premise());
     }
 
-    /// The bounds of an integer where the root stands, if they need neither finding nor logging.
-    #[inline(always)]
-    pub(crate) fn bounds_in_hand(&self, value: H::Value) -> Option<&Bounds<u64>> {
-        require(!self.watch.logs)?;
-        self.analyses.in_hand(self.host.indices(value, self.at))
-    }
-
     /// A bound on `value` where the root stands.
     #[inline(always)]
     pub(crate) fn bound(&mut self, analysis: Analysis, value: H::Value) -> Const {
-        let answer = self.analyses.query(&*self.host).bound(analysis, value, self.at);
+        let bounds = self.analyses.bounds_at(&*self.host, value, self.at);
+        let answer = bounds.answer(analysis, Type::int(bounds.width));
         if self.watch.logs {
             self.presume(move || Premise::Bound(analysis, value, answer));
         }

@@ -231,8 +231,9 @@ impl<H: Host> Cx<'_, H> {
         self.step(operation, ty, from, operands)
     }
 
+    /// Plans an instruction as it stands. `from` is the type of its first operand.
     #[inline(always)]
-    fn step(
+    pub(crate) fn step(
         &mut self,
         mut operation: Operation,
         ty: Type,
@@ -240,7 +241,8 @@ impl<H: Host> Cx<'_, H> {
         operands: Terms<H::Value>,
     ) -> Option<Term<H::Value>> {
         require(self.host.supports(operation.op, ty, from))?;
-        operation.flags &= self.host.flags_kept(operation.op);
+        operation.flags &=
+            self.host.flags_kept(operation.op) & (operation.op.flags() - Flags::RANGE);
         let steps = &mut self.now.plan.steps;
         steps.push(Step { operation, ty, operands, opposite: None, needed: false, made: None });
         Some(Term::New(steps.len() as u32 - 1))

@@ -18,8 +18,13 @@ impl<H: Host> Cx<'_, H> {
     /// Queues `value`, which is about to be different, and what may then match.
     #[inline]
     pub(crate) fn revisit(&mut self, value: H::Value) {
-        self.worklist.push_users(&*self.host, value, REACH, true);
+        self.revisit_users(value);
         self.worklist.push(&*self.host, value);
+    }
+
+    #[inline(always)]
+    pub(crate) fn revisit_users(&mut self, value: H::Value) {
+        self.worklist.push_users(&*self.host, value, REACH, true);
     }
 
     /// Where few uses remain, a rule that needs `value` to die may now fire.
@@ -94,7 +99,7 @@ impl<H: Host> Cx<'_, H> {
     pub(crate) fn revisit_stale(&mut self) {
         for (value, old) in self.analyses.take_stale() {
             if self.worklist.contains(&*self.host, value)
-                && self.analyses.query(&*self.host).bounds(value) != old
+                && self.analyses.query(&*self.host).known(value) != old
             {
                 self.revisit(value);
             }

@@ -42,6 +42,16 @@ const CHAIN: u32 = 5;
 /// How much work a run may do for each instruction before it takes shortcuts.
 const WORK: usize = 256;
 
+#[inline(always)]
+fn mark_of(marks: &mut Vec<Mark>, index: usize) -> &mut Mark {
+    #[cold]
+    fn grow(marks: &mut Vec<Mark>, index: usize) -> &mut Mark {
+        marks.resize(2 * index + 256, Mark::Absent);
+        &mut marks[index]
+    }
+    if index < marks.len() { &mut marks[index] } else { grow(marks, index) }
+}
+
 impl<V: Copy> Worklist<V> {
     /// Queues every reachable instruction, and says how many there are. Those that nothing uses and
     /// that may be erased are added to `dead`.
@@ -50,17 +60,13 @@ impl<V: Copy> Worklist<V> {
         host.instructions(&mut self.sweep);
         let (count, mut kept) = (self.sweep.len(), 0);
         let (host, sweep) = (&*host, &mut self.sweep[..]);
-        // Less than twice the greatest, and far quicker to find.
-        let most = sweep.iter().fold(0, |most, &value| most | host.index(value));
-        self.marks.resize(most + 1, Mark::Absent);
-        let marks = &mut self.marks[..];
         for place in 0..count {
             let value = sweep[place];
-            let is_inert = host.operation(value).op == Op::Other;
+            let (index, is_inert) = (host.index(value), host.operation(value).op == Op::Other);
             if host.use_count(value) == 0 && host.is_removable(value) {
                 dead.push(value);
             }
-            marks[host.index(value)] = if is_inert { Mark::Inert } else { Mark::Waiting };
+            *mark_of(&mut self.marks, index) = if is_inert { Mark::Inert } else { Mark::Waiting };
             sweep[kept] = value;
             kept += usize::from(!is_inert);
         }
@@ -157,11 +163,7 @@ impl<V: Copy> Worklist<V> {
     /// Takes in a new instruction, without queuing it.
     #[inline]
     pub fn adopt<H: Host<Value = V>>(&mut self, host: &H, value: V) {
-        let index = host.index(value);
-        if self.marks.len() <= index {
-            self.marks.resize(index + 256, Mark::Absent);
-        }
-        self.marks[index] = Mark::Visited;
+        *mark_of(&mut self.marks, host.index(value)) = Mark::Visited;
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use crate::{Flags, Lane, Op, Operation, Type};
+use crate::{Flags, Lane, Op, Operation, Type, reading};
 
 /// A basic block, numbered densely within its function. Block 0 is the entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -88,6 +88,17 @@ pub trait Host {
     fn word(&self, value: Self::Value) -> Option<u64> {
         let is_single = self.operation(value).op == Op::Const && self.lane_count(value) == 1;
         is_single.then(|| self.lane(value, 0).bits()?.try_into().ok()).flatten()
+    }
+
+    /// [`reading::small_int`] of a constant, for a host that keeps it. Of any other value, any number
+    /// but [`reading::UNREAD`].
+    #[doc(hidden)]
+    #[inline(always)]
+    fn small_int(&self, value: Self::Value) -> i32 {
+        match self.operation(value).op {
+            Op::Const => reading::small_int(self.ty(value), self.word(value)),
+            _ => reading::NO_INT,
+        }
     }
 
     /// The constant with these lanes, or with this one lane throughout. Equal constants should be

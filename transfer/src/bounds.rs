@@ -9,7 +9,7 @@ use crate::word::{Bits, Integer, Word};
 ///
 /// The parts inform each other through [`Bounds::tightened`]. There is no empty set: what can only
 /// be poison is taken to be zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Bounds<W: Bits = u128> {
     /// The bits that are known to be zero.
     pub zero: W,

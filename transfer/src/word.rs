@@ -162,10 +162,7 @@ pub trait Bits:
 }
 
 /// A word of the machine.
-pub trait Word: Bits<Wide = u128> {
-    /// Whether it has more than 64 bits.
-    const IS_WIDE: bool = Self::BITS > u64::BITS;
-}
+pub trait Word: Bits<Wide = u128> {}
 
 macro_rules! words {
     ($($unsigned:ty, $signed:ty;)*) => {$(

@@ -1,10 +1,11 @@
 //! What a condition being true or false says about the values that it is made of.
 
-use ops::{Flags, Op, Pred};
+use ops::{Op, Pred};
 use smallvec::SmallVec;
-use transfer::{Bounds, Span, Word, given};
+use transfer::given;
 
 use super::Query;
+use super::store::{Known, Step};
 use crate::Host;
 use crate::inspect::Inspect;
 use crate::require::require;
@@ -13,33 +14,34 @@ use crate::require::require;
 pub(super) const LOGIC_DEPTH: u32 = 4;
 
 impl<H: Host> Query<'_, H> {
-    /// Narrows the bounds of `value` by `condition` being `truth` of the same read of it.
-    #[inline]
-    pub(super) fn narrow<W: Word>(
+    /// The bounds of `value`, narrowed by `condition` being `truth` of the same read of it.
+    #[inline(always)]
+    pub(super) fn narrow(
         &mut self,
         value: H::Value,
-        bounds: &mut Bounds<W>,
+        known: Known,
         condition: H::Value,
         truth: bool,
-    ) {
+    ) -> Known {
         if self.host.op(condition) != Op::ICmp {
-            return self.narrow_by_atoms(value, bounds, condition, truth);
+            return self.narrow_by_atoms(value, known, condition, truth);
         }
         self.note(condition);
-        self.narrow_by_atom(value, bounds, condition, truth);
+        self.narrow_by_atom(value, known, condition, truth)
     }
 
     #[inline(never)]
-    fn narrow_by_atoms<W: Word>(
+    fn narrow_by_atoms(
         &mut self,
         value: H::Value,
-        bounds: &mut Bounds<W>,
+        known: Known,
         condition: H::Value,
         truth: bool,
-    ) {
-        for &(atom, truth) in &self.atoms(condition, truth) {
-            self.narrow_by_atom(value, bounds, atom, truth);
-        }
+    ) -> Known {
+        let atoms = self.atoms(condition, truth);
+        atoms
+            .iter()
+            .fold(known, |known, &(atom, truth)| self.narrow_by_atom(value, known, atom, truth))
     }
 
     /// The conditions whose values follow from that of `condition`, itself included.
@@ -66,72 +68,55 @@ impl<H: Host> Query<'_, H> {
     }
 
     #[inline(never)]
-    pub(super) fn narrow_by_atom<W: Word>(
+    pub(super) fn narrow_by_atom(
         &mut self,
         value: H::Value,
-        bounds: &mut Bounds<W>,
+        known: Known,
         atom: H::Value,
         truth: bool,
-    ) {
+    ) -> Known {
         let operation = self.host.operation(atom);
-        if atom == value {
-            *bounds = Bounds::exactly(1, truth.into());
-        } else if operation.op == Op::Trunc && self.host.operand(atom, 0) == value {
-            *bounds = given::low_bit(*bounds, operation.flags, truth).tightened();
-        } else if operation.op == Op::ICmp {
-            let pred = if truth { operation.pred } else { operation.pred.inverse() };
-            let [left, right] = self.host.operands(atom);
-            let narrowed = self
-                .given_side(value, bounds, [left, right], pred, operation.flags)
-                .or_else(|| {
-                    self.given_side(value, bounds, [right, left], pred.swapped(), operation.flags)
-                });
-            if let Some(narrowed) = narrowed.filter(|narrowed| narrowed != bounds) {
-                *bounds = narrowed;
-                bounds.tighten();
+        match operation.op {
+            _ if atom == value => self.tables.store.exactly(1, truth.into()),
+            Op::Trunc if self.host.operand(atom, 0) == value => {
+                self.tables.store.refined(known, |it| given::low_bit(it, operation.flags, truth))
             }
+            Op::ICmp => {
+                let pred = if truth { operation.pred } else { operation.pred.inverse() };
+                let (pred, other) = match self.host.operands(atom) {
+                    [left, right] if left == value => (pred, right),
+                    [left, right] if right == value => (pred.swapped(), left),
+                    [left, right] => {
+                        return (self.given_part(value, known, [left, right], pred))
+                            .or_else(|| {
+                                self.given_part(value, known, [right, left], pred.swapped())
+                            })
+                            .unwrap_or(known);
+                    }
+                };
+                let operands = [known, self.known(other), Known::NONE];
+                self.tables.store.after(Step::Compared(pred, operation.flags), operands)
+            }
+            _ => known,
         }
     }
 
-    /// What `side pred other` says of `value`, if the side is made of it. It needs tightening.
+    /// What `part pred limit` says of `value`, if the part is made of it and a constant.
     #[inline(always)]
-    fn given_side<W: Word>(
+    fn given_part(
         &mut self,
         value: H::Value,
-        bounds: &Bounds<W>,
-        [side, other]: [H::Value; 2],
+        known: Known,
+        [part, limit]: [H::Value; 2],
         pred: Pred,
-        flags: Flags,
-    ) -> Option<Bounds<W>> {
-        if side != value {
-            require(is_part(self.host.op(side)) && self.host.operand(side, 0) == value)?;
-            return self.given_part(*bounds, side, pred, other).inspect(|_| self.note(side));
-        }
-        Some(given::compare(*bounds, pred, flags, &self.sized(other)))
-    }
-
-    /// The same, where what is compared is `part`, made of the value and a constant.
-    #[inline(never)]
-    fn given_part<W: Word>(
-        &mut self,
-        bounds: Bounds<W>,
-        part: H::Value,
-        pred: Pred,
-        limit: H::Value,
-    ) -> Option<Bounds<W>> {
-        let (op, limit) = (self.host.op(part), self.host.splat(limit)?);
-        if op == Op::ZExt {
-            let span = Span::satisfying(pred, limit)?;
-            let seen = Bounds::unknown(limit.width()).with_span(span).tightened();
-            return Some(given::extension(bounds, &seen));
-        }
-        let constant = W::wrapped(self.host.splat(self.host.operand(part, 1))?.bits());
-        let span = Span::of_compare(pred, limit.width(), W::wrapped(limit.bits()))?;
-        if op == Op::Add {
-            return Some(bounds.with_span(span.minus(constant)));
-        }
-        let seen = Bounds::unknown(limit.width()).with_span(span).tightened();
-        given::result(bounds, op, constant, &seen)
+    ) -> Option<Known> {
+        let op = self.host.op(part);
+        require(is_part(op) && self.host.operand(part, 0) == value)?;
+        let constant = if op == Op::ZExt { limit } else { self.host.operand(part, 1) };
+        self.host.splat(limit).and(self.host.splat(constant))?;
+        self.note(part);
+        let operands = [known, self.known(constant), self.known(limit)];
+        Some(self.tables.store.after(Step::PartCompared(op, pred), operands))
     }
 }
 

@@ -1,10 +1,9 @@
 //! Answers the facts that a precondition asks for.
 
-use ops::{Analysis, Const, Fact, Flags, Lane, Op, Pred};
-use transfer::integers::follows;
-use transfer::{Bounds, Word, forms};
+use ops::{Const, Fact, Flags, Lane, Op, Pred};
+use transfer::{Bounds, forms};
 
-use super::{Operand, Query};
+use super::{Known, Operand, Query};
 use crate::Host;
 use crate::inspect::Inspect;
 
@@ -29,28 +28,14 @@ impl From<bool> for Truth {
 }
 
 impl<H: Host> Query<'_, H> {
-    /// A bound on the integer `value` that holds just before `at`.
-    #[inline(always)]
-    pub fn bound(&mut self, analysis: Analysis, value: H::Value, at: H::Value) -> Const {
-        let ty = self.host.ty(value);
-        match self.is_wide(value) {
-            true => self.wide_at(value, at).answer(analysis, ty),
-            false => self.one_at(value, at).answer(analysis, ty),
-        }
-    }
-
     /// Whether `fact` holds just before `at`.
     #[inline(always)]
     pub fn fact(&mut self, fact: Fact, operands: &[Operand<H::Value>], at: H::Value) -> Truth {
-        let constant = |operand: &Operand<H::Value>| match *operand {
-            Operand::Const(constant) => Some(constant),
-            Operand::Value(value) => self.host.splat(value),
-        };
-        if fact != Fact::Blend
-            && let Some(first) = operands.first().and_then(constant)
-            && let Some(last) = operands.last().and_then(constant)
+        let is_variable = |it| matches!(it, Operand::Value(it) if self.host.op(it) != Op::Const);
+        if !operands.first().copied().is_some_and(is_variable)
+            && let Some(holds) = self.of_numbers(fact, operands)
         {
-            return fact.holds(&[first, last]).into();
+            return holds.into();
         }
         match *operands {
             [Operand::Value(value)] => self.of_one(fact, value, at).into(),
@@ -58,6 +43,16 @@ impl<H: Host> Query<'_, H> {
             [a, b] => self.of_two(fact, a, b, at),
             _ => Truth::Unknown,
         }
+    }
+
+    #[inline(never)]
+    fn of_numbers(&self, fact: Fact, operands: &[Operand<H::Value>]) -> Option<bool> {
+        let number = |operand: &Operand<H::Value>| match *operand {
+            Operand::Const(constant) => Some(constant),
+            Operand::Value(value) => self.host.splat(value),
+        };
+        let last = number(operands.last().filter(|_| fact != Fact::Blend)?)?;
+        Some(fact.holds(&[number(&operands[0])?, last]))
     }
 
     #[inline(never)]
@@ -97,7 +92,8 @@ impl<H: Host> Query<'_, H> {
     }
 
     fn is_non_zero(&mut self, value: H::Value, at: H::Value) -> bool {
-        if self.bounds_at(value, at).ulo != 0 {
+        let known = self.known_at(value, at);
+        if self.tables.store[known].ulo != 0 {
             return true;
         }
         matches!(self.host.op(value), Op::Sub | Op::Xor) && {
@@ -158,13 +154,10 @@ impl<H: Host> Query<'_, H> {
         let by_bounds = match (a, b) {
             // A condition that its bounds decide has become a constant by now.
             (Operand::Value(_), Operand::Value(_)) if matches!(fact, Fact::Implies(..)) => false,
-            _ if self.is_wide(value) => self.by_wide_bounds(fact, a, b, at),
-            (Operand::Value(a), Operand::Value(b)) => {
-                let [x, y] = self.pair_at([a, b], at);
-                follows(fact, x, y)
+            _ => {
+                let (x, y) = (self.of_subject(a, at), self.of_subject(b, at));
+                self.tables.store.follows(fact, x, y)
             }
-            (_, Operand::Const(b)) => follows(fact, self.one_at(value, at), &exactly(b)),
-            (Operand::Const(a), _) => follows(fact, &exactly(a), self.one_at(value, at)),
         };
         match (by_bounds, a, b) {
             (false, Operand::Value(a), Operand::Value(b)) => self.by_form(fact, a, b, at),
@@ -172,30 +165,34 @@ impl<H: Host> Query<'_, H> {
         }
     }
 
-    #[cold]
-    #[inline(never)]
-    fn by_wide_bounds(
-        &mut self,
-        fact: Fact,
-        a: Operand<H::Value>,
-        b: Operand<H::Value>,
-        at: H::Value,
-    ) -> bool {
-        let [x, y] = [a, b].map(|operand| match operand {
-            Operand::Const(constant) => exactly(constant),
-            Operand::Value(value) => self.bounds_at(value, at),
-        });
-        follows(fact, &x, &y)
+    /// A fact is asked for a rule, and never on the way to other bounds.
+    #[inline(always)]
+    fn of_subject(&mut self, subject: Operand<H::Value>, at: H::Value) -> Known {
+        match subject {
+            Operand::Value(value) => self.tables.known_at(self.host, value, at),
+            Operand::Const(number) => match number.bits().try_into() {
+                Ok(word) => self.tables.store.exactly(number.width(), word),
+                Err(_) => self.tables.store.name(Bounds::exactly(number.width(), number.bits())),
+            },
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn by_form(&mut self, fact: Fact, a: H::Value, b: H::Value, at: H::Value) -> Truth {
+        match fact {
+            Fact::NoWrap(op, flags) if (op, flags) != (Op::Sub, Flags::NUW) => Truth::Unknown,
+            Fact::NoCommonBits => self.are_masked_apart(a, b).into(),
+            _ => self.by_relation(fact, a, b, at),
+        }
+    }
+
+    #[inline(never)]
+    fn by_relation(&mut self, fact: Fact, a: H::Value, b: H::Value, at: H::Value) -> Truth {
         let of_like_reads = match fact {
             Fact::NoWrap(Op::Sub, Flags::NUW) => {
                 return (self.is_at_most(b, a) || self.is_guarded(a, Pred::UGE, b, at)).into();
             }
             Fact::Compare(pred) => return self.is_ordered(a, pred, b, at).into(),
-            Fact::NoCommonBits => return self.are_masked_apart(a, b).into(),
             Fact::NotEqual if self.is_guarded(a, Pred::NE, b, at) => return Truth::Known,
             Fact::NotEqual => a != b && self.differ_in_form(a, b, at, DEPTH),
             Fact::Implies(given, then) => self.implied(a, given, b) == Some(then),
@@ -207,9 +204,4 @@ impl<H: Host> Query<'_, H> {
             false => Truth::Unknown,
         }
     }
-}
-
-#[inline(always)]
-fn exactly<W: Word>(constant: Const) -> Bounds<W> {
-    Bounds::exactly(constant.width(), W::wrapped(constant.bits()))
 }

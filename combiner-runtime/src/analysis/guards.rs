@@ -5,12 +5,13 @@
 //! every read.
 
 use ops::{Op, Pred};
-use transfer::{Bounds, Word};
+use transfer::Bounds;
 
 use super::Query;
-use super::cache::{Place, is_fleeting};
+use super::cache::Place;
 use super::conditions::{LOGIC_DEPTH, is_part};
 use super::dominators::Dominators;
+use super::store::Known;
 use super::values::{DEPTH, GLANCE};
 use crate::inspect::Inspect;
 use crate::{Block, Host};
@@ -89,31 +90,42 @@ impl<H: Host> Query<'_, H> {
     /// The bounds of an integer or a pointer just before `at`.
     #[inline(never)]
     pub fn bounds_at(&mut self, value: H::Value, at: H::Value) -> Bounds {
-        self.sized_at(value, at)
+        let known = self.known_at(value, at);
+        self.tables.store[known]
     }
 
-    /// The bounds there, in any word that holds them.
+    /// Their name.
     #[inline(always)]
-    pub(super) fn sized_at<W: Word>(&mut self, value: H::Value, at: H::Value) -> Bounds<W> {
-        if W::IS_WIDE && self.is_wide(value) {
-            return self.wide_at(value, at).resized();
-        }
-        self.one_at(value, at).resized()
-    }
-
-    #[inline(always)]
-    fn place_at(&mut self, value: H::Value, at: H::Value) -> Place {
-        if self.is_tested(value) { self.place_if_tested(value, at) } else { self.place_of(value) }
+    pub(super) fn known_at(&mut self, value: H::Value, at: H::Value) -> Known {
+        if self.is_tested(value) { self.known_if_tested(value, at) } else { self.known(value) }
     }
 
     /// Rule after rule asks of the same two operands, and then so do the bounds of their user.
     #[inline(never)]
-    fn place_if_tested(&mut self, value: H::Value, at: H::Value) -> Place {
-        let asked = self.host.indices(value, at);
-        let may_share =
-            self.depth == DEPTH || self.reader == Some(asked[1]) && self.keeps_what_it_reads(at);
-        let recent = self.tables.cache.recent(asked).filter(|_| may_share);
-        recent.unwrap_or_else(|| self.place_guarded(value, at))
+    fn known_if_tested(&mut self, value: H::Value, at: H::Value) -> Known {
+        let (asked, reader) = (self.host.indices(value, at), self.reader);
+        let is_outermost = self.depth == DEPTH;
+        if (is_outermost || reader == Some(at) && self.keeps_what_it_reads(at))
+            && let Some(known) = self.tables.cache.recent(asked)
+        {
+            return known;
+        }
+        if is_outermost && self.keeps_what_it_reads(at) {
+            self.reader = Some(at);
+        }
+        let (mut known, mut guards) = (self.known(value), self.guards(value, at));
+        while let Some(guard) = self.next_guard(&mut guards) {
+            known = match guard {
+                Guard::Condition(condition, truth) => self.narrow(value, known, condition, truth),
+                Guard::Case(tested, case) if tested == value => self.known(case),
+                Guard::Case(..) => known,
+            };
+        }
+        self.reader = reader;
+        if is_outermost {
+            self.tables.cache.keep_recent(asked, known);
+        }
+        known
     }
 
     /// Whether what is asked at an instruction counts as read by its own bounds. Those of a compare
@@ -123,65 +135,11 @@ impl<H: Host> Query<'_, H> {
         self.host.op(at) < Op::ICmp
     }
 
-    #[inline(never)]
-    fn place_guarded(&mut self, value: H::Value, at: H::Value) -> Place {
-        let (asked, reader) = (self.host.indices(value, at), self.reader);
-        if self.depth == DEPTH && self.keeps_what_it_reads(at) {
-            self.reader = Some(asked[1]);
-        }
-        let mut place = self.place_of(value);
-        let mut guards = self.guards(value, at);
-        if let Some(first) = self.next_guard(&mut guards) {
-            let mut bounds = *self.tables.cache.narrow(place);
-            self.narrow_by_guards(value, &mut bounds, first, guards);
-            place = self.tables.cache.pass_on(bounds);
-        }
-        self.reader = reader;
-        if self.depth == DEPTH { self.tables.cache.keep_recent(asked, place) } else { place }
-    }
-
-    #[cold]
-    #[inline(never)]
-    pub(super) fn wide_at(&mut self, value: H::Value, at: H::Value) -> Bounds {
-        let (mut bounds, mut guards) = (self.sized(value), self.guards(value, at));
-        if let Some(first) = self.next_guard(&mut guards) {
-            self.narrow_by_guards(value, &mut bounds, first, guards);
-        }
-        bounds
-    }
-
-    /// The bounds of two values of up to 64 bits, just before `at`.
-    #[inline(always)]
-    pub(super) fn pair_at(&mut self, [a, b]: [H::Value; 2], at: H::Value) -> [&Bounds<u64>; 2] {
-        let first = self.place_at(a, at);
-        let [first, second] = match is_fleeting(first) {
-            true => self.places_after(first, b, at),
-            false => [first, self.place_at(b, at)],
-        };
-        [self.tables.cache.narrow(first), self.tables.cache.narrow(second)]
-    }
-
-    #[inline(never)]
-    fn places_after(&mut self, first: Place, b: H::Value, at: H::Value) -> [Place; 2] {
-        let (first, second) = (*self.tables.cache.narrow(first), self.place_at(b, at));
-        [self.tables.cache.hold(first), second]
-    }
-
-    /// The same for one value.
-    #[inline(always)]
-    pub(super) fn one_at(&mut self, value: H::Value, at: H::Value) -> &Bounds<u64> {
-        let place = self.place_at(value, at);
-        self.tables.cache.narrow(place)
-    }
-
     /// The result of comparing two integers or pointers just before `at`, if their bounds settle it.
     #[inline(never)]
     pub fn compare_at(&mut self, pred: Pred, [a, b]: [H::Value; 2], at: H::Value) -> Option<bool> {
-        if self.is_wide(a) {
-            return self.wide_at(a, at).compare(pred, &self.wide_at(b, at));
-        }
-        let [a, b] = self.pair_at([a, b], at);
-        a.compare(pred, b)
+        let (a, b) = (self.known_at(a, at), self.known_at(b, at));
+        self.tables.store[a].compare(pred, &self.tables.store[b])
     }
 
     #[inline(always)]
@@ -189,57 +147,32 @@ impl<H: Host> Query<'_, H> {
         self.tables.cache.first_test(self.host.index(value)) != 0
     }
 
-    #[inline(always)]
-    fn narrow_by_guards<W: Word>(
-        &mut self,
-        value: H::Value,
-        bounds: &mut Bounds<W>,
-        first: Guard<H::Value>,
-        mut others: Guards<H::Value>,
-    ) {
-        let mut next = Some(first);
-        while let Some(guard) = next {
-            match guard {
-                Guard::Condition(condition, truth) => self.narrow(value, bounds, condition, truth),
-                Guard::Case(tested, case) if tested == value => *bounds = self.sized(case),
-                Guard::Case(..) => {}
-            }
-            next = self.next_guard(&mut others);
-        }
-    }
-
-    /// The bounds of an incoming value of a phi, when it is the one taken.
-    pub(super) fn bounds_on_edge<W: Word>(&mut self, phi: H::Value, index: usize) -> Bounds<W> {
-        let value = self.host.operand(phi, index);
-        let from = self.host.incoming_block(phi, index);
+    /// The bounds of `value`, the incoming value of a phi at `index`, when it is the one taken.
+    pub(super) fn known_on_edge(&mut self, phi: H::Value, index: usize, value: H::Value) -> Known {
+        let from =
+            self.host.incoming_block(phi, index).filter(|_| self.host.op(value) != Op::Const);
         let Some((from, end)) = from.and_then(|from| Some((from, self.host.terminator(from)?)))
         else {
-            return self.sized(value);
+            return self.known(value);
         };
-        let depth = self.depth;
+        let (depth, block) = (self.depth, self.host.block_of(phi));
         let is_plain = self.is_leaf(value)
             || self.tables.cache.current(self.host.index(value), None).is_some();
-        if !is_plain
-            && !self
-                .host
-                .block_of(phi)
-                .is_some_and(|block| self.dominators().is_forward(from, block))
-        {
+        if !is_plain && !block.is_some_and(|block| self.dominators().is_forward(from, block)) {
             self.depth = depth.min(GLANCE);
         }
-        let mut bounds = self.sized_at(value, end);
-        self.depth = depth.min(GLANCE);
-        if let [yes, no] = *self.host.successors(from)
-            && yes != no
+        let mut known = self.known_at(value, end);
+        if self.host.op(end) == Op::Branch
             && self.host.use_count(value) != 1
-            && bounds.constant().is_none()
-            && self.host.op(end) == Op::Branch
+            && let [yes, no] = *self.host.successors(from)
+            && yes != no
+            && !self.is_exact(known)
         {
-            let truth = self.host.block_of(phi) == Some(yes);
-            self.narrow(value, &mut bounds, self.host.operand(end, 0), truth);
+            self.depth = depth.min(GLANCE);
+            known = self.narrow(value, known, self.host.operand(end, 0), block == Some(yes));
         }
         self.depth = depth;
-        bounds
+        known
     }
 
     /// The guards of `at` that may speak of `value`, for [`Query::next_guard`].

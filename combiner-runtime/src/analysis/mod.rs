@@ -14,6 +14,7 @@ mod guards;
 mod liveness;
 mod order;
 mod relations;
+mod store;
 mod values;
 
 use ops::{Const, Op};
@@ -22,6 +23,8 @@ use crate::Host;
 use cache::Cache;
 use dominators::Dominators;
 pub(crate) use facts::Truth;
+pub(crate) use store::Known;
+use store::Store;
 pub(crate) use transfer::Bounds;
 
 /// What a fact is asked about.
@@ -36,6 +39,7 @@ pub enum Operand<V> {
 /// The analyses of one function at a time.
 pub struct Analyses<V> {
     cache: Cache<V>,
+    store: Store,
     /// Empty until it is first needed.
     dominators: Dominators,
     /// By block, once a branch on a constant is met.
@@ -47,7 +51,7 @@ pub(crate) struct Query<'a, H: Host> {
     host: &'a H,
     tables: &'a mut Analyses<H::Value>,
     /// The value whose bounds are being found, and will be kept.
-    reader: Option<u32>,
+    reader: Option<H::Value>,
     depth: u32,
 }
 
@@ -61,25 +65,24 @@ impl<H: Host> Query<'_, H> {
     }
 }
 
+/// This only holds the place of some that are in use.
 impl<V> Default for Analyses<V> {
     fn default() -> Self {
-        Analyses {
-            cache: Cache::default(),
-            dominators: Dominators::default(),
-            liveness: Vec::new(),
-        }
+        let (cache, store, dominators, liveness) = Default::default();
+        Analyses { cache, store, dominators, liveness }
     }
 }
 
 impl<V: Copy + Eq> Analyses<V> {
     /// Analyses that know nothing yet.
     pub fn new() -> Self {
-        Self::default()
+        Analyses { store: Store::new(), ..Self::default() }
     }
 
     /// Moves on to another function.
     pub fn reset(&mut self) {
         self.cache.clear();
+        self.store.trim();
         self.dominators.clear();
         self.liveness.clear();
     }
@@ -88,28 +91,41 @@ impl<V: Copy + Eq> Analyses<V> {
     #[inline]
     pub fn changed<H: Host<Value = V>>(&mut self, host: &H, value: V) {
         self.cache.forget_recent();
-        self.cache.forget(host.index(value));
+        self.cache.forget(host, value);
         if matches!(host.operation(value).op, Op::Load | Op::Other) {
             // No link leads from a value of which nothing was known, but more may be known now.
-            host.users(value).for_each(|user| self.cache.forget(host.index(user)));
+            host.users(value).for_each(|user| self.cache.forget(host, user));
         }
     }
 
     /// Call when more may be known of `value`, which is unchanged.
     pub(crate) fn doubt<H: Host<Value = V>>(&mut self, host: &H, value: V) {
         self.cache.forget_recent();
-        self.cache.doubt(host.index(value));
+        self.cache.doubt(host, value);
     }
 
     /// The values whose bounds have been dropped since the last call, with those bounds.
-    pub(crate) fn take_stale(&mut self) -> Vec<(V, Bounds)> {
+    pub(crate) fn take_stale(&mut self) -> Vec<(V, Known)> {
         std::mem::take(&mut self.cache.stale)
     }
 
-    /// The bounds of a value of up to 64 bits at an instruction, by their indices, if they are known.
+    /// The bounds of an integer or a pointer just before `at`.
     #[inline(always)]
-    pub(crate) fn in_hand(&self, asked: [u32; 2]) -> Option<&Bounds<u64>> {
-        self.cache.in_hand(asked)
+    pub(crate) fn bounds_at<H: Host<Value = V>>(&mut self, host: &H, value: V, at: V) -> &Bounds {
+        let known = self.known_at(host, value, at);
+        &self.store[known]
+    }
+
+    /// Rule after rule asks of the same values, so most answers are in hand.
+    #[inline(always)]
+    fn known_at<H: Host<Value = V>>(&mut self, host: &H, value: V, at: V) -> Known {
+        let known = self.cache.in_hand(host.index(value), || host.index(at));
+        known.unwrap_or_else(|| self.find_at(host, value, at))
+    }
+
+    #[inline(never)]
+    fn find_at<H: Host<Value = V>>(&mut self, host: &H, value: V, at: V) -> Known {
+        self.query(host).known_at(value, at)
     }
 
     #[inline]

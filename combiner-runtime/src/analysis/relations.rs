@@ -2,7 +2,7 @@
 
 use ops::{Flags, Op, Operation, Pred};
 use transfer::given::{membership, same_operands};
-use transfer::{Span, Word, forms};
+use transfer::{Span, forms};
 
 use super::Query;
 use super::conditions::LOGIC_DEPTH;
@@ -90,23 +90,9 @@ impl<H: Host> Query<'_, H> {
                 [_, true] => (asked.pred.swapped(), y, x),
                 _ => return None,
             };
-        match self.is_wide(subject) {
-            true => self.compare_given::<u128>(pred, [subject, other], atom, truth),
-            false => self.compare_given::<u64>(pred, [subject, other], atom, truth),
-        }
-    }
-
-    #[inline(never)]
-    fn compare_given<W: Word>(
-        &mut self,
-        pred: Pred,
-        [subject, other]: [H::Value; 2],
-        atom: H::Value,
-        truth: bool,
-    ) -> Option<bool> {
-        let (mut bounds, other) = (self.sized::<W>(subject), self.sized(other));
-        self.narrow_by_atom(subject, &mut bounds, atom, truth);
-        bounds.compare(pred, &other)
+        let (before, other) = (self.known(subject), self.known(other));
+        let after = self.narrow_by_atom(subject, before, atom, truth);
+        self.tables.store[after].compare(pred, &self.tables.store[other])
     }
 
     /// `value` as another plus a constant.

@@ -52,7 +52,7 @@ impl<H: Host> CaseMatcher<'_, '_, H> {
     /// One of the values that the question is about.
     #[inline(never)]
     pub fn given(&self, index: usize) -> Node<H> {
-        self.reader.read([self.given[index]])[0]
+        self.reader.read_one(self.given[index])
     }
 
     /// The predicate of the instruction that the question is about.

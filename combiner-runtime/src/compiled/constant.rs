@@ -111,17 +111,20 @@ pub fn int_type(width: Const, set: &TypeSet) -> Option<Type> {
 }
 
 macro_rules! orders {
-    ($($name:ident $pred:ident),*) => {$(
+    ($(#[$inline:meta] $read:ident: $($name:ident $order:tt),*;)*) => {$($(
         #[doc = concat!("The compare `", stringify!($name), "`.")]
-        #[inline(never)]
+        #[$inline]
         pub fn $name(self, other: impl Number) -> bool {
-            self.0.is(Pred::$pred, other.at(self.ty()))
+            self.0.$read() $order other.at(self.ty()).$read()
         }
-    )*};
+    )*)*};
 }
 
 impl Const {
-    orders!(ult ULT, ule ULE, ugt UGT, uge UGE, slt SLT, sle SLE, sgt SGT, sge SGE);
+    orders! {
+        #[inline] bits: ult <, ule <=, ugt >, uge >=;
+        #[inline(never)] signed: slt <, sle <=, sgt >, sge >=;
+    }
 
     /// Compares by any integer predicate.
     #[inline(never)]

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use ops::reading::small_int;
 use ops::{Flags, Pred, mask};
 
 use super::Automaton;
@@ -158,13 +159,26 @@ impl<H: Host> Matcher<'_, '_, H> {
     #[cold]
     #[inline(never)]
     fn read_lanes<const N: usize>(&self, values: [H::Value; N]) -> [Node<H>; N] {
-        values.map(|value| Typed::read(&*self.cx.host, value).in_lane(self.cx))
+        values.map(|value| self.read_lane(value))
+    }
+
+    /// The same for one value, which an array would have to be copied out of.
+    #[inline(always)]
+    pub(super) fn read_one(&self, value: H::Value) -> Node<H> {
+        let node = Typed::read(&*self.cx.host, value);
+        if node.is_unread() { self.read_lane(value) } else { node }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn read_lane(&self, value: H::Value) -> Node<H> {
+        Typed::read(&*self.cx.host, value).in_lane(self.cx)
     }
 
     /// One operand.
     #[inline(never)]
     pub fn operand<const INDEX: usize>(&self, of: &Node<H>) -> Node<H> {
-        self.read([self.cx.host.operand(of.value, INDEX)])[0]
+        self.read_one(self.cx.host.operand(of.value, INDEX))
     }
 
     /// The first two operands.
@@ -253,8 +267,20 @@ impl<H: Host> Matcher<'_, '_, H> {
     /// The base, index, scale and offset of a `gep`, or of a constant expression like one.
     #[inline(never)]
     pub fn address(&mut self, of: &Node<H>) -> Option<[Node<H>; 4]> {
-        let parts = self.cx.host.address(of.value)?;
-        Some(self.read(parts))
+        let parts @ [base, index, scale, offset] = self.cx.host.address(of.value)?;
+        let read = |value| Typed::read(&*self.cx.host, value);
+        let (base, index, scale, offset) = (read(base), read(index), read(scale), read(offset));
+        if base.is_unread() || index.is_unread() || scale.is_unread() || offset.is_unread() {
+            return self.address_in_lane(parts);
+        }
+        Some([base, index, scale, offset])
+    }
+
+    /// Its result is already the caller's, so that the usual one is written only once.
+    #[cold]
+    #[inline(never)]
+    fn address_in_lane(&self, parts: [H::Value; 4]) -> Option<[Node<H>; 4]> {
+        Some(self.read_lanes(parts))
     }
 
     /// Whether the instruction lacks one of `flags`, and they can all be recorded.
@@ -271,7 +297,12 @@ impl<H: Host> Matcher<'_, '_, H> {
     pub fn above_int_min(&self, constant: &Node<H>) -> i32 {
         // Its type has yet to be tested, and may have no bits.
         let sign = mask(constant.width()) ^ mask(constant.width()) >> 1;
-        constant.flipped(self.cx, sign)
+        match self.cx.host.word(constant.value) {
+            Some(word) if constant.width() <= 64 => {
+                small_int(constant.ty, Some(word ^ sign as u64))
+            }
+            _ => constant.flipped(self.cx, sign),
+        }
     }
 
     /// Whether all its lanes are the same.

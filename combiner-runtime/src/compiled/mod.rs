@@ -16,12 +16,14 @@ mod words;
 
 use matcher::Matcher;
 use node::Node;
+use ops::Op;
 
 use crate::rules::Keep;
 use crate::{Cx, Host, RuleInfo};
 
 /// What generated code uses. It changes with the generator, and is for nothing else.
 pub mod generated {
+    pub use ops::reading::{ALL_POISON, ALL_UNDEF};
     pub use ops::{
         Analysis, Contract, Fact, Flags, Lane, Lanes, Op, Operation, Pred, Type, TypeSet,
     };
@@ -31,11 +33,11 @@ pub mod generated {
     };
     pub use super::constant::{Const, Literal, count, float, fold, int, int_type, nan, wide};
     pub use super::matcher::{Matcher, Operands};
-    pub use super::node::{ALL_POISON, ALL_UNDEF, Node, Value};
+    pub use super::node::{Node, Value};
     pub use super::plan::{Claim, Plan};
     pub use super::target::{Inst, condition, free, neg, not, splat, vector};
     pub use super::words::*;
-    pub use super::{Automaton, RuleSet};
+    pub use super::{Automata, RuleSet};
     pub use crate::require::require;
     pub use crate::rules::Keep;
     pub use crate::{Cx, Host, RuleInfo, Rules, found};
@@ -43,6 +45,20 @@ pub mod generated {
 
 /// Finds every match at a root of one operation.
 pub type Automaton<H> = fn(&mut Matcher<'_, '_, H>, &Node<H>);
+
+/// The automaton of each root operation that has one.
+pub struct Automata<H: Host>([Option<Automaton<H>>; 256]);
+
+impl<H: Host> Automata<H> {
+    /// A table, which spares the jump that a `match` would take on the way to the call.
+    pub const fn of(mut listed: &[(Op, Automaton<H>)]) -> Self {
+        let mut all = [None; 256];
+        while let [(op, automaton), rest @ ..] = listed {
+            (all[*op as usize], listed) = (Some(*automaton), rest);
+        }
+        Automata(all)
+    }
+}
 
 /// The names of a set of compiled rules.
 pub struct RuleSet {
@@ -53,15 +69,16 @@ pub struct RuleSet {
 }
 
 impl RuleSet {
-    /// Fires the first rule that applies among those that `automaton` finds at `root`.
-    #[inline]
+    /// Fires the first rule that applies among those that its automaton finds at `root`.
+    #[inline(always)]
     pub fn fire<H: Host>(
         &self,
         cx: &mut Cx<'_, H>,
-        automaton: Automaton<H>,
+        automata: &Automata<H>,
         root: H::Value,
         keep: Keep<'_>,
     ) -> bool {
+        let Some(automaton) = automata.0[cx.op(root) as usize] else { return false };
         Matcher::run(cx, automaton, root, 0, 0..u32::MAX)
             .is_some_and(|place| self.fire_from(cx, automaton, place, keep))
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+use ops::reading::{ALL_POISON, ALL_UNDEF, NO_INT, UNREAD, small};
 use ops::{Const, Flags, Kind, Lane, Lanes, Op, Operation, Pred, Type, TypeSet};
 
 use crate::inspect::Inspect;
@@ -42,23 +43,9 @@ pub struct Typed<V> {
     pub seen: Seen<V>,
     /// The type.
     pub ty: Type,
-    /// A constant's bits as a signed number, if that is small; or [`ALL_POISON`] or [`ALL_UNDEF`].
+    /// A constant's bits as a signed number, if that is small; or [`ALL_POISON`] or [`ALL_UNDEF`]. Of
+    /// any other value it means nothing, so an automaton tests the operation first.
     pub int: i32,
-}
-
-/// In [`Typed::int`]: any other value. No rule tests for a number this low.
-const NO_INT: i32 = i32::MIN;
-/// In [`Typed::int`], until [`Typed::in_lane`]: a constant that is not just one word.
-const UNREAD: i32 = NO_INT + 1;
-/// As a node's `int`: every lane is poison.
-pub const ALL_POISON: i32 = NO_INT + 2;
-/// As a node's `int`: every lane is undef.
-pub const ALL_UNDEF: i32 = NO_INT + 3;
-
-/// A number as [`Typed::int`] has it.
-#[inline(always)]
-fn small(number: impl TryInto<i32>) -> i32 {
-    number.try_into().ok().filter(|&number| number > ALL_UNDEF).unwrap_or(NO_INT)
 }
 
 /// A value that an automaton is testing. It goes by reference, so that a test is one load: in
@@ -85,14 +72,10 @@ impl<V: Copy> Typed<V> {
     /// This makes no call, so that its callers need save no registers.
     #[inline(always)]
     pub(super) fn read(host: &impl Host<Value = V>, value: V) -> Self {
-        let node = Typed::of(value, host.operation(value), host.ty(value));
-        let unused = 64u32.wrapping_sub(node.width());
-        let int = match host.word(value) {
-            Some(bits) if unused < 64 => small((bits as i64) << unused >> unused),
-            _ if node.is_constant() => UNREAD,
-            _ => NO_INT,
-        };
-        Typed { int, ..node }
+        Typed {
+            int: host.small_int(value),
+            ..Typed::of(value, host.operation(value), host.ty(value))
+        }
     }
 
     /// Whether [`Typed::read`] has left a constant for [`Typed::in_lane`].
@@ -104,7 +87,7 @@ impl<V: Copy> Typed<V> {
     /// The same, with the lane being matched read of any constant.
     pub(super) fn in_lane(self, cx: &Cx<'_, impl Host<Value = V>>) -> Self {
         let int = match cx.host.only_lane(self.value) {
-            _ if !self.is_unread() => self.int,
+            _ if !self.is_unread() || !self.is_constant() => self.int,
             Some(Lane::Poison) => ALL_POISON,
             Some(Lane::Undef) => ALL_UNDEF,
             _ => self.flipped(cx, 0),
@@ -113,7 +96,7 @@ impl<V: Copy> Typed<V> {
     }
 
     /// That lane of a constant, with some bits flipped, as a small signed number.
-    #[inline(always)]
+    #[cold]
     pub(super) fn flipped(&self, cx: &Cx<'_, impl Host<Value = V>>, flips: u128) -> i32 {
         let bits = match cx.host.only_lane(self.value) {
             Some(only) => only.bits(),

@@ -76,10 +76,7 @@ macro_rules! analyses {
         #[doc = concat!("[`Analysis::", stringify!($analysis), "`] where the root stands.")]
         #[inline(never)]
         pub fn $name(&self, of: Value<H>) -> Const {
-            if let Some(bounds) = self.cx.borrow().bounds_in_hand(of.value) {
-                return Const(bounds.answer(Analysis::$analysis, Type::int(bounds.width)));
-            }
-            self.bound(Analysis::$analysis, of)
+            Const(self.cx.borrow_mut().bound(Analysis::$analysis, of.value))
         }
     )*};
 }
@@ -97,15 +94,10 @@ impl<'p, 'a, H: Host> Plan<'p, 'a, H> {
         ulo UnsignedLow, uhi UnsignedHigh, slo SignedLow, shi SignedHigh
     );
 
-    #[inline(never)]
-    fn bound(&self, analysis: Analysis, of: Value<H>) -> Const {
-        Const(self.cx.borrow_mut().bound(analysis, of.value))
-    }
-
     /// Whether the bits of `mask` are known to be zero.
     #[inline(never)]
     pub fn masked_value_is_zero(&self, of: Value<H>, mask: impl Number) -> bool {
-        !(!self.compute_known_zero_bits(of) & mask).is_true()
+        !(!Const(self.cx.borrow_mut().bound(Analysis::KnownZero, of.value)) & mask).is_true()
     }
 
     /// Whether a fact is known where the root stands.
@@ -190,7 +182,9 @@ impl<H: Host> Plan<'_, '_, H> {
     #[inline(never)]
     pub fn build(&self, target: impl Target<H>) -> Option<Term<H::Value>> {
         let cx = &mut **self.cx.borrow_mut();
-        cx.note_parts(self.parts.take());
+        if let parts @ [_, ..] = self.parts.take() {
+            cx.note_parts(parts);
+        }
         let piece = target.piece(cx)?;
         Some(cx.term_like_root(&piece))
     }

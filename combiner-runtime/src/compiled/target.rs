@@ -13,7 +13,7 @@ use ops::{Flags, Lane, Op, Operation, Slot, Type};
 
 use super::constant::{Const, Literal, Number};
 use super::node::{Seen, Value};
-use crate::plan::Term;
+use crate::plan::{Term, Terms};
 use crate::{Cx, Host};
 
 /// An operation on a tuple of operands.
@@ -219,6 +219,29 @@ impl<H: Host> Cx<'_, H> {
         pieces: &[Piece<H::Value>; N],
         free: bool,
     ) -> Option<Term<H::Value>> {
+        // Most instructions are integer operations on a value and something of its type.
+        if let ([Piece::Term(first), second], None, false) = (&pieces[..], ty, free)
+            && operation.op <= Op::ICmp
+            && !matches!(*first, Term::Old(first) if self.is_constant(first))
+        {
+            let model = self.type_of(*first);
+            let second =
+                if let Piece::Term(term) = second { *term } else { self.typed(second, model) };
+            let ty =
+                if operation.op == Op::ICmp { Type::BOOL.with_lanes(model.lanes()) } else { model };
+            return self.step(operation, ty, model, Terms::of(&[*first, second]));
+        }
+        self.assemble_any(operation, ty, pieces, free)
+    }
+
+    #[inline(never)]
+    fn assemble_any<const N: usize>(
+        &mut self,
+        operation: Operation,
+        ty: Option<Type>,
+        pieces: &[Piece<H::Value>; N],
+        free: bool,
+    ) -> Option<Term<H::Value>> {
         let (signature, root) = (operation.op.signature()?, self.planned_type());
         let slots: &[Slot; N] = signature.operands.try_into().ok()?;
         let mut model = root;
@@ -266,11 +289,12 @@ impl<H: Host> Cx<'_, H> {
     /// The term for a piece that takes what it lacks from `ty`.
     #[inline(never)]
     fn typed(&mut self, piece: &Piece<H::Value>, ty: Type) -> Term<H::Value> {
-        match *piece {
-            Piece::Term(term) => term,
-            Piece::Const(Const(value)) => self.literal(value.ty().with_lanes(ty.lanes()), value),
-            Piece::Literal(literal) => self.literal(ty, literal.at(ty)),
-            Piece::Lane(lane) => self.vector(ty, &[lane]),
-        }
+        let (ty, value) = match *piece {
+            Piece::Term(term) => return term,
+            Piece::Lane(lane) => return self.vector(ty, &[lane]),
+            Piece::Const(Const(value)) => (value.ty().with_lanes(ty.lanes()), value),
+            Piece::Literal(literal) => (ty, literal.at(ty)),
+        };
+        Term::Old(self.host.constant(ty, &[Lane::Bits(value.bits())]))
     }
 }

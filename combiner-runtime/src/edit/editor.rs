@@ -71,21 +71,31 @@ impl<H: Host> Editor<'_, '_, H> {
 
     #[inline(always)]
     fn gain_use(&mut self, value: H::Value) {
-        if !self.is_constant(value) {
-            self.uses_changed(value);
-            if self.gained.len() < MAX_GAINED {
-                self.gained.push(value);
-            }
+        match self.is_constant(value) {
+            true => {}
+            false if self.gained.len() < MAX_GAINED => self.gained.push(value),
+            false => self.gain_further_use(value),
         }
     }
 
+    #[cold]
+    fn gain_further_use(&mut self, value: H::Value) {
+        self.uses_changed(value);
+    }
+
     /// Queues what may match now that `value` is different, and drops what was known of it.
-    #[inline]
+    #[inline(never)]
     pub fn touch(&mut self, value: H::Value) {
+        self.touch_users(value);
+        self.queue(value);
+    }
+
+    #[inline(always)]
+    fn touch_users(&mut self, value: H::Value) {
         let cx = &mut *self.0;
         cx.worklist.charge(cx.host.use_count(value));
         cx.analyses.changed(&*cx.host, value);
-        cx.revisit(value);
+        cx.revisit_users(value);
     }
 
     pub fn set_flags(&mut self, instruction: H::Value, flags: Flags) {
@@ -111,15 +121,18 @@ impl<H: Host> Editor<'_, '_, H> {
     }
 
     /// Makes every use of `old` a use of `new`. `old` is erased when the step ends, if it may be.
-    #[inline]
+    #[inline(never)]
     pub fn replace_value(&mut self, old: H::Value, new: H::Value) {
-        self.touch(old);
-        self.gain_use(new);
+        self.touch_users(old);
+        if self.built.last() != Some(&new) {
+            self.gain_use(new);
+        }
         self.0.host.0.replace_uses(old, new);
         self.release(old);
     }
 
     /// Has an instruction that this step leaves as it is visited again.
+    #[inline(always)]
     pub fn queue(&mut self, instruction: H::Value) {
         self.0.worklist.push(&*self.0.host, instruction);
     }
@@ -138,7 +151,11 @@ impl<H: Host> Editor<'_, '_, H> {
         unused.for_each(|&value| cx.released.push(value));
         self.erase_unused();
         let cx = self.0;
-        cx.gained.clear();
+        while let Some(value) = cx.gained.pop() {
+            if cx.worklist.contains(&*cx.host, value) || !cx.op(value).is_instruction() {
+                cx.uses_changed(value);
+            }
+        }
         // The last queued is the first visited, and operands should be simplified before their users.
         while let Some(value) = cx.built.pop() {
             cx.worklist.push(&*cx.host, value);
@@ -156,7 +173,10 @@ impl<H: Host> Editor<'_, '_, H> {
             match cx.host.use_count(value) {
                 0 if cx.host.is_removable(value) => {
                     for index in 0..cx.host.operand_count(value) {
-                        cx.released.push(cx.host.operand(value, index));
+                        let operand = cx.host.operand(value, index);
+                        if cx.op(operand).is_instruction() {
+                            cx.released.push(operand);
+                        }
                     }
                     cx.worklist.forget(&*cx.host, value);
                     cx.host.0.erase(value);

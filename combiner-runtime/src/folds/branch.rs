@@ -3,7 +3,7 @@
 
 use ops::{Const, Contract, Op, Pred, Type};
 
-use super::support::{Values, listed};
+use super::support::{Values, once};
 use crate::contract::{Answer, Question};
 use crate::edit::Editor;
 use crate::inspect::Inspect;
@@ -52,29 +52,47 @@ fn fold_condition<H: Host>(cx: &mut Cx<'_, H>, branch: H::Value) -> Option<()> {
     let mut subjects = Values::new();
     if cx.host.use_count(condition) > 1 {
         subjects.push(condition);
-        let users = cx.host.users(condition).take(MAX_USES);
-        subjects.extend(users.filter(|&user| cx.op(user) == Op::Select));
+        for user in cx.host.users(condition).take(MAX_USES) {
+            if cx.op(user) == Op::Select {
+                subjects.push(user);
+            }
+        }
     }
     let is_shared_select = |&it: &H::Value| cx.op(it) == Op::Select && cx.host.use_count(it) > 1;
     let compared = cx.host.first_operand(condition).filter(is_shared_select);
-    let mut tries = subjects.into_iter().chain(compared).flat_map(|it| [(it, 0), (it, 1)]);
-    tries.find_map(|(value, way)| {
-        let uses = uses_beyond(cx, value, block, [yes, no][way]);
-        // A select that the branch compares is worth replacing only if that leaves it no other use.
-        let is_worth_it = Some(value) != compared || uses.len() + 1 == cx.host.use_count(value);
-        require(!uses.is_empty() && is_worth_it)?;
-        let question = Question::new(Contract::Guarded, cx.ty(value), &[value, condition]);
-        let question = question.with(Const::bool(way == 0));
-        let (Answer::Value(known), case) = cx.consult(branch, question)? else { return None };
-        require(known != value)?;
-        require(uses.iter().all(|&(user, index)| cx.host.may_set_operand(user, index, known)))?;
-        require(cx.edit(&case, branch, |cx| {
-            cx.claim(|cx| Some([cx.suppose_beyond(branch, way, value), cx.restate(question)?]));
-            uses.iter().for_each(|&(user, index)| cx.set_operand(user, index, known));
-            cx.queue(branch);
-            known
-        }))
+    compared.into_iter().for_each(|select| subjects.push(select));
+    subjects.iter().find_map(|&value| {
+        let uses = uses_beyond(cx, value, block, [yes, no]);
+        (0..2)
+            .find_map(|way| fold_uses(cx, branch, way, value, &uses[way], Some(value) == compared))
     })
+}
+
+/// Gives `uses` what `value` is known to be once the branch has gone one way.
+#[inline]
+fn fold_uses<H: Host>(
+    cx: &mut Cx<'_, H>,
+    branch: H::Value,
+    way: usize,
+    value: H::Value,
+    uses: &[(H::Value, usize)],
+    is_compared: bool,
+) -> Option<()> {
+    let condition = cx.host.operand(branch, 0);
+    // A select that the branch compares is worth replacing only if that leaves it no other use.
+    let is_worth_it = !is_compared || uses.len() + 1 == cx.host.use_count(value);
+    require(!uses.is_empty() && is_worth_it)?;
+    let question = Question::new(Contract::Guarded, cx.ty(value), &[value, condition]);
+    let question = question.with(Const::bool(way == 0));
+    let (Answer::Value(known), case) = cx.consult(branch, question)? else { return None };
+    require(known != value)?;
+    require(uses.iter().all(|&(user, index)| cx.host.may_set_operand(user, index, known)))?;
+    require(cx.edit(&case, branch, |cx| {
+        cx.claim(|cx| Some([cx.suppose_beyond(branch, way, value), cx.restate(question)?]));
+        uses.iter().for_each(|&(user, index)| cx.set_operand(user, index, known));
+        cx.queue(branch);
+        known
+    }))
 }
 
 /// Makes a branch test `opposite` and go the other way. `spelt` gives `opposite` as the log shows it.
@@ -108,35 +126,33 @@ fn goes_to<H: Host>(
     cx.suppose(Op::Select.into(), Type::BOOL, &[condition, yes, no])
 }
 
-/// The uses of `value` that are reached only over one edge.
+/// For each of the two ways out of the block `from`, the uses of `value` that are reached only by it.
 #[inline(never)]
 fn uses_beyond<H: Host>(
     cx: &mut Cx<'_, H>,
     value: H::Value,
     from: Block,
-    to: Block,
-) -> Values<(H::Value, usize)> {
-    let mut uses = Values::new();
-    for &user in &listed(cx.host.users(value).take(MAX_USES)) {
-        for index in 0..cx.host.operand_count(user).min(MAX_USES) {
-            if cx.host.operand(user, index) != value || uses.contains(&(user, index)) {
+    successors: [Block; 2],
+) -> [Values<(H::Value, usize)>; 2] {
+    let (host, mut uses) = (&*cx.host, [Values::new(), Values::new()]);
+    for user in host.users(value).take(MAX_USES) {
+        let (count, home) = (host.operand_count(user), host.block_of(user));
+        let is_phi = host.op(user) == Op::Phi;
+        // The entries of a phi for one block must change together, so a long one is left whole.
+        if count > MAX_USES || !is_phi && home == Some(from) {
+            continue;
+        }
+        for index in (0..count).filter(|&index| host.operand(user, index) == value) {
+            let Some(place) = (if is_phi { host.incoming_block(user, index) } else { home }) else {
                 continue;
-            }
-            let home = cx.host.block_of(user);
-            let place =
-                if cx.op(user) == Op::Phi { cx.host.incoming_block(user, index) } else { home };
-            let is_on_edge = cx.op(user) == Op::Phi && (place, home) == (Some(from), Some(to));
-            if is_on_edge
-                || place.is_some_and(|place| {
-                    place != from && cx.query().dominators().edge_dominates(from, to, place)
-                })
-            {
-                uses.push((user, index));
-            }
+            };
+            let way = successors.iter().position(|&to| match place == from {
+                true => home == Some(to),
+                false => cx.analyses.query(host).dominators().edge_dominates(from, to, place),
+            });
+            way.into_iter().for_each(|way| once(&mut uses[way], (user, index)));
         }
     }
-    // The entries of a phi for one block must change together, and a long one was read only in part.
-    uses.retain(|&mut (user, _)| cx.host.operand_count(user) <= MAX_USES);
     uses
 }
 

@@ -2,7 +2,7 @@
 
 use ops::{Kind, Op, Type};
 
-use super::support::{MAX_INCOMING, Values, all_listed, listed};
+use super::support::{MAX_INCOMING, Values, all_listed, listed, once};
 use crate::edit::Editor;
 use crate::require::require;
 use crate::{Cx, Host, RuleInfo};
@@ -26,8 +26,6 @@ fn web<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value, to: Type) -> Option<Values<H:
     require(from != to && from.lanes() == to.lanes() && from.kind().max(to.kind()) < Kind::Ptr)?;
     require(cx.host.supports(Op::BitCast, to, from) && cx.host.supports(Op::BitCast, from, to))?;
     let (mut web, mut gone, mut added, mut next) = (listed([phi]), Values::new(), 0, 0);
-    let include =
-        |list: &mut Values<_>, value| list.extend(Some(value).filter(|it| !list.contains(it)));
     while let Some(&member) = web.get(next) {
         next += 1;
         let count = cx.host.operand_count(member);
@@ -36,7 +34,7 @@ fn web<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value, to: Type) -> Option<Values<H:
         for way in 0..count {
             let value = cx.host.operand(member, way);
             if cx.op(value) == Op::Phi {
-                include(&mut web, value);
+                once(&mut web, value);
             } else if at_hand(cx, value, to).is_none() {
                 let block = cx.host.incoming_block(member, way)?;
                 require(cx.host.terminator(block)? != value)?;
@@ -49,7 +47,7 @@ fn web<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value, to: Type) -> Option<Values<H:
         let mut is_needed = false;
         for user in cx.host.users(member) {
             match cx.op(user) {
-                Op::Phi => include(&mut web, user),
+                Op::Phi => once(&mut web, user),
                 Op::BitCast if cx.ty(user) == to => gone.push(user),
                 _ => is_needed = true,
             }

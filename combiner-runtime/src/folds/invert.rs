@@ -6,7 +6,7 @@
 use ops::{Flags, Op, Operation};
 
 use super::branch;
-use super::support::Values;
+use super::support::{Values, listed, once};
 use crate::inspect::Inspect;
 use crate::plan::Term::{self, Old};
 use crate::require::require;
@@ -30,9 +30,13 @@ pub(super) fn fold_not<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
 /// Whether it is logic, a minimum or a maximum that may have a `not` among its operands.
 #[inline(always)]
 pub(crate) fn may_seed_dual<H: Host>(cx: &Cx<'_, H>, value: H::Value) -> bool {
-    use Op::{And, Or, SMax, SMin, Select, UMax, UMin};
-    matches!(cx.op(value), And | Or | Select | SMin | SMax | UMin | UMax)
+    may_be_logic(cx.op(value))
         && (0..cx.host.operand_count(value)).any(|at| cx.op(cx.host.operand(value, at)) == Op::Xor)
+}
+
+#[inline(always)]
+fn may_be_logic(op: Op) -> bool {
+    matches!(op, Op::And | Op::Or | Op::Select | Op::SMin | Op::SMax | Op::UMin | Op::UMax)
 }
 
 /// At such an instruction, which may be part of a web.
@@ -123,7 +127,7 @@ impl<V: Copy + Eq> Dual<V> {
                 let operation = cx.host.operation(value);
                 return Some(Dual {
                     operation: Operation { pred: operation.pred.inverse(), ..operation },
-                    operands: cx.all_operands(value).into_iter().map(Operand::Same).collect(),
+                    operands: listed(cx.host.operands::<2>(value).map(Operand::Same)),
                 });
             }
             Op::Select => {
@@ -132,7 +136,7 @@ impl<V: Copy + Eq> Dual<V> {
                     true => [Operand::Bits(1), inverse(second)],
                     false => [inverse(second), Operand::Bits(0)],
                 };
-                let operands = [inverse(first), yes, no].into_iter().collect();
+                let operands = listed([inverse(first), yes, no]);
                 return Some(Dual { operation: Op::Select.into(), operands });
             }
             Op::And => Op::Or,
@@ -143,7 +147,7 @@ impl<V: Copy + Eq> Dual<V> {
             Op::UMax => Op::UMin,
             _ => return None,
         };
-        let operands = cx.all_operands(value).into_iter().map(inverse).collect();
+        let operands = listed(cx.host.operands::<2>(value).map(inverse));
         Some(Dual { operation: op.into(), operands })
     }
 }
@@ -174,7 +178,7 @@ impl<V: Copy + Eq> Web<V> {
         let mut next = 0;
         while let Some(&member) = web.members.get(next) {
             next += 1;
-            for user in cx.host.users(member).filter(|&user| !cx.op(user).is_compare()) {
+            for user in cx.host.users(member).filter(|&user| may_be_logic(cx.op(user))) {
                 let mut larger = web.clone();
                 if larger.add(cx, user, MAX_MEMBERS).is_some() {
                     web = larger;
@@ -265,7 +269,7 @@ impl<V: Copy + Eq> Web<V> {
             }
             _ => return None,
         };
-        Some(turned.iter().copied().collect())
+        Some(listed(turned.iter().copied()))
     }
 
     /// The values of `operands`, given the members' duals. Constants have the type of `like`.
@@ -284,13 +288,7 @@ impl<V: Copy + Eq> Web<V> {
             },
             Operand::Bits(bits) => cx.number_value(cx.ty(like), bits),
         });
-        values.collect()
-    }
-}
-
-fn once<V: Eq>(list: &mut Values<V>, value: V) {
-    if !list.contains(&value) {
-        list.push(value);
+        listed(values)
     }
 }
 

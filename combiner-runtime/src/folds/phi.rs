@@ -105,24 +105,24 @@ fn only_value_of_web<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<H::Va
 
 /// Whether all that uses the phi leads only back to it.
 fn is_dead<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> bool {
-    let passes_on = |user| {
-        let op = cx.op(user);
-        op == Op::Phi || cx.is_alone(user) && !op.may_trap() && cx.host.is_removable(user)
-    };
-    // Most phis have a use that shows at once that they are live.
-    if !cx.host.users(phi).take(LIMIT).all(passes_on) {
-        return false;
-    }
     let (mut web, mut next) = (Web::of(phi), 0);
     while let Some(member) = web.get(next) {
         next += 1;
-        if cx.host.use_count(member) > LIMIT
-            || !cx.host.users(member).all(|user| passes_on(user) && web.add(user).is_some())
-        {
+        // Most have a use that shows at once that they are live.
+        if cx.host.use_count(member) > LIMIT || !cx.host.users(member).all(|it| passes_on(cx, it)) {
+            return false;
+        }
+        if cx.host.users(member).any(|user| web.add(user).is_none()) {
             return false;
         }
     }
     true
+}
+
+#[inline(always)]
+fn passes_on<H: Host>(cx: &Cx<'_, H>, user: H::Value) -> bool {
+    let op = cx.op(user);
+    op == Op::Phi || cx.is_alone(user) && !op.may_trap() && cx.host.is_removable(user)
 }
 
 /// Another phi of the block with the same incoming values.

@@ -34,6 +34,13 @@ pub(super) fn all_listed<V>(items: impl IntoIterator<Item = Option<V>>) -> Optio
     Some(list)
 }
 
+/// Adds `value` to a list that lacks it.
+pub(super) fn once<V: Eq>(list: &mut Values<V>, value: V) {
+    if !list.contains(&value) {
+        list.push(value);
+    }
+}
+
 /// A term, if it could be planned.
 pub(super) type Planned<H> = Option<Term<<H as Host>::Value>>;
 

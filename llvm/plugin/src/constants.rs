@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use ops::reading::small_int;
 use ops::{Const, Lane, Lanes, Op, Type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -74,7 +75,8 @@ impl Constants {
     fn list_node(&mut self, ty: Type, lanes: Rc<[Lane]>) -> Node {
         self.lists.push(lanes);
         let detail = self.lists.len() as u32 - 1;
-        Node { detail, ..Node::new(Op::Const.into(), ty, State::empty()) }
+        let previous = small_int(ty, None).cast_unsigned();
+        Node { detail, previous, ..Node::new(Op::Const.into(), ty, State::empty()) }
     }
 
     #[inline(always)]
@@ -178,6 +180,7 @@ fn small_place(ty: Type, word: u64) -> Option<usize> {
 fn word_node(ty: Type, word: u64) -> Node {
     Node {
         near: [word as u32, (word >> 32) as u32],
+        previous: small_int(ty, Some(word)).cast_unsigned(),
         ..Node::new(Op::Const.into(), ty, State::WORD)
     }
 }

@@ -101,6 +101,11 @@ impl Host for Function {
         self.nodes[value].word()
     }
 
+    #[inline(always)]
+    fn small_int(&self, value: Value) -> i32 {
+        self.nodes[value].previous.cast_signed()
+    }
+
     #[inline]
     fn constant(&mut self, ty: Type, lanes: &[Lane]) -> Value {
         self.constants.intern(&mut self.nodes, ty, lanes)

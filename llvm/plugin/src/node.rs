@@ -67,7 +67,8 @@ pub struct Node {
     pub first_use: u32,
     pub use_count: u32,
     pub block: u32,
-    /// Its neighbours in its block. Erased instructions stay in this list.
+    /// Its neighbours in its block. Erased instructions stay in this list. A constant has its
+    /// [`small_int`](ops::reading::small_int) for the first.
     pub previous: u32,
     pub next: u32,
     /// For a phi, where its blocks start in `edges`; a `gep`, its place in `geps`; a constant that is

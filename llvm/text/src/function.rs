@@ -6,6 +6,7 @@ use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut, Range};
 
 use ops::Block;
+use ops::reading::small_int;
 use ops::{Lane, Lanes, Op, Operation, Type};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -105,7 +106,8 @@ pub(crate) struct Node {
     /// `edges`; a `gep`, its place in `geps`; an `alloca`, in `slots`; a built load, the start of
     /// the rest of its text; and see [`State::RANGED`].
     pub detail: u32,
-    /// For a built instruction, the one in the input that it replaces.
+    /// For a built instruction, the one in the input that it replaces. For a constant, its
+    /// [`small_int`].
     pub origin: u32,
 }
 
@@ -607,7 +609,7 @@ impl<'m> Function<'m> {
     }
 
     /// Makes an operand that is on no list a use of `value`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn redirect(&mut self, index: usize, user: Value, value: Value) {
         self.uses[index].value = value;
         self.link(index, user);
@@ -705,6 +707,7 @@ fn add_constant(nodes: &mut Nodes, all: &mut Vec<Lane>, ty: Type, lanes: &[Lane]
     {
         (node.state, node.near) = (State::WORD, [Value(word as u32), Value((word >> 32) as u32)]);
     }
+    node.origin = small_int(ty, node.word()).cast_unsigned();
     node.state.set(State::BULKY, lanes.len() > MAX_SLIM_LANES);
     nodes.add(node)
 }

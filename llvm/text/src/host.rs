@@ -6,7 +6,7 @@ use ops::{Flags, Lane, Op, Operation, Spelling, Type};
 use crate::function::{Function, NIL, Node, State, Value};
 
 impl Function<'_> {
-    #[inline]
+    #[inline(never)]
     fn insert(
         &mut self,
         before: Value,
@@ -14,16 +14,25 @@ impl Function<'_> {
         ty: Type,
         operands: &[Value],
     ) -> Value {
-        let Node { block, start, end, previous, .. } = self.nodes[before];
+        let (value, next) = (Value(self.nodes.0.len() as u32), &mut self.nodes[before]);
+        let Node { block, start, end, previous, .. } = *next;
+        next.previous = value.0;
+        self.nodes[Value(previous)].next = value.0;
         let mut state = State::LOCAL | State::BUILT | State::REMOVABLE;
         state.set(State::FLAT, operation.op == Op::Gep);
-        let node =
-            Node { block, start, end, previous, next: before.0, ..Node::new(operation, ty, state) };
-        let value = self.nodes.add(node);
-        self.nodes[Value(previous)].next = value.0;
-        self.nodes[before].previous = value.0;
-        self.attach(value, operands);
+        self.nodes.add(Node {
+            first: self.uses.len() as u32,
+            count: operands.len() as u32,
+            near: [0, 1].map(|index| operands.get(index).copied().unwrap_or(Value(NIL))),
+            block,
+            start,
+            end,
+            previous,
+            next: before.0,
+            ..Node::new(operation, ty, state)
+        });
         self.built.push(value);
+        operands.iter().for_each(|&operand| _ = self.add_use(value, operand, 0..0));
         value
     }
 
@@ -106,11 +115,17 @@ impl Host for Function<'_> {
         self.nodes[value].word()
     }
 
+    #[inline(always)]
+    fn small_int(&self, value: Value) -> i32 {
+        self.nodes[value].origin.cast_signed()
+    }
+
     #[inline]
     fn constant(&mut self, ty: Type, lanes: &[Lane]) -> Value {
         self.intern(ty, lanes)
     }
 
+    #[inline(always)]
     fn build(
         &mut self,
         before: Value,

@@ -79,16 +79,19 @@ fn emit_for(reader: Reader, name: &Ident, files: &[(Source, Vec<Written>)]) -> T
     let words = Vocabulary::default();
     let modules: Vec<_> =
         by_root.iter().map(|(&root, members)| module(reader, root, members, &words)).collect();
-    let (mut arms, mut case_arms) = (Vec::new(), Vec::new());
+    let (mut automata, mut case_arms) = (Vec::new(), Vec::new());
     for &root in by_root.keys() {
-        let (module, (list, pattern)) = (
-            module_name(root),
-            match root {
-                Root::Op(op) => (&mut arms, tokens::op(op)),
-                Root::Case(contract) => (&mut case_arms, tokens::path("Contract", contract)),
-            },
-        );
-        list.push(quote!(runtime::#pattern => compiled::#module::find,));
+        let module = module_name(root);
+        match root {
+            Root::Op(op) => {
+                let op = tokens::op(op);
+                automata.push(quote!((runtime::#op, compiled::#module::find)));
+            }
+            Root::Case(contract) => {
+                let contract = tokens::path("Contract", contract);
+                case_arms.push(quote!(runtime::#contract => compiled::#module::find,));
+            }
+        }
     }
     let answer = (!case_arms.is_empty()).then(|| quote! {
         #[allow(unreachable_patterns)]
@@ -120,11 +123,8 @@ fn emit_for(reader: Reader, name: &Ident, files: &[(Source, Vec<Written>)]) -> T
 
             impl<H: runtime::Host> runtime::Rules<H> for #name {
                 fn apply(&self, cx: &mut runtime::Cx<'_, H>, root: H::Value, keep: runtime::Keep<'_>) -> bool {
-                    let automaton: runtime::Automaton<H> = match cx.op(root) {
-                        #(#arms)*
-                        _ => return false,
-                    };
-                    Self::SET.fire(cx, automaton, root, keep)
+                    let automata = const { &runtime::Automata::of(&[#(#automata),*]) };
+                    Self::SET.fire(cx, automata, root, keep)
                 }
 
                 #answer
