@@ -1,19 +1,16 @@
 //! The combiner relies on no meaning that LangRef, Alive2 or a back end denies.
 
+mod common;
+
 use std::io::Write;
-use std::process::{Command, Stdio};
+
+use common::peep;
 
 /// What `peep opt` makes of a function that returns `%r`, with `; ` between its instructions.
 fn optimised(result: &str, arguments: &str, body: &str) -> String {
     let body = body.replace("; ", "\n  ");
     let text = format!("define {result} @f({arguments}) {{\n  {body}\n  ret {result} %r\n}}\n");
-    let mut command = Command::new(env!("CARGO_BIN_EXE_peep"));
-    let mut child =
-        command.arg("opt").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success(), "{text}");
-    String::from_utf8(output.stdout).unwrap()
+    peep(&["opt"], text).ok()
 }
 
 #[test]
@@ -63,5 +60,26 @@ fn a_licence_does_not_spread_over_an_instruction_that_lacks_it() {
         let body = format!("%n = fneg {inner} half %y; %r = fsub nnan contract half %x, %n");
         let text = optimised("half", "half %x, half %y", &body);
         assert!(text.contains(built), "{text}");
+    }
+}
+
+/// The prover has a meaning for any literal, and LLVM's verifier does not take them all.
+#[test]
+fn no_call_is_built_with_a_literal_that_llvm_refuses() {
+    let class = "%n = fneg float %x\n%r = call i1 @llvm.is.fpclass.f32(float %n, i32 3)\nret i1 %r";
+    let product = "%r = mul i8 %x, 3\nret i8 %r";
+    for (signature, body, rule, greatest) in [
+        ("i1 @f(float %x)", class, "is_fpclass (fneg %x), C\n=>\n%r = is_fpclass %x, ", 1023),
+        ("i8 @f(i8 %x)", product, "mul %x, C\n=>\n%r = umul_fix %x, C, ", 8),
+        ("i8 @f(i8 %x)", product, "mul %x, C\n=>\n%r = smul_fix_sat %x, C, ", 7),
+    ] {
+        for literal in [greatest, greatest + 1] {
+            let mut rules = tempfile::NamedTempFile::new().unwrap();
+            write!(rules, "Name: computed\n%r = {rule}{literal}\n").unwrap();
+            let path = rules.path().to_str().unwrap();
+            let module = format!("define {signature} {{\n{body}\n}}\n");
+            let out = peep(&["opt", "--no-builtin", "--unproved", "--rules", path], module).ok();
+            assert_eq!(out.contains(&format!("i32 {literal})")), literal == greatest, "{out}");
+        }
     }
 }

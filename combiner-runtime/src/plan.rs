@@ -221,6 +221,11 @@ impl<H: Host> Cx<'_, H> {
             }
             Op::ShuffleVector => require(self.is_mask(*operands.last()?, from))?,
             Op::Gep => return self.build_address(operation.flags, ty, &operands),
+            // A rule may be right though it computes a literal that no valid call has.
+            op if let Some(greatest) = op.greatest_immediate(from) => {
+                let Term::Old(last) = *operands.last()? else { return None };
+                require(self.host.splat(last)?.bits() <= greatest.into())?;
+            }
             _ => {}
         }
         operation.flags &= operation.op.flags() - Flags::RANGE;

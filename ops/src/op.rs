@@ -322,6 +322,20 @@ impl Op {
         BRIEF[self as usize].1 & MAY_TRAP != 0
     }
 
+    /// If it is an intrinsic whose last operand must be a literal, the greatest that LLVM's verifier
+    /// allows. `first` is the type of its first operand.
+    #[inline]
+    #[doc(hidden)]
+    pub const fn greatest_immediate(self, first: Type) -> Option<u32> {
+        match self {
+            Op::Abs | Op::Ctlz | Op::Cttz => Some(1),
+            Op::IsFpClass => Some(1023),
+            Op::UMulFix | Op::UMulFixSat => Some(first.width()),
+            Op::SMulFix | Op::SMulFixSat => first.width().checked_sub(1),
+            _ => None,
+        }
+    }
+
     /// Whether it is a fixed-point product, which may be rounded either way.
     #[inline]
     #[doc(hidden)]
@@ -390,6 +404,8 @@ impl Op {
 
 /// An operation with all that qualifies it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+// With the operation in the low byte of a word, a test of it is one instruction.
+#[repr(C)]
 pub struct Operation {
     /// The operation.
     pub op: Op,

@@ -102,12 +102,7 @@ impl Reader<'_, '_> {
                 }
                 Slot::Index => ty.is_int() && !ty.lanes().is_vector(),
                 &Slot::Immediate(bits) => {
-                    let is_signed = matches!(op, Op::SMulFix | Op::SMulFixSat);
-                    let limit = match op {
-                        Op::IsFpClass => 1023,
-                        _ if bits == 1 => 1,
-                        _ => width - u32::from(is_signed),
-                    };
+                    let limit = op.greatest_immediate(t).unwrap_or(0);
                     ty == Type::int(bits)
                         && function.bits(operand.value).is_some_and(|n| n <= limit.into())
                 }
