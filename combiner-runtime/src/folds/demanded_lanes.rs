@@ -107,14 +107,16 @@ fn read<H: Host>(cx: &Cx<'_, H>, value: H::Value, wanted: u128, operand: H::Valu
         };
         return Some(each(wanted).fold(0, |all, lane| all | under(lane)));
     }
-    let Some(moved) = Move::of(cx, value) else {
-        return (op == Op::InsertElement).then_some(wanted);
-    };
-    let add = |all: u64, lane| match moved.origin(cx, lane) {
+    let add = |all: u64, origin| match origin {
         Origin::Of(source, at) if source == operand => (at < from).then(|| all | 1 << at),
         _ => Some(all),
     };
-    each(wanted).try_fold(0, add).map(u128::from)
+    let all = match Move::of(cx, value) {
+        None => return (op == Op::InsertElement).then_some(wanted),
+        Some(Move::Insert(_, at)) => return Some(wanted & !1u128.unbounded_shl(at as u32)),
+        Some(moved) => each(wanted).try_fold(0, |all, lane| add(all, moved.origin(cx, lane))),
+    };
+    all.map(u128::from)
 }
 
 /// The lanes in a set.

@@ -12,20 +12,13 @@ use crate::{Cx, Host, RuleInfo};
 pub(super) const INFO: RuleInfo<'static> = RuleInfo::fold("extract_lane");
 const DEPTH: u32 = 3;
 
-/// Only where an instruction is saved. A step that saves none may stand in the way of one that does.
+/// With `must_save`, only where an instruction is saved: a step that saves none may stand in the
+/// way of one that does.
 #[inline(never)]
-pub(super) fn fold_smaller<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
+pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, must_save: bool) -> bool {
     cx.attempt(&INFO, root, &|cx, root| {
         let result = plan(cx, root)?;
-        cx.replace_if_smaller(result)
-    })
-}
-
-#[inline(never)]
-pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    cx.attempt(&INFO, root, &|cx, root| {
-        let result = plan(cx, root)?;
-        cx.replace_if_no_larger(result)
+        if must_save { cx.replace_if_smaller(result) } else { cx.replace_if_no_larger(result) }
     })
 }
 

@@ -129,18 +129,20 @@ pub(super) fn trace_each<H: Host>(
     let mut way = SmallVec::<[(H::Value, Move<H::Value>, u32); 20]>::new();
     let mut longest = 0;
     for origin in origins {
-        let (mut step, mut moves) = (0, 0);
+        let (mut at, mut step, mut moves) = (*origin, 0, 0);
         loop {
-            let (source, lane) = match *origin {
+            let (source, lane) = match at {
                 Origin::Constant(_) => break,
                 Origin::Scalar(value) => (value, 0),
                 Origin::Of(value, lane) => (value, lane),
             };
             if let Some((_, known, so_far)) = way.get(step).filter(|it| it.0 == source) {
-                (*origin, moves, step) = (known.origin(cx, lane), *so_far, step + 1);
+                (at, moves, step) = (known.origin(cx, lane), *so_far, step + 1);
                 continue;
             }
-            let Some(next) = Move::of(cx, source) else { break };
+            let Some(next) = may_move(cx.op(source)).then(|| Move::of(cx, source)).flatten() else {
+                break;
+            };
             // Reading a constant or an extracted lane is no move of its own.
             moves += u32::from(!matches!(cx.op(source), Op::Const | Op::ExtractElement));
             if moves > depth {
@@ -153,8 +155,15 @@ pub(super) fn trace_each<H: Host>(
             way.truncate(step);
             way.push((source, next, moves));
         }
+        *origin = at;
     }
     longest
+}
+
+/// Whether [`Move::of`] may find one.
+#[inline(always)]
+pub(super) fn may_move(op: Op) -> bool {
+    matches!(op, Op::Const | Op::Select) || (Op::ExtractElement..=Op::Reverse).contains(&op)
 }
 
 /// The same for one lane, as far as it goes.
@@ -166,7 +175,9 @@ pub(super) fn trace<H: Host>(cx: &mut Cx<'_, H>, origin: Origin<H::Value>) -> Or
 
 /// The lanes of a short vector, where they stand.
 pub(super) fn lanes_of<H: Host>(cx: &Cx<'_, H>, vector: H::Value) -> Option<Origins<H::Value>> {
-    Some((0..length(cx.ty(vector))?).map(|lane| Origin::Of(vector, lane)).collect())
+    let mut origins = Origins::new();
+    (0..length(cx.ty(vector))?).for_each(|lane| origins.push(Origin::Of(vector, lane)));
+    Some(origins)
 }
 
 /// Whether an insertion only passes a plain scalar on to the next. The last one reads the whole chain.

@@ -62,7 +62,7 @@ pub(crate) fn without_constants<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op:
         Op::ExtractValue => chain::fold(cx, root).is_some(),
         Op::ExtractElement => {
             chain::fold(cx, root).is_some()
-                || is_on_long_vector(cx, root) && extract_lane::fold(cx, root)
+                || is_on_long_vector(cx, root) && extract_lane::fold(cx, root, false)
         }
         _ => false,
     }
@@ -138,9 +138,9 @@ fn by_operation<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, op: Op) -> bool {
         Op::ExtractValue => aggregate::fold_extract(cx, root),
         Op::InsertValue => aggregate::fold_insert(cx, root),
         Op::ExtractElement => {
-            extract_lane::fold_smaller(cx, root)
+            extract_lane::fold(cx, root, true)
                 || demanded_lanes::fold(cx, root)
-                || extract_lane::fold(cx, root)
+                || extract_lane::fold(cx, root, false)
         }
         Op::InsertElement if shuffle::fold_alike(cx, root) => true,
         Op::InsertElement if lanes::is_inner_insertion(cx, root) => false,

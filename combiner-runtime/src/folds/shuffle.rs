@@ -6,7 +6,7 @@ use ops::{Lane, Lanes, Op, Type};
 use smallvec::{SmallVec, smallvec};
 
 use super::lanes::{
-    MAX_MOVES, Origin, Origins, index, is_lane_wise, lanes_of, length, trace, trace_each,
+    MAX_MOVES, Origin, Origins, index, is_lane_wise, lanes_of, length, may_move, trace, trace_each,
 };
 use super::support::{Planned, listed};
 use crate::inspect::Inspect;
@@ -41,7 +41,29 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
     if ty.lanes().is_scalable() {
         return cx.attempt(&INFO, root, &plan_scalable);
     }
-    length(ty).is_some() && depths.any(|depth| cx.attempt(&INFO, root, &|cx, _| plan(cx, depth)))
+    length(ty).is_some()
+        && !is_tidy(cx, root)
+        && depths.any(|depth| cx.attempt(&INFO, root, &|cx, _| plan(cx, depth)))
+}
+
+/// Whether it is a shuffle on its own that would only be built again, as most are.
+fn is_tidy<H: Host>(cx: &Cx<'_, H>, root: H::Value) -> bool {
+    let [first, second] = cx.host.operands(root);
+    let picks = cx.peek(root, 2);
+    if cx.op(root) != Op::ShuffleVector || may_move(cx.op(first)) || !cx.is_constant(picks) {
+        return false;
+    }
+    let (count, picks) = (cx.lanes(first).count() as u128, || cx.host.lanes(picks).map(Lane::bits));
+    let reads_second = picks().any(|at| at >= Some(count));
+    picks().all(|at| at.is_some())
+        && picks().next().flatten() < Some(count)
+        && match cx.host.only_lane(second) {
+            Some(Lane::Poison) => {
+                !reads_second && picks().zip(0..).any(|(at, lane)| at != Some(lane))
+            }
+            Some(lane) => reads_second && lane != Lane::Undef,
+            None => reads_second && first != second && !may_move(cx.op(second)),
+        }
 }
 
 /// Of a scalable vector, a shuffle can only repeat the first lane.

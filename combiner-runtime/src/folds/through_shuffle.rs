@@ -3,7 +3,9 @@
 use ops::{Flags, Kind, Lane, Lanes, Op, Operation, Type, mask};
 use smallvec::{SmallVec, smallvec};
 
-use super::lanes::{MAX_LANES, MAX_MOVES, Origin, Origins, is_lane_wise, lanes_of, trace_each};
+use super::lanes::{
+    MAX_LANES, MAX_MOVES, Origin, Origins, is_lane_wise, lanes_of, may_move, trace_each,
+};
 use super::shuffle::assemble;
 use super::support::{Planned, Values, all_listed};
 use crate::inspect::Inspect;
@@ -18,23 +20,28 @@ const DEPTH: u32 = 3;
 /// The operations under a shuffle are done on shuffled operands.
 #[inline(never)]
 pub(super) fn fold_sink<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    cx.attempt(&SINK, root, &|cx, root| {
-        let mut origins = lanes_of(cx, root)?;
-        trace_each(cx, &mut origins, MAX_MOVES);
-        require(may_pay(cx, &origins))?;
-        let result = distribute(cx, cx.ty(root), &origins, DEPTH)?;
-        cx.require_unshared_floats()?;
-        cx.replace_if_smaller(result)
-    })
+    let may_lead_to_maker = |at| match cx.host.operand(root, at) {
+        operand if may_move(cx.op(operand)) => !cx.is_constant(operand),
+        operand => cx.op(operand).is_computed() && cx.host.use_count(operand) <= 2,
+    };
+    (cx.op(root) != Op::ShuffleVector || (0..2).any(may_lead_to_maker))
+        && cx.attempt(&SINK, root, &|cx, root| {
+            let mut origins = lanes_of(cx, root)?;
+            trace_each(cx, &mut origins, MAX_MOVES);
+            require(may_pay(cx, &origins))?;
+            let result = distribute(cx, cx.ty(root), &origins, DEPTH)?;
+            cx.require_unshared_floats()?;
+            cx.replace_if_smaller(result)
+        })
 }
 
 /// An operation on operands that are shuffled alike is done before the shuffle.
 #[inline(never)]
 pub(super) fn fold_hoist<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    let operands = cx.all_operands(root);
-    let mut shuffles =
-        operands.iter().copied().filter(|&operand| cx.op(operand) == Op::ShuffleVector);
+    let operands = (0..cx.host.operand_count(root)).map(|at| cx.host.operand(root, at));
+    let mut shuffles = operands.filter(|&operand| cx.op(operand) == Op::ShuffleVector);
     let Some((model, _)) = shuffles.next().zip(shuffles.next()) else { return false };
+    let operands = cx.all_operands(root);
     let hoisted = cx.attempt(&HOIST, root, &|cx, root| {
         let [source, _, picks] = cx.host.operands(model);
         require(is_lane_wise(cx, root) && !cx.op(root).may_trap() && cx.is_constant(picks))?;
