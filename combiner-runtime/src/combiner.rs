@@ -239,16 +239,21 @@ impl<H: Host> Cx<'_, H> {
             op if op.is_computed() && self.is_too_long(root) => {
                 with_folds && folds::without_constants(self, root, op)
             }
-            op if op.is_computed() => {
-                with_folds && folds::before_rules(self, root, op)
-                    || self.rules.apply(self, root, &|_| true)
-                    || with_folds && folds::after_rules(self, root, op)
-            }
+            // The most frequent has a copy of its own, without the tests for the others.
+            Op::ICmp => self.visit_computed(root, Op::ICmp, with_folds),
+            op if op.is_computed() => self.visit_computed(root, op, with_folds),
             op @ (Op::Branch | Op::Switch | Op::Assume) => {
                 self.file_test(root);
                 with_folds && folds::without_rules(self, root, op)
             }
             op => with_folds && folds::without_rules(self, root, op),
         }
+    }
+
+    #[inline(always)]
+    fn visit_computed(&mut self, root: H::Value, op: Op, with_folds: bool) -> bool {
+        with_folds && folds::before_rules(self, root, op)
+            || self.rules.apply(self, root, &|_| true)
+            || with_folds && folds::after_rules(self, root, op)
     }
 }

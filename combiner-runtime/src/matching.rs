@@ -3,7 +3,7 @@
 use ops::reading::Take;
 use ops::{Analysis, Const, Fact, Flags, Lane, Lanes, Op, Type};
 
-use crate::analysis::{Operand, Truth};
+use crate::analysis::{Bounds, Operand, Truth};
 use crate::log::Premise;
 use crate::require::require;
 use crate::{Cx, Host};
@@ -110,6 +110,13 @@ impl<H: Host> Cx<'_, H> {
     #[inline(never)]
     fn presume(&mut self, premise: impl FnOnce() -> Premise<H::Value>) {
         self.now.premises.push(premise());
+    }
+
+    /// The bounds of an integer where the root stands, if they need neither finding nor logging.
+    #[inline(always)]
+    pub(crate) fn bounds_in_hand(&mut self, value: H::Value) -> Option<&Bounds> {
+        require(!self.watch.logs)?;
+        self.analyses.in_hand(&*self.host, value, self.at)
     }
 
     /// A bound on `value` where the root stands.

@@ -111,6 +111,13 @@ impl Type {
         }
     }
 
+    /// A word that no other type has.
+    #[inline]
+    #[doc(hidden)]
+    pub const fn code(self) -> u64 {
+        self.0
+    }
+
     /// Whether it is an integer or a vector of them.
     #[inline]
     pub const fn is_int(self) -> bool {

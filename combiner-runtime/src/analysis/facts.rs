@@ -3,7 +3,7 @@
 use ops::{Const, Fact, Flags, Lane, Op, Pred};
 use transfer::{Bounds, forms};
 
-use super::{Known, Operand, Query};
+use super::{Known, Operand, Query, Sight};
 use crate::Host;
 use crate::inspect::Inspect;
 
@@ -37,6 +37,15 @@ impl<H: Host> Query<'_, H> {
         {
             return holds.into();
         }
+        use Fact::{NoCommonBits, NoWrap, NonZero, NotEqual, PowerOfTwo, PowerOfTwoOrZero};
+        // Of what no rule can look into, these follow from bounds and guards alone.
+        let is_plain = matches!(
+            fact,
+            NoWrap(..) | NoCommonBits | NotEqual | NonZero | PowerOfTwo | PowerOfTwoOrZero
+        ) && operands
+            .iter()
+            .all(|operand| !matches!(*operand, Operand::Value(value) if value == at));
+        self.tables.sight.add(if is_plain { Sight::BOUNDS } else { Sight::MORE });
         match *operands {
             [Operand::Value(value)] => self.of_one(fact, value, at).into(),
             [a, b] if fact == Fact::ImpliesPoison => self.passes_poison(a, b).into(),

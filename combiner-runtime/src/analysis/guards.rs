@@ -270,8 +270,11 @@ fn each_part<H: Host>(host: &H, tested: H::Value, depth: u32, found: &mut impl F
     match host.op(tested) {
         Op::ICmp | Op::FCmp => {
             for side in host.operands::<2>(tested) {
-                found(side);
-                if is_part(host.op(side)) {
+                let op = host.op(side);
+                if op != Op::Const {
+                    found(side);
+                }
+                if is_part(op) {
                     found(host.operand(side, 0));
                 }
             }

@@ -36,10 +36,33 @@ pub enum Operand<V> {
     Const(Const),
 }
 
+/// What rules have asked for, beyond the operations, types and constants that they match.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sight(u8);
+
+impl Sight {
+    pub const NONE: Sight = Sight(0);
+    /// The bounds of operands, and whether any branch tests them.
+    pub const BOUNDS: Sight = Sight(1);
+    pub const MORE: Sight = Sight(2);
+
+    #[inline(always)]
+    pub fn includes(self, other: Sight) -> bool {
+        other.0 & !self.0 == 0
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, other: Sight) {
+        self.0 |= other.0;
+    }
+}
+
 /// The analyses of one function at a time.
 pub struct Analyses<V> {
     cache: Cache<V>,
     store: Store,
+    /// Whoever wants to know clears it first.
+    pub(crate) sight: Sight,
     /// Empty until it is first needed.
     dominators: Dominators,
     /// By block, once a branch on a constant is met.
@@ -68,8 +91,8 @@ impl<H: Host> Query<'_, H> {
 /// This only holds the place of some that are in use.
 impl<V> Default for Analyses<V> {
     fn default() -> Self {
-        let (cache, store, dominators, liveness) = Default::default();
-        Analyses { cache, store, dominators, liveness }
+        let (cache, store, sight, dominators, liveness) = Default::default();
+        Analyses { cache, store, sight, dominators, liveness }
     }
 }
 
@@ -109,11 +132,47 @@ impl<V: Copy + Eq> Analyses<V> {
         std::mem::take(&mut self.cache.stale)
     }
 
-    /// The bounds of an integer or a pointer just before `at`.
+    /// The bounds of an integer or a pointer just before `at`, if they need no finding.
+    #[inline(always)]
+    pub(crate) fn in_hand<H: Host<Value = V>>(
+        &mut self,
+        host: &H,
+        value: V,
+        at: V,
+    ) -> Option<&Bounds> {
+        self.sight.add(if value == at { Sight::MORE } else { Sight::BOUNDS });
+        self.store.get(self.cache.in_hand(host.index(value), || host.index(at))?)
+    }
+
+    /// The same in any case.
     #[inline(always)]
     pub(crate) fn bounds_at<H: Host<Value = V>>(&mut self, host: &H, value: V, at: V) -> &Bounds {
+        self.sight.add(if value == at { Sight::MORE } else { Sight::BOUNDS });
         let known = self.known_at(host, value, at);
         &self.store[known]
+    }
+
+    /// A number that only those bounds have, and whether any branch tests the value.
+    #[inline(always)]
+    pub(crate) fn number_at<H: Host<Value = V>>(
+        &mut self,
+        host: &H,
+        value: V,
+        at: V,
+    ) -> (u32, bool) {
+        let is_tested = self.cache.first_test(host.index(value)) != 0;
+        (self.known_at(host, value, at).number(), is_tested)
+    }
+
+    /// Whether a hash of such numbers was given to [`Analyses::keep_idle`] of late.
+    #[inline(always)]
+    pub(crate) fn is_idle(&self, hash: u64) -> bool {
+        self.store.is_marked(hash)
+    }
+
+    #[inline(always)]
+    pub(crate) fn keep_idle(&mut self, hash: u64) {
+        self.store.mark(hash);
     }
 
     /// Rule after rule asks of the same values, so most answers are in hand.

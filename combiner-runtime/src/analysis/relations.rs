@@ -4,9 +4,9 @@ use ops::{Flags, Op, Operation, Pred};
 use transfer::given::{membership, same_operands};
 use transfer::{Span, forms};
 
-use super::Query;
 use super::conditions::LOGIC_DEPTH;
 use super::guards::Guard;
+use super::{Query, Sight};
 use crate::Host;
 use crate::inspect::Inspect;
 
@@ -117,6 +117,7 @@ impl<H: Host> Query<'_, H> {
 
     #[inline(never)]
     fn guards_show(&mut self, a: H::Value, pred: Pred, b: H::Value, at: H::Value) -> bool {
+        self.tables.sight.add(Sight::MORE);
         let mut guards = self.guards(a, at);
         while let Some(guard) = self.next_guard(&mut guards) {
             let Guard::Condition(condition, truth) = guard else { continue };

@@ -30,6 +30,11 @@ impl Known {
         Known(width)
     }
 
+    #[inline(always)]
+    pub fn number(self) -> u32 {
+        self.0
+    }
+
     /// Whether it says nothing.
     #[inline(always)]
     pub fn is_any(self) -> bool {
@@ -135,6 +140,8 @@ pub(super) struct Store {
     all: IndexSet<Bounds, FxBuildHasher>,
     /// By a hash of the key. A later answer takes the place of an earlier one.
     answers: Vec<(Key, u32)>,
+    /// Hashes of numbers of bounds, which would mean nothing in another store.
+    marks: Vec<u64>,
 }
 
 impl Index<Known> for Store {
@@ -157,7 +164,23 @@ impl Store {
     pub fn new() -> Store {
         // Nothing asks with this key, since no step has a first operand of no bits.
         let answers = vec![([0; 4], 0); REMEMBERED];
-        Store { all: (0..=u128::BITS).map(Bounds::unknown).collect(), answers }
+        let all = (0..=u128::BITS).map(Bounds::unknown).collect();
+        Store { all, answers, marks: vec![0; REMEMBERED] }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, known: Known) -> Option<&Bounds> {
+        self.all.get_index(known.0 as usize)
+    }
+
+    #[inline(always)]
+    pub fn is_marked(&self, hash: u64) -> bool {
+        self.marks.get(hash as usize % REMEMBERED) == Some(&hash)
+    }
+
+    #[inline(always)]
+    pub fn mark(&mut self, hash: u64) {
+        self.marks[hash as usize % REMEMBERED] = hash;
     }
 
     /// Call where no [`Known`] is held.

@@ -170,12 +170,12 @@ impl<H: Host> Plan<'_, '_, H> {
     /// Whether it would die if it were made anew.
     #[inline]
     pub fn may_remake(&self, value: Value<H>) -> bool {
-        self.cx.borrow().may_remake(value.value)
+        self.looking_further().may_remake(value.value)
     }
 
     /// Says that the plan cannot be made one lane at a time.
     pub fn moves_lanes(&self) {
-        self.cx.borrow_mut().now.moves_lanes = true;
+        self.looking_further().now.moves_lanes = true;
     }
 
     /// Makes `target` the answer.

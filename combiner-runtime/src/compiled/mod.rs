@@ -8,16 +8,19 @@
 mod call;
 mod case;
 mod constant;
+mod idle;
 mod matcher;
 mod node;
 mod plan;
 mod target;
 mod words;
 
+use idle::Print;
 use matcher::Matcher;
 use node::Node;
 use ops::Op;
 
+use crate::analysis::Sight;
 use crate::rules::Keep;
 use crate::{Cx, Host, RuleInfo};
 
@@ -78,9 +81,31 @@ impl RuleSet {
         root: H::Value,
         keep: Keep<'_>,
     ) -> bool {
+        let print = cx.print(self, root);
+        !print.is_some_and(|print| cx.analyses.is_idle(print.hash))
+            && self.try_all(cx, automata, root, print, keep)
+    }
+
+    #[inline(never)]
+    fn try_all<H: Host>(
+        &self,
+        cx: &mut Cx<'_, H>,
+        automata: &Automata<H>,
+        root: H::Value,
+        print: Option<Print>,
+        keep: Keep<'_>,
+    ) -> bool {
         let Some(automaton) = automata.0[cx.op(root) as usize] else { return false };
-        Matcher::run(cx, automaton, root, 0, 0..u32::MAX)
-            .is_some_and(|place| self.fire_from(cx, automaton, place, keep))
+        if print.is_some() {
+            cx.analyses.sight = Sight::NONE;
+        }
+        if let Some(place) = Matcher::run(cx, automaton, root, 0, 0..u32::MAX) {
+            return self.fire_from(cx, automaton, place, keep);
+        }
+        if let Some(print) = print.filter(|print| print.sight.includes(cx.analyses.sight)) {
+            cx.analyses.keep_idle(print.hash);
+        }
+        false
     }
 
     /// Goes on from the first rule that has made a plan.

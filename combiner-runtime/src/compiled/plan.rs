@@ -1,13 +1,13 @@
 //! All that a rule's function may do: ask about what it matched, and propose a replacement.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, RefCell, RefMut};
 
-use ops::{Analysis, Fact, Flags, Kind, Lane, Lanes, Type};
+use ops::{Analysis, Fact, Flags, Kind, Lane, Lanes, Op, Type};
 
 use super::constant::{Const, Number, Numbers, count, int};
 use super::node::{Seen, Value};
 use super::target::Target;
-use crate::analysis::Operand;
+use crate::analysis::{Operand, Sight};
 use crate::plan::Term;
 use crate::{Cx, Host};
 
@@ -76,7 +76,7 @@ macro_rules! analyses {
         #[doc = concat!("[`Analysis::", stringify!($analysis), "`] where the root stands.")]
         #[inline(never)]
         pub fn $name(&self, of: Value<H>) -> Const {
-            Const(self.cx.borrow_mut().bound(Analysis::$analysis, of.value))
+            self.bound(Analysis::$analysis, of)
         }
     )*};
 }
@@ -94,22 +94,66 @@ impl<'p, 'a, H: Host> Plan<'p, 'a, H> {
         ulo UnsignedLow, uhi UnsignedHigh, slo SignedLow, shi SignedHigh
     );
 
+    /// This makes no call but the last, so that the usual way saves no registers.
+    #[inline(always)]
+    fn bound(&self, analysis: Analysis, of: Value<H>) -> Const {
+        if let Ok(mut cx) = self.cx.try_borrow_mut()
+            && let Some(bounds) = cx.bounds_in_hand(of.value)
+        {
+            return Const(bounds.answer(analysis, Type::int(bounds.width)));
+        }
+        self.find_bound(analysis, of)
+    }
+
+    #[inline(never)]
+    fn find_bound(&self, analysis: Analysis, of: Value<H>) -> Const {
+        Const(self.cx.borrow_mut().bound(analysis, of.value))
+    }
+
+    /// For whatever depends on more than the match and its bounds. See [`idle`](super::idle).
+    #[inline(always)]
+    pub(super) fn looking_further(&self) -> RefMut<'_, &'p mut Cx<'a, H>> {
+        let mut cx = self.cx.borrow_mut();
+        cx.analyses.sight.add(Sight::MORE);
+        cx
+    }
+
     /// Whether the bits of `mask` are known to be zero.
     #[inline(never)]
     pub fn masked_value_is_zero(&self, of: Value<H>, mask: impl Number) -> bool {
-        !(!Const(self.cx.borrow_mut().bound(Analysis::KnownZero, of.value)) & mask).is_true()
+        !(!self.bound(Analysis::KnownZero, of) & mask).is_true()
     }
 
     /// Whether a fact is known where the root stands.
+    #[inline(always)]
+    pub fn knows(&self, Claim(fact, subjects): Claim<impl Subjects<H::Value>>) -> bool {
+        // The fact is a constant, so that each of the usual ones gets a function of its own.
+        match fact {
+            Fact::NoWrap(op, flags) => self.cannot_wrap(op, flags, subjects),
+            Fact::NoCommonBits => self.share_no_bits(subjects),
+            _ => self.fact(fact, subjects),
+        }
+    }
+
     #[inline(never)]
-    pub fn knows(&self, claim: Claim<impl Subjects<H::Value>>) -> bool {
-        self.cx.borrow_mut().fact(claim.0, claim.1.operands().as_ref())
+    fn cannot_wrap(&self, op: Op, flags: Flags, subjects: impl Subjects<H::Value>) -> bool {
+        self.cx.borrow_mut().fact(Fact::NoWrap(op, flags), subjects.operands().as_ref())
+    }
+
+    #[inline(never)]
+    fn share_no_bits(&self, subjects: impl Subjects<H::Value>) -> bool {
+        self.cx.borrow_mut().fact(Fact::NoCommonBits, subjects.operands().as_ref())
+    }
+
+    #[inline(never)]
+    fn fact(&self, fact: Fact, subjects: impl Subjects<H::Value>) -> bool {
+        self.cx.borrow_mut().fact(fact, subjects.operands().as_ref())
     }
 
     /// Whether it is an instruction with one use, or no instruction.
     #[inline(never)]
     pub fn has_one_use(&self, of: Value<H>) -> bool {
-        self.cx.borrow_mut().has_one_use(of.value)
+        self.looking_further().has_one_use(of.value)
     }
 
     /// Whether a constant has these lanes.
@@ -122,7 +166,7 @@ impl<'p, 'a, H: Host> Plan<'p, 'a, H> {
     /// Whether the target machine has registers of this integer type.
     #[inline(never)]
     pub fn is_legal(&self, ty: Type) -> bool {
-        self.cx.borrow().is_legal(ty)
+        self.looking_further().is_legal(ty)
     }
 
     /// The type.
@@ -163,7 +207,7 @@ impl<H: Host> Plan<'_, '_, H> {
     /// Sets and clears flags of a matched instruction.
     #[inline(never)]
     pub fn edit_flags(&self, of: Value<H>, add: Flags, drop: Flags) -> Option<()> {
-        self.cx.borrow_mut().edit_flags(of.value, add, drop)
+        self.looking_further().edit_flags(of.value, add, drop)
     }
 
     /// Sets flags of the root.
@@ -181,7 +225,7 @@ impl<H: Host> Plan<'_, '_, H> {
     /// Plans a value that the rest of the target uses.
     #[inline(never)]
     pub fn build(&self, target: impl Target<H>) -> Option<Term<H::Value>> {
-        let cx = &mut **self.cx.borrow_mut();
+        let cx = &mut **self.looking_further();
         if let parts @ [_, ..] = self.parts.take() {
             cx.note_parts(parts);
         }

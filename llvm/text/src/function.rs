@@ -80,16 +80,21 @@ bitflags::bitflags! {
     }
 }
 
+/// What the combiner reads most comes first, so that it is mostly in one line of the cache.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(crate) struct Node {
     pub ty: Type,
     pub operation: Operation,
     pub state: State,
+    /// Its first two operands again, which are asked for more than anything else.
+    pub near: [Value; 2],
+    /// For a built instruction, the one in the input that it replaces. For a constant, its
+    /// [`small_int`].
+    pub origin: u32,
     /// The first of its operands in `uses`; for a constant, of its lanes in `lanes`.
     pub first: u32,
     pub count: u32,
-    /// Its first two operands again, which are asked for more than anything else.
-    pub near: [Value; 2],
     pub first_use: u32,
     pub use_count: u32,
     /// Of an instruction or a label.
@@ -106,9 +111,6 @@ pub(crate) struct Node {
     /// `edges`; a `gep`, its place in `geps`; an `alloca`, in `slots`; a built load, the start of
     /// the rest of its text; and see [`State::RANGED`].
     pub detail: u32,
-    /// For a built instruction, the one in the input that it replaces. For a constant, its
-    /// [`small_int`].
-    pub origin: u32,
 }
 
 impl Node {

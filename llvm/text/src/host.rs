@@ -36,6 +36,13 @@ impl Function<'_> {
         value
     }
 
+    #[inline(never)]
+    fn may_build(&self, op: Op, result: Type, operand: Type) -> bool {
+        op.is_computed()
+            && self.is_standard(op, result, operand)
+            && !(self.module.has_impostors && self.is_name_taken(op, result, operand))
+    }
+
     /// LLVM's flags bind each index in turn, so they can be added to a `gep` with several only by
     /// writing it as the one sum that they were proved for.
     fn set_gep_flags(&mut self, gep: Value, mut flags: Flags) {
@@ -136,11 +143,9 @@ impl Host for Function<'_> {
         self.insert(before, operation, ty, operands)
     }
 
-    #[inline]
+    #[inline(always)]
     fn supports(&self, op: Op, result: Type, operand: Type) -> bool {
-        op.is_computed()
-            && self.is_standard(op, result, operand)
-            && !(self.module.has_impostors && self.is_name_taken(op, result, operand))
+        op <= Op::ICmp && operand.is_int() && result.is_int() || self.may_build(op, result, operand)
     }
 
     #[inline]
