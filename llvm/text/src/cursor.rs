@@ -6,7 +6,7 @@ use memchr::{memchr, memmem};
 
 use crate::error::{Parsed, fault};
 use crate::names::Name;
-use crate::swar;
+use crate::swar::{self, Bytes};
 
 /// How deep brackets may nest. It bounds every recursion over types and constants.
 pub(crate) const MAX_NESTING: usize = 256;
@@ -14,18 +14,17 @@ pub(crate) const MAX_NESTING: usize = 256;
 const TRIVIA: u8 = 1;
 const NAME: u8 = 2;
 
-/// The bytes that mean nothing to one who only matches brackets and checks references.
-static IS_PLAIN: [bool; 256] = {
-    let (mut plain, mut byte) = ([false; 256], b' ');
-    while byte < 0x7f {
-        let is_bracket = matches!(byte, b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>');
-        plain[byte as usize] = !is_bracket && !matches!(byte, b'"' | b'@' | b'!' | b';' | b'/');
-        byte += 1;
-    }
-    plain
-};
+/// A bit for each of the bytes at `at` that mean something to one who only matches brackets and
+/// checks references.
+#[inline(always)]
+fn landmarks(text: &[u8], at: usize) -> u32 {
+    let bytes = Bytes::at(text, at);
+    let brackets = bytes.within(b'(', b')') | bytes.folded().is(b'{') | bytes.folded().is(b'}');
+    let others = bytes.within(b'!', b'"') | bytes.within(b';', b'<') | bytes.is(b'>');
+    (brackets | others | bytes.is(b'@') | bytes.is(b'/') | !bytes.within(b' ', b'~')).bits()
+}
 
-static CLASSES: [u8; 256] = {
+const CLASSES: [u8; 256] = {
     let (mut classes, mut byte) = ([0; 256], 0);
     while byte < 256 {
         classes[byte] = match byte as u8 {
@@ -77,6 +76,7 @@ impl<'a> Cursor<'a> {
             b' ' => (end + 1, b),
             b'\n' if [b, c] == *b"  " => (end + 3, d),
             b'\n' if b == b'\n' => (end + 2, c),
+            b'\n' => (end + 1, b),
             _ => (end, a),
         };
         if CLASSES[usize::from(self.byte)] == TRIVIA {
@@ -266,6 +266,12 @@ impl<'a> Cursor<'a> {
     /// Where the string that opens at `quote` ends.
     #[inline]
     fn string_end(&self, quote: usize) -> Parsed<usize> {
+        // Most strings are too short to be worth a call.
+        for at in [quote + 1, quote + 17, quote + 33] {
+            if let marks @ 1.. = Bytes::at(self.text, at).is(b'"').bits() {
+                return Ok(at + marks.trailing_zeros() as usize + 1);
+            }
+        }
         match memchr(b'"', &self.text[quote + 1..]) {
             Some(length) => Ok(quote + length + 2),
             None => fault(quote, "the input is cut short: this string never ends"),
@@ -327,7 +333,7 @@ impl<'a> Cursor<'a> {
             }
             b'!' => {
                 let mut end = self.name_end(next);
-                while self.byte_at(end) == b'\\' {
+                while self.byte_at(end) == b'\\' && !self.byte_at(next).is_ascii_digit() {
                     end = self.name_end(end + 1);
                 }
                 self.advance(end);
@@ -357,14 +363,17 @@ impl<'a> Cursor<'a> {
 
     /// Goes by bytes instead of tokens, as most of the top level of a module is passed this way.
     fn skip_brackets(&mut self, mut visit: impl FnMut(&Self) -> Parsed<()>) -> Parsed<()> {
-        let (text, mut at) = (self.text, self.at);
+        let (text, mut from) = (self.text, self.at);
         let (mut closers, mut depth) = ([0; MAX_NESTING], 0);
+        let mut marks = landmarks(text, from);
         loop {
-            at += (text.get(at..).unwrap_or_default().iter())
-                .position(|&byte| !IS_PLAIN[usize::from(byte)])
-                .unwrap_or(text.len().saturating_sub(at));
+            while marks == 0 {
+                from += 16;
+                marks = landmarks(text, from);
+            }
+            let at = from + marks.trailing_zeros() as usize;
+            marks &= marks - 1;
             let token = Cursor { text, at, end: at, byte: self.byte_at(at) };
-            at += 1;
             match token.byte {
                 b'(' | b'[' | b'{' | b'<' => {
                     let Some(closer) = closers.get_mut(depth) else { return token.too_deep() };
@@ -372,7 +381,10 @@ impl<'a> Cursor<'a> {
                         (token.byte + if token.byte == b'(' { 1 } else { 2 }, depth + 1);
                 }
                 b'@' | b'!' => visit(&token)?,
-                b'"' => at = token.string_end(token.at)?,
+                b'"' => {
+                    from = token.string_end(at)?;
+                    marks = landmarks(text, from);
+                }
                 0 if token.at >= text.len() => return token.expected_byte(closers[depth - 1]),
                 b')' | b']' | b'}' | b'>' => {
                     depth -= 1;
@@ -380,7 +392,7 @@ impl<'a> Cursor<'a> {
                         return token.expected_byte(closers[depth]);
                     }
                     if depth == 0 {
-                        self.advance(at);
+                        self.advance(at + 1);
                         return Ok(());
                     }
                 }
@@ -389,7 +401,7 @@ impl<'a> Cursor<'a> {
                     match next.byte {
                         _ if next.at == token.at => return token.expected("LLVM IR"),
                         0 => return next.expected_byte(closers[depth - 1]),
-                        _ => at = next.at,
+                        _ => (from, marks) = (next.at, landmarks(text, next.at)),
                     }
                 }
             }

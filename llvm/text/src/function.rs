@@ -16,10 +16,12 @@ use crate::attributes::Traits;
 use crate::contents::Contents;
 use crate::familiar::Familiar;
 use crate::kept::Kept;
+use crate::lists::push;
 use crate::module::Global;
 use crate::names::{Name, Names, clear};
-use crate::slots::{Key, Slots};
+use crate::slots::Slots;
 use crate::types::{LABEL, Met, Types, VOID};
+use crate::write::Patch;
 
 /// An instruction, an argument, a constant or a global, within one [`Function`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -33,6 +35,9 @@ pub(crate) const MAX_SLIM_LANES: usize = 64;
 pub(crate) const MAX_SLIM_BYTES: usize = 1024;
 /// To make a lane of one counts as this many reads, since it is kept.
 const READS_A_LANE: usize = 8;
+/// The numbers below this, at these widths, are found without hashing.
+const SMALL: usize = 128;
+const SMALL_WIDTHS: [usize; 5] = [1, 8, 16, 32, 64];
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -241,7 +246,7 @@ pub(crate) struct Nodes(pub Vec<Node>);
 impl Nodes {
     #[inline(always)]
     pub fn add(&mut self, node: Node) -> Value {
-        self.0.push(node);
+        push(&mut self.0, node);
         Value(self.0.len() as u32 - 1)
     }
 }
@@ -293,6 +298,8 @@ pub struct Function<'m> {
     pub(crate) edited: bool,
     pub(crate) has_lifetimes: bool,
     pub(crate) has_bulk: bool,
+    /// Whether any instruction has a `!dbg`.
+    pub(crate) has_locations: bool,
     /// How many more lanes of bulky constants may be read.
     pub(crate) spare_lanes: Cell<usize>,
     pub(crate) locals: Names<'m>,
@@ -301,7 +308,8 @@ pub struct Function<'m> {
     splats: FxHashMap<(Type, u128), Value>,
     /// The same for scalar integers that fit a word, which nearly all are.
     words: Slots,
-    zeros: [(Type, Value); 2],
+    /// Most of those instead, at their [`small_place`].
+    small: [Value; SMALL * SMALL_WIDTHS.len()],
     /// The other constants, by a hash of their type and lanes. One that clashes has the next free one.
     mixed: FxHashMap<u64, Value>,
     /// Globals and constant expressions, by their text.
@@ -319,6 +327,8 @@ pub struct Function<'m> {
     /// Intrinsics with no declaration that are called by the name of another type's.
     pub(crate) misnamed: FxHashSet<Vec<u8>>,
     pub(crate) familiar: Familiar<'m>,
+    /// An empty one, in which the next has room to grow.
+    pub(crate) spare_patch: Patch,
 }
 
 impl<'m> Function<'m> {
@@ -354,12 +364,13 @@ impl<'m> Function<'m> {
             edited: false,
             has_lifetimes: false,
             has_bulk: false,
+            has_locations: false,
             spare_lanes: Cell::new(0),
             locals: Names::default(),
             numbers: FxHashMap::default(),
             splats: FxHashMap::default(),
             words: Slots::default(),
-            zeros: [(VOID, Value(NIL)); 2],
+            small: [Value(NIL); _],
             mixed: FxHashMap::default(),
             symbols: FxHashMap::default(),
             globals: Slots::default(),
@@ -371,7 +382,16 @@ impl<'m> Function<'m> {
             contents: RefCell::new(contents),
             misnamed: FxHashSet::default(),
             familiar: Familiar::default(),
+            spare_patch: Patch::default(),
         }
+    }
+
+    /// Makes room for a function of `length` bytes, since growing by steps would copy, and leave
+    /// the old memory behind. What is never used costs only addresses.
+    pub(crate) fn reserve(&mut self, length: usize) {
+        let _ = self.nodes.0.try_reserve(length / 24);
+        let _ = self.uses.try_reserve(length / 16);
+        let _ = self.geps.try_reserve(length / 128);
     }
 
     pub(crate) fn reset(&mut self, ordinal: usize) {
@@ -394,7 +414,7 @@ impl<'m> Function<'m> {
         let length = self.global().end - self.global().keywords;
         // In step with the text, and enough for a few steps on the longest vector.
         self.spare_lanes.set(READS_A_LANE * (length + 16 * Lanes::MAX));
-        self.has_bulk = false;
+        (self.has_bulk, self.has_locations) = (false, false);
         self.locals.reset(length);
         clear(&mut self.members);
         clear(&mut self.numbers);
@@ -404,8 +424,8 @@ impl<'m> Function<'m> {
         clear(&mut self.made);
         self.expressions.clear();
         self.spellings.clear();
-        self.zeros = [(VOID, Value(NIL)); 2];
-        self.words.reset(length / 256);
+        self.small.fill(Value(NIL));
+        self.words.reset(length / 1024);
         self.globals.reset(length / 1024);
     }
 
@@ -474,34 +494,25 @@ impl<'m> Function<'m> {
     /// The constant whose every lane is `bits`.
     #[inline(always)]
     pub(crate) fn splat(&mut self, ty: Type, bits: u128) -> Value {
-        match word_key(ty, bits).and_then(|key| self.words.get(key)) {
-            Some(index) => Value(index),
-            None => self.find_splat(ty, bits),
-        }
-    }
-
-    /// Zero, which nearly every address has in it.
-    #[inline(always)]
-    pub(crate) fn zero(&mut self, ty: Type) -> Value {
-        let slot = usize::from(ty == Type::int(32));
-        match self.zeros[slot] {
-            (known, value) if known == ty => value,
-            _ => {
-                self.zeros[slot] = (ty, self.intern_lanes(ty, &[Lane::Bits(0)]));
-                self.zeros[slot].1
-            }
+        match self.small.get(small_place(ty, bits)) {
+            Some(&Value(NIL)) | None => self.find_splat(ty, bits),
+            Some(&value) => value,
         }
     }
 
     #[inline(never)]
     fn find_splat(&mut self, ty: Type, bits: u128) -> Value {
-        let mut add = || add_constant(&mut self.nodes, &mut self.lanes, ty, &[Lane::Bits(bits)]);
-        let Some(key) = word_key(ty, bits) else {
-            return *self.splats.entry((ty, bits)).or_insert_with(add);
+        let slot = match (self.small.get_mut(small_place(ty, bits)), u64::try_from(bits)) {
+            (Some(value), _) => &mut value.0,
+            (_, Ok(word)) if ty == Type::int(ty.width()) => {
+                self.words.entry([word, ty.width().into()])
+            }
+            _ => &mut self.splats.entry((ty, bits)).or_insert(Value(NIL)).0,
         };
-        let value = add();
-        *self.words.entry(key) = value.0;
-        value
+        if *slot == NIL {
+            *slot = add_constant(&mut self.nodes, &mut self.lanes, ty, &[Lane::Bits(bits)]).0;
+        }
+        Value(*slot)
     }
 
     #[inline]
@@ -562,19 +573,14 @@ impl<'m> Function<'m> {
         }
     }
 
-    /// Adds an operand that is not yet on its value's list.
+    /// Adds an operand that has no user yet, and is not on its value's list.
     #[inline(always)]
     pub(crate) fn push_use(&mut self, value: Value, text: Range<usize>) {
         let (start, end) = (text.start as u32, text.end as u32);
-        self.uses.push(Use {
-            value,
-            user: value,
-            previous: NIL,
-            next: NIL,
-            written: value,
-            start,
-            end,
-        });
+        push(
+            &mut self.uses,
+            Use { value, user: Value(NIL), previous: NIL, next: NIL, written: value, start, end },
+        );
     }
 
     /// Puts an operand on its value's list, and gives that value's node.
@@ -652,7 +658,7 @@ impl<'m> Function<'m> {
             }
         }
         let Range { start, end } = text;
-        self.uses.push(Use { value, user, previous: NIL, next, written: value, start, end });
+        push(&mut self.uses, Use { value, user, previous: NIL, next, written: value, start, end });
         (state, block)
     }
 
@@ -694,9 +700,20 @@ impl<'m> Function<'m> {
     }
 }
 
+/// Where a constant is in `small`, or else a place beyond it.
 #[inline(always)]
-fn word_key(ty: Type, bits: u128) -> Option<Key> {
-    (ty == Type::int(ty.width())).then_some([bits.try_into().ok()?, ty.width().into()])
+fn small_place(ty: Type, bits: u128) -> usize {
+    const ROWS: [u8; 256] = {
+        let (mut rows, mut row) = ([u8::MAX; 256], 0);
+        while row < SMALL_WIDTHS.len() {
+            (rows[SMALL_WIDTHS[row]], row) = (row as u8, row + 1);
+        }
+        rows
+    };
+    if bits >= SMALL as u128 || ty != Type::int(ty.width()) {
+        return usize::MAX;
+    }
+    usize::from(ROWS[ty.width() as usize]) * SMALL + bits as usize
 }
 
 #[inline(always)]

@@ -30,6 +30,7 @@ mod function;
 mod host;
 mod intrinsics;
 mod kept;
+mod lists;
 mod memory;
 mod module;
 mod names;

@@ -73,17 +73,13 @@ impl<'m> Function<'m> {
         element: Type,
         operands: &[Value],
     ) -> Option<[Value; 4]> {
-        let small = |operand: Value| {
-            let node = &self.nodes[operand];
-            node.word().filter(|&bits| bits < 1 << 31 && node.ty.width() >= 32)
-        };
         let (base, index, scale, offset) = match *operands {
             [base, zero, field] if self.nodes[zero].word() == Some(0) => {
-                let field = small(field)?;
+                let field = small(&self.nodes[field])?;
                 (base, None, 0, self.types.get_mut().field(element, field)?.0)
             }
             [base, index] => {
-                let (count, node) = (small(index), &self.nodes[index]);
+                let (count, node) = (small(&self.nodes[index]), &self.nodes[index]);
                 let size = self.types.get_mut().extent(element)?.size;
                 match count {
                     Some(count) => (base, None, 0, count.checked_mul(size)?),
@@ -96,7 +92,7 @@ impl<'m> Function<'m> {
         let word = Type::int(self.nodes[base].ty.width());
         (!self.nodes[base].ty.lanes().is_vector()).then_some(())?;
         ((scale | offset) >> (word.width() - 1) == 0).then_some(())?;
-        let zero = self.zero(word);
+        let zero = self.splat(word, 0);
         let amount = self.splat(word, (scale | offset).into());
         Some(index.map_or([base, zero, zero, amount], |index| [base, index, amount, zero]))
     }
@@ -232,6 +228,12 @@ impl<'m> Function<'m> {
         }
         Some(cursor)
     }
+}
+
+/// An index that is the same number at any width from its own on.
+#[inline(always)]
+fn small(index: &Node) -> Option<u64> {
+    index.word().filter(|&bits| bits < 1 << 31 && index.ty.width() >= 32)
 }
 
 type ConstantGep = (Flags, Type, SmallVec<[Value; 4]>);

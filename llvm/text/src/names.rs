@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use crate::slots::{ABSENT, Key, Slots};
+use crate::slots::{ABSENT, Key, LongText, Slots};
 
 /// A name without its sigil, quotes or escapes. `%"5"` is text, and differs from `%5`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -13,6 +13,9 @@ pub(crate) enum Name<'a> {
     Number(u32),
     Text(Cow<'a, [u8]>),
 }
+
+/// How many more numbers are made room for at once.
+const STEP: u32 = 256;
 
 /// Maps names to indices. Numbers are nearly always dense, but may be anything.
 #[derive(Clone, Default)]
@@ -22,23 +25,47 @@ pub(crate) struct Names<'a> {
     dense_limit: u32,
     sparse: FxHashMap<u32, u32>,
     short: Slots,
-    long: FxHashMap<Cow<'a, [u8]>, u32>,
+    long: Slots<LongText<'a>>,
 }
 
-/// A text of under 16 bytes as a key, from loads that overlap, since a copy would be a call.
+/// A slot of `short` or, if its lowest bit is set, of `long`.
+#[derive(Clone, Copy)]
+pub(crate) struct TextSlot(u32);
+
+/// A text of under 16 bytes as a key: itself, zeros, and last its length. It is made from loads that
+/// overlap, since a copy would be a call.
 #[inline(always)]
 fn short(text: &[u8]) -> Option<Key> {
-    let length = text.len() as u64;
-    if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) {
-        let last = u64::from_le_bytes(*last) & !0xff;
-        return (length < 16).then_some([u64::from_le_bytes(*first), last | length]);
-    }
-    let bytes = match (text.first_chunk(), text.last_chunk(), text) {
-        (Some(&[a, b, c, d]), Some(&[e, f, g, h]), _) => [a, b, c, d, e, f, g, h],
-        (.., []) => [0; 8],
-        _ => [text[0], text[text.len() / 2], text[text.len() - 1], 0, 0, 0, 0, 0],
+    let length = text.len() as u32;
+    let [low, high] = match (
+        text.first_chunk().zip(text.last_chunk()),
+        text.first_chunk().zip(text.last_chunk()),
+    ) {
+        _ if text.len() >= 16 => return None,
+        (Some((&first, &last)), _) => {
+            [u64::from_le_bytes(first), u64::from_le_bytes(last).unbounded_shr(8 * (16 - length))]
+        }
+        (_, Some((&first, &last))) => {
+            let [first, last] = [first, last].map(|it| u64::from(u32::from_le_bytes(it)));
+            [first | last << (8 * (length - 4)), 0]
+        }
+        _ => [text.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)), 0],
     };
-    Some([u64::from_le_bytes(bytes), length])
+    Some([low, high | u64::from(length) << 56])
+}
+
+/// The same of the first `length` bytes, with no branch on how many, if the text goes on.
+#[inline(always)]
+fn short_prefix(text: &[u8], length: usize) -> Option<Key> {
+    const MASKS: [u128; 16] = {
+        let (mut masks, mut length) = ([0; 16], 0);
+        while length < 16 {
+            (masks[length], length) = (ops::mask(8 * length as u32), length + 1);
+        }
+        masks
+    };
+    let bytes = u128::from_le_bytes(*text.first_chunk()?) & MASKS.get(length)?;
+    Some([bytes as u64, (bytes >> 64) as u64 | (length as u64) << 56])
 }
 
 impl<'a> Names<'a> {
@@ -47,12 +74,19 @@ impl<'a> Names<'a> {
         Names { dense_limit: (length / 4) as u32, ..Names::default() }
     }
 
+    /// Makes room in a new table for so many texts, and for the numbers below `numbers`.
+    pub fn reserve(&mut self, texts: usize, numbers: usize) {
+        self.dense.reserve((numbers + STEP as usize).min(self.dense_limit as usize));
+        self.short.reset(texts / 2);
+        self.long.reset(texts / 2);
+    }
+
     pub fn reset(&mut self, length: usize) {
         self.dense.clear();
         self.dense_limit = (length / 4) as u32;
         clear(&mut self.sparse);
-        self.short.reset(length / 256);
-        clear(&mut self.long);
+        self.short.reset(length / 512);
+        self.long.reset(length / 2048);
     }
 
     #[inline(always)]
@@ -72,11 +106,26 @@ impl<'a> Names<'a> {
         }
     }
 
-    #[inline]
+    /// The index of a number, or else [`ABSENT`], as for any that is too large.
+    #[inline(always)]
+    pub fn dense(&self, number: u32) -> u32 {
+        self.dense.get(number as usize).copied().unwrap_or(ABSENT)
+    }
+
+    /// By the first `length` bytes of `text`. Any more that follow make it quicker.
+    #[inline(always)]
+    pub fn prefix(&self, text: &[u8], length: usize) -> Option<u32> {
+        match short_prefix(text, length) {
+            Some(key) => self.short.get(key),
+            None => self.text(text.get(..length)?),
+        }
+    }
+
+    #[inline(never)]
     pub fn text(&self, text: &[u8]) -> Option<u32> {
         match short(text) {
             Some(key) => self.short.get(key),
-            None => self.long.get(text).copied().filter(|&index| index != ABSENT),
+            None => self.long.get(Cow::Borrowed(text)),
         }
     }
 
@@ -90,7 +139,7 @@ impl<'a> Names<'a> {
             Name::Text(Cow::Borrowed(text)) => *self.text_entry(text) = index,
             Name::Text(text) => match short(&text) {
                 Some(key) => *self.short.entry(key) = index,
-                None => drop(self.long.insert(text, index)),
+                None => *self.long.entry(text) = index,
             },
         }
     }
@@ -103,6 +152,10 @@ impl<'a> Names<'a> {
     /// Inserts a name unless it is there, and says whether it did.
     #[inline(always)]
     pub fn insert_new(&mut self, name: Name<'a>, index: u32) -> bool {
+        if let Name::Text(Cow::Borrowed(text)) = name {
+            let slot = self.text_entry(text);
+            return *slot == ABSENT && std::mem::replace(slot, index) == ABSENT;
+        }
         let is_new = self.get(&name).is_none();
         if is_new {
             self.insert(name, index);
@@ -122,22 +175,48 @@ impl<'a> Names<'a> {
     #[cold]
     fn entry_beyond(&mut self, number: u32) -> Option<&mut u32> {
         (number < self.dense_limit).then_some(())?;
-        self.dense.resize(number.saturating_add(256).min(self.dense_limit) as usize, ABSENT);
+        self.dense.resize(number.saturating_add(STEP).min(self.dense_limit) as usize, ABSENT);
         self.dense.get_mut(number as usize)
     }
 
-    /// The same of a text.
-    #[inline(never)]
-    pub fn text_entry(&mut self, text: &'a [u8]) -> &mut u32 {
-        match short(text) {
+    /// The same of the first `length` bytes of a text.
+    #[inline(always)]
+    pub fn prefix_entry(&mut self, text: &'a [u8], length: usize) -> &mut u32 {
+        match short_prefix(text, length) {
             Some(key) => self.short.entry(key),
-            None => self.long_entry(text),
+            None => self.text_entry(&text[..length]),
+        }
+    }
+
+    /// Where the index of such a text is, for [`Names::slot_entry`] to give later.
+    #[inline(always)]
+    pub fn text_slot(&mut self, text: &'a [u8], length: usize) -> TextSlot {
+        match short_prefix(text, length) {
+            Some(key) => TextSlot(2 * self.short.slot(key) as u32),
+            None => self.any_slot(&text[..length]),
         }
     }
 
     #[inline(never)]
-    fn long_entry(&mut self, text: &'a [u8]) -> &mut u32 {
-        self.long.entry(Cow::Borrowed(text)).or_insert(ABSENT)
+    fn any_slot(&mut self, text: &'a [u8]) -> TextSlot {
+        TextSlot(match short(text) {
+            Some(key) => 2 * self.short.slot(key) as u32,
+            None => 2 * self.long.slot(Cow::Borrowed(text)) as u32 + 1,
+        })
+    }
+
+    #[inline(always)]
+    pub fn slot_entry(&mut self, TextSlot(slot): TextSlot) -> &mut u32 {
+        match slot % 2 {
+            0 => self.short.index(slot as usize / 2),
+            _ => self.long.index(slot as usize / 2),
+        }
+    }
+
+    #[inline(always)]
+    fn text_entry(&mut self, text: &'a [u8]) -> &mut u32 {
+        let slot = self.any_slot(text);
+        self.slot_entry(slot)
     }
 }
 
@@ -152,12 +231,15 @@ mod tests {
 
     #[test]
     fn texts_that_differ_in_length_or_in_one_byte_are_apart() {
-        let mut texts: Vec<Vec<u8>> = (0..20).map(|length| vec![0; length]).collect();
-        for (length, place) in (0..20).flat_map(|length| (0..length).map(move |at| (length, at))) {
+        let mut texts: Vec<Vec<u8>> = (0..40).map(|length| vec![0; length]).collect();
+        for (length, place) in (0..40).flat_map(|length| (0..length).map(move |at| (length, at))) {
             texts.push((0..length).map(|at| u8::from(at == place)).collect());
         }
         let mut names = Names::new(0);
         (0..).zip(&texts).for_each(|(index, text)| names.insert(Name::Text(text.into()), index));
-        assert!((0..).zip(&texts).all(|(index, text)| names.text(text) == Some(index)));
+        for (index, text) in (0..).zip(&texts) {
+            assert_eq!(names.text(text), Some(index));
+            assert_eq!(names.prefix(&[text, &[7; 16][..]].concat(), text.len()), Some(index));
+        }
     }
 }

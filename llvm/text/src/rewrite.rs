@@ -99,8 +99,7 @@ impl<'m> Module<'m> {
             // A long function that came last would keep one thread busy after the others.
             let long = self.text.len() / jobs / LONG + 1;
             ordinals.sort_by_cached_key(|&ordinal| {
-                let Definition { global, start, .. } = self.definitions[ordinal];
-                Reverse((self.globals[global as usize].end - start) / long)
+                Reverse(self.length(&self.definitions[ordinal]) / long)
             });
         }
         let finished: Vec<_> = ordinals.iter().map(|_| OnceLock::new()).collect();
@@ -146,6 +145,10 @@ impl<'m> Module<'m> {
         Ok(output)
     }
 
+    fn length(&self, definition: &Definition) -> usize {
+        self.globals[definition.global as usize].end - definition.start
+    }
+
     fn share<S>(
         &'m self,
         queue: &Queue,
@@ -156,6 +159,7 @@ impl<'m> Module<'m> {
         let (times, misnamed) = Default::default();
         let mut share = Share { state, times, misnamed, fault: None };
         let (mut function, mut clock) = (Function::new(self), Instant::now());
+        function.reserve(self.definitions.iter().map(|it| self.length(it)).max().unwrap_or(0));
         let mut lap = |total: &mut Duration| {
             let start = std::mem::replace(&mut clock, Instant::now());
             *total += clock - start;

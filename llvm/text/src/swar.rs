@@ -1,5 +1,9 @@
 //! Scanning several bytes at a time, with no branch on the length of a token.
 
+use std::ops::{BitOr, Not};
+
+use wide::{i8x16, u8x16};
+
 const fn each(byte: u8) -> u64 {
     u64::from_le_bytes([byte; 8])
 }
@@ -19,17 +23,14 @@ pub(crate) fn chunk<const N: usize>(text: &[u8], at: usize) -> Option<&[u8; N]> 
 pub(crate) fn window(text: &[u8], at: usize) -> u64 {
     match chunk(text, at) {
         Some(bytes) => u64::from_le_bytes(*bytes),
-        None => last_window(text, at),
+        None => u128::from_le_bytes(last_chunk(text, at)) as u64,
     }
 }
 
 #[cold]
-fn last_window(text: &[u8], at: usize) -> u64 {
-    text.get(at..)
-        .unwrap_or_default()
-        .iter()
-        .rev()
-        .fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+#[inline(never)]
+fn last_chunk(text: &[u8], at: usize) -> [u8; 16] {
+    std::array::from_fn(|index| text.get(at + index).copied().unwrap_or(0))
 }
 
 /// The high bit of each byte from `low` to `high`. After a byte above 127, it may be wrong.
@@ -44,43 +45,125 @@ fn leading(marks: u64, bytes: u64) -> usize {
     ((!marks | bytes) & HIGH).trailing_zeros() as usize / 8
 }
 
-/// Where the first byte from `at` on is for which `stops` holds, or else the end.
-///
-/// The compiler tests sixteen bytes at once if `stops` has no branch.
+/// Sixteen bytes, which are tested all at once.
+#[derive(Clone, Copy)]
+pub(crate) struct Bytes(i8x16);
+
+/// Which of sixteen bytes have passed a test.
+#[derive(Clone, Copy)]
+pub(crate) struct Marks(i8x16);
+
+impl Bytes {
+    #[inline(always)]
+    pub fn of(bytes: &[u8; 16]) -> Bytes {
+        Bytes(u8x16::from_array(*bytes).cast_signed())
+    }
+
+    /// Those at `at`, with zeros beyond the end.
+    #[inline(always)]
+    pub fn at(text: &[u8], at: usize) -> Bytes {
+        chunk(text, at).map_or_else(|| Bytes::of(&last_chunk(text, at)), Bytes::of)
+    }
+
+    #[inline(always)]
+    pub fn are(self, others: Bytes) -> Marks {
+        Marks(self.0.simd_eq(others.0))
+    }
+
+    #[inline(always)]
+    pub fn is(self, byte: u8) -> Marks {
+        self.are(Bytes::of(&[byte; 16]))
+    }
+
+    /// From `low` to `high`, which are under 128.
+    #[inline(always)]
+    pub fn within(self, low: u8, high: u8) -> Marks {
+        let topmost = self.0 + i8x16::splat((0x7f - high) as i8);
+        Marks(topmost.simd_gt(i8x16::splat((0x7e - (high - low)) as i8)))
+    }
+
+    /// With capitals made small, and so `[` made `{`.
+    #[inline(always)]
+    pub fn folded(self) -> Bytes {
+        Bytes(self.0 | i8x16::splat(0x20))
+    }
+
+    /// Whether a name may have them.
+    #[inline(always)]
+    pub fn in_name(self) -> Marks {
+        let marks = self.folded().within(b'a', b'z') | self.within(b'0', b'9');
+        marks | self.within(b'-', b'.') | self.is(b'_') | self.is(b'$')
+    }
+}
+
+impl Marks {
+    /// With the first byte's lowest.
+    #[inline(always)]
+    pub fn bits(self) -> u32 {
+        self.0.to_bitmask()
+    }
+
+    /// How many are marked before the first that is not.
+    #[inline(always)]
+    pub fn leading(self) -> usize {
+        self.bits().trailing_ones() as usize
+    }
+}
+
+impl BitOr for Marks {
+    type Output = Marks;
+    #[inline(always)]
+    fn bitor(self, other: Marks) -> Marks {
+        Marks(self.0 | other.0)
+    }
+}
+
+impl Not for Marks {
+    type Output = Marks;
+    #[inline(always)]
+    fn not(self) -> Marks {
+        Marks(!self.0)
+    }
+}
+
+/// Where the first byte from `at` on is that `stops` marks, or else the end.
 #[inline(always)]
-pub(crate) fn find(text: &[u8], mut at: usize, stops: impl Fn(u8) -> bool) -> usize {
-    while let Some(bytes) = chunk::<16>(text, at) {
-        let mut marks = [0; 16];
-        for index in 0..16 {
-            marks[index] = if stops(bytes[index]) { 0xff } else { 0 };
-        }
-        match u128::from_le_bytes(marks) {
+pub(crate) fn find(text: &[u8], mut at: usize, stops: impl Fn(Bytes) -> Marks) -> usize {
+    while let Some(bytes) = chunk(text, at) {
+        match stops(Bytes::of(bytes)).bits() {
             0 => at += 16,
-            marks => return at + marks.trailing_zeros() as usize / 8,
+            marks => return at + marks.trailing_zeros() as usize,
         }
     }
     find_in_last(text, at, stops)
 }
 
 #[cold]
-fn find_in_last(text: &[u8], at: usize, stops: impl Fn(u8) -> bool) -> usize {
-    at + text.iter().skip(at).take_while(|&&byte| !stops(byte)).count()
+#[inline(never)]
+fn find_in_last(text: &[u8], at: usize, stops: impl Fn(Bytes) -> Marks) -> usize {
+    let place = stops(Bytes::at(text, at)).bits().trailing_zeros() as usize;
+    at + place.min(text.len().saturating_sub(at))
 }
 
 /// Where the name that goes on at `at` ends.
 #[inline(never)]
 pub(crate) fn name_end(text: &[u8], at: usize) -> usize {
-    find(text, at, |byte| {
-        let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
-        let is_digit_or_dot = (byte.wrapping_sub(b'-') < 13) & (byte != b'/');
-        !(is_letter | is_digit_or_dot | (byte == b'_') | (byte == b'$'))
-    })
+    match chunk(text, at).map(|bytes| Bytes::of(bytes).in_name().leading()) {
+        Some(length @ ..16) => at + length,
+        Some(_) => long_name_end(text, at + 16),
+        None => long_name_end(text, at),
+    }
+}
+
+#[inline(never)]
+pub(crate) fn long_name_end(text: &[u8], at: usize) -> usize {
+    find(text, at, |bytes| !bytes.in_name())
 }
 
 /// Where the line that `at` is in ends.
-#[inline(never)]
+#[inline(always)]
 pub(crate) fn line_end(text: &[u8], at: usize) -> usize {
-    find(text, at, |byte| (byte == b'\n') | (byte == b'\r'))
+    find(text, at, |bytes| bytes.is(b'\n') | bytes.is(b'\r'))
 }
 
 /// How many digits there are at the start, and their value.

@@ -1,16 +1,20 @@
 //! Telling a few keywords apart with one multiplication and no branch on which it is.
 
+use crate::swar::Bytes;
+
 const SLOTS: usize = 64;
 
 #[derive(Clone, Copy)]
+#[repr(C, align(32))]
 struct Slot<T> {
-    text: u128,
-    mask: u128,
+    text: [u8; 16],
+    /// A bit for each byte of the word.
+    mask: u32,
     length: u8,
     meaning: T,
 }
 
-/// A perfect hash of words of up to 16 bytes.
+/// A perfect hash of words of up to 15 bytes.
 pub(crate) struct Words<T> {
     /// The bits of the first bytes in which the words differ.
     key: u32,
@@ -26,8 +30,8 @@ const fn place(start: u32, factor: u32) -> usize {
 const fn slot<T: Copy>((word, meaning): (&str, T)) -> Slot<T> {
     let mut bytes = [0; 16];
     bytes.split_at_mut(word.len()).0.copy_from_slice(word.as_bytes());
-    let mask = ops::mask(8 * word.len() as u32);
-    Slot { text: u128::from_le_bytes(bytes), mask, length: word.len() as u8, meaning }
+    assert!(word.len() < 16);
+    Slot { text: bytes, mask: (1 << word.len()) - 1, length: word.len() as u8, meaning }
 }
 
 impl<T: Copy> Words<T> {
@@ -38,7 +42,7 @@ impl<T: Copy> Words<T> {
             let (mut slots, mut taken, mut index) = ([slot(words[0]); SLOTS], 0u64, 0);
             while index < words.len() {
                 let word = slot(words[index]);
-                let place = place(word.text as u32 & key, factor);
+                let place = place(u128::from_le_bytes(word.text) as u32 & key, factor);
                 if taken >> place & 1 != 0 {
                     continue 'search;
                 }
@@ -48,12 +52,15 @@ impl<T: Copy> Words<T> {
         }
     }
 
-    /// The meaning of the word that `text` goes on with at `at`, and where that ends. Finds nothing
-    /// in the last few bytes.
+    /// The meaning and the length of the word that `text` starts with. Finds nothing in under 16 bytes.
     #[inline(always)]
-    pub fn find(&self, text: &[u8], at: usize) -> Option<(T, usize)> {
-        let bytes = u128::from_le_bytes(*crate::swar::chunk(text, at)?);
-        let slot = &self.slots[place(bytes as u32 & self.key, self.factor)];
-        (bytes & slot.mask == slot.text).then(|| (slot.meaning, at + usize::from(slot.length)))
+    pub fn find(&self, text: &[u8]) -> Option<(T, usize)> {
+        let bytes = text.first_chunk()?;
+        let slot =
+            &self.slots[place(u32::from_le_bytes(*text.first_chunk()?) & self.key, self.factor)];
+        if !Bytes::of(bytes).are(Bytes::of(&slot.text)).bits() & slot.mask != 0 {
+            return None;
+        }
+        Some((slot.meaning, usize::from(slot.length % 16)))
     }
 }

@@ -46,6 +46,10 @@ pub(crate) fn index(text: &[u8], jobs: usize) -> Parsed<(Module<'_>, Vec<usize>)
         }
     });
     let (mut module, mut parts, mut at) = (Module::empty(text)?, Vec::new(), 0);
+    let total = |count: fn(&Part) -> usize| found.iter().filter_map(OnceLock::get).map(count).sum();
+    module.global_names.reserve(total(|part| part.globals.len()), 0);
+    module.metadata.reserve(0, total(|part| part.nodes.len()));
+    module.globals.reserve(total(|part| part.globals.len()));
     for (span, part) in spans.into_iter().zip(found) {
         let part = part.into_inner().filter(|_| span.start == at);
         let mut part = part.unwrap_or_else(|| Part::scan(text, at..span.end, |_| ()));

@@ -59,6 +59,13 @@ pub(crate) struct Global {
     pub is_impostor: bool,
 }
 
+impl Global {
+    /// The attributes of a definition may have been inferred from a body that is not the one that runs.
+    pub fn is_final(&self) -> bool {
+        !(self.has_body && self.traits.contains(Traits::REPLACEABLE))
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct NamedType {
     pub name: usize,

@@ -7,6 +7,7 @@ use crate::attributes::{Attributes, Traits};
 use crate::cursor::{Cursor, starts_type, unescape};
 use crate::error::{Fault, Parsed};
 use crate::intrinsics::Meaning;
+use crate::lists::push;
 use crate::names::Name;
 use crate::swar;
 
@@ -76,7 +77,9 @@ impl<'a> Part<'a> {
         let mut scanner = Scanner { part: Part::default(), cursor: Cursor::new(text, span.start) };
         while scanner.cursor.at < span.end {
             let start = scanner.cursor.at;
-            if let Err(fault) = scanner.entity() {
+            let scanned =
+                if scanner.cursor.byte == b'!' { scanner.metadata() } else { scanner.entity() };
+            if let Err(fault) = scanned {
                 return Part { fault: Some(fault), ..scanner.part };
             }
             visit(start..scanner.cursor.end);
@@ -99,26 +102,32 @@ impl<'a> Part<'a> {
     fn note_node(&mut self, number: u32, at: usize) {
         if !self.run.contains(&number) {
             self.highest_node = self.highest_node.max(number);
-            self.node_uses.push(at as u32);
+            push(&mut self.node_uses, at as u32);
         }
     }
 
     fn define(&mut self, table: Table, name: Name<'a>, index: usize, at: usize) {
-        let (Table::Metadata, Name::Number(number)) = (table, &name) else {
-            return self.names.push((table, name, index as u32, at as u32));
-        };
-        let first = if self.run.end == *number { self.run.start } else { *number };
+        match (table, &name) {
+            (Table::Metadata, &Name::Number(number)) => self.define_node(number, index, at),
+            _ => self.names.push((table, name, index as u32, at as u32)),
+        }
+    }
+
+    #[inline(always)]
+    fn define_node(&mut self, number: u32, contents: usize, at: usize) {
+        let first = if self.run.end == number { self.run.start } else { number };
         self.run = first..number.saturating_add(1);
-        self.highest_node = self.highest_node.max(*number);
-        self.nodes.push(Numbered { number: *number, start: at as u32, contents: index as u32 });
+        self.highest_node = self.highest_node.max(number);
+        push(&mut self.nodes, Numbered { number, start: at as u32, contents: contents as u32 });
     }
 }
 
 impl<'a> Scanner<'a> {
+    /// Any but metadata.
+    #[inline(never)]
     fn entity(&mut self) -> Parsed<()> {
         let start = self.cursor;
         match start.byte {
-            b'!' => return self.metadata(),
             b'@' => return self.variable(),
             b'%' => return self.named_type(),
             b'$' | b'^' => {
@@ -166,7 +175,36 @@ impl<'a> Scanner<'a> {
         Ok(String::from_utf8_lossy(&self.cursor.string()?).into_owned())
     }
 
+    #[inline(always)]
     fn metadata(&mut self) -> Parsed<()> {
+        if self.plain_node_name().is_none() {
+            self.node_name()?;
+        }
+        match self.plain_list() {
+            Some(end) => self.cursor.advance(end),
+            None => self.cursor.skip_metadata(|token| self.part.note(token))?,
+        }
+        Ok(())
+    }
+
+    /// [`Scanner::node_name`], of a number that is laid out as LLVM prints it.
+    #[inline(always)]
+    fn plain_node_name(&mut self) -> Option<()> {
+        let (text, start) = (self.cursor.text, self.cursor.at);
+        let (number, end) = self.cursor.digits(start + 1);
+        let number = u32::try_from(number).ok().filter(|_| end > start + 1)?;
+        self.cursor.at = match swar::chunk::<13>(text, end)? {
+            bytes if bytes.starts_with(b" = distinct !") => end + " = distinct ".len(),
+            bytes if bytes.starts_with(b" = !") => end + " = ".len(),
+            _ => return None,
+        };
+        self.part.define_node(number, self.cursor.at, start);
+        Some(())
+    }
+
+    /// Reads what comes before the contents of metadata.
+    #[inline(never)]
+    fn node_name(&mut self) -> Parsed<()> {
         let start = self.cursor;
         let is_numbered = start.byte_at(start.at + 1).is_ascii_digit();
         let name = is_numbered.then(|| self.cursor.name()).transpose()?;
@@ -181,10 +219,6 @@ impl<'a> Scanner<'a> {
         }
         if let Some(name) = name {
             self.part.define(Table::Metadata, name, self.cursor.at, start.at);
-        }
-        match self.plain_list() {
-            Some(end) => self.cursor.advance(end),
-            None => self.cursor.skip_metadata(|token| self.part.note(token))?,
         }
         Ok(())
     }
@@ -202,7 +236,7 @@ impl<'a> Scanner<'a> {
                     end
                 }
                 _ if text.get(at + 1) != Some(&b'"') => return None,
-                _ => swar::find(text, at + 2, |byte| byte == b'"') + 1,
+                _ => swar::find(text, at + 2, |bytes| bytes.is(b'"')) + 1,
             };
             match text.get(end..)? {
                 [b',', b' ', b'!', ..] => at = end + ", ".len(),

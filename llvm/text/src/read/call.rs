@@ -1,7 +1,7 @@
 //! Calls, and the metadata that they and debug records take as operands.
 
 use ops::Host;
-use ops::{Const, Flags, Kind, Op, Rounding, Type};
+use ops::{Const, Flags, Kind, Op, Operation, Rounding, Type};
 
 use super::Reader;
 use super::instruction::Head;
@@ -9,12 +9,11 @@ use super::keyword::{self, Form};
 use crate::attributes::{Attributes, Traits, starts_value};
 use crate::cursor::{Cursor, starts_type};
 use crate::error::Parsed;
-use crate::familiar::{self, Opening};
-use crate::function::{Record, RecordKind, State, Value};
+use crate::familiar::{self, Opening, Plain};
+use crate::function::{Function, Record, RecordKind, State, Value};
 use crate::intrinsics::Meaning;
 use crate::module::{Global, intrinsic};
 use crate::names::Name;
-use crate::swar;
 use crate::types::{METADATA, Shape, TOKEN};
 
 /// What is known of the function that a call names.
@@ -26,28 +25,81 @@ struct Callee<'m> {
     parameters: Traits,
 }
 
+impl Plain {
+    fn of(callee: &Global, parameters: Traits, mut result: Attributes) -> Option<Self> {
+        use Meaning::*;
+        let meaning = callee.meaning;
+        if (result.traits | parameters | callee.traits).intersects(Traits::SLOT | Traits::UNKNOWN)
+            || !matches!(
+                meaning,
+                Ordinary | Unknown | Computed(_) | Assume | Lifetime | Pure | Plain
+            )
+        {
+            return None;
+        }
+        if !callee.is_final() {
+            return Some(Self { meaning, traits: Traits::empty(), result });
+        }
+        result.traits |= callee.result.traits;
+        if result.range == 0 {
+            result.range = callee.result.range;
+        }
+        Some(Self { meaning, traits: callee.traits, result })
+    }
+}
+
+impl Function<'_> {
+    /// Whether a call with the arguments from `first` on has its callee's type and convention. It
+    /// states that type in full, or just its result.
+    #[inline(always)]
+    pub(super) fn suits(&self, opening: &Opening, first: usize) -> bool {
+        let Some(signature) = opening.signature.filter(|_| opening.keeps_convention) else {
+            return false;
+        };
+        if opening.stated == signature.ty {
+            return true;
+        }
+        let (types, mut arguments) = (self.types.borrow(), &self.uses[first..]);
+        let Some(Shape::Function { result, parameters, variadic: false }) =
+            types.shape(signature.ty)
+        else {
+            return false;
+        };
+        for &parameter in &**parameters {
+            match arguments {
+                // Metadata is no operand.
+                _ if parameter == METADATA => {}
+                [argument, rest @ ..] if self.nodes[argument.value].ty == parameter => {
+                    arguments = rest
+                }
+                _ => return false,
+            }
+        }
+        *result == opening.stated && arguments.is_empty()
+    }
+}
+
 impl<'m> Reader<'_, 'm> {
     /// Reads a call up to its arguments.
-    #[inline(always)]
-    fn opening(&mut self) -> Parsed<(Opening, Value)> {
-        let start = self.cursor.at;
-        let text = familiar::opening(self.cursor.text, start);
+    pub(super) fn opening(&mut self) -> Parsed<(Opening, Value)> {
+        let (start, rest) = (self.cursor.at, &self.cursor.text[self.cursor.at..]);
+        let text = familiar::opening(rest);
         if let Some(text) = text
-            && let Some(&opening) = self.function.familiar.openings.get(text)
+            && let Some(index) = self.function.familiar.opening(rest, text.len())
+            && let opening = self.function.familiar.openings[index]
             && let Some((index, ty)) = opening.global
         {
             let end = start + text.len() - 1;
             (self.cursor.end, self.cursor.at, self.cursor.byte) = (end, end, b'(');
-            return Ok((opening, self.global_at(index, ty, start + opening.callee)?));
+            return Ok((opening, self.global_at(index, ty, start + opening.callee..end)?));
         }
         let (opening, callee) = self.new_opening()?;
         if let Some(text) = text.filter(|text| start + text.len() - 1 == self.cursor.end) {
-            self.function.familiar.openings.insert(text, opening);
+            self.function.familiar.add_opening(text, opening);
         }
         Ok((opening, callee))
     }
 
-    #[inline(never)]
     fn new_opening(&mut self) -> Parsed<(Opening, Value)> {
         let (start, flags) = (self.cursor.at, keyword::flags(&mut self.cursor));
         let is_type_or_space = |word: &[u8]| starts_type(word) || word == b"addrspace";
@@ -64,19 +116,44 @@ impl<'m> Reader<'_, 'm> {
         let global = node.state.contains(State::GLOBAL).then_some((node.detail, node.ty));
         let signature =
             global.and_then(|(index, _)| self.function.types.get_mut().signature(index));
-        Ok((Opening { flags, result, space, stated, ty, callee, global, signature }, value))
+        let module = self.function.module;
+        let called = global.map(|(index, _)| &module.globals[index as usize]);
+        let keeps_convention =
+            called.is_some_and(|it| result.has_convention_of(&it.result, module.text));
+        let plain =
+            called.zip(signature).filter(|_| !self.function.types.get_mut().is_restricted(ty));
+        let plain =
+            plain.and_then(|(called, signature)| Plain::of(called, signature.traits, result));
+        let opening = Opening {
+            flags,
+            result,
+            space,
+            stated,
+            ty,
+            callee,
+            global,
+            signature,
+            keeps_convention,
+            plain,
+        };
+        Ok((opening, value))
     }
 
     /// Reads a `call`, an `invoke` or a `callbr`. One that is not `ordinary` must stay as it is.
     pub(super) fn call(&mut self, form: Form, mut ordinary: bool) -> Parsed<Head> {
         let start = self.cursor.at;
         let (opening, callee) = self.opening()?;
-        let Opening { flags, result, space, ty, .. } = opening;
+        let Opening { result, space, ty, .. } = opening;
         let callee_text = start + opening.callee..self.cursor.end;
 
         let (first, arguments) = (self.function.uses.len(), self.cursor);
         let (mut restricts, mentions) = (result.traits, self.function.mentions.len());
-        restricts |= self.arguments()?;
+        self.separated(b'(', b')', |reader| {
+            if !reader.cursor.eat_word("...") {
+                restricts |= reader.argument()?;
+            }
+            Ok(())
+        })?;
         let mut traits = self.call_attributes()?;
         let Callee { mut meaning, believed, parameters } =
             self.identify(&opening, callee_text.start, first);
@@ -105,7 +182,6 @@ impl<'m> Reader<'_, 'm> {
             }
             self.declare(ty, result);
         }
-        self.state.set(State::FUSSY, has_bundles || meaning == Meaning::Unknown);
         if has_bundles {
             ordinary = false;
             self.bracketed(|reader| {
@@ -119,18 +195,14 @@ impl<'m> Reader<'_, 'm> {
             if form == Form::Invoke { self.unwind()? } else { self.bracketed(Self::successor)? }
         }
 
-        let has_no_effect = match meaning {
-            Meaning::Computed(_) | Meaning::Disguised(_) | Meaning::Pure => true,
-            Meaning::Ordinary => traits.contains(Traits::NO_EFFECT),
-            _ => false,
-        };
-        self.state.set(State::REMOVABLE, ordinary && ty != TOKEN && has_no_effect);
+        self.note_effects(meaning, ty, traits, ordinary);
+        if has_bundles {
+            self.state |= State::FUSSY;
+        }
         match meaning {
             _ if !ordinary => {}
-            Meaning::Computed(op) if self.is_intrinsic(op, ty, first, traits) => {
-                let mut flags: Flags = op.flags() & flags;
-                flags.set(Flags::RANGE, restricts.contains(Traits::RESTRICTS));
-                return Ok((op.with(flags), ty));
+            _ if let Some(operation) = self.meant(meaning, &opening, first, traits, restricts) => {
+                return Ok((operation, ty));
             }
             Meaning::Disguised(disguise)
                 if !restricts.contains(Traits::RESTRICTS)
@@ -138,9 +210,6 @@ impl<'m> Reader<'_, 'm> {
             {
                 self.state |= State::DISGUISED;
                 return Ok((op.into(), ty));
-            }
-            Meaning::Assume if self.operand_types(first).eq([Type::BOOL]) => {
-                return Ok((Op::Assume.into(), ty));
             }
             Meaning::ConstrainedFma
                 if !traits.contains(Traits::OTHER_FLOATS)
@@ -158,10 +227,50 @@ impl<'m> Reader<'_, 'm> {
         Ok((Op::Other.into(), ty))
     }
 
+    #[inline(always)]
+    pub(super) fn note_effects(
+        &mut self,
+        meaning: Meaning,
+        ty: Type,
+        traits: Traits,
+        ordinary: bool,
+    ) {
+        let has_no_effect = match meaning {
+            Meaning::Computed(_) | Meaning::Disguised(_) | Meaning::Pure => true,
+            Meaning::Ordinary => traits.contains(Traits::NO_EFFECT),
+            _ => false,
+        };
+        self.state.set(State::REMOVABLE, ordinary && ty != TOKEN && has_no_effect);
+        self.state.set(State::FUSSY, matches!(meaning, Meaning::Unknown));
+    }
+
+    /// The operation that an ordinary call is, with its arguments from `first` on as they stand.
+    #[inline(always)]
+    pub(super) fn meant(
+        &self,
+        meaning: Meaning,
+        opening: &Opening,
+        first: usize,
+        traits: Traits,
+        restricts: Traits,
+    ) -> Option<Operation> {
+        match meaning {
+            Meaning::Computed(op) if self.is_intrinsic(op, opening.ty, first, traits) => {
+                let mut flags: Flags = op.flags() & opening.flags;
+                flags.set(Flags::RANGE, restricts.contains(Traits::RESTRICTS));
+                Some(op.with(flags))
+            }
+            Meaning::Assume if self.operand_types(first).eq([Type::BOOL]) => {
+                Some(Op::Assume.into())
+            }
+            _ => None,
+        }
+    }
+
     /// For a call whose arguments, from `first` on, have just been read.
     #[inline]
-    fn identify(&mut self, opening: &Opening, callee: usize, first: usize) -> Callee<'m> {
-        let (module, &Opening { stated, result, signature, .. }) = (self.function.module, opening);
+    fn identify(&self, opening: &Opening, callee: usize, first: usize) -> Callee<'m> {
+        let module = self.function.module;
         let Some((index, _)) = opening.global else {
             let mut text = module.cursor(callee);
             let name = (text.byte == b'@').then(|| text.name().ok()).flatten();
@@ -169,22 +278,17 @@ impl<'m> Reader<'_, 'm> {
             return Callee { meaning, believed: None, parameters: Traits::empty() };
         };
         let global = &module.globals[index as usize];
-        let types = self.function.types.borrow();
-        let suits = signature
-            .is_some_and(|it| types.is_call_of(it, stated, self.operand_types(first)))
-            && result.has_convention_of(&global.result, module.text);
-        // The attributes of a definition may have been inferred from a body that is not the one that runs.
-        let is_final = !(global.has_body && global.traits.contains(Traits::REPLACEABLE));
+        let suits = self.function.suits(opening, first);
         let meaning = match global.meaning {
             Meaning::Ordinary | Meaning::Lifetime | Meaning::Bounded => global.meaning,
             _ if suits => global.meaning,
             _ => Meaning::Unknown,
         };
-        let parameters = match (signature, meaning) {
+        let parameters = match (opening.signature, meaning) {
             (Some(signature), Meaning::Ordinary) => signature.traits,
             _ => Traits::empty(),
         };
-        Callee { meaning, believed: (suits && is_final).then_some(global), parameters }
+        Callee { meaning, believed: (suits && global.is_final()).then_some(global), parameters }
     }
 
     /// LLVM renames a call of `llvm.umin.i32` on `i8`, but only while nothing is declared by that name.
@@ -222,46 +326,6 @@ impl<'m> Reader<'_, 'm> {
         Ok(self.symbol(ty, start))
     }
 
-    /// Reads a call's arguments with their brackets, and gives what their attributes say.
-    #[inline(never)]
-    fn arguments(&mut self) -> Parsed<Traits> {
-        let (text, mut traits) = (self.cursor.text, Traits::empty());
-        if !matches!(swar::chunk(text, self.cursor.at), Some([b'(', b'a'..=b'z'])) {
-            let mut after = self.cursor;
-            after.expect(b'(')?;
-            if after.eat(b')') {
-                self.cursor = after;
-                return Ok(traits);
-            }
-        }
-        // The place of the bracket or the comma before the next argument.
-        let mut mark = self.cursor.at;
-        loop {
-            let start = mark + 1 + usize::from(text.get(mark + 1) == Some(&b' '));
-            let end = match self.quick_argument(text, start) {
-                Some((more, end)) => {
-                    traits |= more;
-                    end
-                }
-                None => {
-                    self.cursor.advance(mark + 1);
-                    if !self.cursor.eat_word("...") {
-                        traits |= self.argument()?;
-                    }
-                    self.cursor.end
-                }
-            };
-            mark = end;
-            if text.get(end) != Some(&b',') {
-                self.cursor.advance(end);
-                if self.cursor.byte != b',' {
-                    return self.cursor.expect(b')').map(|()| traits);
-                }
-                mark = self.cursor.at;
-            }
-        }
-    }
-
     /// Reads a typed operand with attributes, or metadata.
     #[inline(never)]
     pub(super) fn argument(&mut self) -> Parsed<Traits> {
@@ -277,9 +341,7 @@ impl<'m> Reader<'_, 'm> {
         let stops =
             |word: &[u8]| matches!(word, b"to" | b"uselistorder") || Form::of(word).is_some();
         let mut traits = Traits::empty();
-        while !matches!(self.cursor.byte, b'%' | b',')
-            && !["call ", "br ", "store "].iter().any(|next| self.cursor.sees(next))
-        {
+        loop {
             traits |= Attributes::read(&mut self.cursor, stops)?.traits;
             if self.cursor.byte != b'#' || !self.cursor.byte_at(self.cursor.at + 1).is_ascii_digit()
             {
@@ -306,7 +368,7 @@ impl<'m> Reader<'_, 'm> {
     }
 
     /// Lists the record that has just been read, if it has made mentions from `first` on.
-    fn note_record(&mut self, kind: RecordKind, start: usize, first: usize) {
+    pub(super) fn note_record(&mut self, kind: RecordKind, start: usize, first: usize) {
         let mentions = first as u32..self.function.mentions.len() as u32;
         if !mentions.is_empty() {
             self.function.records.push(Record { kind, start: start as u32, mentions });

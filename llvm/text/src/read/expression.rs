@@ -33,7 +33,8 @@ impl Reader<'_, '_> {
 
     /// The operation and the operands of a well-typed expression without flags.
     fn parts(&mut self, ty: Type) -> Option<(Op, SmallVec<[Value; 3]>)> {
-        let (start, (form, word)) = (self.cursor.at, Form::next(&self.cursor)?);
+        let (start, word) = (self.cursor.at, self.cursor.word());
+        let form = Form::of(word)?;
         let (op, count) = match form {
             Form::Cast(op) => (op, 1),
             Form::Binary(op) => (op, 2),

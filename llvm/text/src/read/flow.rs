@@ -122,7 +122,7 @@ impl Reader<'_, '_> {
 impl Function<'_> {
     /// Ranks the blocks, hides what cannot be reached, and checks that the rest has no value that
     /// depends on itself other than through a phi.
-    pub(super) fn order_blocks(&mut self, looks_ahead: bool) -> Parsed<()> {
+    pub(super) fn order_blocks(&mut self, early_uses: &[(Value, u32)]) -> Parsed<()> {
         // Successors are taken last to first, so that the order tends to be the text's.
         let (mut stack, mut block) = (Vec::with_capacity(64), Block(0));
         let mut edges = self.blocks[0].successors.clone();
@@ -148,7 +148,8 @@ impl Function<'_> {
         }
         let rank = |block: u32| self.blocks.get(block as usize).map_or(0, |block| block.rank);
         let is_late = |&(home, user): &(u32, u32)| rank(home) >= rank(user) && rank(user) != NIL;
-        let is_suspect = looks_ahead || self.crossings.iter().any(is_late);
+        let is_suspect = self.crossings.iter().any(is_late)
+            || early_uses.iter().any(|&(value, user)| is_late(&(self.nodes[value].block, user)));
         for operand in self.uses.iter().take_while(|_| is_suspect) {
             let (value, user) = (&self.nodes[operand.value], &self.nodes[operand.user]);
             if value.operation.op.is_instruction()

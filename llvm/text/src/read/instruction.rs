@@ -7,10 +7,9 @@ use smallvec::SmallVec;
 
 use super::Reader;
 use super::keyword::{Form, flags, predicate};
-use super::quick::Line;
 use crate::error::{Parsed, fault};
 use crate::function::{Gep, NIL, Node, State, Use, Value};
-use crate::names::Name;
+use crate::lists::push;
 use crate::types::{VOID, Vector};
 
 /// What an instruction does, and the type of its result.
@@ -21,46 +20,37 @@ const MAX_PATH: usize = 16;
 
 pub(super) const EFFECT: Head = (Op::Other.with(Flags::NONE), VOID);
 
-impl<'m> Reader<'_, 'm> {
-    /// Reads an instruction, from its keyword if `line` has its name, and says whether it ends its block.
+impl Reader<'_, '_> {
+    /// Reads an instruction, and says whether it ends its block.
     #[inline(never)]
-    pub(super) fn instruction(&mut self, line: Option<Line<'m>>) -> Parsed<bool> {
-        let (start, mut name) = (line.map_or(self.cursor.at, |line| line.start), None);
-        let quick_name = line.and_then(|line| line.name);
-        if line.is_none() && self.cursor.byte == b'%' {
+    pub(super) fn instruction(&mut self) -> Parsed<bool> {
+        let (start, mut name) = (self.cursor.at, None);
+        if self.cursor.byte == b'%' {
             name = Some(self.cursor.name()?);
             self.cursor.expect(b'=')?;
         }
         let (keyword, first) = (self.cursor.at, self.function.uses.len());
         let edges = self.function.edges.len();
-        let Some((form, word)) = Form::next(&self.cursor) else {
+        let word = self.cursor.word();
+        let Some(form) = Form::of(word) else {
             return self.cursor.expected("an instruction");
         };
         self.cursor.pass(word);
         (self.state, self.detail) = (State::empty(), 0);
-        let (mut operation, ty) = match form {
-            Form::Call => self.call(form, true)?,
-            _ => self.head(form, word, start)?,
-        };
-        if self.cursor.byte == b',' {
-            let end = self.quick_attachments(self.cursor.text, self.cursor.end, (operation, ty));
-            self.cursor.advance(end);
-            if self.cursor.byte == b',' {
-                self.attachments(&mut operation, ty, keyword)?;
-            }
-        }
+        let (mut operation, ty) = self.head(form, word, start)?;
+        self.attachments(&mut operation, ty, keyword)?;
 
-        let mut node = self.listing_node((operation, ty), start..self.cursor.end, first);
-        let value = match quick_name {
-            None if ty == VOID && name.is_none() => Value(self.function.nodes.0.len() as u32),
+        let mut node = self.node((operation, ty), start..self.cursor.end, first);
+        let value = match name {
+            None if ty == VOID => Value(self.function.nodes.0.len() as u32),
             _ if ty == VOID => return fault(start, "this instruction has no result to name"),
-            Some(name) if let Some(value) = self.claim(name, ty) => value,
-            _ => self.define(quick_name.map(Name::from).or(name), &mut node)?,
+            _ => self.define(name, &mut node)?,
         };
         if operation.op == Op::Phi && !self.allows_phi() {
             return fault(start, "a phi must be at the start of its block");
         }
-        self.place(value, node);
+        self.function.nodes.put(value, node);
+        self.follow(value);
         if ty.kind() == Kind::Opaque
             && ty != VOID
             && self.function.types.get_mut().is_restricted(ty)
@@ -70,8 +60,9 @@ impl<'m> Reader<'_, 'm> {
         for index in first..self.function.uses.len() {
             let Node { block, state, .. } = *self.function.link(index, value);
             if operation.op != Op::Phi {
-                self.looks_ahead |= self.function.uses[index].value == value;
-                self.note_use(block, state);
+                let used = self.function.uses[index].value;
+                self.early_uses.extend((used == value).then_some((used, self.block)));
+                self.note_use(used, block, state);
             }
         }
         if form.terminates() {
@@ -80,28 +71,18 @@ impl<'m> Reader<'_, 'm> {
         Ok(form.terminates())
     }
 
-    /// The node of the instruction being read, without its operands.
-    #[inline(always)]
-    pub(super) fn node(&self, (operation, ty): Head, span: Range<usize>) -> Node {
-        Node {
-            block: self.block,
-            detail: self.detail,
-            previous: self.last,
-            start: span.start as u32,
-            end: span.end as u32,
-            ..Node::new(operation, ty, State::LOCAL | self.state)
-        }
-    }
-
-    /// The same, with the operands from `first` on.
-    #[inline(always)]
-    pub(super) fn listing_node(&self, head: Head, span: Range<usize>, first: usize) -> Node {
+    /// The node of the instruction being read, with the operands from `first` on.
+    fn node(&self, (operation, ty): Head, span: Range<usize>, first: usize) -> Node {
         let near = |index| self.function.uses.get(index).map_or(Value(NIL), |it: &Use| it.value);
         Node {
             near: [near(first), near(first + 1)],
             first: first as u32,
             count: (self.function.uses.len() - first) as u32,
-            ..self.node(head, span)
+            block: self.block,
+            detail: self.detail,
+            start: span.start as u32,
+            end: span.end as u32,
+            ..Node::new(operation, ty, State::LOCAL | self.state)
         }
     }
 
@@ -138,6 +119,7 @@ impl<'m> Reader<'_, 'm> {
                 self.must_return = word == b"musttail";
                 return self.call(Form::Call, word != b"musttail");
             }
+            Form::Call => return self.call(form, true),
             Form::Invoke | Form::CallBr => return self.call(form, false),
             Form::Alloca => return self.alloca(),
             Form::CmpXchg | Form::AtomicRmw | Form::Fence | Form::VaArg => return self.rare(form),
@@ -171,7 +153,6 @@ impl<'m> Reader<'_, 'm> {
         found
     }
 
-    #[inline(never)]
     fn attachments(&mut self, operation: &mut Operation, ty: Type, keyword: usize) -> Parsed<()> {
         let module = self.function.module;
         let form = || Form::of(module.cursor(keyword).word());
@@ -193,6 +174,7 @@ impl<'m> Reader<'_, 'm> {
                     }
                     operation.flags |= operation.op.flags() & Flags::RANGE;
                 }
+                b"!dbg" => self.function.has_locations = true,
                 // LLVM gives these a meaning only on a load.
                 b"!nonnull" if form() == Some(Form::Load) => self.state |= State::NON_NULL,
                 b"!noundef" if form() == Some(Form::Load) => self.state |= State::NO_UNDEF,
@@ -210,6 +192,14 @@ impl<'m> Reader<'_, 'm> {
             self.cursor.expect(b',')?;
             *operand = self.typed_operand()?;
         }
+        match self.listed_result(op, operands) {
+            Some(ty) => Ok((operation, ty)),
+            None => fault(start, format!("`{}` needs a vector", op.name())),
+        }
+    }
+
+    /// The type that `op` makes of the operands just read.
+    pub(super) fn listed_result(&mut self, op: Op, operands: [Type; 3]) -> Option<Type> {
         let types = self.function.types.get_mut();
         let ty = match (op, types.as_vector(operands[0]), types.as_vector(operands[2])) {
             (Op::Select, ..) => operands[1],
@@ -218,12 +208,12 @@ impl<'m> Reader<'_, 'm> {
             (_, Some(Vector { element, .. }), Some(mask)) => {
                 types.vector(Vector { element, ..mask })
             }
-            _ => return fault(start, format!("`{}` needs a vector", op.name())),
+            _ => return None,
         };
         if op == Op::ShuffleVector {
             self.normalise_mask();
         }
-        Ok((operation, ty))
+        Some(ty)
     }
 
     /// In a shuffle mask, LLVM reads undef as poison.
@@ -314,15 +304,15 @@ impl<'m> Reader<'_, 'm> {
         operands: &[Value],
     ) -> Head {
         self.detail = 0;
-        if !self.function.is_standard(Op::Gep, ty, base) {
+        if ty.kind() == Kind::Opaque || base.kind() == Kind::Opaque {
             return (Op::Other.into(), ty);
         }
         // The flags hold at every step, which one sum cannot say.
-        let is_step = |&&index: &&Value| self.function.nodes[index].word() != Some(0);
-        if operands.len() > 2
-            && !flags.is_empty()
-            && operands[1..].iter().filter(is_step).count() > 1
-        {
+        let mut steps = 0;
+        for &index in &operands[1..] {
+            steps += u32::from(self.function.nodes[index].word() != Some(0));
+        }
+        if steps > 1 && !flags.is_empty() {
             flags |= Flags::RANGE;
         }
         if flags.contains(Flags::INBOUNDS) && self.function.allows_null(ty) {
@@ -331,7 +321,7 @@ impl<'m> Reader<'_, 'm> {
         self.detail = self.function.geps.len() as u32;
         let sum = (ty == base).then(|| self.function.usual_address(element, operands)).flatten();
         let sum = sum.map(Some);
-        self.function.geps.push(Gep { element, sum });
+        push(&mut self.function.geps, Gep { element, sum });
         (Op::Gep.with(flags), ty)
     }
 
@@ -413,15 +403,20 @@ impl<'m> Reader<'_, 'm> {
                 self.typed_operand()?;
             }
         }
-        let ty = self.function.types.get_mut().pointer_in(space);
         if special {
-            return Ok((Op::Other.into(), ty));
+            return Ok((Op::Other.into(), self.function.types.get_mut().pointer_in(space)));
         }
+        Ok(self.stack_slot(element, space, align))
+    }
+
+    pub(super) fn stack_slot(&mut self, element: Type, space: u32, align: u64) -> Head {
+        let types = self.function.types.get_mut();
+        let ty = if space == 0 { types.pointer } else { types.pointer_in(space) };
         self.state |= State::REMOVABLE | State::NO_UNDEF;
         self.state.set(State::NON_NULL, !self.function.allows_null(ty));
         self.detail = self.function.slots.len() as u32;
         self.function.slots.push((element, if align.is_power_of_two() { align } else { 1 }));
-        Ok((Op::Alloca.into(), ty))
+        (Op::Alloca.into(), ty)
     }
 
     fn rare(&mut self, form: Form) -> Parsed<Head> {

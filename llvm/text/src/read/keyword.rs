@@ -41,16 +41,6 @@ pub(super) enum Form {
 }
 
 impl Form {
-    /// The keyword that comes next.
-    #[inline(always)]
-    pub fn next<'a>(cursor: &Cursor<'a>) -> Option<(Form, &'a [u8])> {
-        if cursor.sees("call ") {
-            return Some((Form::Call, b"call"));
-        }
-        let word = cursor.word();
-        Some((Form::of(word)?, word))
-    }
-
     pub fn of(word: &[u8]) -> Option<Form> {
         Some(match word {
             b"add" => Form::Binary(Op::Add),

@@ -19,7 +19,8 @@ use ops::{Op, Type};
 use crate::attributes::{Attributes, Traits};
 use crate::cursor::{Cursor, is_name_byte, starts_type};
 use crate::error::{Parsed, fault};
-use crate::function::{BlockData, Function, NIL, Node, State, Value};
+use crate::function::{BlockData, Function, NIL, Node, Nodes, State, Value};
+use crate::lists::push;
 use crate::module::undefined;
 use crate::names::Name;
 use crate::types::{LABEL, VOID};
@@ -39,12 +40,14 @@ pub(crate) struct Reader<'f, 'm> {
     /// What has been learnt of the instruction being read, for its node.
     state: State,
     detail: u32,
-    /// Whether an instruction that is no phi uses itself, or a value from later in the text.
-    looks_ahead: bool,
+    /// The values that an instruction other than a phi uses before they are defined, with its block.
+    early_uses: Vec<(Value, u32)>,
     /// The values for [`Function::pin`].
     pinned: Vec<Value>,
     /// Whether the block has a `musttail` call, whose result must be returned just as it is.
     must_return: bool,
+    /// The line that the shortcut is in.
+    line: quick::Line,
 }
 
 impl Function<'_> {
@@ -56,8 +59,8 @@ impl Function<'_> {
         reader.signature()?;
         reader.cursor.advance(body + 1);
         reader.body()?;
-        let Reader { looks_ahead, pinned, .. } = reader;
-        self.order_blocks(looks_ahead)?;
+        let Reader { early_uses, pinned, .. } = reader;
+        self.order_blocks(&early_uses)?;
         pinned.into_iter().for_each(|value| self.pin(value));
         self.show_expressions();
         if self.traits.contains(Traits::UNKNOWN) {
@@ -79,9 +82,10 @@ impl<'f, 'm> Reader<'f, 'm> {
             block: 0,
             state,
             detail: 0,
-            looks_ahead: false,
+            early_uses: Vec::new(),
             pinned: Vec::new(),
             must_return: false,
+            line: Default::default(),
         }
     }
 
@@ -116,15 +120,18 @@ impl<'f, 'm> Reader<'f, 'm> {
             let node = Node::new(Op::Opaque.into(), ty, State::LOCAL | self.state);
             let mut node = Node { start: start as u32, detail: self.detail, ..node };
             let argument = self.define(name, &mut node)?;
-            self.put(argument, node);
+            self.function.nodes.put(argument, node);
             self.function.arguments.push(argument);
         }
         Ok(())
     }
 
     /// Notes what attributes say of the value being read.
-    #[inline]
+    #[inline(always)]
     fn declare(&mut self, ty: Type, Attributes { traits, range, .. }: Attributes) {
+        if traits.is_empty() && range == 0 {
+            return;
+        }
         let is_dereferenceable = traits.contains(Traits::DEREFERENCEABLE);
         if traits.contains(Traits::NON_NULL) || is_dereferenceable && !self.function.allows_null(ty)
         {
@@ -140,7 +147,7 @@ impl<'f, 'm> Reader<'f, 'm> {
 
     fn body(&mut self) -> Parsed<()> {
         loop {
-            self.block()?;
+            self.blocks()?;
             let start = self.cursor.at;
             while self.cursor.byte == b'u' && self.cursor.eat_word("uselistorder") {
                 self.cursor.skip_type()?;
@@ -160,16 +167,15 @@ impl<'f, 'm> Reader<'f, 'm> {
         undefined(&self.function.module.cursor(missing.map_or(0, |node| node.start as usize)))
     }
 
-    #[inline(always)]
-    fn block(&mut self) -> Parsed<()> {
-        let label = self.quick_label().map_or_else(|| self.label(), Ok)?;
+    /// Reads one block, and any more that the shortcut gets into.
+    fn blocks(&mut self) -> Parsed<()> {
+        let label = self.label()?;
         self.block = self.block_of(label).0;
-        self.function.nodes[label].previous = self.last;
         self.follow(label);
-        while let Err(line) = self.quick_lines() {
-            if line.is_none() && self.cursor.byte == b'#' {
+        while !self.quick_lines() {
+            if self.cursor.byte == b'#' {
                 self.debug_record()?;
-            } else if self.instruction(line)? {
+            } else if self.instruction()? {
                 break;
             }
         }
@@ -184,12 +190,12 @@ impl<'f, 'm> Reader<'f, 'm> {
         let name = may_be_label.then(|| after.name_from(after.at)).transpose()?;
         let name = name.filter(|_| after.byte == b':');
         if name.is_some() {
-            self.pass_colon(after.at + 1);
+            self.cursor.advance(after.at + 1);
         }
         let label = self.define(name, &mut node)?;
         // A label has its block from the first edge to it.
         node.block = self.function.nodes.0.get(label.0 as usize).map_or(NIL, |node| node.block);
-        self.put(label, node);
+        self.function.nodes.put(label, node);
         Ok(label)
     }
 
@@ -207,48 +213,32 @@ impl<'f, 'm> Reader<'f, 'm> {
         block.successors = first as u32..self.function.edges.len() as u32;
     }
 
-    /// Gives a value that has just been defined its node, which keeps any earlier uses.
-    #[inline(always)]
-    fn put(&mut self, value: Value, node: Node) {
-        match self.function.nodes.0.get_mut(value.0 as usize) {
-            None => self.function.nodes.0.push(node),
-            Some(old) => *old = Node { first_use: old.first_use, use_count: old.use_count, ..node },
-        }
-    }
-
-    /// The same for an instruction, which becomes the last.
-    #[inline(always)]
-    fn place(&mut self, value: Value, node: Node) {
-        self.put(value, node);
-        self.follow(value);
-    }
-
-    #[inline(always)]
+    /// Makes a label or an instruction the last.
     fn follow(&mut self, value: Value) {
+        self.function.nodes[value].previous = self.last;
         if let Some(last) = self.function.nodes.0.get_mut(self.last as usize) {
             last.next = value.0;
         }
         self.last = value.0;
     }
 
-    #[inline(always)]
     fn block_of(&mut self, label: Value) -> Block {
-        let Function { nodes, blocks, .. } = &mut *self.function;
-        if nodes[label].block == NIL {
-            nodes[label].block = blocks.len() as u32;
-            let head = Cell::new(label.0);
-            blocks.push(BlockData { label, terminator: label, successors: 0..0, rank: NIL, head });
-        }
-        Block(nodes[label].block)
+        block_of(label, &mut self.function.nodes[label], &mut self.function.blocks)
     }
 
     /// Notes what [`Function::order_blocks`] must check of a use, given the block and the state of its value.
     #[inline(always)]
-    fn note_use(&mut self, home: u32, state: State) {
-        self.looks_ahead |= state.contains(State::FORWARD);
+    fn note_use(&mut self, value: Value, home: u32, state: State) {
         // The entry block comes before every other.
-        if home != self.block && home != NIL && home != 0 {
-            self.function.crossings.push((home, self.block));
+        if home == self.block || home == 0 {
+            return;
+        }
+        match home {
+            NIL if state.contains(State::FORWARD) => {
+                push(&mut self.early_uses, (value, self.block))
+            }
+            NIL => {}
+            _ => push(&mut self.function.crossings, (home, self.block)),
         }
     }
 
@@ -339,5 +329,27 @@ impl<'f, 'm> Reader<'f, 'm> {
     fn successor(&mut self) -> Parsed<()> {
         self.cursor.expect_word("label")?;
         self.edge()
+    }
+}
+
+/// The block of a label, which is new if nothing has asked for it yet.
+#[inline(always)]
+fn block_of(label: Value, node: &mut Node, blocks: &mut Vec<BlockData>) -> Block {
+    if node.block == NIL {
+        node.block = blocks.len() as u32;
+        let head = Cell::new(label.0);
+        push(blocks, BlockData { label, terminator: label, successors: 0..0, rank: NIL, head });
+    }
+    Block(node.block)
+}
+
+impl Nodes {
+    /// Gives a value that has just been defined its node, which keeps any earlier uses.
+    #[inline(always)]
+    fn put(&mut self, value: Value, node: Node) {
+        match self.0.get_mut(value.0 as usize) {
+            None => push(&mut self.0, node),
+            Some(old) => *old = Node { first_use: old.first_use, use_count: old.use_count, ..node },
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! Operands: names and constants.
 
+use std::ops::Range;
+
 use ops::{Const, Kind, Lane, Op, Type, mask};
 use smallvec::SmallVec;
 
@@ -115,7 +117,7 @@ impl Reader<'_, '_> {
     #[inline(never)]
     fn rare_constant(&mut self, ty: Type) -> Parsed<Value> {
         let (start, module) = (self.cursor, self.function.module);
-        let text = familiar::constant(start.text, start.at);
+        let text = familiar::constant(&start.text[start.at..]);
         if let Some(text) = text
             && let Some(lanes) = self.function.familiar.constants.get(&(ty, text)).cloned()
         {
@@ -151,20 +153,20 @@ impl Reader<'_, '_> {
                 undefined(&start)
             };
         };
-        self.global_at(index, ty, start.at)
+        self.global_at(index, ty, start.at..self.cursor.end)
     }
 
-    /// The value of the global whose name, from `start`, has just been passed.
+    /// The value of the global that `text` names.
     #[inline(always)]
-    pub(super) fn global_at(&mut self, index: u32, ty: Type, start: usize) -> Parsed<Value> {
+    pub(super) fn global_at(&mut self, index: u32, ty: Type, text: Range<usize>) -> Parsed<Value> {
         let slot = self.function.globals.entry([index.into(), 0]);
         if *slot == ABSENT {
             let is_alias = self.function.module.globals[index as usize].kind == GlobalKind::Alias;
             let mut state = if is_alias { State::GLOBAL } else { State::GLOBAL | State::NO_UNDEF };
-            if self.cursor.end - start > MAX_SLIM_BYTES {
+            if text.len() > MAX_SLIM_BYTES {
                 (state, self.function.has_bulk) = (state | State::BULKY, true);
             }
-            let (start, end) = (start as u32, self.cursor.end as u32);
+            let (start, end) = (text.start as u32, text.end as u32);
             let node =
                 Node { start, end, detail: index, ..Node::new(Op::Opaque.into(), ty, state) };
             *slot = self.function.nodes.add(node).0;
@@ -172,7 +174,7 @@ impl Reader<'_, '_> {
         let value = Value(*slot);
         match self.function.nodes[value].ty {
             actual if actual == ty => Ok(value),
-            actual => self.clash(start, actual, ty),
+            actual => self.clash(text.start, actual, ty),
         }
     }
 

@@ -31,7 +31,7 @@ fn recent_place(ty: Type) -> usize {
 
 impl Types<'_> {
     /// `None` for a type with no fixed size.
-    #[inline]
+    #[inline(always)]
     pub fn extent(&mut self, ty: Type) -> Option<Extent> {
         match self.known_layout(ty) {
             Some(layout) => Some(layout.extent),
@@ -49,7 +49,7 @@ impl Types<'_> {
         Some(extent)
     }
 
-    #[inline]
+    #[inline(always)]
     fn known_layout(&self, ty: Type) -> Option<&Layout> {
         self.met
             .entries
@@ -60,7 +60,7 @@ impl Types<'_> {
     }
 
     /// The offset and type of a struct's field. `None` for any other type.
-    #[inline]
+    #[inline(always)]
     pub fn field(&mut self, ty: Type, index: u64) -> Option<(u64, Type)> {
         match self.known_layout(ty) {
             Some(layout) => layout.fields.get(index as usize).copied(),

@@ -15,6 +15,7 @@ use crate::Module;
 use crate::cursor::Cursor;
 use crate::error::{Parsed, fault};
 use crate::kept::Kept;
+use crate::names::Names;
 use crate::spell::{put, put_number};
 use layout::{Layout, Recent};
 
@@ -79,17 +80,25 @@ pub(crate) struct Types<'m> {
     met: Kept<Met>,
     recent: Recent,
     common: parse::Common,
-    /// The named and bracketed types that have been read, by their text.
-    spelt: FxHashMap<&'m [u8], Type>,
+    /// The named and bracketed types that have been read, and their places by their text.
+    spelt: Vec<Type>,
+    spellings: Names<'m>,
     /// `ptr`.
     pub pointer: Type,
 }
 
 impl<'m> Types<'m> {
     pub fn new(module: &'m Module<'m>, met: Kept<Met>) -> Types<'m> {
-        let (recent, spelt) = Default::default();
-        let mut types =
-            Types { module, met, recent, common: parse::common(VOID), spelt, pointer: VOID };
+        let (recent, spelt, spellings) = Default::default();
+        let mut types = Types {
+            module,
+            met,
+            recent,
+            common: parse::common(VOID),
+            spelt,
+            spellings,
+            pointer: VOID,
+        };
         for keyword in ["void", "label", "metadata", "token"] {
             types.intern(Shape::Keyword(keyword));
         }

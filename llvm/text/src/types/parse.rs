@@ -7,6 +7,7 @@ use super::{LABEL, METADATA, Shape, TOKEN, Types, VOID, Vector};
 use crate::cursor::{Cursor, MAX_NESTING, starts_type};
 use crate::error::{Parsed, fault};
 use crate::module::EXCERPT;
+use crate::names::Name;
 use crate::swar;
 
 /// Nearly every type in a real program, beside its two or three bytes, at their [`place`].
@@ -45,29 +46,37 @@ fn ends_type(cursor: &mut Cursor, end: usize) -> bool {
 /// The most bytes of a type's text that are remembered.
 const MAX_SPELT: usize = 256;
 
-/// The text of the type at `at`, if it is a name, or has brackets with none of their kind inside.
+/// The type that `text` starts with, if it is a name, or has brackets with none of their kind inside.
 #[inline(always)]
-fn spelling(text: &[u8], at: usize) -> Option<&[u8]> {
-    let rest = text.get(at..text.len().min(at + MAX_SPELT))?;
+fn spelling(text: &[u8]) -> Option<&[u8]> {
+    let rest = &text[..text.len().min(MAX_SPELT)];
     let (close, from) = match rest.first_chunk()? {
         b"%\"" => (b'"', 2),
         [b'%', _] => {
-            let end = swar::find(rest, 0, |byte| (byte == b',') | (byte <= b' '));
+            let end = swar::find(rest, 0, |bytes| bytes.is(b',') | bytes.within(0, b' '));
             return rest.get(end).map(|_| &rest[..end]);
         }
         [open @ (b'[' | b'{' | b'<'), _] => (open + 2, 1),
         _ => return None,
     };
-    rest.get(..=swar::find(rest, from, |byte| byte == close))
+    rest.get(..=swar::find(rest, from, |bytes| bytes.is(close)))
 }
 
 impl Types<'_> {
-    /// The type at `at`, if its text has been read before, and where that ends. It may be only the
-    /// start of a longer one.
+    /// The type that `text` starts with, if it is a usual float or has been read before, and its
+    /// length. It may be only the start of a longer one.
     #[inline(always)]
-    pub fn familiar(&self, at: usize) -> Option<(Type, usize)> {
-        let text = spelling(self.module.text, at)?;
-        Some((*self.spelt.get(text)?, at + text.len()))
+    pub fn familiar(&self, text: &[u8]) -> Option<(Type, usize)> {
+        let length = match text.first_chunk()? {
+            [b'd', b'o', b'u', b'b', b'l', b'e', b' ' | b',' | b'\n'] => {
+                return Some((Type::float(64), "double".len()));
+            }
+            [b'f', b'l', b'o', b'a', b't', b' ' | b',' | b'\n', _] => {
+                return Some((Type::float(32), "float".len()));
+            }
+            _ => spelling(text)?.len(),
+        };
+        Some((*self.spelt.get(self.spellings.prefix(text, length)? as usize)?, length))
     }
 
     /// The common type that the text at `at` starts with, and where that ends. It may be only the
@@ -79,14 +88,8 @@ impl Types<'_> {
         // a blank, a comma and a line's end lack it.
         let is_long = bytes >> 20 & 1;
         let word = bytes & (0xffff | (is_long * 0xff_0000));
-        match self.common[place(word)] {
-            (known, ty) if known == word => Some((ty, at + 2 + is_long as usize)),
-            _ => match swar::chunk(text, at)? {
-                b"double" => Some((Type::float(64), at + "double".len())),
-                [b'f', b'l', b'o', b'a', b't', _] => Some((Type::float(32), at + "float".len())),
-                _ => None,
-            },
-        }
+        let (known, ty) = self.common[place(word)];
+        (known == word).then_some((ty, at + 2 + is_long as usize))
     }
 
     #[inline(always)]
@@ -99,22 +102,23 @@ impl Types<'_> {
 
     #[inline(never)]
     fn uncommon(&mut self, cursor: &mut Cursor) -> Parsed<Type> {
-        let start = cursor.at;
+        let (start, text) = (cursor.at, &self.module.text[cursor.at..]);
         if cursor.sees("void") && ends_type(cursor, start + 4) {
             return Ok(VOID);
         }
-        if let Some((ty, end)) = self.familiar(start) {
-            cursor.advance(end);
+        if let Some((ty, length)) = self.familiar(text) {
+            cursor.advance(start + length);
             if !matches!(cursor.byte, b'a' | b'*' | b'(') {
                 return Ok(ty);
             }
             cursor.advance(start);
         }
         let ty = self.nested(cursor, 0)?;
-        if let Some(text) = spelling(self.module.text, start)
+        if let Some(text) = spelling(text)
             && start + text.len() == cursor.end
+            && self.spellings.insert_new(Name::Text(text.to_vec().into()), self.spelt.len() as u32)
         {
-            self.spelt.insert(text, ty);
+            self.spelt.push(ty);
         }
         Ok(ty)
     }

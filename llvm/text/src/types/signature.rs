@@ -3,7 +3,7 @@
 use ops::{Op, Slot, Type};
 use smallvec::SmallVec;
 
-use super::{METADATA, Shape, Types};
+use super::{Shape, Types};
 use crate::attributes::{Attributes, Traits};
 use crate::cursor::starts_type;
 use crate::error::Parsed;
@@ -13,7 +13,7 @@ use crate::names::Name;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Signature {
     /// A [`Shape::Function`].
-    ty: Type,
+    pub ty: Type,
     /// What the attributes of any parameter say.
     pub traits: Traits,
     space: u32,
@@ -55,24 +55,6 @@ impl Types<'_> {
         let ty =
             self.intern(Shape::Function { result, parameters: parameters[..].into(), variadic });
         Ok(Signature { ty, traits, space })
-    }
-
-    /// Whether a call has the function's type. It states that type in full, or just its result.
-    /// Metadata is not among the `arguments`.
-    #[inline]
-    pub fn is_call_of(
-        &self,
-        signature: Signature,
-        stated: Type,
-        arguments: impl Iterator<Item = Type>,
-    ) -> bool {
-        stated == signature.ty
-            || matches!(
-                self.shape(signature.ty),
-                Some(Shape::Function { result, parameters, variadic: false })
-                    if *result == stated
-                        && parameters.iter().copied().filter(|&ty| ty != METADATA).eq(arguments)
-            )
     }
 
     /// Whether a global that is named like the intrinsic `op` is what a new call by that name needs.

@@ -11,12 +11,13 @@ use std::ops::Range;
 use ops::Op;
 
 use crate::function::{Function, NIL, Node, State, Value};
+use crate::lists::push;
 use crate::read::flags;
 use crate::spell::{put, put_number};
 use crate::types::LABEL;
 
 /// Stretches of the input, each with the text that takes its place.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Patch {
     /// A stretch of the input, and its replacement in `text`.
     edits: Vec<(Range<u32>, Range<u32>)>,
@@ -31,12 +32,15 @@ impl Patch {
     /// Replaces `old` by all that has been added to `text` since the last edit.
     fn replace(&mut self, old: Range<usize>) {
         let from = self.edits.last().map_or(0, |(_, new)| new.end);
-        self.edits.push((old.start as u32..old.end as u32, from..self.text.len() as u32));
+        push(&mut self.edits, (old.start as u32..old.end as u32, from..self.text.len() as u32));
     }
 
     /// Removes `old`, and its line if nothing else is on it.
     #[inline(never)]
     pub fn remove(&mut self, input: &[u8], old: Range<usize>) {
+        if input[..old.start].ends_with(b"\n  ") && input.get(old.end) == Some(&b'\n') {
+            return self.replace(old.start - 2..old.end + 1);
+        }
         let start = old.start - indentation(input, old.start).len();
         let blanks = input[old.end..].iter().take_while(|byte| b" \t\r".contains(byte)).count();
         let is_alone =
@@ -54,7 +58,9 @@ impl Patch {
             // An edit inside a stretch that is gone has nothing to change.
             if let Some(kept) = input.get(*done..old.start as usize) {
                 out.write_all(kept)?;
-                out.write_all(&self.text[new.start as usize..new.end as usize])?;
+                if !new.is_empty() {
+                    out.write_all(&self.text[new.start as usize..new.end as usize])?;
+                }
                 *done = old.end as usize;
             }
         }
@@ -95,9 +101,7 @@ impl Function<'_> {
             self.share_bulk();
         }
         self.name_built();
-        let (input, mut patch) = (self.module.text, Patch::default());
-        patch.text.reserve(64 * self.built.len());
-        patch.edits.reserve(2 * self.built.len());
+        let (input, mut patch) = (self.module.text, std::mem::take(&mut self.spare_patch));
         // Whether built instructions wait in the patch's text for the one that they precede.
         let mut waiting = false;
         let mut next = self.nodes[self.blocks[0].label].next;
@@ -144,7 +148,12 @@ impl Function<'_> {
         if !self.mentions.is_empty() {
             patch.edits.sort_by_key(|(old, _)| old.start);
         }
-        Some(patch)
+        // Patches are kept to the end of the run, so this one has no room to spare.
+        let (edits, text) = (patch.edits.clone(), patch.text.clone());
+        (self.spare_patch.edits, self.spare_patch.text) = (patch.edits, patch.text);
+        self.spare_patch.edits.clear();
+        self.spare_patch.text.clear();
+        Some(Patch { edits, text, ..patch })
     }
 
     fn new_line(&self, like: usize, out: &mut Vec<u8>) {

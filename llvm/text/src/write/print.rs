@@ -10,14 +10,22 @@ use super::Patch;
 use crate::attributes::Traits;
 use crate::cursor::Cursor;
 use crate::function::{Function, NIL, State, Use, Value};
-use crate::spell::{put, put_number};
-use crate::swar;
+use crate::spell::{put, put_number, put_signed, put_start};
+use crate::swar::{self, Bytes};
 use crate::types::{LABEL, VOID};
 
 /// What the names of new values start with.
 pub(super) const FRESH: &str = "t.";
 
+#[inline(always)]
 pub(crate) fn flags(flags: Flags, out: &mut Vec<u8>) {
+    if !flags.is_empty() {
+        some_flags(flags, out);
+    }
+}
+
+#[inline(never)]
+fn some_flags(flags: Flags, out: &mut Vec<u8>) {
     /// The flags of integers and addresses, in LLVM's order.
     const WORDS: [&str; 8] =
         [" inbounds", " nusw", " nuw", " nsw", " exact", " disjoint", " nneg", " samesign"];
@@ -32,15 +40,6 @@ pub(crate) fn flags(flags: Flags, out: &mut Vec<u8>) {
             out.extend_from_slice(word.as_bytes());
             bits &= bits - 1;
         }
-    }
-}
-
-/// The length of the unquoted name whose sigil is at `start`, where `bytes` are.
-#[inline(always)]
-fn name_length(text: &[u8], start: usize, bytes: &[u8; 16]) -> usize {
-    match swar::short_decimal([bytes[1], bytes[2], bytes[3], bytes[4]]) {
-        (digits @ 1.., _) if bytes.get(digits + 1) == Some(&b' ') => digits + 1,
-        _ => swar::name_end(text, start + 1) - start,
     }
 }
 
@@ -63,12 +62,29 @@ impl Function<'_> {
         patch.text
     }
 
+    #[inline(always)]
     pub(crate) fn write_type(&self, ty: Type, out: &mut Vec<u8>) {
-        if ty == Type::int(ty.width()) {
-            put_number(out, "i", ty.width().into());
-        } else if ty.kind() == Kind::Ptr && ty == Type::ptr(ty.width(), 0) {
-            out.extend_from_slice(b"ptr");
-        } else if ty.is_int() && !ty.lanes().is_scalable() {
+        /// The integers of up to 64 bits, each with its length.
+        const INTEGERS: [[u8; 4]; 65] = {
+            let (mut all, mut width) = ([[0; 4]; 65], 0);
+            while width <= 64 {
+                let [tens, ones] = [b'0' + width / 10, b'0' + width % 10];
+                all[width as usize] =
+                    if width < 10 { [b'i', ones, 0, 2] } else { [b'i', tens, ones, 3] };
+                width += 1;
+            }
+            all
+        };
+        match INTEGERS.get(ty.width() as usize) {
+            Some(spelt) if ty == Type::int(ty.width()) => put_start(out, spelt, spelt[3].into()),
+            _ if ty.kind() == Kind::Ptr && ty == Type::ptr(ty.width(), 0) => out.extend(b"ptr"),
+            _ => self.write_other_type(ty, out),
+        }
+    }
+
+    #[inline(never)]
+    fn write_other_type(&self, ty: Type, out: &mut Vec<u8>) {
+        if ty.is_int() && ty.lanes().is_vector() && !ty.lanes().is_scalable() {
             put_number(out, "<", ty.lanes().count() as u64);
             put_number(out, " x i", ty.width().into());
             out.push(b'>');
@@ -77,6 +93,7 @@ impl Function<'_> {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn write_typed(&self, value: Value, out: &mut Vec<u8>) {
         self.write_type(self.ty(value), out);
         out.push(b' ');
@@ -85,17 +102,34 @@ impl Function<'_> {
 
     pub(crate) fn write_value(&self, value: Value, out: &mut Vec<u8>) {
         let node = &self.nodes[value];
-        let (text, start) = (self.module.text, node.start as usize);
         if node.operation.op == Op::Const {
-            self.write_constant(node.ty, self.lanes_of(value), out);
-        } else if node.state & (State::LOCAL | State::IMPLICIT | State::BUILT) == State::LOCAL
-            && let Some(name @ [b'%', ..]) = swar::chunk::<16>(text, start)
-            && let length @ 2..=16 = name_length(text, start, name)
+            return match node.word() {
+                Some(bits) if node.ty == Type::int(node.ty.width().clamp(2, 64)) => {
+                    put_signed(out, bits, node.ty.width())
+                }
+                _ => self.write_constant(node.ty, self.lanes_of(value), out),
+            };
+        }
+        let is_renamed = node.state.contains(State::BUILT) && node.origin != NIL;
+        let named = if is_renamed { &self.nodes[Value(node.origin)] } else { node };
+        if named.state & (State::LOCAL | State::IMPLICIT | State::BUILT) == State::LOCAL
+            && let Some(text) = swar::chunk::<17>(self.module.text, named.start as usize)
+            // A label has no sigil where it is defined.
+            && let Some(name) = text[usize::from(text[0] == b'%')..].first_chunk()
+            && let length @ 1..16 = Bytes::of(name).in_name().leading()
         {
-            // A copy of a fixed length needs no call.
-            out.extend_from_slice(name);
-            out.truncate(out.len() - name.len() + length);
-        } else if node.state.contains(State::SPELT) {
+            let mut spelt = [b'%'; 17];
+            spelt[1..].copy_from_slice(name);
+            return put_start(out, &spelt, 1 + length);
+        }
+        self.write_other_value(value, out);
+    }
+
+    /// Any but a constant that has lanes.
+    #[inline(never)]
+    fn write_other_value(&self, value: Value, out: &mut Vec<u8>) {
+        let node = &self.nodes[value];
+        if node.state.contains(State::SPELT) {
             out.extend(&self.spellings[node.span()]);
         } else if !node.state.contains(State::LOCAL) {
             out.extend(&self.module.text[node.span()]);
@@ -113,13 +147,11 @@ impl Function<'_> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn write_constant(&self, ty: Type, lanes: &[Lane], out: &mut Vec<u8>) {
         match *lanes {
             [Lane::Bits(bits)] if ty == Type::int(ty.width().clamp(2, 64)) => {
-                let number = Const::new(ty, bits).signed() as i64;
-                out.extend((number < 0).then_some(b'-'));
-                put_number(out, "", number.unsigned_abs());
+                put_signed(out, bits as u64, ty.width())
             }
             _ => self.write_other_constant(ty, lanes, out),
         }
@@ -154,6 +186,7 @@ impl Function<'_> {
         }
     }
 
+    #[inline(always)]
     fn write_block(&self, prefix: &str, block: Block, out: &mut Vec<u8>) {
         out.extend(prefix.as_bytes());
         self.write_value(self.blocks[block.0 as usize].label, out);
@@ -167,6 +200,9 @@ impl Function<'_> {
             return out.extend(&text[node.detail as usize..node.end as usize]);
         }
         if node.state.contains(State::BUILT) {
+            if !self.has_locations {
+                return;
+            }
             // Many may be built before one long instruction, which is searched once for them all.
             patch.location.take_if(|(start, _)| *start != node.start);
             let (_, location) =
@@ -207,9 +243,23 @@ impl Function<'_> {
         instruction: Range<usize>,
     ) -> SmallVec<[(Range<usize>, Range<usize>); 2]> {
         let mut found = SmallVec::new();
-        if memchr::memchr(b'!', &self.module.text[instruction.clone()]).is_none() {
-            return found;
+        let text = &self.module.text[instruction.clone()];
+        let Some(first) = memchr::memchr(b'!', text) else { return found };
+        // What is just `!kind !5, !kind !6` up to the end is in no string, comment or brackets.
+        let mut at = instruction.start + first;
+        while let kind = (at..swar::name_end(self.module.text, at + 1))
+            && self.module.text[kind.end..].starts_with(b" !")
+        {
+            at = swar::name_end(self.module.text, kind.end + " !".len());
+            found.push((kind.clone(), kind.end + 1..at));
+            if at == instruction.end {
+                return found;
+            } else if at > instruction.end || !self.module.text[at..].starts_with(b", !") {
+                break;
+            }
+            at += ", ".len();
         }
+        found.clear();
         let mut cursor = self.module.cursor(instruction.start);
         while cursor.at < instruction.end {
             let start = cursor;
@@ -268,21 +318,28 @@ impl Function<'_> {
         out.push(b' ');
         let Some(signature) = op.signature() else { return self.print_flow(value, operands, out) };
         self.write_typed(operands[0].value, out);
-        for (&Use { value: operand, .. }, slot) in operands.iter().zip(signature.operands).skip(1) {
-            if matches!(slot, Slot::Immediate(_)) {
-                self.path(operand).into_iter().for_each(|at| put_number(out, ", ", at as u64));
-                continue;
-            }
+        if let ([Slot::T, Slot::T], [_, right]) = (signature.operands, operands) {
             out.extend(b", ");
-            if signature.operands == [Slot::T, Slot::T] {
-                self.write_value(operand, out);
-            } else {
-                self.write_typed(operand, out);
-            }
+            self.write_value(right.value, out);
+        } else if operands.len() > 1 {
+            self.print_more(&operands[1..], &signature.operands[1..], out);
         }
         if signature.result == Slot::U {
             out.extend(b" to ");
             self.write_type(ty, out);
+        }
+    }
+
+    /// The operands after the first, each with its type.
+    #[inline(never)]
+    fn print_more(&self, operands: &[Use], slots: &[Slot], out: &mut Vec<u8>) {
+        for (&Use { value: operand, .. }, slot) in operands.iter().zip(slots) {
+            if matches!(slot, Slot::Immediate(_)) {
+                self.path(operand).into_iter().for_each(|at| put_number(out, ", ", at as u64));
+            } else {
+                out.extend(b", ");
+                self.write_typed(operand, out);
+            }
         }
     }
 
@@ -293,7 +350,8 @@ impl Function<'_> {
         if node.operation.op == Op::Phi {
             self.write_type(node.ty, out);
             for (index, operand) in operands.iter().enumerate() {
-                out.extend(if index == 0 { " [ " } else { ", [ " }.as_bytes());
+                put_start(out, b",", usize::from(index > 0));
+                out.extend(b" [ ");
                 self.write_value(operand.value, out);
                 self.write_block(", ", self.edges[node.detail as usize + index], out);
                 out.extend(b" ]");
@@ -348,6 +406,7 @@ impl Function<'_> {
 
     /// Writes `base + index * scale + offset`. What one `getelementptr` cannot say is computed
     /// first, by the very steps that define the operation.
+    #[inline(never)]
     fn print_gep(&self, gep: Value, operands: &[Use], out: &mut Vec<u8>) {
         let Some(operands) = operands.first_chunk() else { return };
         let [base, index, scale, offset] = operands.map(|operand| operand.value);

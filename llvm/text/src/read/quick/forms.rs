@@ -1,13 +1,14 @@
-//! Each common instruction, from after its keyword. Most give where it ends, and where the next starts.
+//! Instructions that compute or access memory. Each goes from after its keyword to the next line.
 
 use ops::{Flags, Kind, Op, Operation, Pred, Type};
 
-use super::operand::Operand;
-use super::{Line, Passed, next_line, number, past};
-use crate::function::{State, Value};
+use super::{Rest, form};
+use crate::function::State;
 use crate::read::Reader;
-use crate::read::instruction::{EFFECT, Head};
-use crate::types::VOID;
+use crate::read::instruction::EFFECT;
+use crate::read::keyword::{Form, predicate};
+use crate::slots::ABSENT;
+use crate::swar;
 use crate::words::Words;
 
 static PREDICATES: Words<Pred> = Words::new(
@@ -34,305 +35,259 @@ static FLAGS: Words<Flags> = Words::new(
         ("nneg ", Flags::NNEG),
         ("exact ", Flags::EXACT),
         ("disjoint ", Flags::DISJOINT),
+        ("fast ", Flags::FAST),
+        ("contract ", Flags::CONTRACT),
     ],
 );
 
-/// `op` with the flags before an integer type, if it may have them.
+/// `op` with the flags that come next, if it may have them.
 #[inline(always)]
-fn flagged(text: &[u8], op: Op, mut at: usize) -> Passed<Operation> {
+fn flagged(op: Op, rest: &mut Rest) -> Option<Operation> {
     let mut flags = Flags::NONE;
-    while !matches!(text.get(at)?, b'i' | b'<' | b'p') {
-        let (flag, end) = FLAGS.find(text, at).filter(|&(flag, _)| op.flags().contains(flag))?;
-        (flags, at) = (flags | flag, end);
+    while *rest.0.first()? != b'i'
+        && let Some(flag) = rest.word(&FLAGS)
+    {
+        op.flags().contains(flag).then_some(())?;
+        flags |= flag;
     }
-    Some((op.with(flags), at))
+    Some(op.with(flags))
 }
 
 /// Passes a flag if it is there.
 #[inline(always)]
-fn flag<const N: usize>(text: &[u8], at: &mut usize, word: &[u8; N], flag: Flags) -> Flags {
-    let is_there = past(text, *at, word).is_some();
-    *at += N * usize::from(is_there);
-    if is_there { flag } else { Flags::NONE }
+fn flag<const N: usize>(rest: &mut Rest, word: &[u8; N], flag: Flags) -> Flags {
+    if rest.eat(word) { flag } else { Flags::NONE }
 }
 
 impl<'m> Reader<'_, 'm> {
     /// `, ptr a`.
     #[inline(always)]
-    fn quick_pointer(&mut self, text: &'m [u8], at: usize) -> Passed<Operand> {
+    fn quick_pointer(&mut self, rest: &mut Rest<'m>) -> Option<()> {
         let ty = self.function.types.get_mut().pointer;
-        self.quick_operand(text, past(text, at, b", ptr ")?, ty)
+        rest.past(b", ptr ")?;
+        self.quick_operand(rest, ty)
     }
 
-    /// `, ptr a, align 4`.
+    /// `, ptr a, align 4`, and any `!tbaa`.
     #[inline(always)]
-    fn quick_access(&mut self, text: &'m [u8], at: usize) -> Passed<Operand> {
-        let (pointer, at) = self.quick_pointer(text, at)?;
-        let at = past(text, at, b", align ")?;
-        match crate::swar::chunk(text, at)? {
-            [b'0'..=b'9', b',' | b'\n'] => Some((pointer, at + 1)),
-            _ => Some((pointer, number(text, at)?.1)),
+    fn quick_access(&mut self, rest: &mut Rest<'m>) -> Option<()> {
+        self.quick_pointer(rest)?;
+        rest.past(b", align ")?;
+        match rest.0.first_chunk()? {
+            [b'0'..=b'9', b',' | b'\n'] => rest.skip(1),
+            _ => rest.short_number().map(drop),
+        }?;
+        // C has this on nearly every access.
+        let mut after = *rest;
+        if after.eat(b", !tbaa !")
+            && let Some(number) = after.short_number()
+            && self.function.module.metadata.dense(number) != ABSENT
+        {
+            *rest = after;
         }
+        Some(())
     }
 
     #[inline(always)]
-    pub(super) fn quick_load(
-        &mut self,
-        text: &'m [u8],
-        line: &Line<'m>,
-        at: usize,
-    ) -> Passed<usize> {
-        let (ty, at) = self.quick_type(text, at)?;
-        let (pointer, end) = self.quick_access(text, at)?;
+    pub(super) fn quick_load(&mut self, mut rest: Rest<'m>) -> Option<Rest<'m>> {
+        let ty = self.quick_type(&mut rest)?;
+        self.quick_access(&mut rest)?;
         (self.state, self.detail) = (State::REMOVABLE, 0);
-        self.finish(text, line, (Op::Load.into(), ty), [pointer], end)
+        self.finish((Op::Load.into(), ty), 1, rest)
     }
 
     #[inline(always)]
-    pub(super) fn quick_store(
-        &mut self,
-        text: &'m [u8],
-        line: &Line<'m>,
-        at: usize,
-    ) -> Passed<usize> {
-        let ((_, stored), at) = self.quick_typed(text, at)?;
-        let (pointer, end) = self.quick_access(text, at)?;
+    pub(super) fn quick_store(&mut self, mut rest: Rest<'m>) -> Option<Rest<'m>> {
+        self.quick_typed(&mut rest)?;
+        self.quick_access(&mut rest)?;
         (self.state, self.detail) = (State::empty(), 0);
-        self.finish(text, line, EFFECT, [stored, pointer], end)
+        self.finish(EFFECT, 2, rest)
     }
 
     #[inline(always)]
-    pub(super) fn quick_gep(
-        &mut self,
-        text: &'m [u8],
-        line: &Line<'m>,
-        mut at: usize,
-    ) -> Passed<usize> {
-        let flags = flag(text, &mut at, b"inbounds ", Flags::INBOUNDS | Flags::NUSW)
-            | flag(text, &mut at, b"nuw ", Flags::NUW);
-        let (element, at) = self.quick_type(text, at)?;
-        let (base, at) = self.quick_pointer(text, at)?;
-        let (index, at) = match past(text, at, b", i32 0,") {
-            Some(end) => {
-                let (value, end) = (self.function.zero(Type::int(32)), end - 1);
-                (Operand { value, start: end as u32 - 1, end: end as u32 }, end)
-            }
-            None => self.quick_index(text, at)?,
-        };
-        if past(text, at, b", i").is_none() {
-            return self.finish_gep(text, line, flags, element, [base, index], at);
+    pub(super) fn quick_gep(&mut self, mut rest: Rest<'m>) -> Option<Rest<'m>> {
+        let flags = flag(&mut rest, b"inbounds ", Flags::INBOUNDS | Flags::NUSW)
+            | flag(&mut rest, b"nuw ", Flags::NUW);
+        let element = self.quick_type(&mut rest)?;
+        self.quick_pointer(&mut rest)?;
+        if rest.0.starts_with(b", i32 0,") {
+            rest.skip(", i32 0".len())?;
+            let (zero, end) = (self.function.splat(Type::int(32), 0), self.offset(rest));
+            self.function.push_use(zero, end - 1..end);
+        } else {
+            self.quick_index(&mut rest)?;
         }
-        let (field, at) = self.quick_index(text, at)?;
-        self.finish_gep(text, line, flags, element, [base, index, field], at)
+        if !{ rest }.eat(b", i") {
+            return self.finish_gep::<2>(flags, element, rest);
+        }
+        self.quick_index(&mut rest)?;
+        self.finish_gep::<3>(flags, element, rest)
     }
 
     /// `, i64 a`, or the same of `i32`.
     #[inline(always)]
-    fn quick_index(&mut self, text: &'m [u8], at: usize) -> Passed<Operand> {
-        let ty = match crate::swar::chunk(text, at)? {
-            b", i32 " => Type::int(32),
-            b", i64 " => Type::int(64),
-            _ => return None,
+    fn quick_index(&mut self, rest: &mut Rest<'m>) -> Option<()> {
+        let width = if rest.eat(b", i32 ") { 32 } else { rest.past(b", i64 ").map(|()| 64)? };
+        let start = *rest;
+        match rest.short_number() {
+            Some(number) => self.use_number(Type::int(width), number, start, *rest),
+            None => return self.quick_operand(rest, Type::int(width)),
         };
-        let start = at + ", i32 ".len();
-        let Some((index, end)) = number(text, start) else {
-            return self.quick_operand(text, start, ty);
-        };
-        let value = self.function.splat(ty, index.into());
-        Some((Operand { value, start: start as u32, end: end as u32 }, end))
+        Some(())
     }
 
     #[inline(always)]
     fn finish_gep<const N: usize>(
         &mut self,
-        text: &[u8],
-        line: &Line<'m>,
         flags: Flags,
         element: Type,
-        operands: [Operand; N],
-        end: usize,
-    ) -> Passed<usize> {
+        mut rest: Rest<'m>,
+    ) -> Option<Rest<'m>> {
         let ty = self.function.types.get_mut().pointer;
         self.state = State::REMOVABLE;
-        let end = self.quick_attachments(text, end, (Op::Gep.into(), ty));
-        let next = next_line(text, end)?;
+        self.quick_attachments(&mut rest, (Op::Gep.into(), ty))?;
+        let end = self.offset(rest);
+        rest.next_line()?;
+        let operands = self.function.uses.last_chunk::<N>()?.each_ref().map(|it| it.value);
         // This may add constants, which must come before the instruction's own node.
-        let head = self.gep_of(flags, element, ty, ty, &operands.map(|operand| operand.value));
-        let value = self.claim_line(line, ty)?;
-        self.add(value, line.start..end, head, operands);
-        Some((end, next))
-    }
-
-    /// Moves the cursor to the next block.
-    #[inline(always)]
-    pub(super) fn quick_branch(
-        &mut self,
-        text: &'m [u8],
-        line: &Line<'m>,
-        at: usize,
-    ) -> Option<()> {
-        let edges = self.function.edges.len();
-        (self.state, self.detail) = (State::empty(), 0);
-        let passed = self.quick_targets(text, line, at);
-        if passed.is_none() {
-            self.function.edges.truncate(edges);
-        }
-        passed
-    }
-
-    #[inline(always)]
-    fn quick_targets(&mut self, text: &'m [u8], line: &Line<'m>, at: usize) -> Option<()> {
-        if let Some(at) = past(text, at, b"label %") {
-            let end = self.quick_block(text, at)?;
-            return self.finish_branch(text, line, EFFECT, [], end);
-        }
-        let (condition, at) = self.quick_operand(text, past(text, at, b"i1 ")?, Type::BOOL)?;
-        let at = self.quick_block(text, past(text, at, b", label %")?)?;
-        let end = self.quick_block(text, past(text, at, b", label %")?)?;
-        self.finish_branch(text, line, (Op::Branch.into(), VOID), [condition], end)
-    }
-
-    #[inline(always)]
-    fn finish_branch<const N: usize>(
-        &mut self,
-        text: &[u8],
-        line: &Line<'m>,
-        head: Head,
-        operands: [Operand; N],
-        end: usize,
-    ) -> Option<()> {
-        let end = self.quick_attachments(text, end, head);
-        self.cursor.advance(end);
-        (self.cursor.byte != b',').then_some(())?;
-        let value = self.claim_line(line, VOID)?;
-        self.add(value, line.start..end, head, operands);
-        self.terminate(self.function.edges.len() - (N + 1));
-        Some(())
-    }
-
-    #[inline(always)]
-    pub(super) fn quick_phi(
-        &mut self,
-        text: &'m [u8],
-        line: &Line<'m>,
-        at: usize,
-    ) -> Passed<usize> {
-        let (first, edges) = (self.function.uses.len(), self.function.edges.len());
-        let Some((value, head, end, next)) = self.quick_incoming(text, line, at) else {
-            self.function.uses.truncate(first);
-            self.function.edges.truncate(edges);
-            return None;
-        };
-        self.detail = edges as u32;
-        self.place(value, self.listing_node(head, line.start..end, first));
-        for index in first..self.function.uses.len() {
-            self.function.link(index, value);
-        }
-        Some((end, next))
-    }
-
-    #[inline(always)]
-    fn quick_incoming(
-        &mut self,
-        text: &'m [u8],
-        line: &Line<'m>,
-        at: usize,
-    ) -> Option<(Value, Head, usize, usize)> {
-        let (ty, at) = self.quick_type(text, at).filter(|_| self.allows_phi())?;
-        let mut at = past(text, at, b" [ ")?;
-        let end = loop {
-            let (operand, end) = self.quick_operand(text, at, ty)?;
-            self.function.push_use(operand.value, at..end);
-            let end = self.quick_block(text, past(text, end, b", %")?)?;
-            match past(text, end, b" ], [ ") {
-                Some(next) => at = next,
-                None => break past(text, end, b" ]")?,
-            }
-        };
-        self.state = State::REMOVABLE;
-        let head = (Op::Phi.into(), ty);
-        let end = self.quick_attachments(text, end, head);
-        let next = next_line(text, end)?;
-        Some((self.claim_line(line, ty)?, head, end, next))
+        let head = self.gep_of(flags, element, ty, ty, &operands);
+        self.add(head, N, end).map(|()| rest)
     }
 
     /// `T a, b`.
     #[inline(always)]
-    fn quick_pair(&mut self, text: &'m [u8], at: usize) -> Passed<(Type, [Operand; 2])> {
-        let ((ty, left), at) = self.quick_typed(text, at)?;
-        let (right, end) = self.quick_operand(text, past(text, at, b", ")?, ty)?;
+    fn quick_pair(&mut self, rest: &mut Rest<'m>) -> Option<Type> {
+        let ty = self.quick_typed(rest)?;
+        rest.past(b", ")?;
         (self.state, self.detail) = (State::REMOVABLE, 0);
-        Some(((ty, [left, right]), end))
+        self.quick_operand(rest, ty).map(|()| ty)
     }
 
     #[inline(always)]
-    pub(super) fn quick_binary(
-        &mut self,
-        text: &'m [u8],
-        line: &Line<'m>,
-        op: Op,
-        at: usize,
-    ) -> Passed<usize> {
-        let (operation, at) = flagged(text, op, at)?;
-        let ((ty, operands), end) = self.quick_pair(text, at)?;
-        ty.is_int().then_some(())?;
-        self.finish(text, line, (operation, ty), operands, end)
+    pub(super) fn quick_binary(&mut self, op: Op, mut rest: Rest<'m>) -> Option<Rest<'m>> {
+        let operation = flagged(op, &mut rest)?;
+        let ty = self.quick_pair(&mut rest)?;
+        let fits = match op {
+            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FRem => {
+                ty.kind() == Kind::Float && self.function.is_standard(op, ty, ty)
+            }
+            _ => ty.is_int(),
+        };
+        fits.then_some(())?;
+        self.finish((operation, ty), 2, rest)
     }
 
     #[inline(always)]
-    pub(super) fn quick_compare(
-        &mut self,
-        text: &'m [u8],
-        line: &Line<'m>,
-        mut at: usize,
-    ) -> Passed<usize> {
-        let flags = flag(text, &mut at, b"samesign ", Flags::SAMESIGN);
-        let (pred, at) = PREDICATES.find(text, at)?;
-        let ((ty, operands), end) = self.quick_pair(text, at)?;
+    pub(super) fn quick_compare(&mut self, mut rest: Rest<'m>) -> Option<Rest<'m>> {
+        let flags = flag(&mut rest, b"samesign ", Flags::SAMESIGN);
+        let pred = rest.word(&PREDICATES)?;
+        let ty = self.quick_pair(&mut rest)?;
         matches!(ty.kind(), Kind::Int | Kind::Ptr).then_some(())?;
         let head = (Operation { op: Op::ICmp, pred, flags }, Type::BOOL.with_lanes(ty.lanes()));
-        self.finish(text, line, head, operands, end)
+        self.finish(head, 2, rest)
     }
 
     #[inline(always)]
-    pub(super) fn quick_cast(
-        &mut self,
-        text: &'m [u8],
-        line: &Line<'m>,
-        op: Op,
-        at: usize,
-    ) -> Passed<usize> {
-        let (operation, at) = flagged(text, op, at)?;
-        let ((from, operand), at) = self.quick_typed(text, at)?;
-        let (to, end) = self.quick_type(text, past(text, at, b" to ")?)?;
-        let keeps_lanes = to.lanes() == from.lanes();
-        let fits = match op {
-            Op::PtrToInt => keeps_lanes && from.kind() == Kind::Ptr,
-            Op::Trunc => keeps_lanes && from.is_int() && to.width() < from.width(),
-            Op::BitCast => {
-                (from.is_int() && from.size() == to.size())
-                    && !(from.lanes().is_scalable() || to.lanes().is_scalable())
-                    && self.function.is_standard(op, to, from)
+    pub(super) fn quick_cast(&mut self, op: Op, mut rest: Rest<'m>) -> Option<Rest<'m>> {
+        let operation = flagged(op, &mut rest)?;
+        let from = self.quick_typed(&mut rest)?;
+        rest.past(b" to ")?;
+        let to = self.quick_type(&mut rest)?;
+        let is_usual = to.is_int()
+            && to.lanes() == from.lanes()
+            && match op {
+                Op::ZExt | Op::SExt => from.is_int() && to.width() > from.width(),
+                Op::Trunc => from.is_int() && to.width() < from.width(),
+                _ => op == Op::PtrToInt && from.kind() == Kind::Ptr,
+            };
+        (is_usual || self.is_as_written(operation, to, 1)).then_some(())?;
+        (self.state, self.detail) = (State::REMOVABLE, 0);
+        self.finish((operation, to), 1, rest)
+    }
+
+    /// Whether an instruction on the last `count` operands is right, and means `operation`.
+    #[inline(never)]
+    fn is_as_written(&self, operation: Operation, ty: Type, count: usize) -> bool {
+        let checked = self.checked(operation, ty, self.function.uses.len() - count, 0);
+        checked.is_ok_and(|checked| checked == operation && checked.op != Op::Other)
+    }
+
+    #[inline(always)]
+    pub(super) fn quick_select(&mut self, mut rest: Rest<'m>) -> Option<Rest<'m>> {
+        let condition = self.quick_typed(&mut rest)?;
+        rest.past(b", ")?;
+        let ty = self.quick_typed(&mut rest)?;
+        rest.past(b", ")?;
+        (self.quick_typed(&mut rest)? == ty).then_some(())?;
+        (condition == Type::BOOL || self.is_as_written(Op::Select.into(), ty, 3)).then_some(())?;
+        (self.state, self.detail) = (State::REMOVABLE, 0);
+        self.finish((Op::Select.into(), ty), 3, rest)
+    }
+
+    #[inline(never)]
+    pub(super) fn quick_alloca(&mut self, mut rest: Rest<'m>) -> Option<Rest<'m>> {
+        let element = self.quick_type(&mut rest)?;
+        rest.past(b", align ")?;
+        (self.state, self.detail) = (State::empty(), 0);
+        let head = self.stack_slot(element, 0, rest.short_number()?.into());
+        self.finish_any(head, 0, rest)
+    }
+
+    /// From its keyword.
+    #[inline(never)]
+    pub(super) fn quick_rare(&mut self, mut rest: Rest<'m>) -> Option<Rest<'m>> {
+        let form = form(&mut rest)?;
+        let first = self.function.uses.len();
+        (self.state, self.detail) = (State::REMOVABLE, 0);
+        let (operation, ty) = match form {
+            Form::Tail => {
+                rest.past(b"call ")?;
+                self.must_return = false;
+                return self.quick_call(rest);
             }
-            _ => keeps_lanes && from.is_int() && to.width() > from.width(),
+            Form::Member(op) => (op.into(), self.quick_member(op, &mut rest)?),
+            Form::Unary(op) => (flagged(op, &mut rest)?, self.quick_typed(&mut rest)?),
+            Form::Compare(op) => {
+                let (operation, length) = (flagged(op, &mut rest)?, swar::name_end(rest.0, 0));
+                let pred = predicate(op, &rest.0[..length])?;
+                rest.skip(length).and_then(|()| rest.past(b" "))?;
+                let lanes =
+                    self.quick_pair(&mut rest).filter(|ty| ty.kind() == Kind::Float)?.lanes();
+                (Operation { pred, ..operation }, Type::BOOL.with_lanes(lanes))
+            }
+            Form::Listed(op, count) => {
+                let mut operands = [self.quick_typed(&mut rest)?; 3];
+                for operand in &mut operands[1..count.into()] {
+                    rest.past(b", ")?;
+                    *operand = self.quick_typed(&mut rest)?;
+                }
+                (op.into(), self.listed_result(op, operands)?)
+            }
+            _ => return None,
         };
-        (fits && to.is_int()).then_some(())?;
-        (self.state, self.detail) = (State::REMOVABLE, 0);
-        self.finish(text, line, (operation, to), [operand], end)
+        let count = self.function.uses.len() - first;
+        let is_checked = matches!(form, Form::Member(_));
+        (is_checked || self.is_as_written(operation, ty, count)).then_some(())?;
+        (!self.function.types.get_mut().is_restricted(ty)).then_some(())?;
+        self.finish_any((operation, ty), count, rest)
     }
 
+    /// The type that an `extractvalue` or an `insertvalue` with one index makes.
     #[inline(always)]
-    pub(super) fn quick_select(
-        &mut self,
-        text: &'m [u8],
-        line: &Line<'m>,
-        at: usize,
-    ) -> Passed<usize> {
-        let (condition, at) = self.quick_operand(text, at, Type::BOOL)?;
-        let ((ty, yes), at) = self.quick_typed(text, past(text, at, b", ")?)?;
-        let ((other, no), end) = self.quick_typed(text, past(text, at, b", ")?)?;
-        (other == ty).then_some(())?;
-        (self.state, self.detail) = (State::REMOVABLE, 0);
-        self.finish(text, line, (Op::Select.into(), ty), [condition, yes, no], end)
+    fn quick_member(&mut self, op: Op, rest: &mut Rest<'m>) -> Option<Type> {
+        let (whole, mut inserted) = (self.quick_typed(rest)?, None);
+        if op == Op::InsertValue {
+            rest.past(b", ")?;
+            inserted = Some(self.quick_typed(rest)?);
+        }
+        rest.past(b", ")?;
+        let index = rest.short_number()?;
+        // With more indices, this one is no constant of the function.
+        (rest.0.starts_with(b", !") || { *rest }.next_line().is_some()).then_some(())?;
+        let part = self.function.types.get_mut().member(whole, index.into()).ok()??;
+        inserted.is_none_or(|inserted| inserted == part).then_some(())?;
+        let index = self.function.splat(Type::int(32), index.into());
+        self.function.push_use(index, 0..0);
+        Some(inserted.map_or(part, |_| whole))
     }
 }

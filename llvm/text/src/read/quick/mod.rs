@@ -1,237 +1,294 @@
 //! The commonest lines, where they are laid out just as LLVM prints them.
 //!
-//! This is a shortcut, and no part of the grammar: it works on offsets instead of the cursor, and
+//! This is a shortcut, and no part of the grammar: it works on bytes instead of the cursor, and
 //! gives `None` for anything else, right or wrong. The line is then read again in full. So before
-//! it is sure, it adds only the constants and forward names that the full reading would add too.
+//! it is sure, it adds only the constants and forward names that the full reading would add too,
+//! and operands, which it takes back.
 
+mod call;
+mod flow;
 mod forms;
 mod operand;
-
-use std::ops::Range;
+mod rest;
 
 use ops::{Flags, Op, Type};
 
-use super::Reader;
 use super::instruction::Head;
 use super::keyword::Form;
-use crate::cursor::is_name_byte;
-use crate::function::{NIL, Node, State, Value};
+use super::{Reader, block_of};
+use crate::function::{Function, NIL, Node, State, Value};
+use crate::names::TextSlot;
 use crate::slots::ABSENT;
-use crate::swar::{self, chunk};
+use crate::swar;
 use crate::types::{LABEL, VOID};
 use crate::words::Words;
-use operand::{Local, Operand, local_name};
+use operand::NO_USER;
+use rest::{Local, Rest};
 
-static FORMS: Words<Form> = Words::new(
+/// Which method reads an instruction.
+#[derive(Clone, Copy)]
+enum Way {
+    Load,
+    Store,
+    Gep,
+    Phi,
+    Binary,
+    Cast,
+    Compare,
+    Select,
+    Alloca,
+    Call,
+    Branch,
+    Exit,
+    Rare,
+}
+
+static KEYWORDS: Words<(Way, Op)> = Words::new(
     0xff_ffff,
     &[
-        ("load ", Form::Load),
-        ("store ", Form::Store),
-        ("getelementptr ", Form::Gep),
-        ("br ", Form::Br),
-        ("phi ", Form::Phi),
-        ("icmp ", Form::Compare(Op::ICmp)),
-        ("select i1 ", Form::Listed(Op::Select, 3)),
-        ("add ", Form::Binary(Op::Add)),
-        ("sub ", Form::Binary(Op::Sub)),
-        ("mul ", Form::Binary(Op::Mul)),
-        ("and ", Form::Binary(Op::And)),
-        ("or ", Form::Binary(Op::Or)),
-        ("xor ", Form::Binary(Op::Xor)),
-        ("shl ", Form::Binary(Op::Shl)),
-        ("lshr ", Form::Binary(Op::LShr)),
-        ("ashr ", Form::Binary(Op::AShr)),
-        ("zext ", Form::Cast(Op::ZExt)),
-        ("sext ", Form::Cast(Op::SExt)),
-        ("trunc ", Form::Cast(Op::Trunc)),
-        ("bitcast ", Form::Cast(Op::BitCast)),
-        ("ptrtoint ", Form::Cast(Op::PtrToInt)),
+        ("load ", (Way::Load, Op::Load)),
+        ("store ", (Way::Store, Op::Other)),
+        ("getelementptr ", (Way::Gep, Op::Gep)),
+        ("br ", (Way::Branch, Op::Branch)),
+        ("phi ", (Way::Phi, Op::Phi)),
+        ("call ", (Way::Call, Op::Other)),
+        ("icmp ", (Way::Compare, Op::ICmp)),
+        ("select ", (Way::Select, Op::Select)),
+        ("alloca ", (Way::Alloca, Op::Alloca)),
+        ("add ", (Way::Binary, Op::Add)),
+        ("sub ", (Way::Binary, Op::Sub)),
+        ("mul ", (Way::Binary, Op::Mul)),
+        ("and ", (Way::Binary, Op::And)),
+        ("or ", (Way::Binary, Op::Or)),
+        ("xor ", (Way::Binary, Op::Xor)),
+        ("shl ", (Way::Binary, Op::Shl)),
+        ("lshr ", (Way::Binary, Op::LShr)),
+        ("ashr ", (Way::Binary, Op::AShr)),
+        ("fadd ", (Way::Binary, Op::FAdd)),
+        ("fmul ", (Way::Binary, Op::FMul)),
+        ("zext ", (Way::Cast, Op::ZExt)),
+        ("sext ", (Way::Cast, Op::SExt)),
+        ("trunc ", (Way::Cast, Op::Trunc)),
+        ("bitcast ", (Way::Cast, Op::BitCast)),
+        ("ptrtoint ", (Way::Cast, Op::PtrToInt)),
     ],
 );
 
-/// With what each states of a load.
+/// With what each states of a load. No other kind says anything that is heeded.
 static ATTACHMENTS: Words<State> = Words::new(
     !0,
     &[
-        ("!dbg !", State::empty()),
+        ("!tbaa !", State::empty()),
         ("!alias.scope !", State::empty()),
         ("!noalias !", State::empty()),
         ("!llvm.loop !", State::empty()),
-        ("!prof !", State::empty()),
         ("!noundef !", State::NO_UNDEF),
         ("!nonnull !", State::NON_NULL),
         ("!range !", State::RANGED),
     ],
 );
 
-/// What has been read, and where it ends.
-type Passed<T> = Option<(T, usize)>;
-
 /// Where an instruction starts, and the name that it has there.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Line {
+    start: u32,
+    name: Option<Defined>,
+}
+
+/// A name that is being defined.
 #[derive(Clone, Copy)]
-pub(super) struct Line<'m> {
-    pub start: usize,
-    pub name: Option<Local<'m>>,
+enum Defined {
+    Number(u32),
+    /// Its [`Names::text_slot`](crate::names::Names::text_slot).
+    Text(TextSlot),
 }
 
-/// Passes just these bytes.
+/// Passes an instruction's keyword, unless its way reads that too.
 #[inline(always)]
-fn past<const N: usize>(text: &[u8], at: usize, bytes: &[u8; N]) -> Option<usize> {
-    (chunk(text, at)? == bytes).then_some(at + N)
-}
-
-#[inline(always)]
-fn number(text: &[u8], at: usize) -> Passed<u32> {
-    let bytes: &[u8; 8] = chunk(text, at)?;
-    let (length, number) = swar::short_decimal(*bytes.first_chunk()?);
-    if is_name_byte(*bytes.get(length)?) {
-        return long_number(bytes).map(|(number, length)| (number, at + length as usize));
+fn keyword(rest: &mut Rest) -> Option<(Way, Op)> {
+    if let Some(found) = rest.word(&KEYWORDS) {
+        return Some(found);
     }
-    (length > 0).then_some((number, at + length))
+    let mut after = *rest;
+    let (way, op) = match form(&mut after)? {
+        Form::Binary(op) => (Way::Binary, op),
+        Form::Cast(op) => (Way::Cast, op),
+        form if form.terminates() => return Some((Way::Exit, Op::Other)),
+        _ => return Some((Way::Rare, Op::Other)),
+    };
+    *rest = after;
+    Some((way, op))
 }
 
+/// Passes any instruction's keyword, and the blank after it.
 #[inline(never)]
-fn long_number(bytes: &[u8; 8]) -> Option<(u32, u32)> {
-    let (length, number) = swar::decimal(u64::from_le_bytes(*bytes));
-    (length > 0 && !is_name_byte(*bytes.get(length)?)).then_some((number, length as u32))
-}
-
-/// Where the next line's first token is, if it cannot belong to the instruction that ends at `end`.
-#[inline(always)]
-fn next_line(text: &[u8], end: usize) -> Option<usize> {
-    match chunk(text, end)? {
-        &[a, b, c, b'%' | b'b'..=b'z'] if [a, b, c] == *b"\n  " => Some(end + 3),
-        _ => unusual_next_line(text, end),
-    }
-}
-
-#[inline(never)]
-fn unusual_next_line(text: &[u8], end: usize) -> Option<usize> {
-    let next = crate::cursor::Cursor::new(text, end);
-    (next.at > end && matches!(next.byte, b'%' | b'#' | b'b'..=b'z')).then_some(next.at)
+fn form(rest: &mut Rest) -> Option<Form> {
+    let (word, after) = rest.0.split_at(swar::name_end(rest.0, 0));
+    let form = Form::of(word)?;
+    rest.0 = match (form, after) {
+        (Form::Unreachable, [b'\n' | b',', ..]) => after,
+        (Form::Unreachable, _) => return None,
+        (Form::Tail, _) if word != b"tail" => return None,
+        _ => after.strip_prefix(b" ")?,
+    };
+    Some(form)
 }
 
 impl<'m> Reader<'_, 'm> {
-    /// Reads instructions up to the end of the block. If it cannot, it leaves the cursor at the next,
-    /// or gives that one's start and name and leaves the cursor at its keyword.
+    /// Reads as many lines as it can, and leaves the cursor at the next. Says whether that starts a block.
     #[inline(never)]
-    pub(super) fn quick_lines(&mut self) -> Result<(), Option<Line<'m>>> {
-        let (text, mut start, mut end) = (self.cursor.text, self.cursor.at, self.cursor.end);
-        let line = loop {
-            let Some((name, keyword)) = result_name(text, start) else { break None };
-            let line = &Line { start, name };
-            let Some((form, at)) = FORMS.find(text, keyword) else { break Some((*line, keyword)) };
-            let passed = match form {
-                Form::Load => self.quick_load(text, line, at),
-                Form::Store => self.quick_store(text, line, at),
-                Form::Gep => self.quick_gep(text, line, at),
-                Form::Phi => self.quick_phi(text, line, at),
-                Form::Binary(op) => self.quick_binary(text, line, op, at),
-                Form::Cast(op) => self.quick_cast(text, line, op, at),
-                Form::Compare(_) => self.quick_compare(text, line, at),
-                Form::Listed(..) => self.quick_select(text, line, at),
-                Form::Br if self.quick_branch(text, line, at).is_some() => {
-                    return Ok(());
-                }
-                _ => None,
+    pub(super) fn quick_lines(&mut self) -> bool {
+        let mut rest = Rest(&self.cursor.text[self.cursor.at..]);
+        while let Some(end) = self.quick_block(rest) {
+            let Some(next) = self.quick_label(end) else {
+                self.cursor.advance(self.offset(end));
+                return true;
             };
-            match passed {
-                Some(passed) => (end, start) = passed,
-                None => break Some((*line, keyword)),
-            }
-        };
-        match line {
-            Some((line, keyword)) if line.name.is_some() => {
-                self.cursor.advance(keyword - 1);
-                Err(Some(line))
-            }
-            _ => {
-                (self.cursor.end, self.cursor.at) = (end, start);
-                self.cursor.byte = self.cursor.byte_at(start);
-                Err(None)
-            }
+            rest = next;
         }
+        self.give_up_line();
+        false
     }
 
-    /// Defines the label that comes next, and passes the comment that LLVM puts after it.
-    #[inline(always)]
-    pub(super) fn quick_label(&mut self) -> Option<Value> {
-        let (text, start) = (self.cursor.text, self.cursor.at);
-        let (name, end) = local_name(text, start)?;
-        let end = past(text, end, b":")?;
-        let label = self.claim(name, LABEL)?;
-        match self.function.nodes.0.get_mut(label.0 as usize) {
-            Some(node) => (node.state, node.start) = (State::LOCAL, start as u32),
-            None => drop(self.function.nodes.add(Node::label(start))),
-        }
-        self.pass_colon(end);
-        Some(label)
-    }
-
-    /// Moves on from a label that ends at `end`.
-    #[inline(always)]
-    pub(super) fn pass_colon(&mut self, end: usize) {
-        const COLUMN: usize = 50;
-        const BLANKS: &[u8; 16] = &[b' '; 16];
-        let (text, start) = (self.cursor.text, self.cursor.at);
-        // Three stretches that overlap cover the padding of any label that is not long.
-        let last = start + COLUMN - BLANKS.len();
-        let has_comment = end <= last
-            && [end, last.min(end + BLANKS.len()), last]
-                .iter()
-                .all(|&at| past(text, at, BLANKS).is_some())
-            && self.cursor.byte_at(start + COLUMN) == b';';
-        self.cursor.advance(if has_comment { swar::line_end(text, start + COLUMN) } else { end });
-        self.cursor.end = end;
-    }
-
-    /// Passes as many attachments like `, !tbaa !5` as it can.
-    #[inline(always)]
-    pub(super) fn quick_attachments(&mut self, text: &[u8], mut end: usize, head: Head) -> usize {
-        while text.get(end) == Some(&b',')
-            && let Some(next) = self.quick_attachment(text, end, head.0.op, head.1)
+    #[cold]
+    fn give_up_line(&mut self) {
+        while let Some(operand) = self.function.uses.last()
+            && operand.user == NO_USER
         {
-            end = next;
+            self.function.unlink(self.function.uses.len() - 1);
+            self.function.uses.pop();
         }
-        end
+        self.cursor.advance(self.line.start as usize);
+    }
+
+    /// Reads up to the end of the block's terminator.
+    #[inline(always)]
+    fn quick_block(&mut self, mut rest: Rest<'m>) -> Option<Rest<'m>> {
+        loop {
+            self.line.start = self.offset(rest) as u32;
+            if let Some(number) = rest.short_name() {
+                self.line.name = Some(Defined::Number(number));
+                rest.past(b" = ")?;
+            } else if rest.eat(b"%") {
+                rest = self.defined_name(rest)?;
+                rest.past(b" = ")?;
+            } else if rest.0.starts_with(b"#") {
+                rest = self.quick_record(rest)?;
+                continue;
+            } else {
+                self.line.name = None;
+            }
+            let (way, op) = keyword(&mut rest)?;
+            rest = match way {
+                Way::Load => self.quick_load(rest)?,
+                Way::Store => self.quick_store(rest)?,
+                Way::Gep => self.quick_gep(rest)?,
+                Way::Phi => self.quick_phi(rest)?,
+                Way::Binary => self.quick_binary(op, rest)?,
+                Way::Cast => self.quick_cast(op, rest)?,
+                Way::Compare => self.quick_compare(rest)?,
+                Way::Select => self.quick_select(rest)?,
+                Way::Alloca => self.quick_alloca(rest)?,
+                Way::Call => self.quick_call(rest)?,
+                Way::Rare => self.quick_rare(rest)?,
+                Way::Branch => return self.quick_branch(rest),
+                Way::Exit => return self.quick_exit(rest),
+            };
+        }
+    }
+
+    /// Reads the line's name, from after its sigil.
+    #[inline(never)]
+    fn defined_name(&mut self, mut rest: Rest<'m>) -> Option<Rest<'m>> {
+        self.line.name = Some(match rest.name()? {
+            Local::Number(number) => Defined::Number(number),
+            Local::Text(text, length) => {
+                Defined::Text(self.function.locals.text_slot(text, length))
+            }
+        });
+        Some(rest)
+    }
+
+    #[inline(always)]
+    fn offset(&self, rest: Rest) -> usize {
+        self.cursor.text.len() - rest.0.len()
+    }
+
+    /// Starts the block whose label comes after an empty line.
+    #[inline(always)]
+    fn quick_label(&mut self, mut rest: Rest<'m>) -> Option<Rest<'m>> {
+        rest.past(b"\n\n")?;
+        let start = self.offset(rest);
+        match rest.short_number() {
+            Some(number) => self.line.name = Some(Defined::Number(number)),
+            None => rest = self.defined_name(rest)?,
+        }
+        rest.past(b":")?;
+        let label = self.claim(self.line.name?, LABEL)?;
+        let Function { nodes, blocks, .. } = &mut *self.function;
+        if label.0 as usize == nodes.0.len() {
+            nodes.add(Node::label(start));
+        }
+        nodes[Value(self.last)].next = label.0;
+        let node = &mut nodes[label];
+        (node.state, node.start, node.previous) = (State::LOCAL, start as u32, self.last);
+        (self.block, self.last) = (block_of(label, node, blocks).0, label.0);
+        Some(rest.next_after_label(self.offset(rest) - start))
+    }
+
+    /// Passes the attachments like `, !tbaa !5` that come next.
+    #[inline(always)]
+    fn quick_attachments(&mut self, rest: &mut Rest<'m>, (operation, ty): Head) -> Option<()> {
+        if rest.0.first() == Some(&b',') {
+            *rest = self.some_attachments(*rest, operation.op, ty)?;
+        }
+        Some(())
     }
 
     #[inline(never)]
-    fn quick_attachment(&mut self, text: &[u8], at: usize, op: Op, ty: Type) -> Option<usize> {
-        let (stated, at) = match past(text, at, b", !tbaa !") {
-            Some(at) => (State::empty(), at),
-            None => ATTACHMENTS.find(text, past(text, at, b", ")?)?,
-        };
-        let (node, end) = number(text, at)?;
-        let contents = self.function.module.metadata.number(node)?;
-        if !stated.is_empty() {
-            (op == Op::Load).then_some(())?;
-            if stated == State::RANGED {
-                (ty.is_int() && !op.flags().contains(Flags::RANGE)).then_some(())?;
-                self.detail = past(text, contents as usize, b"!{")? as u32 - 1;
+    fn some_attachments(&mut self, mut rest: Rest<'m>, op: Op, ty: Type) -> Option<Rest<'m>> {
+        let module = self.function.module;
+        loop {
+            let mut stated = State::empty();
+            rest.past(b", ")?;
+            match rest.word(&ATTACHMENTS) {
+                Some(known) => stated = known,
+                None if rest.eat(b"!dbg !") => self.function.has_locations = true,
+                None => rest = other_kind(rest)?,
             }
-            self.state |= stated;
+            let contents = module.metadata.number(rest.long_number()?)?;
+            if !stated.is_empty() {
+                (op == Op::Load).then_some(())?;
+                if stated == State::RANGED {
+                    (ty.is_int() && !op.flags().contains(Flags::RANGE)).then_some(())?;
+                    Rest(module.text.get(contents as usize..)?).past(b"!{")?;
+                    self.detail = contents + 1;
+                }
+                self.state |= stated;
+            }
+            if rest.0.first() != Some(&b',') {
+                return Some(rest);
+            }
         }
-        Some(end)
     }
 
     /// The value that a definition of `name` makes: the next node, or the one that its earlier uses
     /// have. `None` if the definition is wrong.
     #[inline(always)]
-    pub(super) fn claim(&mut self, name: Local<'m>, ty: Type) -> Option<Value> {
-        let (nodes, mut next_number) = (&self.function.nodes, self.next_number);
+    fn claim(&mut self, name: Defined, ty: Type) -> Option<Value> {
+        let (function, mut next_number) = (&mut *self.function, self.next_number);
         let slot = match name {
-            Local::Number(number) if number < next_number => return None,
-            Local::Number(number) => {
+            Defined::Number(number) if number < next_number => return None,
+            Defined::Number(number) => {
                 next_number = number + 1;
-                self.function.locals.number_entry(number)?
+                function.locals.number_entry(number)?
             }
-            Local::Text(name) => self.function.locals.text_entry(name),
+            Defined::Text(slot) => function.locals.slot_entry(slot),
         };
         if *slot == ABSENT {
-            *slot = nodes.0.len() as u32;
+            *slot = function.nodes.0.len() as u32;
         } else {
-            let node = &nodes[Value(*slot)];
+            let node = &function.nodes[Value(*slot)];
             (node.state.contains(State::FORWARD) && node.ty == ty).then_some(())?;
             self.pending -= 1;
         }
@@ -239,61 +296,56 @@ impl<'m> Reader<'_, 'm> {
         Some(Value(*slot))
     }
 
-    /// Passes the rest of an instruction whose operands end at `end`, and adds it. Gives where it
-    /// ends, and where the next starts.
+    /// Passes what follows an instruction's `count` operands, and adds it.
     #[inline(always)]
-    fn finish<const N: usize>(
-        &mut self,
-        text: &[u8],
-        line: &Line<'m>,
-        head: Head,
-        operands: [Operand; N],
-        end: usize,
-    ) -> Passed<usize> {
-        let end = self.quick_attachments(text, end, head);
-        let next = next_line(text, end)?;
-        let value = self.claim_line(line, head.1)?;
-        self.add(value, line.start..end, head, operands);
-        Some((end, next))
+    fn finish(&mut self, head: Head, count: usize, mut rest: Rest<'m>) -> Option<Rest<'m>> {
+        self.quick_attachments(&mut rest, head)?;
+        let end = self.offset(rest);
+        rest.next_line()?;
+        self.add(head, count, end).map(|()| rest)
     }
 
-    #[inline(always)]
-    fn claim_line(&mut self, line: &Line<'m>, ty: Type) -> Option<Value> {
-        match (line.name, ty == VOID) {
-            (None, true) => Some(Value(self.function.nodes.0.len() as u32)),
-            (Some(name), false) => self.claim(name, ty),
-            _ => None,
-        }
+    /// The same out of line.
+    #[inline(never)]
+    fn finish_any(&mut self, head: Head, count: usize, rest: Rest<'m>) -> Option<Rest<'m>> {
+        self.finish(head, count, rest)
     }
 
-    /// Adds an instruction that is no phi, with its uses.
+    /// Adds an instruction that ends at `end`, whose operands are the last `count`.
     #[inline(always)]
-    fn add<const N: usize>(
-        &mut self,
-        value: Value,
-        span: Range<usize>,
-        head: Head,
-        operands: [Operand; N],
-    ) {
-        let first = self.function.uses.len() as u32;
+    fn add(&mut self, head: Head, count: usize, end: usize) -> Option<()> {
+        let value = match (self.line.name, head.1 == VOID) {
+            (None, true) => Value(self.function.nodes.0.len() as u32),
+            (Some(name), false) => self.claim(name, head.1)?,
+            _ => return None,
+        };
+        let Function { nodes, uses, .. } = &mut *self.function;
+        let previous = std::mem::replace(&mut self.last, value.0);
+        nodes[Value(previous)].next = value.0;
+        let first = uses.len() - count;
+        let operands = &mut uses[first..];
+        operands.iter_mut().for_each(|operand| operand.user = value);
         let near = [0, 1].map(|index| operands.get(index).map_or(Value(NIL), |it| it.value));
-        for operand in operands {
-            let (state, block) =
-                self.function.add_use(value, operand.value, operand.start..operand.end);
-            if state.contains(State::LOCAL) {
-                self.note_use(block, state);
-            }
-        }
-        self.place(value, Node { near, first, count: N as u32, ..self.node(head, span) });
+        let (start, end, first, count) = (self.line.start, end as u32, first as u32, count as u32);
+        let node = Node::new(head.0, head.1, State::LOCAL | self.state);
+        let (block, detail) = (self.block, self.detail);
+        nodes.put(value, Node { near, first, count, block, detail, previous, start, end, ..node });
+        Some(())
     }
 }
 
-/// Passes `%name = `, if the line starts with a name.
-#[inline(always)]
-fn result_name(text: &[u8], start: usize) -> Passed<Option<Local<'_>>> {
-    if *text.get(start)? != b'%' {
-        return Some((None, start));
-    }
-    let (name, end) = local_name(text, start + 1)?;
-    Some((Some(name), past(text, end, b" = ")?))
+/// Marks the ways to `None` as unlikely, of which the compiler would otherwise expect most.
+#[cold]
+#[inline(never)]
+fn declined<T>() -> Option<T> {
+    None
+}
+
+/// Passes `!kind !`, where [`ATTACHMENTS`] has been able to look and has not found it.
+#[inline(never)]
+fn other_kind(mut rest: Rest) -> Option<Rest> {
+    rest.0.first_chunk::<16>()?;
+    rest.past(b"!")?;
+    rest.skip(swar::name_end(rest.0, 0))?;
+    rest.past(b" !").map(|()| rest)
 }

@@ -1,215 +1,215 @@
-//! Types, names and operands, by their offsets.
+//! Types, operands and blocks. What is out of line takes the text, and gives what is left of it.
 
-use ops::Type;
+use ops::{Block, Kind, Type};
 
-use super::{Passed, number, past};
-use crate::attributes::Traits;
-use crate::function::{Function, Node, Nodes, Value};
-use crate::names::Name;
-use crate::read::Reader;
+use super::declined;
+use super::rest::{Local, Rest};
+use crate::cursor::is_name_byte;
+use crate::function::{Function, NIL, Node, Value};
+use crate::lists::push;
+use crate::names::Names;
+use crate::read::{Reader, block_of};
 use crate::slots::ABSENT;
-use crate::swar;
+use crate::swar::{self, Bytes};
 use crate::types::{LABEL, VOID};
-use crate::words::Words;
 
-/// With whether each makes some values poison or undefined, and what follows the number that it takes.
-static ATTRIBUTES: Words<(bool, Option<u8>)> = Words::new(
-    !0,
-    &[
-        ("noundef ", (true, None)),
-        ("nonnull ", (true, None)),
-        ("align ", (true, Some(b' '))),
-        ("dereferenceable(", (true, Some(b')'))),
-        ("noalias ", (false, None)),
-        ("readonly ", (false, None)),
-        ("signext ", (false, None)),
-        ("zeroext ", (false, None)),
-        ("captures(none) ", (false, None)),
-        ("writeonly ", (false, None)),
-    ],
-);
-
-/// A name that has no escapes.
-#[derive(Clone, Copy)]
-pub(in crate::read) enum Local<'m> {
-    Number(u32),
-    Text(&'m [u8]),
-}
-
-impl<'m> From<Local<'m>> for Name<'m> {
-    fn from(local: Local<'m>) -> Name<'m> {
-        match local {
-            Local::Number(number) => Name::Number(number),
-            Local::Text(text) => Name::Text(text.into()),
-        }
-    }
-}
-
-/// A value, and the text that names it.
-#[derive(Clone, Copy)]
-pub(super) struct Operand {
-    pub value: Value,
-    pub start: u32,
-    pub end: u32,
-}
-
-/// A name, from after its sigil.
-#[inline(always)]
-pub(super) fn local_name(text: &[u8], at: usize) -> Passed<Local<'_>> {
-    if text.get(at)?.is_ascii_digit() {
-        return number(text, at).map(|(number, end)| (Local::Number(number), end));
-    }
-    text_name(text, at).map(|(name, end)| (Local::Text(name), end))
-}
-
-#[inline(always)]
-fn text_name(text: &[u8], at: usize) -> Passed<&[u8]> {
-    let end = swar::name_end(text, at);
-    if end > at { Some((text.get(at..end)?, end)) } else { quoted_name(text, at) }
-}
-
-#[inline(never)]
-fn quoted_name(text: &[u8], at: usize) -> Passed<&[u8]> {
-    let rest = text.get(past(text, at, b"\"")?..)?;
-    let (name, rest) = rest.split_at(memchr::memchr2(b'"', b'\\', rest)?);
-    rest.starts_with(b"\"").then_some((name, at + name.len() + 2))
-}
+/// The user of an operand whose instruction has not been added yet.
+pub(super) const NO_USER: Value = Value(NIL);
 
 impl<'m> Reader<'_, 'm> {
     /// A type that any instruction may have, whose next byte is for the caller to check.
     #[inline(always)]
-    pub(super) fn quick_type(&mut self, text: &[u8], at: usize) -> Passed<Type> {
-        match self.function.types.get_mut().common(text, at) {
-            None => self.familiar_type(at),
-            found => found,
+    pub(super) fn quick_type(&mut self, rest: &mut Rest<'m>) -> Option<Type> {
+        if let Some((ty, length)) = self.function.types.get_mut().common(rest.0, 0) {
+            rest.0 = &rest.0[length..];
+            return Some(ty);
         }
+        let (ty, length) = self.familiar_type(*rest);
+        (ty != VOID).then_some(())?;
+        rest.skip(length).map(|()| ty)
     }
 
+    /// With its length. [`VOID`] stands for none, so that the result fits in registers.
     #[inline(never)]
-    fn familiar_type(&mut self, at: usize) -> Passed<Type> {
+    fn familiar_type(&mut self, rest: Rest<'m>) -> (Type, usize) {
         let types = self.function.types.get_mut();
-        types.familiar(at).filter(|&(ty, _)| ty != VOID && !types.is_restricted(ty))
+        types.familiar(rest.0).filter(|&(ty, _)| !types.is_restricted(ty)).unwrap_or((VOID, 0))
     }
 
-    /// The value whose `%` is at `at`.
+    /// Reads a value as the next operand, and puts it on that value's list.
     #[inline(always)]
-    fn quick_local(&mut self, text: &'m [u8], at: usize, ty: Type) -> Passed<Value> {
-        if !text.get(at + 1)?.is_ascii_digit() {
-            return self.named_local(text, at, ty).map(|(value, end)| (value, end as usize));
-        }
-        let (number, end) = number(text, at + 1)?;
-        let Function { locals, nodes, .. } = &mut *self.function;
-        let value = used(locals.number_entry(number)?, nodes, &mut self.pending, ty, at)?;
-        Some((value, end))
-    }
-
-    #[inline(never)]
-    fn named_local(&mut self, text: &'m [u8], at: usize, ty: Type) -> Option<(Value, u32)> {
-        let (name, end) = text_name(text, at + 1)?;
-        let Function { locals, nodes, .. } = &mut *self.function;
-        Some((used(locals.text_entry(name), nodes, &mut self.pending, ty, at)?, end as u32))
-    }
-
-    #[inline(always)]
-    pub(super) fn quick_operand(&mut self, text: &'m [u8], at: usize, ty: Type) -> Passed<Operand> {
-        let (value, end) = match text.get(at)? {
-            b'%' => self.quick_local(text, at, ty)?,
-            _ => self.quick_constant(text, at, ty).map(|(value, end)| (value, end as usize))?,
-        };
-        Some((Operand { value, start: at as u32, end: end as u32 }, end))
-    }
-
-    #[inline(never)]
-    fn quick_constant(&mut self, text: &[u8], at: usize, ty: Type) -> Option<(Value, u32)> {
-        let Some((number, end)) = number(text, at) else {
-            return self.other_constant(text, at, ty);
-        };
-        if ty != Type::int(ty.width()) {
-            return self.other_constant(text, at, ty);
-        }
-        let bits = u64::from(number) & ((1 << ty.width().min(32)) - 1);
-        Some((self.function.splat(ty, bits.into()), end as u32))
-    }
-
-    #[inline(never)]
-    fn other_constant(&mut self, text: &[u8], at: usize, ty: Type) -> Option<(Value, u32)> {
-        let byte = *text.get(at)?;
-        // Anything else may be more of the type, or a blank.
-        matches!(byte, b'@' | b'-' | b'<' | b'0'..=b'9' | b'b'..=b'z').then_some(())?;
-        (self.cursor.at, self.cursor.byte) = (at, byte);
-        Some((self.constant(ty).ok()?, self.cursor.end as u32))
+    pub(super) fn quick_operand(&mut self, rest: &mut Rest<'m>, ty: Type) -> Option<()> {
+        self.any_operand(*rest, ty).map(|after| *rest = after)
     }
 
     /// `T a`.
     #[inline(always)]
-    pub(super) fn quick_typed(&mut self, text: &'m [u8], at: usize) -> Passed<(Type, Operand)> {
-        let (ty, at) = self.quick_type(text, at)?;
-        let (operand, end) = self.quick_operand(text, past(text, at, b" ")?, ty)?;
-        Some(((ty, operand), end))
+    pub(super) fn quick_typed(&mut self, rest: &mut Rest<'m>) -> Option<Type> {
+        let ty = self.quick_type(rest)?;
+        rest.past(b" ")?;
+        self.quick_operand(rest, ty).map(|()| ty)
     }
 
-    /// The block whose `%` is just before `at`.
     #[inline(always)]
-    pub(super) fn quick_block(&mut self, text: &'m [u8], at: usize) -> Option<usize> {
-        let (label, end) = self.quick_local(text, at - 1, LABEL)?;
-        let block = self.block_of(label);
-        self.function.edges.push(block);
-        Some(end)
-    }
-
-    /// Reads a call's argument, and gives what its attributes restrict.
-    #[inline(always)]
-    pub(in crate::read) fn quick_argument(
-        &mut self,
-        text: &'m [u8],
-        start: usize,
-    ) -> Passed<Traits> {
-        let Some((ty, at)) = self.function.types.get_mut().common(text, start) else {
-            let (node, end) = number(text, past(text, start, b"metadata !")?)?;
-            return self.function.module.metadata.number(node).map(|_| (Traits::empty(), end));
+    fn any_operand(&mut self, start: Rest<'m>, ty: Type) -> Option<Rest<'m>> {
+        let mut rest = start;
+        let index = match rest.short_name() {
+            Some(number) => self.function.locals.dense(number),
+            None if rest.0.starts_with(b"%") => {
+                let (index, length) = known_name(&self.function.locals, rest.0);
+                rest.skip(length).map(|()| index)?
+            }
+            None => return self.constant_operand(start, ty),
         };
-        let (mut at, mut traits) = (past(text, at, b" ")?, Traits::empty());
-        if let Some(end) = past(text, at, b"noundef ") {
-            (at, traits) = (end, Traits::RESTRICTS);
+        match self.function.nodes.0.get(index as usize) {
+            Some(node) if node.ty == ty => Some(self.use_local(Value(index), start, rest)),
+            _ => self.local_operand(start, ty),
         }
-        while *text.get(at)? != b'%'
-            && let Some(((restricts, close), end)) = ATTRIBUTES.find(text, at)
+    }
+
+    /// Any name that is long, new or wrong.
+    #[inline(never)]
+    fn local_operand(&mut self, start: Rest<'m>, ty: Type) -> Option<Rest<'m>> {
+        let mut rest = start;
+        let value = self.quick_local(&mut rest, ty)?;
+        Some(self.use_local(value, start, rest))
+    }
+
+    /// Gives `end` back.
+    #[inline(always)]
+    fn use_local(&mut self, value: Value, start: Rest, end: Rest<'m>) -> Rest<'m> {
+        let text = self.offset(start) as u32..self.offset(end) as u32;
+        let (state, block) = self.function.add_use(NO_USER, value, text);
+        self.note_use(value, block, state);
+        end
+    }
+
+    /// The value of `%name`, if it has this type. It is a forward one if the name is new.
+    #[inline(always)]
+    pub(super) fn quick_local(&mut self, rest: &mut Rest<'m>, ty: Type) -> Option<Value> {
+        let start = *rest;
+        let Function { locals, nodes, .. } = &mut *self.function;
+        let name = match rest.short_name() {
+            Some(number) => Local::Number(number),
+            None if rest.eat(b"%") => rest.name()?,
+            None => return None,
+        };
+        let slot = match name {
+            Local::Number(number) => locals.number_entry(number)?,
+            Local::Text(text, length) => locals.prefix_entry(text, length),
+        };
+        if let Some(node) = nodes.0.get(*slot as usize) {
+            return (node.ty == ty).then_some(Value(*slot));
+        }
+        debug_assert_eq!(*slot, ABSENT);
+        *slot = nodes.0.len() as u32;
+        self.pending += 1;
+        Some(nodes.add(Node::forward(ty, self.cursor.text.len() - start.0.len())))
+    }
+
+    #[inline(never)]
+    fn constant_operand(&mut self, start: Rest<'m>, ty: Type) -> Option<Rest<'m>> {
+        let mut rest = start;
+        if ty == Type::int(ty.width())
+            && let Some(number) = rest.short_number()
+            && (ty.width() >= 16 || number >> ty.width() == 0)
         {
-            traits.set(Traits::RESTRICTS, restricts || !traits.is_empty());
-            at = match close {
-                None => end,
-                Some(b' ') => past(text, number(text, end)?.1, b" ")?,
-                Some(_) => past(text, number(text, end)?.1, b") ")?,
-            };
+            return Some(self.use_number(ty, number, start, rest));
         }
-        // A constant that starts with another letter may be another attribute.
-        let is_literal = || past(text, at, b"null").or(past(text, at, b"fals")).is_some();
-        (!text.get(at)?.is_ascii_lowercase() || is_literal()).then_some(())?;
-        let (operand, end) = self.quick_operand(text, at, ty)?;
-        self.function.push_use(operand.value, at..end);
-        Some((traits, end))
+        self.rare_operand(start, ty)
+    }
+
+    /// For a number that fits the integer type. Gives `end` back.
+    #[inline(always)]
+    pub(super) fn use_number(
+        &mut self,
+        ty: Type,
+        number: u32,
+        start: Rest,
+        end: Rest<'m>,
+    ) -> Rest<'m> {
+        let text = self.offset(start)..self.offset(end);
+        let function = &mut *self.function;
+        let value = function.splat(ty, number.into());
+        function.push_use(value, text);
+        end
+    }
+
+    #[inline(never)]
+    fn rare_operand(&mut self, start: Rest<'m>, ty: Type) -> Option<Rest<'m>> {
+        let mut rest = start;
+        let value = self.quick_constant(&mut rest, ty)?;
+        self.function.push_use(value, self.offset(start)..self.offset(rest));
+        Some(rest)
+    }
+
+    #[inline(always)]
+    pub(super) fn quick_constant(&mut self, rest: &mut Rest<'m>, ty: Type) -> Option<Value> {
+        let (mut after, byte) = (*rest, *rest.0.first()?);
+        let is_word = ty == Type::int(ty.width().clamp(1, 64));
+        let bits = match byte {
+            b'0'..=b'9' if is_word => after.number().map(u64::from),
+            b'-' if is_word && after.eat(b"-") => {
+                after.number().map(|it| u64::from(it).wrapping_neg())
+            }
+            b'n' if ty.kind() == Kind::Ptr && ty == ty.scalar() => after.past(b"null").map(|()| 0),
+            b't' if ty == Type::BOOL => after.past(b"true").map(|()| 1),
+            b'f' if ty == Type::BOOL => after.past(b"false").map(|()| 0),
+            b'@' | b'-' | b'<' | b'0'..=b'9' | b'b'..=b'z' => None,
+            // Anything else may be more of the type, or a blank.
+            _ => return None,
+        };
+        if let Some(bits) = bits
+            && after.0.first().is_some_and(|&next| next != b':' && !is_name_byte(next))
+        {
+            *rest = after;
+            return Some(self.function.splat(ty, u128::from(bits) & ops::mask(ty.width())));
+        }
+        (self.cursor.at, self.cursor.byte) = (self.offset(*rest), byte);
+        let value = self.constant(ty).ok()?;
+        *rest = Rest(self.cursor.text.get(self.cursor.end..)?);
+        Some(value)
+    }
+
+    /// Reads `%name` as the next entry of `edges`.
+    #[inline(always)]
+    pub(super) fn quick_edge(&mut self, rest: &mut Rest<'m>) -> Option<()> {
+        self.any_edge(*rest).map(|after| *rest = after)
+    }
+
+    /// The same, of a block that has most likely been met.
+    #[inline(always)]
+    pub(super) fn quick_back_edge(&mut self, rest: &mut Rest<'m>) -> Option<()> {
+        let (Function { locals, nodes, edges, .. }, mut after) = (&mut *self.function, *rest);
+        if let Some(number) = after.short_name()
+            && let Some(&Node { ty: LABEL, block, .. }) = nodes.0.get(locals.dense(number) as usize)
+            && block != NIL
+        {
+            push(edges, Block(block));
+            *rest = after;
+            return Some(());
+        }
+        self.quick_edge(rest)
+    }
+
+    #[inline(never)]
+    fn any_edge(&mut self, mut rest: Rest<'m>) -> Option<Rest<'m>> {
+        let label = self.quick_local(&mut rest, LABEL).or_else(declined)?;
+        let function = &mut *self.function;
+        let block = block_of(label, &mut function.nodes[label], &mut function.blocks);
+        push(&mut function.edges, block);
+        Some(rest)
     }
 }
 
-/// The value in `slot`, if it has this type. It is a forward one if the slot is empty.
-#[inline(always)]
-fn used(
-    slot: &mut u32,
-    nodes: &mut Nodes,
-    pending: &mut usize,
-    ty: Type,
-    at: usize,
-) -> Option<Value> {
-    if let Some(node) = nodes.0.get(*slot as usize) {
-        return (node.ty == ty).then_some(Value(*slot));
-    }
-    debug_assert_eq!(*slot, ABSENT);
-    *slot = forward(nodes, ty, at).0;
-    *pending += 1;
-    Some(Value(*slot))
-}
-
+/// The index of the short `%name` that `text` starts with, or else [`ABSENT`], and its length.
 #[inline(never)]
-fn forward(nodes: &mut Nodes, ty: Type, at: usize) -> Value {
-    nodes.add(Node::forward(ty, at))
+fn known_name(names: &Names, text: &[u8]) -> (u32, usize) {
+    let Some(name) = swar::chunk(text, 1) else { return (ABSENT, 0) };
+    let length = Bytes::of(name).in_name().leading();
+    // Only a name in quotes can be all digits, or empty.
+    if !(1..16).contains(&length) || name[0].is_ascii_digit() {
+        return (ABSENT, 0);
+    }
+    (names.prefix(name, length).unwrap_or(ABSENT), 1 + length)
 }
