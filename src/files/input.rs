@@ -88,15 +88,24 @@ impl Bytes {
             return Ok(Bytes::Heap(bytes));
         }
         let mut pages = MmapMut::map_anon(length.next_multiple_of(HUGE_PAGE))?;
-        // Only a hint.
         #[cfg(target_os = "linux")]
-        let _ = pages.advise(memmap2::Advice::HugePage);
+        advise(&pages, length);
         copy(file, &mut pages[..length], jobs(length)).map_err(|error| match error.kind() {
             io::ErrorKind::UnexpectedEof => io::Error::other("the input changed during the run"),
             _ => error,
         })?;
         file.seek(SeekFrom::Start(length as u64))?;
         Ok(Bytes::Pages(pages, length))
+    }
+}
+
+/// Asks for huge pages, but not for a last one that would stay mostly empty. These are only hints.
+#[cfg(target_os = "linux")]
+fn advise(pages: &MmapMut, length: usize) {
+    let huge = (length + HUGE_PAGE / 4) / HUGE_PAGE * HUGE_PAGE;
+    let _ = pages.advise_range(memmap2::Advice::HugePage, 0, huge);
+    if length > huge {
+        let _ = pages.advise_range(memmap2::Advice::PopulateWrite, huge, length - huge);
     }
 }
 
