@@ -11,6 +11,8 @@ use crate::lists::push;
 use crate::names::Name;
 use crate::swar;
 
+const PRIVATE: &str = "private unnamed_addr ";
+
 #[derive(Clone, Copy)]
 pub(super) enum Table {
     Globals,
@@ -281,6 +283,11 @@ impl<'a> Scanner<'a> {
         self.cursor.expect(b'=')?;
         self.part.globals[index].keywords = self.cursor.at;
         let (mut is_external, mut traits) = (false, Traits::empty());
+        // Strings and tables are most of the globals.
+        if self.cursor.sees(PRIVATE) {
+            traits = Traits::DSO_LOCAL | Traits::MERGEABLE;
+            self.cursor.advance(self.cursor.at + PRIVATE.len());
+        }
         let is_alias = loop {
             let word = self.cursor.word();
             traits |= Traits::of_linkage(word).unwrap_or_default();

@@ -64,7 +64,7 @@ fn spelling(text: &[u8]) -> Option<&[u8]> {
 
 impl Types<'_> {
     /// The type that `text` starts with, if it is a usual float or has been read before, and its
-    /// length. It may be only the start of a longer one.
+    /// length. It is not restricted, but may be only the start of a longer one.
     #[inline(always)]
     pub fn familiar(&self, text: &[u8]) -> Option<(Type, usize)> {
         let length = match text.first_chunk()? {
@@ -116,6 +116,7 @@ impl Types<'_> {
         let ty = self.nested(cursor, 0)?;
         if let Some(text) = spelling(text)
             && start + text.len() == cursor.end
+            && !self.is_restricted(ty)
             && self.spellings.insert_new(Name::Text(text.to_vec().into()), self.spelt.len() as u32)
         {
             self.spelt.push(ty);

@@ -45,7 +45,7 @@ impl<'m> Reader<'_, 'm> {
             }
         }
         (self.state, self.detail) = (State::REMOVABLE, edges as u32);
-        self.finish((Op::Phi.into(), ty), self.function.edges.len() - edges, rest)
+        self.finish_any((Op::Phi.into(), ty), self.function.edges.len() - edges, rest)
     }
 
     #[inline(always)]

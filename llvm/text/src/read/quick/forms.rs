@@ -221,7 +221,7 @@ impl<'m> Reader<'_, 'm> {
         (self.quick_typed(&mut rest)? == ty).then_some(())?;
         (condition == Type::BOOL || self.is_as_written(Op::Select.into(), ty, 3)).then_some(())?;
         (self.state, self.detail) = (State::REMOVABLE, 0);
-        self.finish((Op::Select.into(), ty), 3, rest)
+        self.finish_any((Op::Select.into(), ty), 3, rest)
     }
 
     #[inline(never)]

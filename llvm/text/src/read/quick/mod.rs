@@ -305,7 +305,7 @@ impl<'m> Reader<'_, 'm> {
         self.add(head, count, end).map(|()| rest)
     }
 
-    /// The same out of line.
+    /// The same out of line, for the rarer instructions.
     #[inline(never)]
     fn finish_any(&mut self, head: Head, count: usize, rest: Rest<'m>) -> Option<Rest<'m>> {
         self.finish(head, count, rest)

@@ -32,14 +32,17 @@ impl<'m> Reader<'_, 'm> {
     /// With its length. [`VOID`] stands for none, so that the result fits in registers.
     #[inline(never)]
     fn familiar_type(&mut self, rest: Rest<'m>) -> (Type, usize) {
-        let types = self.function.types.get_mut();
-        types.familiar(rest.0).filter(|&(ty, _)| !types.is_restricted(ty)).unwrap_or((VOID, 0))
+        self.function.types.get_mut().familiar(rest.0).unwrap_or((VOID, 0))
     }
 
     /// Reads a value as the next operand, and puts it on that value's list.
     #[inline(always)]
     pub(super) fn quick_operand(&mut self, rest: &mut Rest<'m>, ty: Type) -> Option<()> {
-        self.any_operand(*rest, ty).map(|after| *rest = after)
+        *rest = match rest.0.first()? {
+            b'%' => self.local_operand(*rest, ty)?,
+            _ => self.constant_operand(*rest, ty)?,
+        };
+        Some(())
     }
 
     /// `T a`.
@@ -50,26 +53,25 @@ impl<'m> Reader<'_, 'm> {
         self.quick_operand(rest, ty).map(|()| ty)
     }
 
-    #[inline(always)]
-    fn any_operand(&mut self, start: Rest<'m>, ty: Type) -> Option<Rest<'m>> {
+    #[inline(never)]
+    fn local_operand(&mut self, start: Rest<'m>, ty: Type) -> Option<Rest<'m>> {
         let mut rest = start;
         let index = match rest.short_name() {
             Some(number) => self.function.locals.dense(number),
-            None if rest.0.starts_with(b"%") => {
+            None => {
                 let (index, length) = known_name(&self.function.locals, rest.0);
                 rest.skip(length).map(|()| index)?
             }
-            None => return self.constant_operand(start, ty),
         };
         match self.function.nodes.0.get(index as usize) {
             Some(node) if node.ty == ty => Some(self.use_local(Value(index), start, rest)),
-            _ => self.local_operand(start, ty),
+            _ => self.other_local_operand(start, ty),
         }
     }
 
-    /// Any name that is long, new or wrong.
+    /// For a name that is long, new or wrong.
     #[inline(never)]
-    fn local_operand(&mut self, start: Rest<'m>, ty: Type) -> Option<Rest<'m>> {
+    fn other_local_operand(&mut self, start: Rest<'m>, ty: Type) -> Option<Rest<'m>> {
         let mut rest = start;
         let value = self.quick_local(&mut rest, ty)?;
         Some(self.use_local(value, start, rest))
@@ -203,12 +205,12 @@ impl<'m> Reader<'_, 'm> {
 }
 
 /// The index of the short `%name` that `text` starts with, or else [`ABSENT`], and its length.
-#[inline(never)]
+#[inline(always)]
 fn known_name(names: &Names, text: &[u8]) -> (u32, usize) {
     let Some(name) = swar::chunk(text, 1) else { return (ABSENT, 0) };
     let length = Bytes::of(name).in_name().leading();
     // Only a name in quotes can be all digits, or empty.
-    if !(1..16).contains(&length) || name[0].is_ascii_digit() {
+    if !(1..16).contains(&length) || text[1].is_ascii_digit() {
         return (ABSENT, 0);
     }
     (names.prefix(name, length).unwrap_or(ABSENT), 1 + length)
