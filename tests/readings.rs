@@ -2,8 +2,6 @@
 
 mod common;
 
-use std::io::Write;
-
 use common::peep;
 
 /// What `peep opt` makes of a function that returns `%r`, with `; ` between its instructions.
@@ -60,26 +58,5 @@ fn a_licence_does_not_spread_over_an_instruction_that_lacks_it() {
         let body = format!("%n = fneg {inner} half %y; %r = fsub nnan contract half %x, %n");
         let text = optimised("half", "half %x, half %y", &body);
         assert!(text.contains(built), "{text}");
-    }
-}
-
-/// The prover has a meaning for any literal, and LLVM's verifier does not take them all.
-#[test]
-fn no_call_is_built_with_a_literal_that_llvm_refuses() {
-    let class = "%n = fneg float %x\n%r = call i1 @llvm.is.fpclass.f32(float %n, i32 3)\nret i1 %r";
-    let product = "%r = mul i8 %x, 3\nret i8 %r";
-    for (signature, body, rule, greatest) in [
-        ("i1 @f(float %x)", class, "is_fpclass (fneg %x), C\n=>\n%r = is_fpclass %x, ", 1023),
-        ("i8 @f(i8 %x)", product, "mul %x, C\n=>\n%r = umul_fix %x, C, ", 8),
-        ("i8 @f(i8 %x)", product, "mul %x, C\n=>\n%r = smul_fix_sat %x, C, ", 7),
-    ] {
-        for literal in [greatest, greatest + 1] {
-            let mut rules = tempfile::NamedTempFile::new().unwrap();
-            write!(rules, "Name: computed\n%r = {rule}{literal}\n").unwrap();
-            let path = rules.path().to_str().unwrap();
-            let module = format!("define {signature} {{\n{body}\n}}\n");
-            let out = peep(&["opt", "--no-builtin", "--unproved", "--rules", path], module).ok();
-            assert_eq!(out.contains(&format!("i32 {literal})")), literal == greatest, "{out}");
-        }
     }
 }

@@ -14,6 +14,9 @@ use crate::{Cx, Host, Observer, Rules, folds};
 
 /// How many rewrites there is fuel for, for each instruction.
 const SHARE: usize = 16;
+/// How many questions the targets may ask at one visit, and `free(…)` counts as one. Each may be
+/// asked again for every way to read its asker, so without a limit they would multiply with depth.
+const MAX_EFFORT: u32 = 256;
 
 /// Applies rules to functions. It keeps its memory from one function to the next, so keep one for each thread.
 pub struct Combiner<V> {
@@ -135,6 +138,7 @@ impl<V: Copy + Eq + std::fmt::Debug> Combiner<V> {
             watch,
             at,
             speculating: 0,
+            effort: MAX_EFFORT,
             building: false,
             built: take(&mut self.lists[0]),
             released: take(&mut self.lists[1]),
@@ -230,7 +234,7 @@ impl<H: Host> Cx<'_, H> {
     /// Tries the folds and the rules at `root`, and says whether one fired.
     #[inline(always)]
     fn visit(&mut self, root: H::Value, with_folds: bool) -> bool {
-        self.at = root;
+        (self.at, self.effort) = (root, MAX_EFFORT);
         match self.op(root) {
             Op::Gep => {
                 self.rules.apply(self, root, &|_| true)

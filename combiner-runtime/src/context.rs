@@ -26,6 +26,8 @@ pub struct Cx<'a, H: Host> {
     pub(crate) at: H::Value,
     /// How many `free(…)` are being worked out. Inside one, a plan may build nothing and is not carried out.
     pub(crate) speculating: u32,
+    /// How many more questions and trials there may be at this visit.
+    pub(crate) effort: u32,
     /// Whether the host is still building the function. A plan is then left to the caller to carry out.
     pub(crate) building: bool,
     /// The instructions that the step under way has built, in order.

@@ -153,6 +153,7 @@ impl<'a, H: Host> Cx<'a, H> {
             }
             _ => {}
         }
+        self.effort = self.effort.checked_sub(1)?;
         Some(self.ask(question, &|_| true)?.0)
     }
 

@@ -53,6 +53,7 @@ impl<H: Host> Cx<'_, H> {
         operands: &[H::Value],
     ) -> Option<H::Value> {
         require(self.speculating < MAX_DEPTH)?;
+        self.effort = self.effort.checked_sub(1)?;
         let before = self.insertion_point(self.at)?;
         self.shelve();
         self.speculating += 1;

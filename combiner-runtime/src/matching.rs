@@ -145,10 +145,18 @@ impl<H: Host> Cx<'_, H> {
     }
 
     /// Whether `value` is an instruction with one use, or no instruction.
+    ///
+    /// A proof may then make that instruction's choices anew at the root. So one that has any must
+    /// run each time that the root does, and must not be under a question, whose asker may keep it.
     #[inline(never)]
     pub(crate) fn has_one_use(&mut self, value: H::Value) -> bool {
-        let alone =
-            !self.op(value).is_instruction() || !self.building && self.host.use_count(value) == 1;
+        let operation = self.host.operation(value);
+        let alone = !operation.op.is_instruction()
+            || !self.building
+                && self.host.use_count(value) == 1
+                && (!operation.may_choose(self.ty(value))
+                    || self.now.question.is_none()
+                        && self.host.block_of(value) == self.host.block_of(self.root()));
         if alone && self.watch.logs {
             self.presume(|| Premise::OneUse(value));
         }

@@ -208,6 +208,9 @@ impl<H: Host> Cx<'_, H> {
             }
             Op::ZExtOrTrunc => operation.op = Op::ZExt,
             Op::SExtOrTrunc => operation.op = Op::SExt,
+            // A rule on lanes may come to these on vectors, though LLVM has them only on scalars.
+            Op::Select if ty.kind() == Kind::Pair && from.lanes().is_vector() => return None,
+            op if (Op::Perm..=Op::FmaLegacy).contains(&op) => require(!ty.lanes().is_vector())?,
             Op::Select => {
                 if ty.kind() != Kind::Float {
                     operation.flags = Flags::NONE;
@@ -388,6 +391,8 @@ impl<H: Host> Cx<'_, H> {
         mut drop: Flags,
     ) -> Option<()> {
         let found = self.host.operation(value);
+        // A constant expression may have flags that no host shows.
+        require(found.op.is_instruction())?;
         // The flags of a `gep` speak of each of its real indices, which a rule does not see.
         require(add.is_empty() || !found.flags.contains(add) && found.op != Op::Gep)?;
         require(self.host.flags_kept(found.op).contains(add))?;
@@ -402,7 +407,6 @@ impl<H: Host> Cx<'_, H> {
         let earlier = edits.iter().position(|&(edited, _)| edited == value);
         let flags = (earlier.map_or(found.flags, |at| edits.remove(at).1) - drop) | add;
         if flags != found.flags {
-            require(found.op.is_instruction())?;
             edits.push((value, flags));
         }
         Some(())

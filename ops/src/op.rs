@@ -8,7 +8,7 @@ use crate::signature::{
     BYTES, FLOAT1, FLOAT2, FLOAT3, GUARDED, INT1, INT2, INT3, OVERFLOW, SCALED, SINGLE3, Signature,
     THREE_WAY, WORD3, cast, over, with_second,
 };
-use crate::{Flags, Pred, Type, TypeSet};
+use crate::{Flags, Kind, Pred, Type, TypeSet};
 
 /// How LLVM writes an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -416,6 +416,21 @@ pub struct Operation {
 }
 
 impl Operation {
+    /// Whether two runs on the same operands may give different results, which are of type `ty`.
+    #[inline]
+    #[doc(hidden)]
+    pub fn may_choose(self, ty: Type) -> bool {
+        match self.op {
+            Op::Freeze => true,
+            op if op.is_fixed_point() => true,
+            _ if ty.kind() != Kind::Float => false,
+            _ if self.flags.contains(Flags::NSZ) => true,
+            Op::Select | Op::BitCast | Op::UiToFp | Op::SiToFp => false,
+            Op::FNeg | Op::FAbs | Op::CopySign => false,
+            op => op.is_computed() && (!op.crosses_lanes() || op.reduced().is_some()),
+        }
+    }
+
     /// The `icmp` or `fcmp` with this predicate.
     #[inline]
     pub const fn compare(pred: Pred, flags: Flags) -> Operation {

@@ -219,3 +219,16 @@ define i32 @salvaged(i32 %x) !dbg !5 {
 !6 = !DILocalVariable(name: "v", scope: !5)
 !7 = !DILocation(line: 3, column: 9, scope: !5)
 !8 = !DIFile(filename: "care.c", directory: "")
+
+define <4 x float> @flags_on_a_call_that_moves_lanes(<4 x float> noundef %x) {
+; + freeze
+  %a = call nnan <4 x float> @llvm.vector.reverse.v4f32(<4 x float> %x)
+  %r = freeze <4 x float> %a
+  ret <4 x float> %r
+}
+
+define float @approximate(float %x) {
+; + fdiv float %x, 2.0
+  %r = fdiv float %x, 2.0, !fpmath !{float 2.5}
+  ret float %r
+}

@@ -48,8 +48,7 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
 
 /// Whether it is a shuffle on its own that would only be built again, as most are.
 fn is_tidy<H: Host>(cx: &Cx<'_, H>, root: H::Value) -> bool {
-    let [first, second] = cx.host.operands(root);
-    let picks = cx.peek(root, 2);
+    let [first, second, picks] = [0, 1, 2].map(|at| cx.peek(root, at));
     if cx.op(root) != Op::ShuffleVector || may_move(cx.op(first)) || !cx.is_constant(picks) {
         return false;
     }

@@ -1,6 +1,6 @@
 //! What the folds share.
 
-use ops::{Analysis, Const, Fact, Flags, Kind, Op, Operation, Type};
+use ops::{Analysis, Const, Fact, Flags, Op, Operation, Type};
 use smallvec::{SmallVec, smallvec};
 
 use crate::analysis::{Bounds, Operand, Query};
@@ -101,11 +101,10 @@ impl<H: Host> Cx<'_, H> {
     /// choose different bits for a NaN.
     pub(super) fn require_unshared_floats(&mut self) -> Option<()> {
         let below: Values<_> = self.now.matched[1..].into();
+        // A logged step must hold with an `nsz` that it does not mention.
         let chooses = |&value: &H::Value| {
-            self.ty(value).kind() == Kind::Float
-                && (self.op(value) < Op::ExtractElement || self.op(value).reduced().is_some())
-                && self.op(value) != Op::BitCast
-                || self.op(value).is_fixed_point()
+            let op = self.op(value);
+            op.with(op.flags()).may_choose(self.ty(value))
         };
         require(!below.iter().any(chooses) || below.iter().all(|&value| self.has_one_use(value)))
     }

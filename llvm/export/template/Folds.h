@@ -377,6 +377,12 @@ inline void dropPoisonOfSteps(GetElementPtrInst &GEP) {
     GEP.setNoWrapFlags(GEP.getNoWrapFlags().withoutInBounds());
 }
 
+/// Whether \p V is an instruction that runs each time that \p I does.
+inline bool isBeside(const Value *V, const Instruction &I) {
+  auto *Def = dyn_cast<Instruction>(V);
+  return Def && Def->getParent() == I.getParent();
+}
+
 inline GEPNoWrapFlags flagIf(bool Holds, GEPNoWrapFlags Flag) {
   return Holds ? Flag : GEPNoWrapFlags::none();
 }

@@ -9,6 +9,7 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -60,6 +61,12 @@ static bool hasUsualFloats(const CallBase &Call) {
   if (!Call.getType()->isFPOrFPVectorTy() && !Call.getOperand(0)->getType()->isFPOrFPVectorTy())
     return true;
   return !Call.isStrictFP() && hasUsualModes(Call.getAttributes());
+}
+
+/// Whether metadata lets the result be off.
+static bool isApproximate(const Instruction &I) {
+  return I.hasMetadataOtherThanDebugLoc() && isa<FPMathOperator>(I) &&
+         I.hasMetadata(LLVMContext::MD_fpmath);
 }
 
 /// The result of a constrained `fma` of literals, if no one can tell that it did not run.
@@ -260,7 +267,7 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::add(Instruction &I) {
   default:
     Opaquely(I.isEHPad() ? mark::Pad : 0);
   }
-  if (Types[New.Type].IsRestricted)
+  if (Types[New.Type].IsRestricted || isApproximate(I))
     Pinned.push_back(&I);
   New.Count = Operands.size() - First;
   indexOf(I) = Items.size();

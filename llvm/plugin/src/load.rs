@@ -156,7 +156,10 @@ impl Function {
 
     #[inline(never)]
     fn load_intrinsic(&mut self, call: Value) {
-        let is_operation = self.fits_signature(&self.nodes[call]).unwrap_or(false);
+        // Any call that gives floats may have their flags, though its operation has none.
+        let Operation { op, flags, .. } = self.nodes[call].operation;
+        let is_operation = op.flags().contains(flags - Flags::LICENCES)
+            && self.fits_signature(&self.nodes[call]).unwrap_or(false);
         let node = &mut self.nodes[call];
         if is_operation {
             node.operation.flags &= node.operation.op.flags();

@@ -50,6 +50,7 @@ pub fn fold(name: &str, rule: &Rule) -> Result<Fold> {
 
     writer.guard_instructions();
     guard_uses(&mut writer, &uses, &alone);
+    guard_choices(&mut writer);
     let before_types = writer.body.requirements();
     writer.body.paragraph("Keep to the types that the proof covers.");
     writer.guard_types()?;
@@ -112,6 +113,21 @@ fn guard_uses(writer: &mut Writer<'_>, uses: &Uses, alone: &[NodeId]) {
         tests.push(Cond::any(uses.ways.iter().map(|way| Cond::all(way.iter().map(&mut dies)))));
     }
     writer.body.paragraph("Other uses must not make the code grow.");
+    writer.body.require(Cond::all(tests));
+}
+
+/// A proof may make the choices of an instruction with one use anew at the root.
+fn guard_choices(writer: &mut Writer<'_>) {
+    let rule = writer.rule;
+    let tests = rule.pre.iter().filter_map(|clause| {
+        let ExprKind::OneUse(id) = clause.expr.kind else { return None };
+        let op = scope::inst(rule, id).filter(|_| id != rule.root)?.op;
+        let mut types = rule.types.scalars[rule[id].ty.scalar.0].iter();
+        let may_choose = types.any(|ty| op.with(op.flags()).may_choose(ty));
+        may_choose.then(|| Cond::call(format!("isBeside({}, I)", writer.value(id))))
+    });
+    let tests: Vec<Cond> = tests.collect();
+    writer.body.paragraph("A choice must not move into a loop.");
     writer.body.require(Cond::all(tests));
 }
 

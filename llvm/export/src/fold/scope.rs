@@ -116,6 +116,9 @@ fn admit_instruction(rule: &Rule, id: NodeId, inst: &Inst) -> Result {
         }
         _ if op.crosses_lanes() => format!("`{name}` mixes lanes"),
         Op::ExtractValue | Op::InsertValue if is_computed => "its field is not a literal".into(),
+        Op::Select if !is_source && rule[id].ty.pair => {
+            "it selects between pairs, which no vector of conditions can".into()
+        }
         Op::InsertValue if is_source => "its source has an `insertvalue`".into(),
         _ if !is_source && (is_variable || op.is_fixed_point()) => {
             format!("LLVM could reject the immediate of the `{name}` that it builds")

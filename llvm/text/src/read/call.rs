@@ -255,6 +255,8 @@ impl<'m> Reader<'_, 'm> {
         restricts: Traits,
     ) -> Option<Operation> {
         match meaning {
+            // Any call that gives floats may have their flags, though its operation has none.
+            Meaning::Computed(op) if !op.flags().contains(opening.flags - Flags::LICENCES) => None,
             Meaning::Computed(op) if self.is_intrinsic(op, opening.ty, first, traits) => {
                 let mut flags: Flags = op.flags() & opening.flags;
                 flags.set(Flags::RANGE, restricts.contains(Traits::RESTRICTS));

@@ -38,7 +38,7 @@ impl Reader<'_, '_> {
         self.cursor.pass(word);
         (self.state, self.detail) = (State::empty(), 0);
         let (mut operation, ty) = self.head(form, word, start)?;
-        self.attachments(&mut operation, ty, keyword)?;
+        let is_understood = self.attachments(&mut operation, ty, keyword)?;
 
         let mut node = self.node((operation, ty), start..self.cursor.end, first);
         let value = match name {
@@ -51,9 +51,10 @@ impl Reader<'_, '_> {
         }
         self.function.nodes.put(value, node);
         self.follow(value);
-        if ty.kind() == Kind::Opaque
-            && ty != VOID
-            && self.function.types.get_mut().is_restricted(ty)
+        if !is_understood
+            || ty.kind() == Kind::Opaque
+                && ty != VOID
+                && self.function.types.get_mut().is_restricted(ty)
         {
             self.pinned.push(value);
         }
@@ -153,8 +154,9 @@ impl Reader<'_, '_> {
         found
     }
 
-    fn attachments(&mut self, operation: &mut Operation, ty: Type, keyword: usize) -> Parsed<()> {
-        let module = self.function.module;
+    /// Says whether the operation and its flags tell all that these do to the result.
+    fn attachments(&mut self, operation: &mut Operation, ty: Type, keyword: usize) -> Parsed<bool> {
+        let (module, mut is_understood) = (self.function.module, true);
         let form = || Form::of(module.cursor(keyword).word());
         while self.cursor.eat(b',') {
             if self.cursor.byte != b'!' {
@@ -173,16 +175,19 @@ impl Reader<'_, '_> {
                         (self.state, self.detail) = (self.state | State::RANGED, node.at as u32);
                     }
                     operation.flags |= operation.op.flags() & Flags::RANGE;
+                    is_understood &= !self.state.contains(State::DISGUISED);
                 }
+                b"!fpmath" => is_understood = false,
                 b"!dbg" => self.function.has_locations = true,
                 // LLVM gives these a meaning only on a load.
                 b"!nonnull" if form() == Some(Form::Load) => self.state |= State::NON_NULL,
                 b"!noundef" if form() == Some(Form::Load) => self.state |= State::NO_UNDEF,
-                _ => {}
+                // With escapes, it may be any of those.
+                _ => is_understood &= !kind.contains(&b'\\'),
             }
             self.cursor.skip_metadata(|token| module.check_reference(token))?;
         }
-        Ok(())
+        Ok(is_understood)
     }
 
     fn listed(&mut self, op: Op, count: u8, start: usize) -> Parsed<Head> {

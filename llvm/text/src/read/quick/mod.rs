@@ -345,6 +345,7 @@ fn declined<T>() -> Option<T> {
 #[inline(never)]
 fn other_kind(mut rest: Rest) -> Option<Rest> {
     rest.0.first_chunk::<16>()?;
+    (!rest.0.starts_with(b"!fpmath")).then_some(())?;
     rest.past(b"!")?;
     rest.skip(swar::name_end(rest.0, 0))?;
     rest.past(b" !").map(|()| rest)

@@ -1,0 +1,160 @@
+//! A user's rule may be proved, and yet be wrong or invalid in some places. It does not fire there.
+
+mod common;
+
+use std::io::Write;
+
+use common::peep;
+
+/// Whether these rules alone change a function. `; ` parts the lines of both.
+#[track_caller]
+fn fires(rules: &str, signature: &str, body: &str) -> bool {
+    fires_with(&["--no-builtin"], rules, signature, body)
+}
+
+#[track_caller]
+fn fires_with(options: &[&str], rules: &str, signature: &str, body: &str) -> bool {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    write!(file, "Name: own\n{}\n", rules.replace("; ", "\n")).unwrap();
+    let module = format!(
+        "@g = global [4 x i8] zeroinitializer\ndeclare void @use(...)\n\
+         define {signature} {{\n{}\n}}\n!0 = !{{i32 0, i32 10}}\n!1 = !{{float 2.5}}\n",
+        body.replace("; ", "\n")
+    );
+    let path = file.path().to_str().unwrap();
+    let run = peep(&[&["opt", "--unproved", "--stats", "--rules", path], options].concat(), module);
+    assert_eq!(run.code, Some(0), "{}", run.err);
+    run.err.lines().any(|line| line.split_whitespace().nth(1) == Some("own"))
+}
+
+#[test]
+fn no_call_is_built_with_a_literal_that_llvm_refuses() {
+    let class = "%n = fneg float %x; %r = call i1 @llvm.is.fpclass.f32(float %n, i32 3); ret i1 %r";
+    let product = "%r = mul i8 %x, 3; ret i8 %r";
+    for (signature, body, rule, greatest) in [
+        ("i1 @f(float %x)", class, "is_fpclass (fneg %x), C; =>; %r = is_fpclass %x,", 1023),
+        ("i8 @f(i8 %x)", product, "mul %x, C; =>; %r = umul_fix %x, C,", 8),
+        ("i8 @f(i8 %x)", product, "mul %x, C; =>; %r = smul_fix_sat %x, C,", 7),
+    ] {
+        assert!(fires(&format!("%r = {rule} {greatest}"), signature, body), "{rule}");
+        assert!(!fires(&format!("%r = {rule} {}", greatest + 1), signature, body), "{rule}");
+    }
+}
+
+#[test]
+fn what_llvm_has_only_on_scalars_is_not_built_on_vectors() {
+    let choice = "%r = select %c, (extractvalue %p, 0), (extractvalue %q, 0); =>; \
+                  %r = extractvalue (select %c, %p, %q), 0";
+    let swap = "%r = bswap i32 %x; =>; %r = amdgcn_perm 0, %x, 0x00010203";
+    for (int, bit, is_scalar) in [("i32", "i1", true), ("<2 x i32>", "<2 x i1>", false)] {
+        let pair = format!("{{{int}, {bit}}}");
+        let body = format!(
+            "%a = extractvalue {pair} %p, 0; %b = extractvalue {pair} %q, 0; \
+             %r = select {bit} %c, {int} %a, {int} %b; ret {int} %r"
+        );
+        let signature = format!("{int} @f({bit} %c, {pair} %p, {pair} %q)");
+        assert_eq!(fires(choice, &signature, &body), is_scalar);
+        let body = format!("%r = call {int} @llvm.bswap({int} %x); ret {int} %r");
+        assert_eq!(fires(swap, &format!("{int} @f({int} %x)"), &body), is_scalar);
+    }
+}
+
+#[test]
+fn a_choice_does_not_move_into_a_loop() {
+    for (ty, rule, chooser, user) in [
+        (
+            "i8",
+            "freeze %x; %r = xor %f, C; =>; %r = freeze (xor %x, C)",
+            "freeze i8 %x",
+            "xor i8 %f, 5",
+        ),
+        (
+            "float",
+            "fmul %x, C; %r = fneg %f; =>; %r = fmul %x, (fneg C)",
+            "fmul float %x, 2.0",
+            "fneg float %f",
+        ),
+    ] {
+        let rule = format!("Pre: hasOneUse(%f); %f = {rule}");
+        let signature = format!("void @f({ty} %x, i1 %c)");
+        let rest = format!(
+            "%r = {user}; call void (...) @use({ty} %r); br i1 %c, label %l, label %e; e:; ret void"
+        );
+        assert!(fires(&rule, &signature, &format!("br label %l; l:; %f = {chooser}; {rest}")));
+        assert!(!fires(&rule, &signature, &format!("%f = {chooser}; br label %l; l:; {rest}")));
+    }
+}
+
+/// Without its clause each case is refuted, and only shows that all else matches.
+#[test]
+fn a_case_does_not_choose_anew_what_its_asker_keeps() {
+    for (clause, fires_there) in [("Pre: hasOneUse(%f)", false), ("Pre: true", true)] {
+        let joined =
+            format!("{clause}; %f = freeze %c; %r = joined(%f, true, false); =>; %r = freeze %c");
+        let body = "e:; %f = freeze i1 %c; br i1 %f, label %a, label %j; a:; br label %j; j:; \
+                    %r = phi i1 [ true, %a ], [ false, %e ]; ret i1 %r";
+        // Only a fold asks this.
+        assert_eq!(fires_with(&[], &joined, "i1 @f(i1 %c)", body), fires_there);
+        let negated = format!(
+            "%r = not (add %v, -1); =>; %r = negated(%v); ; Name: case; {clause}; \
+             %f = freeze (neg %x); %r = negated(%f); =>; %r = freeze %x"
+        );
+        let body = "%n = sub i8 0, %x; %f = freeze i8 %n; %a = add i8 %f, -1; %r = xor i8 %a, -1; \
+                    call void (...) @use(i8 %a); ret i8 %r";
+        assert_eq!(fires(&negated, "i8 @f(i8 %x)", body), fires_there);
+    }
+}
+
+/// Each rule keeps the first of two like values, and drops whatever else that one says.
+#[test]
+fn a_value_stands_for_another_only_if_all_that_it_says_can_be_dropped() {
+    let shift = "call <4 x i32> @llvm.x86.sse2.pslli.d(<4 x i32> %x, i32 1)";
+    let reverse = "<4 x float> @llvm.vector.reverse(<4 x float> %x)";
+    for (source, ty, plain, said) in [
+        ("shl %x, C", "<4 x i32>", shift.to_owned(), format!("{shift}, !range !0")),
+        ("shl %x, C", "<4 x i32>", shift.to_owned(), format!("{shift}, !r\\61nge !0")),
+        ("reverse %x", "<4 x float>", format!("call {reverse}"), format!("call nnan {reverse}")),
+        (
+            "fdiv %x, %x",
+            "float",
+            "fdiv float %x, %x".into(),
+            "fdiv float %x, %x, !fpmath !1".into(),
+        ),
+    ] {
+        let lanes = if source.starts_with("reverse") { "reverse <4 x float> %x" } else { source };
+        let rule =
+            format!("%a = {lanes}; %r = select i1 %c, %a, ({source}); =>; %a -= all; %r = %a");
+        let bit = if source.starts_with("shl") { "<4 x i1>" } else { "i1" };
+        let signature = format!("{ty} @f({bit} %c, {ty} %x)");
+        let rest = format!("%b = {plain}; %r = select {bit} %c, {ty} %a, {ty} %b; ret {ty} %r");
+        assert!(fires(&rule, &signature, &format!("%a = {plain}; {rest}")), "{plain}");
+        assert!(!fires(&rule, &signature, &format!("%a = {said}; {rest}")), "{said}");
+    }
+    let rule = "%a = gep %p, C; %r = select %c, %a, (gep %p, C); =>; %a -= all; %r = %a";
+    let rest = "ptr getelementptr (i8, ptr @g, i64 100); ret ptr %r";
+    let inline = "%r = select i1 %c, ptr getelementptr inbounds (i8, ptr @g, i64 100)";
+    assert!(!fires(rule, "ptr @f(i1 %c)", &format!("{inline}, {rest}")));
+    let listed = "%a = getelementptr inbounds i8, ptr %p, i64 100; %b = getelementptr i8, ptr %p, i64 100; \
+                  %r = select i1 %c, ptr %a, ptr %b; ret ptr %r";
+    assert!(fires(rule, "ptr @f(i1 %c, ptr %p)", listed));
+}
+
+/// The case can be read in 128 ways at each level, and each asks the next level again.
+#[test]
+fn a_search_that_must_fail_ends() {
+    let rules = "%r = sub %z, %s; =>; %r = add %z, negated(%s); ; Name: case; \
+                 %c = icmp P (add (mul %a, %b), (mul %d, %e)), (add (mul %f, %g), (mul %h, %i)); \
+                 %r = negated(select %c, %x, %y); =>; %r = select %c, negated(%x), negated(%y)";
+    let mut body = String::from(
+        "%p = mul i32 %x, %y; %q = mul i32 %x, %s0; %t = add i32 %p, %q; %w = add i32 %q, %p; ",
+    );
+    for level in 1..=6 {
+        body += &format!(
+            "%c{level} = icmp slt i32 %t, %w; \
+             %s{level} = select i1 %c{level}, i32 %s{}, i32 %y; ",
+            level - 1
+        );
+    }
+    body += "%r = sub i32 %x, %s6; ret i32 %r";
+    assert!(!fires(rules, "i32 @f(i32 %x, i32 %y, i32 %s0)", &body));
+}
