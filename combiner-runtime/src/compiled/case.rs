@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut, Range};
 
 use ops::{Contract, Pred, Type};
 
-use super::RuleSet;
+use super::Places;
 use super::call::Body;
 use super::constant::Const;
 use super::matcher::{Matcher, Operands, Ways};
@@ -22,7 +22,7 @@ pub type CaseAutomaton<H> = fn(&mut CaseMatcher<'_, '_, H>, &Node<H>);
 /// if it fails.
 pub struct CaseMatcher<'m, 'a, H: Host> {
     reader: Matcher<'m, 'a, H>,
-    set: &'m RuleSet,
+    cases: Places,
     keep: Keep<'m>,
     given: [H::Value; 3],
     mark: Mark,
@@ -100,41 +100,34 @@ impl<H: Host> CaseMatcher<'_, '_, H> {
             cx.go_back(&self.mark);
         }
         self.has_answer = body.call(cx, bound).is_some() && {
-            let info = self.set.info(place);
+            let info = self.cases.rule(place);
             (self.keep)(info) && cx.watch.allows(info)
         };
         if self.has_answer { self.places.end = place } else { cx.go_back(&self.mark) }
     }
 }
 
-impl RuleSet {
-    fn info(&self, place: u32) -> &'static RuleInfo<'static> {
-        &self.rules[self.members[place as usize] as usize]
-    }
-
-    /// Plans the answer of the first case that `automaton` finds for the question in hand.
-    #[inline(always)]
-    pub fn answer<H: Host>(
-        &self,
-        cx: &mut Cx<'_, H>,
-        automaton: CaseAutomaton<H>,
-        keep: Keep<'_>,
-    ) -> Option<RuleInfo<'static>> {
-        let &Question { operation, ty, given, .. } = cx.now.question.as_ref()?;
-        let root = Typed::of(given[0], operation, ty);
-        let (mark, reader) = (cx.mark(), Matcher::reader(cx, given[0]));
-        let places = 0..u32::MAX;
-        let mut matcher =
-            CaseMatcher { reader, set: self, keep, given, mark, places, has_answer: false };
+/// Plans the answer of the first case that `automaton` finds for the question in hand.
+#[inline(always)]
+pub fn answer<H: Host>(
+    cx: &mut Cx<'_, H>,
+    automaton: CaseAutomaton<H>,
+    cases: Places,
+    keep: Keep<'_>,
+) -> Option<RuleInfo<'static>> {
+    let &Question { operation, ty, given, .. } = cx.now.question.as_ref()?;
+    let root = Typed::of(given[0], operation, ty);
+    let (mark, reader) = (cx.mark(), Matcher::reader(cx, given[0]));
+    let places = 0..u32::MAX;
+    let mut matcher = CaseMatcher { reader, cases, keep, given, mark, places, has_answer: false };
+    automaton(&mut matcher, &root);
+    let best = Some(matcher.places.end).filter(|&best| best != u32::MAX)?;
+    // An earlier case was found later, and has failed.
+    if !matcher.has_answer {
+        matcher.places = best..best + 1;
         automaton(&mut matcher, &root);
-        let best = Some(matcher.places.end).filter(|&best| best != u32::MAX)?;
-        // An earlier case was found later, and has failed.
-        if !matcher.has_answer {
-            matcher.places = best..best + 1;
-            automaton(&mut matcher, &root);
-        }
-        matcher.has_answer.then(|| *self.info(best))
     }
+    matcher.has_answer.then(|| *cases.rule(best))
 }
 
 /// What a value must be for a contract to have an answer. An automaton tests this first.

@@ -9,7 +9,7 @@
 
 use ops::{Op, Operation};
 
-use super::RuleSet;
+use super::Automata;
 use crate::analysis::Sight;
 use crate::require::require;
 use crate::{Cx, Host};
@@ -38,7 +38,7 @@ fn word(Operation { op, pred, flags }: Operation) -> u64 {
 impl<H: Host> Cx<'_, H> {
     /// `None` if a rule of `set` could look further down.
     #[inline(always)]
-    pub(super) fn print(&mut self, set: &RuleSet, root: H::Value) -> Option<Print> {
+    pub(super) fn print(&mut self, set: &Automata<H>, root: H::Value) -> Option<Print> {
         let (operation, first) = (self.host.operation(root), self.host.operand(root, 0));
         require(self.op(first) > Op::Const && self.speculating == 0)?;
         let mut print = Print { hash: std::ptr::from_ref(set) as u64, sight: Sight::NONE };

@@ -26,8 +26,8 @@ struct Member<'a> {
     source: &'a Source,
     written: &'a Written,
     rule: &'a Rule,
-    /// Its place among all members, in file order.
-    place: usize,
+    /// Where its rule is among all, in file order.
+    index: usize,
 }
 
 /// What the rules of one automaton have in common.
@@ -61,16 +61,15 @@ enum Reader {
 
 fn emit_for(reader: Reader, name: &Ident, files: &[(Source, Vec<Written>)]) -> TokenStream {
     let mut by_root = BTreeMap::<Root, Vec<Member>>::new();
-    let (mut infos, mut numbers) = (Vec::new(), Vec::new());
+    let mut infos = Vec::new();
     for (source, rules) in files {
         for written in rules {
             for rule in written.members.iter().flatten() {
                 if let NodeKind::Inst(root) = &rule[rule.root].kind {
-                    let place = numbers.len();
+                    let index = infos.len();
                     let case = rule.contracts.case.as_ref();
                     let root = case.map_or(Root::Op(root.op), |case| Root::Case(case.contract));
-                    by_root.entry(root).or_default().push(Member { source, written, rule, place });
-                    numbers.push(Literal::usize_unsuffixed(infos.len()));
+                    by_root.entry(root).or_default().push(Member { source, written, rule, index });
                 }
             }
             infos.push(info(source, written));
@@ -85,22 +84,24 @@ fn emit_for(reader: Reader, name: &Ident, files: &[(Source, Vec<Written>)]) -> T
         match root {
             Root::Op(op) => {
                 let op = tokens::op(op);
-                automata.push(quote!((runtime::#op, compiled::#module::find)));
+                automata.push(quote!((#op, #module::find, #module::PLACES)));
             }
             Root::Case(contract) => {
                 let contract = tokens::path("Contract", contract);
-                case_arms.push(quote!(runtime::#contract => compiled::#module::find,));
+                case_arms.push(quote!(#contract => (#module::find, #module::PLACES),));
             }
         }
     }
     let answer = (!case_arms.is_empty()).then(|| quote! {
         #[allow(unreachable_patterns)]
         fn answer(&self, cx: &mut runtime::Cx<'_, H>, contract: runtime::Contract, keep: runtime::Keep<'_>) -> Option<runtime::RuleInfo<'_>> {
-            let automaton: runtime::CaseAutomaton<H> = match contract {
+            use compiled::*;
+            use runtime::Contract;
+            let (automaton, places): (runtime::CaseAutomaton<H>, _) = match contract {
                 #(#case_arms)*
                 _ => return None,
             };
-            Self::SET.answer(cx, automaton, keep)
+            runtime::answer(cx, automaton, runtime::Places(Self::RULES, places), keep)
         }
     });
     let words = words.definitions();
@@ -123,8 +124,9 @@ fn emit_for(reader: Reader, name: &Ident, files: &[(Source, Vec<Written>)]) -> T
 
             impl<H: runtime::Host> runtime::Rules<H> for #name {
                 fn apply(&self, cx: &mut runtime::Cx<'_, H>, root: H::Value, keep: runtime::Keep<'_>) -> bool {
-                    let automata = const { &runtime::Automata::of(&[#(#automata),*]) };
-                    Self::SET.fire(cx, automata, root, keep)
+                    use compiled::*;
+                    use runtime::{Automata, Op};
+                    const { &Automata::of(Self::RULES, &[#(#automata),*]) }.fire(cx, root, keep)
                 }
 
                 #answer
@@ -136,9 +138,6 @@ fn emit_for(reader: Reader, name: &Ident, files: &[(Source, Vec<Written>)]) -> T
                     use runtime::RuleInfo;
                     &[#(#infos),*]
                 };
-
-                const SET: &'static runtime::RuleSet =
-                    &runtime::RuleSet { rules: Self::RULES, members: &[#(#numbers),*] };
             }
         };
     }
@@ -165,7 +164,7 @@ fn module(reader: Reader, root: Root, members: &[Member], words: &Vocabulary) ->
     let (mut names, mut leaves) = (Names::default(), Vec::new());
     // Members of a family that differ only in their sources share a function.
     let (mut functions, mut shared) = (Vec::new(), HashMap::new());
-    for (member, pattern) in members.iter().zip(&patterns) {
+    for (place, (member, pattern)) in members.iter().zip(&patterns).enumerate() {
         let (code, params) = function::emit(pattern, words);
         let key = (std::ptr::from_ref(member.written), code.to_string());
         let at = *shared.entry(key).or_insert_with(|| {
@@ -174,7 +173,7 @@ fn module(reader: Reader, root: Root, members: &[Member], words: &Vocabulary) ->
         });
         functions[at].2.push(member);
         let name = functions[at].0.clone();
-        leaves.push(matcher::Leaf { place: member.place, name, pattern, params });
+        leaves.push(matcher::Leaf { place, name, pattern, params });
     }
     let functions = functions.iter().map(|(name, code, members)| {
         let doc = if reader == Reader::Person { quoted(members) } else { Vec::new() };
@@ -183,6 +182,7 @@ fn module(reader: Reader, root: Root, members: &[Member], words: &Vocabulary) ->
     let (is_case, automaton) = (matches!(root, Root::Case(_)), Automaton::plan(&patterns));
     let automaton = matcher::emit(root.name(), is_case, &automaton, &leaves, &mut names, words);
     let (module, doc) = (module_name(root), format!(" The rules whose root is `{}`.", root.name()));
+    let indices = members.iter().map(|member| Literal::usize_unsuffixed(member.index));
     let matcher = is_case.then(|| {
         quote!(
             use super::words::CaseMatcher as Matcher;
@@ -196,6 +196,9 @@ fn module(reader: Reader, root: Root, members: &[Member], words: &Vocabulary) ->
 
             #automaton
             #(#functions)*
+
+            /// The rule at each place, by its index in `RULES`.
+            pub const PLACES: &[u32] = &[#(#indices),*];
         }
     }
 }
