@@ -25,7 +25,7 @@ pub enum Known {
 pub struct Engines {
     pub z3_only: bool,
     /// Whether a rule's formula is kept from the simplifier too.
-    as_written: bool,
+    pub(super) as_written: bool,
     /// How many rungs a rule's query may climb, if not all.
     pub rungs: Option<usize>,
     pub(super) deadline: Option<Instant>,

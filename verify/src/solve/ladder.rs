@@ -78,9 +78,6 @@ impl Limits {
     pub const NONE: Limits = Limits { rungs: RUNGS.len(), deadline: None, has_other_widths: true };
     /// The rungs that take at most about a tenth of a second each.
     pub const SHORT: usize = FIRST_LONG + 1;
-    /// Those that take at most about a second.
-    #[cfg(test)]
-    pub const MODERATE: usize = 21;
 
     pub fn is_late(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)

@@ -1,6 +1,7 @@
 //! Deciding whether a formula has a model.
 
 mod amounts;
+mod cases;
 mod conversions;
 mod credits;
 mod diagram;
@@ -27,6 +28,7 @@ use units::with_units;
 pub use z3::is_unsat;
 
 use crate::term::{Model, Term, Terms};
+use cases::Cases;
 use ladder::Ladder;
 
 #[derive(Clone, Debug)]
@@ -48,6 +50,8 @@ pub struct Solver<'c> {
     /// Whether to look for models only by testing, and so never answer `Unsat` for want of one.
     pub only_tests: bool,
     ladder: Ladder<'c>,
+    /// What `--z3-only` tries on a rule's query before the ladder.
+    cases: Option<Cases>,
     /// The engines that gave the last answer.
     last: Credits,
 }
@@ -55,7 +59,12 @@ pub struct Solver<'c> {
 impl<'c> Solver<'c> {
     pub fn new(engines: &'c Engines) -> Solver<'c> {
         let rungs = engines.rungs.unwrap_or(Limits::NONE.rungs);
-        Solver::within(engines, Limits { rungs, deadline: engines.deadline, ..Limits::NONE })
+        let limits = Limits { rungs, deadline: engines.deadline, ..Limits::NONE };
+        let splits = engines.z3_only && !engines.as_written;
+        Solver {
+            cases: splits.then(|| Cases::until(limits.deadline)),
+            ..Solver::within(engines, limits)
+        }
     }
 
     pub fn is_late(&self) -> bool {
@@ -64,7 +73,7 @@ impl<'c> Solver<'c> {
 
     pub fn within(engines: &'c Engines, limits: Limits) -> Solver<'c> {
         let ladder = Ladder::new(engines, limits);
-        Solver { engines, only_tests: false, ladder, last: Credits::empty() }
+        Solver { engines, only_tests: false, ladder, cases: None, last: Credits::empty() }
     }
 
     /// A store for the formulas that it is to decide.
@@ -87,6 +96,12 @@ impl<'c> Solver<'c> {
     }
 
     pub fn decide(&mut self, query: Term<'_>) -> Answer {
+        if let Some(cases) = &mut self.cases
+            && let (answer @ (Answer::Sat(_) | Answer::Unsat), credits) = cases.decide(query)
+        {
+            self.last = credits;
+            return answer;
+        }
         if self.engines.z3_only {
             return self.climb(query);
         }
@@ -111,8 +126,14 @@ impl<'c> Solver<'c> {
         !self.only_tests && !self.engines.z3_only
     }
 
-    /// Whether a short try with the diagrams shows that `query` has no model.
-    fn is_plainly_false(&self, query: Term<'_>) -> bool {
+    /// Whether a short try with the diagrams, or with Z3 in their place, shows that `query` has no model.
+    fn is_plainly_false(&mut self, query: Term<'_>) -> bool {
+        if let Some(cases) = self.cases.as_mut().filter(|_| !self.only_tests)
+            && let (Answer::Unsat, credits) = cases.decide_briefly(query)
+        {
+            self.engines.credit(credits);
+            return true;
+        }
         let mut credits = Credits::SIMPLIFIER;
         let short = |query| {
             credits = Credits::DIAGRAMS;

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use z3::ast::{BV, Bool, Int};
-use z3::{Params, SatResult, Solver, Tactic};
+use z3::{Params, SatResult, Solver, StatisticsValue, Tactic};
 
 use super::{Answer, Engine};
 use crate::term::smtlib::{self, Style};
@@ -17,6 +17,22 @@ const ON_INTEGERS: [&str; 3] = ["propagate-values", "solve-eqs", "smt"];
 /// The first seed that is run in a new context.
 const FRESH_FROM: u32 = 15;
 
+/// A way to put a query to Z3.
+#[derive(Clone, Copy, Debug)]
+pub struct Recipe {
+    /// Whether it is written as bits, with unknown functions, or as integers.
+    pub engine: Engine,
+    /// Those after `simplify`, each with any settings, as in `smt relevancy=0`. With none, Z3 picks.
+    pub tactics: &'static [&'static str],
+    /// Whether integers are signed where they would be unsigned, and the other way round.
+    pub flips_signs: bool,
+    /// Whether it gets a new context. The luck of a search depends on all that its context has seen,
+    /// but a new one takes longer than most first tries do.
+    pub is_fresh: bool,
+    /// Whether Z3 is asked how much of the effort it took.
+    pub is_metered: bool,
+}
+
 /// The solver's answer. A model may be one of a weaker formula.
 pub fn run(
     engine: Engine,
@@ -26,17 +42,47 @@ pub fn run(
     seed: u32,
     deadline: Option<Instant>,
 ) -> Answer {
+    let has_floats = query.parts().iter().any(|part| matches!(part.kind(), Kind::Float(_)));
+    let tactics: &[_] = match engine {
+        Engine::Bits if has_floats => {
+            &["fpa2bv", "simplify", "ackermannize_bv", "simplify", "bit-blast", "sat"]
+        }
+        Engine::Bits => &["solve-eqs", "simplify", "bit-blast", "sat"],
+        Engine::Functions | Engine::Opaque => {
+            &["solve-eqs", "ackermannize_bv", "simplify", "bit-blast", "sat"]
+        }
+        Engine::Integers => &ON_INTEGERS,
+        _ => &[],
+    };
+    let recipe = Recipe {
+        engine,
+        tactics,
+        flips_signs: false,
+        is_fresh: seed >= FRESH_FROM,
+        is_metered: false,
+    };
+    follow(recipe, query, forall, effort, seed, deadline).0
+}
+
+/// As [`run`], and with how much of the effort it took, which is all unless it is metered.
+pub fn follow(
+    Recipe { engine, tactics, flips_signs, is_fresh, is_metered }: Recipe,
+    query: Term<'_>,
+    forall: &[Term<'_>],
+    effort: u32,
+    seed: u32,
+    deadline: Option<Instant>,
+) -> (Answer, u64) {
     // The circuit for a remainder doubles with each bit of exponent, and is built before any limit binds.
     let most = if deadline.is_some() { 16 } else { 64 };
     let is_endless =
         |part: &Term<'_>| part.kind() == Kind::Float(ops::Op::FRem) && part.width() > most;
     if !matches!(engine, Engine::Functions | Engine::Opaque) && query.parts().iter().any(is_endless)
     {
-        return Answer::Unknown;
+        return (Answer::Unknown, 0);
     }
-    let has_floats = query.parts().iter().any(|part| matches!(part.kind(), Kind::Float(_)));
     let text = match engine {
-        Engine::Integers => integers::write(query, integers::is_signed(query)),
+        Engine::Integers => integers::write(query, integers::is_signed(query) ^ flips_signs),
         _ => smtlib::write(
             query,
             Style { forall, opaque: matches!(engine, Engine::Functions | Engine::Opaque) },
@@ -49,18 +95,10 @@ pub fn run(
     let left = deadline.map(|it| it.saturating_duration_since(Instant::now()).as_millis());
     let timeout = left.map_or(timeout, |left| left.clamp(1, timeout.into()) as u32);
     let solve = || {
-        let solver = match engine {
-            Engine::Bits if has_floats => {
-                chain(&["fpa2bv", "simplify", "ackermannize_bv", "simplify", "bit-blast", "sat"])
-            }
-            Engine::Bits => chain(&["solve-eqs", "simplify", "bit-blast", "sat"]),
-            Engine::Functions | Engine::Opaque => {
-                chain(&["solve-eqs", "ackermannize_bv", "simplify", "bit-blast", "sat"])
-            }
-            Engine::Integers => chain(&ON_INTEGERS),
-            _ => Solver::new(),
-        };
+        let solver = if tactics.is_empty() { Solver::new() } else { chain(tactics) };
+        let before = is_metered.then(|| work_done(&solver));
         let result = check(&solver, &text, effort, timeout, seed);
+        let spent = before.map_or(effort, |it| work_done(&solver).wrapping_sub(it).min(effort));
         let values =
             (result == SatResult::Sat).then(|| solver.get_model()).flatten().and_then(|model| {
                 names
@@ -68,18 +106,16 @@ pub fn run(
                     .map(|(name, width)| read(&model, name, *width, engine))
                     .collect::<Option<Vec<_>>>()
             });
-        (result, values)
+        (result, values, u64::from(spent))
     };
-    // The luck of a search depends on all that its context has seen, so the last tries each get a
-    // new one. That takes longer than most first tries do.
-    let (result, values) =
-        if seed >= FRESH_FROM { z3::with_z3_config(&z3::Config::new(), solve) } else { solve() };
+    let (result, values, spent) =
+        if is_fresh { z3::with_z3_config(&z3::Config::new(), solve) } else { solve() };
     let Some(values) = values else {
-        return if result == SatResult::Unsat { Answer::Unsat } else { Answer::Unknown };
+        return (if result == SatResult::Unsat { Answer::Unsat } else { Answer::Unknown }, spent);
     };
     let mut model = Model::default();
     vars.into_iter().zip(values).for_each(|(var, bits)| model.set(var, bits));
-    Answer::Sat(model)
+    (Answer::Sat(model), spent)
 }
 
 /// Whether a formula over the integers is shown to have no model. Its context is new, so its luck
@@ -109,11 +145,29 @@ fn check(solver: &Solver, text: &str, effort: u32, timeout: u32, seed: u32) -> S
     solver.check()
 }
 
-fn chain(names: &[&str]) -> Solver {
-    names
-        .iter()
-        .fold(Tactic::new("simplify"), |first, name| first.and_then(&Tactic::new(name)))
-        .solver()
+/// The units of `rlimit` that the solver's context has used, wrapped.
+fn work_done(solver: &Solver) -> u32 {
+    match solver.get_statistics().value("rlimit count") {
+        Some(StatisticsValue::UInt(count)) => count,
+        Some(StatisticsValue::Double(count)) => count as u64 as u32,
+        None => 0,
+    }
+}
+
+fn chain(steps: &[&str]) -> Solver {
+    steps.iter().fold(Tactic::new("simplify"), |first, step| first.and_then(&tactic(step))).solver()
+}
+
+fn tactic(step: &str) -> Tactic {
+    let Some((name, settings)) = step.split_once(' ') else { return Tactic::new(step) };
+    let mut params = Params::new();
+    for (key, value) in settings.split(' ').filter_map(|it| it.split_once('=')) {
+        match value.parse() {
+            Ok(number) => params.set_u32(key, number),
+            Err(_) => params.set_bool(key, value == "true"),
+        }
+    }
+    Tactic::new(name).with(&params)
 }
 
 fn read(model: &z3::Model, name: &str, width: u32, engine: Engine) -> Option<u128> {

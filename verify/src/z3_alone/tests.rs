@@ -8,7 +8,7 @@ use rules_dsl::{Source, Written, load};
 
 use crate::prove::{Doubt, Proved, Stop, holds_at, prove};
 use crate::roles::Roles;
-use crate::solve::{Credits, Engines, Limits};
+use crate::solve::{Credits, Engines};
 use crate::{Prover, files, reals, typings};
 
 fn rules(text: &str) -> Vec<Written> {
@@ -88,20 +88,29 @@ fn is_proved_when_wide(written: &Written, engines: &Engines) -> Option<bool> {
     verdict
 }
 
+/// `PEEP_RULES` may name the rules to take.
 #[test]
-#[ignore = "it takes minutes"]
+#[ignore = "it takes half an hour"]
 fn z3_proves_the_library_at_32_and_64_bits() {
     crate::start_threads(None);
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../patterns/rules");
     let (files, errors) = files::read_all(&[folder]);
     assert!(errors.is_empty(), "{errors:?}");
     let mut engines = Engines::default();
-    (engines.z3_only, engines.rungs) = (true, Some(Limits::MODERATE));
-    let rules: Vec<_> = files.iter().flat_map(|file| &file.rules).collect();
-    let verdicts: Vec<_> =
-        rules.par_iter().filter_map(|written| is_proved_when_wide(written, &engines)).collect();
+    // The ladder, which `--z3-only` climbs where its cases fail, is left out for its time.
+    (engines.z3_only, engines.rungs) = (true, Some(0));
+    let names = std::env::var("PEEP_RULES").ok();
+    let is_named = |it: &&Written| {
+        names.as_ref().is_none_or(|all| all.split_whitespace().any(|name| name == it.name))
+    };
+    let rules: Vec<_> = files.iter().flat_map(|file| &file.rules).filter(is_named).collect();
+    // In a context of its own, a rule's luck does not depend on which others its thread has had.
+    let verdict = |written: &&Written| {
+        z3::with_z3_config(&z3::Config::new(), || is_proved_when_wide(written, &engines))
+    };
+    let verdicts: Vec<_> = rules.par_iter().filter_map(verdict).collect();
     let proved = verdicts.iter().filter(|&&it| it).count();
     let others = rules.len() - verdicts.len();
     println!("`--z3-only` proves {proved} of {}; {others} fire at neither width", verdicts.len());
-    assert!(proved * 100 >= verdicts.len() * 95 && others < proved / 10);
+    assert!(proved * 100 >= verdicts.len() * 95 && proved > 0 && others < (proved / 10).max(1));
 }

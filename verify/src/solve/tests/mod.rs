@@ -9,7 +9,12 @@ use super::{Answer, Engine, conversions, diagram, formats, lemmas, with_units};
 use crate::term::{Kind, Model, Program, Term, Terms};
 
 /// A random term twice over: as written, and as the simplifier builds it.
-fn random<'t>(rng: &mut Rng, vars: &[Term<'t>], width: u32, depth: u32) -> [Term<'t>; 2] {
+pub(super) fn random<'t>(
+    rng: &mut Rng,
+    vars: &[Term<'t>],
+    width: u32,
+    depth: u32,
+) -> [Term<'t>; 2] {
     use Kind::*;
     let (terms, wide) = (vars[0].terms, vars[0].width());
     let signed = rng.bool();
@@ -58,7 +63,7 @@ fn random<'t>(rng: &mut Rng, vars: &[Term<'t>], width: u32, depth: u32) -> [Term
     [terms.unsimplified(kind, width, &written), Term::apply(kind, width, &simplified)]
 }
 
-fn values(term: Term<'_>, [x, y]: [Term<'_>; 2]) -> Vec<u128> {
+pub(super) fn values(term: Term<'_>, [x, y]: [Term<'_>; 2]) -> Vec<u128> {
     let (mut program, mut model, mut rng) =
         (Program::new(term), Model::default(), Rng::with_seed(0));
     let value = |number: u128| {
@@ -98,7 +103,7 @@ fn rewriting_keeps_every_value() {
 
 /// Asks for each term's rarest value, and for one that it never has. Gives how many of each kind
 /// of query were settled, and how many there were.
-fn check(seeds: u64, decide: impl Fn(Term<'_>) -> Answer) -> [(usize, usize); 2] {
+pub(super) fn check(seeds: u64, decide: impl Fn(Term<'_>) -> Answer) -> [(usize, usize); 2] {
     let mut counts = [(0, 0); 2];
     for seed in 0..seeds {
         let (terms, mut rng) = (Terms::default(), Rng::with_seed(seed));
