@@ -60,3 +60,54 @@ fn a_licence_does_not_spread_over_an_instruction_that_lacks_it() {
         assert!(text.contains(built), "{text}");
     }
 }
+
+/// Each fold is named with a body in which it fires, unless `FLAG` is `nsz`.
+#[test]
+fn no_fold_makes_anew_a_choice_that_others_have_seen() {
+    let turns = "call void (...) @use(TYPE %r); br i1 %c, label %l, label %o; o:";
+    let forks = "br i1 %c, label %t, label %j; t:; br label %j; j:";
+    for (fold, ty, body) in [
+        (
+            "out_of_phi",
+            "float",
+            format!(
+                "%a = fneg FLAG float %x; %b = fneg FLAG float %y; br label %l; l:; {forks}; \
+                 %r = phi float [ %a, %l ], [ %b, %t ]; {turns}"
+            ),
+        ),
+        (
+            "merge_shuffles",
+            "<2 x float>",
+            format!(
+                "%a = fneg FLAG <2 x float> %v; %b = fneg FLAG float %y; br label %l; l:; \
+                 %r = insertelement <2 x float> %a, float %b, i64 0; {turns}"
+            ),
+        ),
+        (
+            "select_to_phi",
+            "float",
+            format!(
+                "{forks}; %p = phi FLAG float [ %x, %t ], [ %y, %e ]; call void (...) @use(float %p); \
+                 %r = select i1 %c, float %p, float 1.0"
+            ),
+        ),
+        (
+            "extract_inserted",
+            "float",
+            "%a = insertvalue [1 x float] poison, float %x, 0; %b = insertvalue [1 x float] poison, float %y, 0; \
+             %s = select FLAG i1 %c, [1 x float] %a, [1 x float] %b; call void (...) @use([1 x float] %s); \
+             %r = extractvalue [1 x float] %s, 0"
+                .into(),
+        ),
+    ] {
+        for flag in ["", "nsz"] {
+            let body = body.replace("FLAG", flag).replace("TYPE", ty).replace("; ", "\n");
+            let module = format!(
+                "declare void @use(...)\ndefine {ty} @f(i1 %c, float %x, float %y, <2 x float> %v) {{\n\
+                 e:\n{body}\nret {ty} %r\n}}\n"
+            );
+            let run = peep(&["opt", "--stats"], module);
+            assert_eq!((run.code, run.err.contains(fold)), (Some(0), flag.is_empty()), "{fold} {flag}");
+        }
+    }
+}

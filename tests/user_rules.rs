@@ -4,7 +4,7 @@ mod common;
 
 use std::io::Write;
 
-use common::peep;
+use common::{Run, peep};
 
 /// Whether these rules alone change a function. `; ` parts the lines of both.
 #[track_caller]
@@ -14,6 +14,12 @@ fn fires(rules: &str, signature: &str, body: &str) -> bool {
 
 #[track_caller]
 fn fires_with(options: &[&str], rules: &str, signature: &str, body: &str) -> bool {
+    let stats = run(options, rules, signature, body).err;
+    stats.lines().any(|line| line.split_whitespace().nth(1) == Some("own"))
+}
+
+#[track_caller]
+fn run(options: &[&str], rules: &str, signature: &str, body: &str) -> Run {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     write!(file, "Name: own\n{}\n", rules.replace("; ", "\n")).unwrap();
     let module = format!(
@@ -24,7 +30,7 @@ fn fires_with(options: &[&str], rules: &str, signature: &str, body: &str) -> boo
     let path = file.path().to_str().unwrap();
     let run = peep(&[&["opt", "--unproved", "--stats", "--rules", path], options].concat(), module);
     assert_eq!(run.code, Some(0), "{}", run.err);
-    run.err.lines().any(|line| line.split_whitespace().nth(1) == Some("own"))
+    run
 }
 
 #[test]
@@ -157,4 +163,73 @@ fn a_search_that_must_fail_ends() {
     }
     body += "%r = sub i32 %x, %s6; ret i32 %r";
     assert!(!fires(rules, "i32 @f(i32 %x, i32 %y, i32 %s0)", &body));
+}
+
+/// With the other lane's `C`, the first lane would divide by 16 * 16, which is 0.
+#[test]
+fn a_lane_does_not_trap_on_the_constants_of_another() {
+    let rule = "%r = udiv i8 %k, (mul nuw (mul nuw %w, %y), C); =>; \
+                %r = udiv (udiv %k, (mul %y, C)), %w";
+    for (factor, is_safe) in [(8, true), (16, false)] {
+        let body = format!(
+            "%a = mul nuw <2 x i8> %w, <i8 16, i8 1>; %b = mul nuw <2 x i8> %a, <i8 1, i8 {factor}>; \
+             %r = udiv <2 x i8> <i8 100, i8 100>, %b; ret <2 x i8> %r"
+        );
+        assert_eq!(fires(rule, "<2 x i8> @f(<2 x i8> %w)", &body), is_safe);
+    }
+}
+
+#[test]
+fn what_may_be_inexact_does_not_stand_for_what_was_exact() {
+    let source = "%d = fdiv (uitofp i8 %x to float), 41.0; %q = fptoui %d to i8; \
+                  %r = select %c, %q, (udiv %x, 41); =>";
+    let body = "%u = uitofp i8 %x to float; %d = fdiv arcp float %u, 41.0; %q = fptoui float %d to i8; \
+                %e = udiv i8 %x, 41; %r = select i1 %c, i8 %q, i8 %e; ret i8 %r";
+    for target in ["%r = %q", "%r = fptoui (fdiv fmf(%d) (uitofp %x to float), 41.0) to i8"] {
+        let out =
+            run(&["--no-builtin"], &format!("{source}; {target}"), "i8 @f(i1 %c, i8 %x)", body).out;
+        assert!(out.contains("fdiv float") && !out.contains("select"), "{out}");
+    }
+}
+
+#[test]
+fn an_undef_that_a_freeze_has_read_is_not_read_again_to_suit() {
+    let rule = "Pre: trueImpliesTrue(%b, %a); %r = or %a, (freeze i1 %b); =>; %r = %a";
+    let body = "%b = icmp ult i8 %x, 5; %a = icmp ult i8 %x, 9; %f = freeze i1 %b; \
+                call void (...) @use(i1 %f); %r = or i1 %a, %f; ret i1 %r";
+    assert!(fires(rule, "i1 @f(i8 noundef %x)", body));
+    assert!(!fires(rule, "i1 @f(i8 %x)", body));
+}
+
+#[test]
+fn a_plan_that_shares_much_is_not_walked_as_a_tree() {
+    let squares = |name: &str, ty: &str| -> String {
+        let square = |at| format!("%{name}{at} = mul {ty} %{name}{0}, %{name}{0}; ", at - 1);
+        (1..=40).map(square).collect()
+    };
+    let body = format!(
+        "%d0 = add i8 %z, 1; {}%b = icmp ult i8 %x, 5; %a = icmp ult i8 %x, 9; \
+         %o = or i1 %a, %b; %r = select i1 %o, i8 %d40, i8 %z; ret i8 %r",
+        squares("d", "i8")
+    );
+    let source = format!(
+        "%d0 = add i8 %z, 1; {}%o = or %a, %b; %r = select %o, %d40, %z; =>",
+        squares("d", "")
+    );
+    let coupled = format!("Pre: trueImpliesTrue(%b, %a); {source}; %r = select %a, %d40, %z");
+    let rebuilt =
+        format!("{source}; %e0 = add %z, 1; {}%r = select %o, %e40, %z", squares("e", ""));
+    for rule in [coupled, rebuilt] {
+        assert!(!fires(&rule, "i8 @f(i8 %x, i8 %z)", &body));
+    }
+}
+
+#[test]
+fn a_step_over_empty_elements_loses_inbounds_with_its_range() {
+    let rule = "Pre: C == 0; %a = gep %p, i64 %i, i64 C, i64 0; %r = select %c, %a, %p; =>; \
+                %a -= range; %r = %a";
+    let body = "%a = getelementptr inbounds [0 x i8], ptr %p, i64 %i; \
+                %r = select i1 %c, ptr %a, ptr %p; ret ptr %r";
+    let out = run(&["--no-builtin"], rule, "ptr @f(i1 %c, ptr %p, i64 %i)", body).out;
+    assert!(!out.contains("inbounds") && !out.contains("select"), "{out}");
 }

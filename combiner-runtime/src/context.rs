@@ -54,7 +54,7 @@ pub(crate) struct Attempt<V> {
     pub lane: usize,
     /// The number of lanes, if a constant was read whose lanes differ; otherwise 0.
     pub uneven: usize,
-    /// Whether a part of the plan moves lanes, so that it cannot be made one lane at a time.
+    /// Whether a lane of the plan depends on others, so that it cannot be made one lane at a time.
     pub moves_lanes: bool,
     /// What the case being tried is to answer.
     pub question: Option<Question<V>>,

@@ -3,7 +3,7 @@
 use ops::Op;
 use smallvec::SmallVec;
 
-use crate::plan::Term;
+use crate::plan::{MAX_WALK, Term};
 use crate::require::require;
 use crate::{Cx, Host};
 
@@ -76,28 +76,32 @@ impl<H: Host> Cx<'_, H> {
         require(self.speculating == 0 || built == 0 && !edits)?;
         require(self.now.coupled.is_empty() || self.respects_coupling(result))?;
         // One lane may be right as it is while another is not.
-        require(edits || self.now.uneven != 0 || !self.rebuilds(result, self.root()))?;
+        require(
+            edits || self.now.uneven != 0 || !self.rebuilds(result, self.root(), &mut { MAX_WALK }),
+        )?;
         Some(built)
     }
 
     /// Whether `term` is `value` over again, less some flags at most. A rule that picks one of two
     /// equivalent forms matches the other too, and would otherwise fire for ever.
     #[inline(always)]
-    pub(crate) fn rebuilds(&mut self, term: Term<H::Value>, value: H::Value) -> bool {
+    fn rebuilds(&mut self, term: Term<H::Value>, value: H::Value, fuel: &mut u32) -> bool {
         match term {
             Term::Old(old) => old == value,
             Term::New(index) => {
                 let planned = self.now.plan.steps[index as usize].operation;
                 let found = self.host.operation(value);
                 (planned.op, planned.pred) == (found.op, found.pred)
-                    && self.step_rebuilds(index, value)
+                    && self.step_rebuilds(index, value, fuel)
             }
         }
     }
 
     /// The same for a step that has the operation of `value`.
     #[inline(never)]
-    fn step_rebuilds(&mut self, index: u32, value: H::Value) -> bool {
+    fn step_rebuilds(&mut self, index: u32, value: H::Value, fuel: &mut u32) -> bool {
+        let Some(left) = fuel.checked_sub(1) else { return true };
+        *fuel = left;
         let (step, found) = (&self.now.plan.steps[index as usize], self.host.operation(value));
         if step.ty != self.host.ty(value) || !found.flags.contains(step.operation.flags) {
             return false;
@@ -105,9 +109,10 @@ impl<H: Host> Cx<'_, H> {
         let terms = step.operands;
         if found.op == Op::Gep {
             let operands = self.host.address(value).filter(|_| terms.len() == 4);
-            return operands.is_some_and(|all| (0..4).all(|at| self.rebuilds(terms[at], all[at])));
+            return operands
+                .is_some_and(|all| (0..4).all(|at| self.rebuilds(terms[at], all[at], fuel)));
         }
-        (0..terms.len()).all(|at| self.rebuilds(terms[at], self.peek(value, at)))
+        (0..terms.len()).all(|at| self.rebuilds(terms[at], self.peek(value, at), fuel))
     }
 
     fn operands_of(&self, value: H::Value) -> impl Iterator<Item = H::Value> {

@@ -4,10 +4,11 @@
 //! on such a fact if its target reads the two values once in all: the source could then have read
 //! that value throughout, and a fitting one of the other, and the proof for fixed values applies.
 
+use ops::Op;
 use smallvec::SmallVec;
 
 use crate::analysis::Operand;
-use crate::plan::Term;
+use crate::plan::{MAX_WALK, Term};
 use crate::{Cx, Host};
 
 impl<H: Host> Cx<'_, H> {
@@ -32,7 +33,10 @@ impl<H: Host> Cx<'_, H> {
                 }
             }
         }
-        self.now.plan.edits.is_empty() && self.reads(result, &coupled) <= 1
+        // A `freeze` may have made its read already, for other users to see.
+        self.now.plan.edits.is_empty()
+            && self.now.matched.iter().all(|&matched| self.op(matched) != Op::Freeze)
+            && self.reads(result, &coupled, &mut { MAX_WALK }).is_some_and(|reads| reads <= 1)
     }
 
     fn matched_operands(&self, value: H::Value) -> impl Iterator<Item = H::Value> {
@@ -43,17 +47,16 @@ impl<H: Host> Cx<'_, H> {
 
     /// How often `term` reads any of `values`. Reading one that is matched counts as once only if
     /// it reads those under it once.
-    fn reads(&self, term: Term<H::Value>, values: &[H::Value]) -> usize {
+    fn reads(&self, term: Term<H::Value>, values: &[H::Value], fuel: &mut u32) -> Option<usize> {
+        *fuel = fuel.checked_sub(1)?;
+        let mut reads = |operand| self.reads(operand, values, fuel);
         match term {
             Term::New(step) => {
-                let operands = &self.now.plan.steps[step as usize].operands;
-                operands.iter().map(|&operand| self.reads(operand, values)).sum()
+                self.now.plan.steps[step as usize].operands.iter().copied().map(reads).sum()
             }
             Term::Old(value) => {
-                let under = self
-                    .matched_operands(value)
-                    .map(|operand| self.reads(Term::Old(operand), values));
-                under.sum::<usize>().max(values.contains(&value).into())
+                let under = self.matched_operands(value).map(|operand| reads(Term::Old(operand)));
+                Some(under.sum::<Option<usize>>()?.max(values.contains(&value).into()))
             }
         }
     }

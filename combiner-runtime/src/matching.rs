@@ -144,19 +144,28 @@ impl<H: Host> Cx<'_, H> {
         known
     }
 
+    /// Whether a step may make anew whatever choices `value` makes, once nothing else has seen them.
+    /// For that it must run each time that the root does.
+    #[inline]
+    pub(crate) fn may_choose_anew(&self, value: H::Value) -> bool {
+        !self.may_choose(value) || self.host.block_of(value) == self.host.block_of(self.at)
+    }
+
+    #[inline]
+    pub(crate) fn may_choose(&self, value: H::Value) -> bool {
+        self.host.operation(value).may_choose(self.ty(value))
+    }
+
     /// Whether `value` is an instruction with one use, or no instruction.
     ///
-    /// A proof may then make that instruction's choices anew at the root. So one that has any must
-    /// run each time that the root does, and must not be under a question, whose asker may keep it.
+    /// A proof may then make its choices anew. That is never so under a question, whose asker may keep it.
     #[inline(never)]
     pub(crate) fn has_one_use(&mut self, value: H::Value) -> bool {
-        let operation = self.host.operation(value);
-        let alone = !operation.op.is_instruction()
+        let alone = !self.op(value).is_instruction()
             || !self.building
                 && self.host.use_count(value) == 1
-                && (!operation.may_choose(self.ty(value))
-                    || self.now.question.is_none()
-                        && self.host.block_of(value) == self.host.block_of(self.root()));
+                && self.may_choose_anew(value)
+                && !(self.now.question.is_some() && self.may_choose(value));
         if alone && self.watch.logs {
             self.presume(|| Premise::OneUse(value));
         }

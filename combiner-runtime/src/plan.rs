@@ -9,6 +9,9 @@ use crate::inspect::Inspect;
 use crate::require::require;
 use crate::{Cx, Host};
 
+/// How many terms a walk over a plan may pass before the plan is refused. Shared ones count each time.
+pub(crate) const MAX_WALK: u32 = 1024;
+
 /// A value in a plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Term<V> {
@@ -234,6 +237,9 @@ impl<H: Host> Cx<'_, H> {
         operation.flags &= operation.op.flags() - Flags::RANGE;
         let is_constant = matches!(operands[0], Term::Old(first) if self.is_constant(first));
         if is_constant && let Some(folded) = self.folded(operation, ty, &operands) {
+            // One lane that traps makes all poison, and this may be a try with another's constants.
+            self.now.moves_lanes |= operation.op.may_trap()
+                && matches!(folded, Term::Old(it) if self.host.is_poison(it));
             return Some(folded);
         }
         self.step(operation, ty, from, operands)
@@ -396,7 +402,14 @@ impl<H: Host> Cx<'_, H> {
         // The flags of a `gep` speak of each of its real indices, which a rule does not see.
         require(add.is_empty() || !found.flags.contains(add) && found.op != Op::Gep)?;
         require(self.host.flags_kept(found.op).contains(add))?;
-        if drop.contains(Flags::NUSW) {
+        // A step over empty elements goes nowhere, and yet needs its base in bounds.
+        let goes_nowhere = |cx: &mut Self| {
+            let sum = cx.host.address(value);
+            sum.is_none_or(|[.., scale, offset]| cx.host.is_zero(scale) && cx.host.is_zero(offset))
+        };
+        if drop.contains(Flags::NUSW)
+            || found.op == Op::Gep && drop.contains(Flags::RANGE) && goes_nowhere(self)
+        {
             drop |= Flags::INBOUNDS;
         }
         // An answer may be thrown away, so a case applies only where it has nothing to drop.

@@ -336,6 +336,15 @@ impl Op {
         }
     }
 
+    /// Whether one of [`Flags::LICENCES`] lets it give another number.
+    #[doc(hidden)]
+    pub fn may_be_inexact(self) -> bool {
+        use Op::*;
+        self.flags().contains(Flags::FAST)
+            && !matches!(self, Select | FNeg | FAbs | CopySign | FCmp)
+            && !matches!(self, MinNum | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum)
+    }
+
     /// Whether it is a fixed-point product, which may be rounded either way.
     #[inline]
     #[doc(hidden)]

@@ -31,7 +31,7 @@ pub fn check_licences(roles: &Roles<'_>) -> Result<(), Diagnostic> {
     let shapes = shapes(roles);
     let needed = reached_from(roles, rule.result);
     let survives = |old: NodeId| needed[old.0];
-    let lost = floats.iter().filter(|it| may_be_inexact(it.1.op) && !survives(it.0));
+    let lost = floats.iter().filter(|it| it.1.op.may_be_inexact() && !survives(it.0));
     let lost: Vec<_> = lost.map(|&(id, inst)| (id, inst.flags, reached_from(roles, id))).collect();
     // What is computed from a value already has that value's licences in it.
     let rivals = |of: NodeId| lost.iter().filter(move |it| !it.2[of.0]);
@@ -39,7 +39,7 @@ pub fn check_licences(roles: &Roles<'_>) -> Result<(), Diagnostic> {
     for id in (0..shapes.len()).map(NodeId).filter(|id| needed[id.0]) {
         let Some(inst) = roles.inst(id) else { continue };
         if id <= rule.root {
-            let may_have_any = may_be_inexact(inst.op)
+            let may_have_any = inst.op.may_be_inexact()
                 && !roles.edit(id, crate::roles::Side::Target).1.contains(Flags::LICENCES);
             if let Some(rival) = rivals(id).next().filter(|_| may_have_any) {
                 let title = "reuses an instruction that may have a licence, such as `arcp`, which another lacks";
@@ -63,16 +63,6 @@ pub fn check_licences(roles: &Roles<'_>) -> Result<(), Diagnostic> {
         }
     }
     Ok(())
-}
-
-/// Whether a licence lets the operation give another number.
-pub fn may_be_inexact(op: Op) -> bool {
-    op.flags().contains(Flags::FAST)
-        && !matches!(op, Op::Select | Op::FNeg | Op::FAbs | Op::CopySign | Op::FCmp)
-        && !matches!(
-            op,
-            Op::MinNum | Op::MaxNum | Op::Minimum | Op::Maximum | Op::MinimumNum | Op::MaximumNum
-        )
 }
 
 /// By node, a number that is the same for nodes that differ at most in flags and commuted operands.

@@ -24,7 +24,7 @@ pub(super) fn fold_extract<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool 
     cx.attempt(&EXTRACT, root, &|cx, root| {
         let ([first, field], ty) = (cx.host.operands(root), cx.ty(root));
         let wanted = path(cx, field);
-        let result = if cx.op(first) == Op::Select {
+        let result = if cx.op(first) == Op::Select && !cx.may_flip_zero(first) {
             cx.note(first);
             let [condition, yes, no] = cx.host.operands(first);
             let [yes, no] =

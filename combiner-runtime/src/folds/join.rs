@@ -98,6 +98,7 @@ pub(super) fn fold_select<H: Host>(
     require(cx.op(end) == Op::Branch && cx.flags(root).is_empty())?;
     let value = |(at, &way): (usize, &usize)| match arms[way] {
         arm if cx.op(arm) == Op::Phi && cx.host.block_of(arm) == Some(block) => {
+            require(!cx.may_flip_zero(arm))?;
             incoming_from(cx, arm, cx.host.incoming_block(phi, at)?, at)
         }
         arm => cx.is_defined_before(arm, block).then_some(arm),

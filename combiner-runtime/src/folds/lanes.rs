@@ -71,7 +71,7 @@ pub(super) enum Move<V> {
     Blend([V; 3]),
 }
 
-impl<V: Copy> Move<V> {
+impl<V: Copy + Eq> Move<V> {
     #[inline(always)]
     pub fn of<H: Host<Value = V>>(cx: &Cx<'_, H>, value: V) -> Option<Self> {
         let (poison, operand) =
@@ -86,6 +86,7 @@ impl<V: Copy> Move<V> {
                 Move::Shuffle(cx.host.operands(value), cx.lanes(operand(0)).count())
             }
             Op::Reverse => Move::Reverse(operand(0), length(cx.ty(value))?),
+            Op::Select if value != cx.at && cx.may_flip_zero(value) => return None,
             Op::Select if cx.is_constant(operand(0)) && cx.lanes(operand(0)).is_vector() => {
                 Move::Blend(cx.host.operands(value))
             }

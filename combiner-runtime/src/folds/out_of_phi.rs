@@ -76,7 +76,7 @@ fn plan<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<Sunk<H::Value>> {
     require((0..count).all(|at| is_alike(cx.host.operand(phi, at))))?;
     let (incoming, operands) = (cx.all_operands(phi), cx.all_operands(model));
     let (mut varying, mut instructions) = (None, 0);
-    for &value in &incoming {
+    for (way, &value) in incoming.iter().enumerate() {
         if cx.is_constant(value) {
             varying = Some(0);
             continue;
@@ -85,6 +85,10 @@ fn plan<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<Sunk<H::Value>> {
         require(found.pred == operation.pred)?;
         require((1..=count).contains(&cx.host.use_count(value)))?;
         require(cx.host.users(value).all(|user| user == phi))?;
+        // A choice that is made before a loop must not be made anew on each turn.
+        require(
+            !cx.may_choose(value) || cx.host.block_of(value) == cx.host.incoming_block(phi, way),
+        )?;
         require(!merges(cx, value, cx.host.operand(value, 0)))?;
         operation.flags &= found.flags - Flags::RANGE;
         instructions += usize::from(value != model);

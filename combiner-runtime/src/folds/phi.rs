@@ -89,6 +89,7 @@ fn only_value_of_web<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<H::Va
     while let Some(member) = web.get(next) {
         next += 1;
         require(cx.host.operand_count(member) <= LIMIT)?;
+        require(member == phi || !cx.may_flip_zero(member))?;
         for index in 0..cx.host.operand_count(member) {
             let value = cx.host.operand(member, index);
             if cx.op(value) == Op::Phi {
@@ -122,7 +123,11 @@ fn is_dead<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> bool {
 #[inline(always)]
 fn passes_on<H: Host>(cx: &Cx<'_, H>, user: H::Value) -> bool {
     let op = cx.op(user);
-    op == Op::Phi || cx.is_alone(user) && !op.may_trap() && cx.host.is_removable(user)
+    op == Op::Phi
+        || op.is_computed()
+            && cx.host.use_count(user) == 1
+            && !op.may_trap()
+            && cx.host.is_removable(user)
 }
 
 /// Another phi of the block with the same incoming values.

@@ -91,10 +91,19 @@ impl<H: Host> Cx<'_, H> {
         }
     }
 
-    /// Whether `value` is a computed instruction that dies with its one user.
+    /// Whether `value` is a computed instruction that dies with its one user, and may be made anew.
     #[inline]
     pub(super) fn is_alone(&self, value: H::Value) -> bool {
-        self.op(value).is_computed() && self.host.use_count(value) == 1 && !self.building
+        self.op(value).is_computed()
+            && self.host.use_count(value) == 1
+            && !self.building
+            && self.may_choose_anew(value)
+    }
+
+    /// Whether it may change the sign of a zero, so that what it passes on cannot stand for it.
+    #[inline]
+    pub(super) fn may_flip_zero(&self, value: H::Value) -> bool {
+        self.flags(value).contains(Flags::NSZ)
     }
 
     /// Goes on unless the plan computes a float again that other users may see. The two could

@@ -10,8 +10,8 @@ use super::unify::{Hints, Var};
 use super::{Defined, Lowerer, Named};
 use crate::diagnostic::{Result, error};
 use crate::rule::{
-    Arg, Constraint, Contracts, Expr, ExprKind, FlagEdit, Node, NodeId, NodeKind, PredExpr, Rule,
-    ScalarId, Shape, ShapeId, Ty, Types,
+    Arg, Constraint, Contracts, Expr, ExprKind, Node, NodeId, NodeKind, PredExpr, Rule, ScalarId,
+    Shape, ShapeId, Ty, Types,
 };
 use crate::syntax::Syntax;
 
@@ -89,7 +89,7 @@ impl Lowerer {
             contracts,
         };
         super::contract::check_root_is_unasked(&rule)?;
-        settle_zeros(&mut rule);
+        super::settle::settle(&mut rule);
         check_it_has_a_typing(&rule)?;
         crate::domain::limit(&mut rule, syntax.bound);
         Ok(rule)
@@ -121,29 +121,6 @@ impl Lowerer {
         let mut places = vec![root; self.nodes.len()];
         order.iter().enumerate().for_each(|(place, &id)| places[id] = NodeId(place));
         (order, places)
-    }
-}
-
-/// Drops an unwritten `nsz` from each float instruction that the target leaves behind. Its other
-/// users could otherwise see a zero of one sign, where the target has worked with the other.
-fn settle_zeros(rule: &mut Rule) {
-    let mut reused = vec![false; rule.nodes.len()];
-    reused[rule.result.0] = true;
-    for (id, node) in rule.nodes.iter().enumerate().rev() {
-        node.kind.operands().iter().for_each(|operand| reused[operand.0] |= reused[id]);
-    }
-    for (id, node) in rule.nodes[..rule.root.0].iter().enumerate().filter(|it| !reused[it.0]) {
-        let NodeKind::Inst(inst) = &node.kind else { continue };
-        let is_float = rule.types.scalars[node.ty.scalar.0].floats != 0;
-        if is_float && (inst.op.flags() - inst.flags).contains(Flags::NSZ) {
-            let (span, node) = (node.span.clone(), NodeId(id));
-            match rule.edits.iter_mut().find(|edit| edit.node == node) {
-                Some(edit) => edit.drop |= Flags::NSZ,
-                None => {
-                    rule.edits.push(FlagEdit { node, add: Flags::NONE, drop: Flags::NSZ, span })
-                }
-            }
-        }
     }
 }
 

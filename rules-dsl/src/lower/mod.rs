@@ -12,6 +12,7 @@ mod inst;
 mod masks;
 mod operand;
 mod predicate;
+mod settle;
 mod signature;
 mod solve;
 mod unify;

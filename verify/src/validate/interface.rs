@@ -3,7 +3,6 @@
 use ops::{Flags, Op};
 
 use super::ir::{Cause, Flow, Function, Inst, Kind, Obstacle, Promises, Renaming, Result, Value};
-use crate::licences::may_be_inexact;
 use crate::roles::Side;
 
 fn fail<T>(cause: Cause, target: &Function<'_>, title: impl Into<String>) -> Result<T> {
@@ -159,11 +158,11 @@ pub fn check_licences([source, target]: [&Function<'_>; 2]) -> Result<()> {
     }
     let gone: Vec<_> = old.iter().filter(|old| new.iter().all(|new| new.0 != old.0)).collect();
     let common = |flags: &mut dyn Iterator<Item = Flags>| flags.reduce(|a, b| a & b);
-    let inexact = common(&mut gone.iter().filter(|it| may_be_inexact(it.0.1)).map(|it| it.1));
+    let inexact = common(&mut gone.iter().filter(|it| it.0.1.may_be_inexact()).map(|it| it.1));
     for (key, licences, inst) in &new {
         let held = match old.iter().find(|old| old.0 == *key) {
-            Some(twin) => twin.1 & inexact.filter(|_| may_be_inexact(key.1)).unwrap_or(twin.1),
-            None if !may_be_inexact(key.1) => old.iter().fold(Flags::NONE, |any, it| any | it.1),
+            Some(twin) => twin.1 & inexact.filter(|_| key.1.may_be_inexact()).unwrap_or(twin.1),
+            None if !key.1.may_be_inexact() => old.iter().fold(Flags::NONE, |any, it| any | it.1),
             None if inexact.is_some() => {
                 common(&mut gone.iter().map(|it| it.1)).unwrap_or_default()
             }
