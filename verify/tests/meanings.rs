@@ -148,6 +148,25 @@ fn no_instruction_gains_a_licence() {
 }
 
 #[test]
+fn licensed_arithmetic_does_not_stand_for_what_was_exact() {
+    let quotient = |flag: &str, name: &str| {
+        format!(
+            "%u = uitofp i4 %x to half; %d = fdiv {flag} half %u, 3.0; {name} = fptoui half %d to i4"
+        )
+    };
+    let either = "%e = udiv i4 %x, 3; %r = select i1 %c, i4 %q, i4 %e";
+    let cases = [
+        (format!("{}; {either}", quotient("", "%q")), quotient("", "%r"), 0),
+        (format!("{}; {either}", quotient("arcp", "%q")), quotient("arcp", "%r"), 2),
+        (format!("{}; %r = udiv i4 %x, 3", quotient("arcp", "%q")), quotient("arcp", "%r"), 2),
+        (format!("{}; %r = or i4 %q, 0", quotient("arcp", "%q")), quotient("arcp", "%r"), 0),
+    ];
+    for (source, target, code) in cases {
+        assert_says(&pair("i4", "i4 noundef %x, i1 %c", &source, &target), code, "");
+    }
+}
+
+#[test]
 fn fmf_keeps_a_licence_only_from_the_whole_source() {
     let source = Source::new("", "%r = fsub %x, (fneg %y)\n=>\n%r = fadd fmf(%r) %x, %y");
     let rule = load(&source).remove(0).members.unwrap().remove(0);

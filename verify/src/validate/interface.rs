@@ -1,8 +1,6 @@
 //! What two functions must have in common before their bodies are compared.
 
-use ops::{Flags, Op};
-
-use super::ir::{Cause, Flow, Function, Inst, Kind, Obstacle, Promises, Renaming, Result, Value};
+use super::ir::{Cause, Flow, Function, Inst, Kind, Obstacle, Promises, Renaming, Result};
 use crate::roles::Side;
 
 fn fail<T>(cause: Cause, target: &Function<'_>, title: impl Into<String>) -> Result<T> {
@@ -127,61 +125,9 @@ fn more<'a>(old: &'a Promises, new: &'a Promises) -> impl Iterator<Item = &'a St
     new.others.iter().filter(|it| !old.others.contains(it))
 }
 
-/// An instruction's name, its operation and its operands' names.
-type Identity<'a> = (Option<&'a str>, Op, Vec<Option<&'a str>>);
-
-/// Each instruction on floats, with its licences.
-fn floats<'a>(function: &'a Function<'a>) -> Vec<(Identity<'a>, Flags, &'a Inst<'a>)> {
-    let name = |local: usize| function.locals[local].as_str();
-    let float = |inst: &'a Inst<'a>| {
-        let (op, flags) = inst.op().filter(|it| {
-            it.0.flags().contains(Flags::FAST) && (it.0 != Op::Select || !it.1.is_empty())
-        })?;
-        let mut operands: Vec<_> = inst
-            .operands
-            .iter()
-            .map(|it| if let Value::Local(local) = it.value { Some(name(local)) } else { None })
-            .collect();
-        operands.sort();
-        Some(((inst.result.map(name), op, operands), flags & Flags::LICENCES, inst))
-    };
-    function.insts().filter_map(float).collect()
-}
-
-/// The formulas take each instruction as exact, which is sound only if the target is given no leave to
-/// be inexact that the source lacked. An instruction may keep its own, unless it could then stand in for
-/// one that is gone and had less. A new one may have what all that are gone had.
-pub fn check_licences([source, target]: [&Function<'_>; 2]) -> Result<()> {
-    let (old, new) = (floats(source), floats(target));
-    if new.iter().all(|it| it.1.is_empty()) {
-        return Ok(());
-    }
-    let gone: Vec<_> = old.iter().filter(|old| new.iter().all(|new| new.0 != old.0)).collect();
-    let common = |flags: &mut dyn Iterator<Item = Flags>| flags.reduce(|a, b| a & b);
-    let inexact = common(&mut gone.iter().filter(|it| it.0.1.may_be_inexact()).map(|it| it.1));
-    for (key, licences, inst) in &new {
-        let held = match old.iter().find(|old| old.0 == *key) {
-            Some(twin) => twin.1 & inexact.filter(|_| key.1.may_be_inexact()).unwrap_or(twin.1),
-            None if !key.1.may_be_inexact() => old.iter().fold(Flags::NONE, |any, it| any | it.1),
-            None if inexact.is_some() => {
-                common(&mut gone.iter().map(|it| it.1)).unwrap_or_default()
-            }
-            None => common(&mut old.iter().map(|it| it.1)).unwrap_or_default(),
-        };
-        if !held.contains(*licences) {
-            let title = format!(
-                "the target has leave (`{}`) to change a result where the source has none",
-                (*licences - held).to_string().trim()
-            );
-            return Err(Obstacle::new(Cause::Refused, inst.span.clone(), title).on(Side::Target));
-        }
-    }
-    Ok(())
-}
-
 /// Why the source may do what its formula does not allow, or have undefined behaviour that it does not show.
 pub fn leeway(source: &Function<'_>) -> Option<String> {
-    let licences = floats(source).iter().fold(Flags::NONE, |any, it| any | it.1);
+    let licences = super::licences::all(source);
     let signature = &source.signature;
     let has_memory = source.insts().any(|it| matches!(it.kind, Kind::Load(_) | Kind::Store(_)));
     let mut promises =

@@ -11,6 +11,7 @@ mod graph;
 mod interface;
 pub mod ir;
 pub mod jobs;
+mod licences;
 mod lockstep;
 mod lower;
 mod query;
@@ -77,7 +78,7 @@ pub fn check<'a>(
     limits: Limits,
 ) -> Result<(Outcome, &'static str)> {
     interface::check_calling(functions)?;
-    interface::check_licences(functions)?;
+    licences::check(functions)?;
     let [old, new] = functions.map(|it| it.blocks.iter().map(|it| &it.name).collect::<Vec<_>>());
     let pair = Pair {
         functions,
