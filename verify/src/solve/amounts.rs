@@ -8,10 +8,15 @@ use crate::term::{Kind, Term, smtlib};
 /// Z3's `rlimit` for a case as integers.
 const ON_INTEGERS: u32 = 30_000;
 
+/// The amount of a shift, unless it is a constant.
+pub fn amount(term: Term<'_>) -> Option<Term<'_>> {
+    let is_shift = matches!(term.kind(), Kind::Shl | Kind::LShr | Kind::AShr);
+    is_shift.then(|| term.arg(1)).filter(|amount| amount.value().is_none())
+}
+
 /// The first amount to shift by that is not a constant.
 pub fn first<'t>(parts: &[Term<'t>]) -> Option<Term<'t>> {
-    let shifts = parts.iter().filter(|it| matches!(it.kind(), Kind::Shl | Kind::LShr | Kind::AShr));
-    shifts.map(|shift| shift.arg(1)).find(|amount| amount.value().is_none())
+    parts.iter().copied().find_map(amount)
 }
 
 /// `effort` is for each case.

@@ -32,11 +32,7 @@ fn floats<'a>(function: &'a Function<'a>) -> Vec<(Identity<'a>, Flags, &'a Inst<
         let (op, flags) = inst.op().filter(|it| {
             it.0.flags().contains(Flags::FAST) && (it.0 != Op::Select || !it.1.is_empty())
         })?;
-        let mut operands: Vec<_> = inst
-            .operands
-            .iter()
-            .map(|it| if let Value::Local(local) = it.value { Some(name(local)) } else { None })
-            .collect();
+        let mut operands: Vec<_> = inst.operands.iter().map(|it| local(it).map(name)).collect();
         operands.sort();
         Some(((inst.result.map(name), op, operands), flags & Flags::LICENCES, inst))
     };

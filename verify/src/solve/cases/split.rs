@@ -3,6 +3,7 @@
 //! A split either takes the sides of an `or`, or lists some values of a term and ends with the case
 //! that it has none of them. So a poor guess at what to split on loses time, and never a model.
 
+use crate::solve::amounts::amount;
 use crate::term::{Kind, Term, smtlib};
 
 /// The most bits in a variable that picks from a list, as a predicate's does.
@@ -95,12 +96,6 @@ fn goal(query: Term<'_>) -> Option<Term<'_>> {
     let (clauses, others): (Vec<_>, Vec<_>) = sized.partition(|it| it.0.disjuncts().len() > 1);
     let (goal, size) = clauses.into_iter().max_by_key(|it| it.1)?;
     others.iter().all(|it| it.1 < 2 * size).then_some(goal)
-}
-
-/// The amount of a shift, unless it is a constant.
-fn amount(term: Term<'_>) -> Option<Term<'_>> {
-    let is_shift = matches!(term.kind(), Kind::Shl | Kind::LShr | Kind::AShr);
-    is_shift.then(|| term.arg(1)).filter(|amount| amount.value().is_none())
 }
 
 /// The operands of a product, a quotient, a rounding or a shift by an unknown.
