@@ -322,6 +322,10 @@ impl Op {
         BRIEF[self as usize].1 & MAY_TRAP != 0
     }
 
+    /// The mask of [`Op::IsFpClass`] that has every class.
+    #[doc(hidden)]
+    pub const ALL_CLASSES: u32 = 1023;
+
     /// If it is an intrinsic whose last operand must be a literal, the greatest that LLVM's verifier
     /// allows. `first` is the type of its first operand.
     #[inline]
@@ -329,7 +333,7 @@ impl Op {
     pub const fn greatest_immediate(self, first: Type) -> Option<u32> {
         match self {
             Op::Abs | Op::Ctlz | Op::Cttz => Some(1),
-            Op::IsFpClass => Some(1023),
+            Op::IsFpClass => Some(Op::ALL_CLASSES),
             Op::UMulFix | Op::UMulFixSat => Some(first.width()),
             Op::SMulFix | Op::SMulFixSat => first.width().checked_sub(1),
             _ => None,

@@ -65,6 +65,11 @@ impl Rule {
         self.nodes.iter().enumerate().skip(self.root.0 + 1).map(|(id, node)| (NodeId(id), node))
     }
 
+    /// By node, whether one of `tops` is computed from it.
+    pub fn reached(&self, tops: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
+        reached(self.nodes.iter().map(|node| node.kind.operands()), tops)
+    }
+
     /// The node that is planned when the rule applies.
     pub fn planned(&self) -> NodeId {
         self.contracts.case.as_ref().map_or(self.result, |case| case.answer)
@@ -120,6 +125,21 @@ impl Rule {
             });
         }
     }
+}
+
+/// By node, whether one of `tops` leads to it, given each node's operands, which come before it.
+pub(crate) fn reached<'n>(
+    operands: impl DoubleEndedIterator<Item = &'n [NodeId]> + ExactSizeIterator,
+    tops: impl IntoIterator<Item = NodeId>,
+) -> Vec<bool> {
+    let mut reached = vec![false; operands.len()];
+    tops.into_iter().for_each(|top| reached[top.0] = true);
+    for (id, operands) in operands.enumerate().rev() {
+        for operand in operands {
+            reached[operand.0] |= reached[id];
+        }
+    }
+    reached
 }
 
 /// The contracts that a rule answers and asks.

@@ -29,10 +29,10 @@ pub fn check_licences(roles: &Roles<'_>) -> Result<(), Diagnostic> {
     }
     let common = floats.iter().map(|it| it.1.flags).reduce(|a, b| a & b).unwrap_or_default();
     let shapes = shapes(roles);
-    let needed = reached_from(roles, rule.result);
+    let needed = rule.reached([rule.result]);
     let survives = |old: NodeId| needed[old.0];
     let lost = floats.iter().filter(|it| it.1.op.may_be_inexact() && !survives(it.0));
-    let lost: Vec<_> = lost.map(|&(id, inst)| (id, inst.flags, reached_from(roles, id))).collect();
+    let lost: Vec<_> = lost.map(|&(id, inst)| (id, inst.flags, rule.reached([id]))).collect();
     // What is computed from a value already has that value's licences in it.
     let rivals = |of: NodeId| lost.iter().filter(move |it| !it.2[of.0]);
 
@@ -84,12 +84,4 @@ fn shapes(roles: &Roles<'_>) -> Vec<usize> {
         shapes.push(*known.entry((format!("{:?} {head}", node.ty), operands)).or_insert(id));
     }
     shapes
-}
-
-/// By node, whether `top` is computed from it.
-fn reached_from(roles: &Roles<'_>, top: NodeId) -> Vec<bool> {
-    let mut reached = vec![false; roles.rule.nodes.len()];
-    reached[top.0] = true;
-    crate::roles::spread(roles.rule, &mut reached);
-    reached
 }

@@ -23,9 +23,7 @@ pub struct Roles<'r> {
 impl<'r> Roles<'r> {
     pub fn new(rule: &'r Rule) -> Roles<'r> {
         let count = rule.nodes.len();
-        let mut reused = vec![false; count];
-        reused[rule.result.0] = true;
-        spread(rule, &mut reused);
+        let reused = rule.reached([rule.result]);
 
         let (mut dies, mut has_live_user) = (vec![false; count], vec![false; count]);
         for (id, node) in rule.source().rev() {
@@ -37,21 +35,19 @@ impl<'r> Roles<'r> {
         }
 
         let mut roles = Roles { rule, dies, exposed: vec![] };
-        let mut exposed = reused;
-        for (id, _) in rule.source() {
-            exposed[id.0] |= roles.is_shared(id) && roles.is_freeze(id);
-        }
+        let mut exposed = vec![rule.result];
+        let ids = rule.source().map(|(id, _)| id);
+        exposed.extend(ids.filter(|&id| roles.is_shared(id) && roles.is_freeze(id)));
         rule.visit(|expr| match &expr.kind {
-            ExprKind::Analysis(_, value) | ExprKind::HasFlags(value, _) => exposed[value.0] = true,
+            ExprKind::Analysis(_, value) | ExprKind::HasFlags(value, _) => exposed.push(*value),
             ExprKind::Fact(_, args) => args.iter().for_each(|arg| {
                 if let Arg::Value(value) = arg {
-                    exposed[value.0] = true;
+                    exposed.push(*value);
                 }
             }),
             _ => {}
         });
-        spread(rule, &mut exposed);
-        roles.exposed = exposed;
+        roles.exposed = rule.reached(exposed);
         roles
     }
 
@@ -177,14 +173,5 @@ impl<'r> Roles<'r> {
             varying.push(inherits || undef.contains(&id) || matches!(node.kind, NodeKind::Undef));
         }
         varying
-    }
-}
-
-/// Marks the operands of whatever is marked.
-pub fn spread(rule: &Rule, marked: &mut [bool]) {
-    for (id, node) in rule.nodes.iter().enumerate().rev() {
-        for operand in node.kind.operands() {
-            marked[operand.0] |= marked[id];
-        }
     }
 }

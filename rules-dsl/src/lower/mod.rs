@@ -209,14 +209,7 @@ impl Lowerer {
 
     /// For each node, whether `from` is computed from it.
     fn reached(&self, from: NodeId) -> Vec<bool> {
-        let mut reached = vec![false; self.nodes.len()];
-        reached[from.0] = true;
-        for (id, draft) in self.nodes.iter().enumerate().rev() {
-            if reached[id] {
-                draft.kind.operands().iter().for_each(|operand| reached[operand.0] = true);
-            }
-        }
-        reached
+        crate::rule::reached(self.nodes.iter().map(|draft| draft.kind.operands()), [from])
     }
 
     fn precondition(&mut self, syntax: &Syntax) -> Result<()> {

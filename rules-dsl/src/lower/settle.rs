@@ -1,25 +1,13 @@
 //! Drops the fast-math flags that a rule does not write, where they would make it wrong.
 
-use ops::{Flags, Op};
+use ops::Flags;
 
-use crate::rule::{Arg, ExprKind, FlagEdit, NodeId, NodeKind, Rule};
+use crate::rule::{Arg, ExprKind, FlagEdit, NodeId, NodeKind, Rule, reached};
 
 pub(super) fn settle(rule: &mut Rule) {
-    let needed = reached(rule, rule.result, |_| true);
+    let needed = rule.reached([rule.result]);
     settle_zeros(rule, &needed);
     settle_licences(rule, &needed);
-}
-
-/// By node, whether `top` is computed from it through operations that `pass`.
-fn reached(rule: &Rule, top: NodeId, pass: impl Fn(Op) -> bool) -> Vec<bool> {
-    let mut reached = vec![false; rule.nodes.len()];
-    reached[top.0] = true;
-    for (id, node) in rule.nodes.iter().enumerate().rev() {
-        if reached[id] && !matches!(&node.kind, NodeKind::Inst(inst) if !pass(inst.op)) {
-            node.kind.operands().iter().for_each(|operand| reached[operand.0] = true);
-        }
-    }
-    reached
 }
 
 fn drop_flags(rule: &mut Rule, node: NodeId, drop: Flags) {
@@ -51,7 +39,9 @@ fn settle_licences(rule: &mut Rule, needed: &[bool]) {
     if !rule.nodes.iter().any(|node| is_inexact(&node.kind)) {
         return;
     }
-    let is_exact = reached(rule, rule.root, |op| !op.may_be_inexact());
+    let passed =
+        rule.nodes.iter().map(|it| if is_inexact(&it.kind) { &[] } else { it.kind.operands() });
+    let is_exact = reached(passed, [rule.root]);
     // A fact about two values may tie any input to any other.
     let mut is_tied = false;
     rule.visit(|expr| {
@@ -69,7 +59,7 @@ fn settle_licences(rule: &mut Rule, needed: &[bool]) {
     }
     for id in (0..rule.nodes.len()).filter(|&id| needed[id] && shares[id]) {
         match &mut rule.nodes[id].kind {
-            NodeKind::Inst(inst) if !inst.op.may_be_inexact() => {}
+            kind if !is_inexact(kind) => {}
             NodeKind::Inst(inst) if id > rule.root.0 => {
                 inst.kept.iter_mut().for_each(|(flags, _)| *flags -= Flags::LICENCES);
             }

@@ -19,11 +19,16 @@ pub fn first<'t>(parts: &[Term<'t>]) -> Option<Term<'t>> {
     parts.iter().copied().find_map(amount)
 }
 
+/// The query for each amount below the width, and then for all others.
+pub fn cases<'t>(query: Term<'t>, amount: Term<'t>) -> impl Iterator<Item = Term<'t>> {
+    let width = amount.width().into();
+    let near = (0..width).map(move |it| query.replace([(amount, amount.like(it))]) & amount.is(it));
+    near.chain([query & !amount.below(width)])
+}
+
 /// `effort` is for each case.
 pub fn decide(query: Term<'_>, effort: u32, deadline: Option<Instant>) -> Answer {
     let Some(amount) = first(&query.parts()) else { return Answer::Unknown };
-    let width = amount.width().into();
-    let near = (0..width).map(|it| query.replace([(amount, amount.like(it))]) & amount.is(it));
     let decide = |case: Term<'_>| {
         let is_costly = case.parts().into_iter().any(smtlib::is_costly);
         let by = |engine: Engine, effort| engine.run_until(case, &[], effort, 0, deadline);
@@ -32,6 +37,6 @@ pub fn decide(query: Term<'_>, effort: u32, deadline: Option<Instant>) -> Answer
             Some(answer) => answer,
         }
     };
-    let mut answers = near.chain([query & !amount.below(width)]).map(decide);
+    let mut answers = cases(query, amount).map(decide);
     answers.find(|answer| !matches!(answer, Answer::Unsat)).unwrap_or(Answer::Unsat)
 }

@@ -12,8 +12,6 @@ use crate::names;
 
 /// The longest call of the builder that is written inside another.
 const NESTED: usize = 36;
-/// The greatest mask that LLVM takes in an `is_fpclass`.
-const ALL_CLASSES: i64 = 1023;
 
 /// By node: a constant's `Constant *`, a new compare's predicate, a new `gep`'s scale and offset,
 /// or a built instruction's name.
@@ -93,7 +91,7 @@ impl Writer<'_> {
             } else if new.op == Op::IsFpClass
                 && let Some(mask) = constant_expr(rule, new.operands[1])
             {
-                let (found, most) = (self.number(&mask)?, Count::exactly(ALL_CLASSES));
+                let (found, most) = (self.number(&mask)?, Count::exactly(Op::ALL_CLASSES.into()));
                 self.need(self.compare(Pred::ULE, found, Number::Count(most), mask.ty));
             }
         }

@@ -3,7 +3,7 @@
 //! A split either takes the sides of an `or`, or lists some values of a term and ends with the case
 //! that it has none of them. So a poor guess at what to split on loses time, and never a model.
 
-use crate::solve::amounts::amount;
+use crate::solve::amounts::{self, amount};
 use crate::term::{Kind, Term, smtlib};
 
 /// The most bits in a variable that picks from a list, as a predicate's does.
@@ -82,10 +82,7 @@ impl<'t> Split<'t> {
                 let picks = query.parts().into_iter().filter_map(pick);
                 listed(var, picks.filter(|it| it.0 == var).map(|it| it.1).collect())
             }
-            Split::Amount(term) => {
-                let width = term.width().into();
-                (0..width).map(|it| given(term, it)).chain([query & !term.below(width)]).collect()
-            }
+            Split::Amount(term) => amounts::cases(query, term).collect(),
         }
     }
 }

@@ -108,7 +108,7 @@ impl Typed for Op {
                 let most = if self.is_fixed_point() {
                     t.width() - u32::from(matches!(self, Op::SMulFix | Op::SMulFixSat))
                 } else {
-                    1023
+                    Op::ALL_CLASSES
                 };
                 *ty == Ty::Int(width) && operand.number().is_some_and(|it| it <= most.into())
             }
