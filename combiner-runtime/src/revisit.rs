@@ -5,6 +5,8 @@
 
 use ops::Op;
 
+use crate::inspect::Inspect;
+use crate::worklist::Worklist;
 use crate::{Cx, Host, folds};
 
 /// How far above a changed value instructions are visited again, through values that have other uses.
@@ -39,7 +41,8 @@ impl<H: Host> Cx<'_, H> {
     /// With as many uses as before, only what reads the users themselves can tell.
     #[inline(always)]
     pub(crate) fn traded_use(&mut self, value: H::Value, left: usize) {
-        if left <= 2 && self.op(value) == Op::Phi || folds::may_seed_dual(self, value) {
+        let reads_users = matches!(self.op(value), Op::Phi | Op::InsertElement);
+        if left <= 2 && reads_users || folds::may_seed_dual(&*self.host, value) {
             self.worklist.push(&*self.host, value);
         }
         self.uses_changed(value);
@@ -51,21 +54,34 @@ impl<H: Host> Cx<'_, H> {
         match self.op(value) {
             Op::Const => {}
             Op::Select => self.select_uses_changed(value),
-            _ if self.is_bool(value) => self.worklist.push_choosers(&*self.host, value, FEW_USES),
+            _ if self.is_bool(value) => self.condition_uses_changed(value),
             _ => {}
         }
     }
 
     #[inline(never)]
     fn select_uses_changed(&mut self, select: H::Value) {
-        self.worklist.push_choosers(&*self.host, self.host.operand(select, 0), FEW_USES);
+        push_choosers(&mut self.worklist, &*self.host, self.host.operand(select, 0), 0);
         if self.is_bool(select) {
-            return self.worklist.push_choosers(&*self.host, select, FEW_USES);
+            return self.condition_uses_changed(select);
         }
         for user in self.host.users(select).take(FEW_USES) {
             if self.op(user) == Op::ICmp {
-                self.worklist.push_choosers(&*self.host, user, FEW_USES);
+                push_choosers(&mut self.worklist, &*self.host, user, 0);
             }
+        }
+    }
+
+    /// Logic is inverted together with the conditions next to it, so its parts may have been waiting too.
+    #[inline(never)]
+    fn condition_uses_changed(&mut self, condition: H::Value) {
+        push_choosers(&mut self.worklist, &*self.host, condition, 1);
+        let Some((_, a, b)) = self.host.logic(condition) else { return };
+        for part in [a, b] {
+            if folds::may_seed_dual(&*self.host, part) {
+                self.worklist.push(&*self.host, part);
+            }
+            push_choosers(&mut self.worklist, &*self.host, part, 0);
         }
     }
 
@@ -102,6 +118,21 @@ impl<H: Host> Cx<'_, H> {
                 && self.analyses.query(&*self.host).known(value) != old
             {
                 self.revisit(value);
+            }
+        }
+    }
+}
+
+/// Queues what may turn round with a condition, or with the logic up to `depth` levels above it.
+#[inline(never)]
+fn push_choosers<H: Host>(worklist: &mut Worklist<H::Value>, host: &H, of: H::Value, depth: u32) {
+    for user in host.users(of).take(FEW_USES) {
+        if matches!(host.op(user), Op::Branch | Op::Xor) {
+            worklist.push(host, user);
+        } else if depth > 0 && worklist.was_visited(host, user) && host.logic(user).is_some() {
+            push_choosers(worklist, host, user, depth - 1);
+            if folds::may_seed_dual(host, user) {
+                worklist.push(host, user);
             }
         }
     }

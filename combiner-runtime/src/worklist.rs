@@ -216,14 +216,4 @@ impl<V: Copy> Worklist<V> {
             self.push(host, user);
         }
     }
-
-    /// Queues the branches on a condition and its inversions, among its first `limit` users.
-    #[inline(never)]
-    pub fn push_choosers<H: Host<Value = V>>(&mut self, host: &H, condition: V, limit: usize) {
-        for user in host.users(condition).take(limit) {
-            if matches!(host.operation(user).op, Op::Branch | Op::Xor) {
-                self.push(host, user);
-            }
-        }
-    }
 }

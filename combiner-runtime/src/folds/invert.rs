@@ -29,9 +29,9 @@ pub(super) fn fold_not<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
 
 /// Whether it is logic, a minimum or a maximum that may have a `not` among its operands.
 #[inline(always)]
-pub(crate) fn may_seed_dual<H: Host>(cx: &Cx<'_, H>, value: H::Value) -> bool {
-    may_be_logic(cx.op(value))
-        && (0..cx.host.operand_count(value)).any(|at| cx.op(cx.host.operand(value, at)) == Op::Xor)
+pub(crate) fn may_seed_dual<H: Host>(host: &H, value: H::Value) -> bool {
+    may_be_logic(host.op(value))
+        && (0..host.operand_count(value)).any(|at| host.op(host.operand(value, at)) == Op::Xor)
 }
 
 #[inline(always)]
@@ -42,7 +42,7 @@ fn may_be_logic(op: Op) -> bool {
 /// At such an instruction, which may be part of a web.
 #[inline(always)]
 pub(super) fn fold_dual<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> bool {
-    may_seed_dual(cx, root) && fold(cx, root, root)
+    may_seed_dual(&*cx.host, root) && fold(cx, root, root)
 }
 
 #[inline(never)]

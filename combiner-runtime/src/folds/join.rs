@@ -96,12 +96,13 @@ pub(super) fn fold_select<H: Host>(
     let (end, ways) = fork_of(cx, phi, |_, tested| tested == condition)?;
     let (block, arms) = (cx.host.block_of(phi)?, [yes, no]);
     require(cx.op(end) == Op::Branch && cx.flags(root).is_empty())?;
-    let value = |(at, &way): (usize, &usize)| match arms[way] {
-        arm if cx.op(arm) == Op::Phi && cx.host.block_of(arm) == Some(block) => {
+    let value = |(at, &way): (usize, &usize)| match (arms[way], cx.host.incoming_block(phi, at)?) {
+        (_, from) if cx.query().is_dead_edge(from, block) => Some(cx.poison(cx.ty(root))),
+        (arm, from) if cx.op(arm) == Op::Phi && cx.host.block_of(arm) == Some(block) => {
             require(!cx.may_flip_zero(arm))?;
-            incoming_from(cx, arm, cx.host.incoming_block(phi, at)?, at)
+            incoming_from(cx, arm, from, at)
         }
-        arm => cx.is_defined_before(arm, block).then_some(arm),
+        (arm, _) => cx.is_defined_before(arm, block).then_some(arm),
     };
     let values: Values<_> = ways.iter().enumerate().map(value).collect::<Option<_>>()?;
     require(cx.edit(&SELECT, root, |cx| {

@@ -109,25 +109,29 @@ fn is_dead<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> bool {
     let (mut web, mut next) = (Web::of(phi), 0);
     while let Some(member) = web.get(next) {
         next += 1;
-        // Most have a use that shows at once that they are live.
-        if cx.host.use_count(member) > LIMIT || !cx.host.users(member).all(|it| passes_on(cx, it)) {
-            return false;
-        }
-        if cx.host.users(member).any(|user| web.add(user).is_none()) {
+        let mut above = cx.host.users(member).map(|user| phi_above(cx, user));
+        if cx.host.use_count(member) > LIMIT
+            || !above.all(|it| it.and_then(|it| web.add(it)).is_some())
+        {
             return false;
         }
     }
     true
 }
 
+/// The phi that is the only use of `value`, directly or at the end of a chain with no effect.
 #[inline(always)]
-fn passes_on<H: Host>(cx: &Cx<'_, H>, user: H::Value) -> bool {
-    let op = cx.op(user);
-    op == Op::Phi
-        || op.is_computed()
-            && cx.host.use_count(user) == 1
-            && !op.may_trap()
-            && cx.host.is_removable(user)
+fn phi_above<H: Host>(cx: &Cx<'_, H>, mut value: H::Value) -> Option<H::Value> {
+    for _ in 0..LIMIT {
+        let op = cx.op(value);
+        if op == Op::Phi {
+            return Some(value);
+        }
+        require(op.is_computed() && cx.host.use_count(value) == 1)?;
+        require(!op.may_trap() && cx.host.is_removable(value))?;
+        value = cx.host.users(value).next()?;
+    }
+    None
 }
 
 /// Another phi of the block with the same incoming values.

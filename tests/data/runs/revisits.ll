@@ -113,3 +113,50 @@ no:
   %s = icmp eq i8 %r, %x
   ret i1 %s
 }
+
+; The select becomes a phi after one of the edges has died.
+define <4 x i65> @phi_on_dead_edge(<4 x i65> %x, <4 x i65> %y, <4 x i65> %z) {
+entry:
+  br i1 false, label %dead, label %live
+dead:
+  br label %join
+live:
+  %sum = add <4 x i65> %x, %y
+  br label %join
+join:
+  %p = phi <4 x i65> [ %y, %dead ], [ %sum, %live ]
+  %r = select i1 false, <4 x i65> %z, <4 x i65> %p
+  ret <4 x i65> %r
+}
+
+; The insertion that comes last only once its user has gone.
+define <1 x i8> @insertion_becomes_last(i8 %x) {
+  %a = insertelement <1 x i8> undef, i8 %x, i32 0
+  %b = insertelement <1 x i8> %a, i8 poison, i32 0
+  ret <1 x i8> %b
+}
+
+; The index of a new address becomes a constant.
+define ptr @index_becomes_zero(ptr %p, <2 x i64> range(i64 0, 1) %i) {
+  %all = getelementptr i16, ptr %p, <2 x i64> %i
+  %r = extractelement <2 x ptr> %all, i32 0
+  ret ptr %r
+}
+
+; The logic beside a `not` loses the last use that could not turn round.
+define void @web_loses_a_use(i8 %x, i8 %y, i8 %z, ptr %p) {
+entry:
+  %a = icmp ult i8 %x, %y
+  %b = icmp slt i8 %z, %y
+  %any = or i1 %a, %b
+  br i1 %any, label %yes, label %no
+yes:
+  store i8 0, ptr %p
+  br label %no
+no:
+  %not = xor i1 %a, true
+  store i1 %not, ptr %p
+  %gone = and i1 %any, false
+  store i1 %gone, ptr %p
+  ret void
+}
