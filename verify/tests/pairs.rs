@@ -97,6 +97,26 @@ fn versions_are_compared_by_name() {
 }
 
 #[test]
+fn a_global_must_be_the_same_with_all_that_it_leads_to() {
+    let before = "@one = constant i32 1\n@two = constant i32 2\n@plain = global i32 0\n\
+        @alias = alias i32, ptr @one\n@link = global ptr @one\n";
+    for (global, old, new, verdict) in [
+        ("plain", "i32 0", "i32 0, align 16", "proved"),
+        ("plain", "i32 0", "i32 0, align 1", "unknown"),
+        ("plain", "global i32", "thread_local global i32", "unknown"),
+        ("plain", "i32 1", "i32 3", "proved"),
+        ("alias", "i32, ptr @one", "i32, ptr @two", "unknown"),
+        ("alias", "i32 1", "i32 3", "unknown"),
+        ("link", "i32 1", "i32 3", "unknown"),
+    ] {
+        let function = format!("define ptr @f() {{\n  ret ptr @{global}\n}}\n");
+        let [a, b] = [before, &before.replace(old, new)].map(|it| format!("{it}{function}"));
+        let reports = reports(&[("a.ll", &a), ("b.ll", &b)], &["a.ll", "--after", "b.ll"]);
+        assert_eq!(reports[0]["verdict"], verdict, "@{global} with {new}");
+    }
+}
+
+#[test]
 fn a_counterexample_has_the_names_and_the_path() {
     let after = BEFORE.replace("add i8", "add nsw i8");
     insta::assert_snapshot!(run(
@@ -112,6 +132,7 @@ fn what_was_filtered_out_is_named_if_it_matters() {
         ("call i8 @undeclared(i8 %x)", "1 proved"),
         ("call i8 @undeclared(i8 %x), !range !9", "`!9`"),
         ("call i8 @undeclared(i8 %x) unheard_of", "`unheard_of`"),
+        ("call i8 @undeclared(i8 %x) readonly memory(write)", "`memory`, after"),
     ];
     for (call, words) in cases {
         let function =

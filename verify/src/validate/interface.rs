@@ -1,6 +1,6 @@
 //! What two functions must have in common before their bodies are compared.
 
-use super::ir::{Cause, Flow, Function, Inst, Kind, Obstacle, Promises, Renaming, Result};
+use super::ir::{Block, Cause, Function, Inst, Kind, Obstacle, Promises, Renaming, Result};
 use crate::roles::Side;
 
 fn fail<T>(cause: Cause, target: &Function<'_>, title: impl Into<String>) -> Result<T> {
@@ -53,14 +53,11 @@ pub fn check_calling([source, target]: [&Function<'_>; 2]) -> Result<()> {
 /// Fails if the target promises something that the source does not, unless it plainly keeps that.
 pub fn check_promises([source, target]: [&Function<'_>; 2]) -> Result<()> {
     let (old, new) = (&source.signature, &target.signature);
-    let has_cycle = |it: &Function<'_>| {
-        Flow::new(it.blocks.iter().map(|it| it.successors.clone()).collect()).has_cycle()
-    };
     let is_effect = |it: &Inst<'_>| match it.kind {
         Kind::Call(_) => it.op().is_none() && it.intrinsic() != Some("assume"),
         _ => matches!(it.kind, Kind::Load(_) | Kind::Store(_) | Kind::Effect(_)),
     };
-    let only_computes = !target.insts().any(is_effect) && !has_cycle(target);
+    let only_computes = !target.insts().any(is_effect) && !target.has_loop();
     let added =
         new.attributes.iter().filter(|it| old.attributes.iter().all(|old| old.text != it.text));
     let mut added = added
@@ -86,37 +83,26 @@ pub fn check_promises([source, target]: [&Function<'_>; 2]) -> Result<()> {
             format!("the target promises `{word}`, which the source does not"),
         );
     }
-    // What is said of a loop may make it undefined behaviour not to end.
-    let [old, new] = [source, target].map(|it| {
-        it.blocks
-            .iter()
-            .map(|it| it.terminator().metadata.iter().find(|it| it.0 == "!llvm.loop"))
-            .collect::<Vec<_>>()
-    });
-    for (at, new) in new
-        .iter()
-        .enumerate()
-        .filter_map(|(at, it)| Some((at, (*it)?)))
-        .filter(|_| has_cycle(target))
-    {
-        let is_same = |old: &(&str, &str)| {
-            let is_lost =
-                source.module.node(old.1).is_none() && target.module.node(new.1).is_none();
-            is_lost
-                || source.module.same_metadata(
-                    old.1,
-                    target.module,
-                    new.1,
-                    &mut Renaming::default(),
-                )
-        };
-        if !old.get(at).copied().flatten().is_some_and(is_same) {
-            return fail(
-                Cause::Unproved,
-                target,
-                "the target has `!llvm.loop` metadata that the source does not",
-            );
-        }
+    Ok(())
+}
+
+/// Fails if the target says something of a loop that the source does not, which may make it undefined
+/// behaviour not to end. `blocks` has the source's block for each of the target's.
+pub fn check_loops<'m>([source, target]: [&Function<'m>; 2], blocks: &[usize]) -> Result<()> {
+    let said = |block: &Block<'m>| {
+        block.terminator().metadata.iter().find(|it| it.0 == "!llvm.loop").map(|it| it.1)
+    };
+    let is_same = |old: &'m str, new: &'m str| {
+        let is_lost = source.module.node(old).is_none() && target.module.node(new).is_none();
+        is_lost || source.module.same_metadata(old, target.module, new, &mut Renaming::default())
+    };
+    let is_new = |(block, &old): (&Block<'m>, &usize)| {
+        let old = source.blocks.get(old).and_then(said);
+        said(block).is_some_and(|new| !old.is_some_and(|old| is_same(old, new)))
+    };
+    if target.blocks.iter().zip(blocks).any(is_new) && target.has_loop() {
+        let title = "the target has `!llvm.loop` metadata that the source does not";
+        return fail(Cause::Unproved, target, title);
     }
     Ok(())
 }

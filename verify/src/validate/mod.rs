@@ -110,16 +110,23 @@ pub fn check<'a>(
     if let Some(obstacle) = mixer.filter(|_| !are_alike(functions)) {
         return Err(obstacle);
     }
-    interface::check_promises(functions).map(|()| (Outcome::Proved, argument))
+    interface::check_promises(functions)?;
+    // Where the blocks do not correspond, every loop has been shown to end.
+    let blocks = lockstep::correspond(&pair).map_or_else(|_| (0..new.len()).collect(), |it| it.0);
+    interface::check_loops(functions, &blocks).map(|()| (Outcome::Proved, argument))
 }
 
-/// Whether two functions have the same instructions, so that no `vscale` could tell them apart.
+/// Whether two functions say the same, so that no `vscale` could tell them apart.
 fn are_alike([old, new]: [&Function<'_>; 2]) -> bool {
     let is_same = |(a, b): (&Inst<'_>, &Inst<'_>)| {
-        (&a.ty, &a.operands, a.op()) == (&b.ty, &b.operands, b.op())
-            && (a.kind == b.kind || a.callee().is_some())
+        (&a.kind, &a.ty, &a.operands) == (&b.kind, &b.ty, &b.operands) && b.metadata.is_empty()
     };
-    old.insts().count() == new.insts().count() && old.insts().zip(new.insts()).all(is_same)
+    let flow = |it: &Function<'_>| {
+        Vec::from_iter(it.blocks.iter().map(|it| (it.insts.len(), it.successors.clone())))
+    };
+    old.signature == new.signature
+        && flow(old) == flow(new)
+        && old.insts().zip(new.insts()).all(is_same)
 }
 
 /// How many of [`VSCALES`] must be checked, and what keeps those from standing for all.

@@ -33,7 +33,7 @@ pub struct Promises {
 }
 
 /// An attribute of a function or a call, as it is written.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Attribute<'m> {
     pub name: &'m str,
     /// Its tokens, with nothing between them.
@@ -41,7 +41,20 @@ pub struct Attribute<'m> {
     pub span: Span,
 }
 
+impl PartialEq for Attribute<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
 impl Attribute<'_> {
+    /// Whether LLVM would let one of the two take the other's place.
+    fn clashes_with(&self, other: &Self) -> bool {
+        let is_of_memory = |it: &Self| it.text.starts_with("memory(") || it.name == "writeonly";
+        let is_of_kind = self.name == other.name || is_of_memory(self) && is_of_memory(other);
+        is_of_kind && self != other
+    }
+
     pub fn is_setting(&self) -> bool {
         known::SETTINGS.has(self.name)
     }
@@ -69,6 +82,16 @@ pub struct Signature<'m> {
 impl Signature<'_> {
     pub fn has(&self, name: &str) -> bool {
         self.attributes.iter().any(|it| it.name == name)
+    }
+
+    /// Whether it makes a promise that one more load could break.
+    pub fn limits_reads(&self) -> bool {
+        let is_limit = |word: &str| word.contains("mem") || word == "writeonly";
+        let mut of_values = self.parameters.iter().flat_map(|it| &it.1.others);
+        self.attributes
+            .iter()
+            .any(|it| it.is_about_effects() && it.text != "memory(read)" && is_limit(&it.text))
+            || of_values.any(|it| matches!(&it[..], "noalias" | "readnone" | "writeonly"))
     }
 }
 
@@ -214,7 +237,7 @@ impl<'m> Module<'m> {
         while !lexer.token.is_empty() && !stops(lexer) {
             let (start, name) = (lexer.at, lexer.take());
             if name.starts_with('#') {
-                for &at in self.groups.get(name).into_iter().flatten() {
+                if let Some(&at) = self.groups.get(name) {
                     lexer
                         .jump(at)
                         .nested(|group| self.attributes(group, |it| it.token == "}", found))?;
@@ -241,7 +264,11 @@ impl<'m> Module<'m> {
                 "readonly" => "memory(read)".into(),
                 _ => text,
             };
-            found.extend((!is_hint).then_some(Attribute { name, text, span: start..lexer.end }));
+            let attribute = Attribute { name, text, span: start..lexer.end };
+            if found.iter().any(|earlier| earlier.clashes_with(&attribute)) {
+                return refuse(attribute.span, format_args!("`{name}`, after one that differs,"));
+            }
+            found.extend((!is_hint).then_some(attribute));
         }
         Ok(())
     }

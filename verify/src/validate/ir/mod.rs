@@ -20,7 +20,7 @@ use rules_dsl::rule::Span;
 pub use attributes::{Limit, Promises, Signature};
 pub use flow::Flow;
 pub use known::{is_library_function, is_pure_intrinsic};
-pub use module::{Global, Module, Renaming};
+pub use module::{Global, Module, Renaming, named_in};
 pub use types::{Layout, Ty};
 pub use typing::Typed;
 
@@ -181,5 +181,9 @@ pub struct Function<'m> {
 impl<'m> Function<'m> {
     pub fn insts(&self) -> impl Iterator<Item = &Inst<'m>> + Clone {
         self.blocks.iter().flat_map(|block| &block.insts)
+    }
+
+    pub fn has_loop(&self) -> bool {
+        Flow::new(self.blocks.iter().map(|it| it.successors.clone()).collect()).has_cycle()
     }
 }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use rules_dsl::rule::Span;
 use rustc_hash::FxHashMap;
 
-use super::attributes::alignment;
+use super::attributes::{alignment, squeezed};
 use super::lex::{Lexer, bare};
 use super::types::address_space;
 use super::{Layout, Operand, Result, Signature, Ty, invalid, known, refuse};
@@ -17,8 +17,8 @@ pub struct Module<'m> {
     /// The name and the text of each function that has a body.
     pub definitions: Vec<(&'m str, Span)>,
     pub(super) types: FxHashMap<&'m str, (usize, OnceLock<Ty>)>,
-    /// Where the pieces of each group of attributes start.
-    pub(super) groups: FxHashMap<&'m str, Vec<usize>>,
+    /// Where each group of attributes starts. As in LLVM, its last definition counts.
+    pub(super) groups: FxHashMap<&'m str, usize>,
     nodes: FxHashMap<&'m str, &'m str>,
     /// Named metadata, with its name.
     lists: Vec<Span>,
@@ -32,6 +32,10 @@ pub struct Global<'m> {
     pub ty: Option<Ty>,
     pub signature: Option<Signature<'m>>,
     pub initializer: Option<Operand<'m>>,
+    /// The tokens that say what an alias stands for.
+    pub aliasee: String,
+    /// Whether each thread has its own.
+    pub is_thread_local: bool,
     pub align: Option<u64>,
     pub is_defined: bool,
     pub is_constant: bool,
@@ -93,7 +97,7 @@ impl<'m> Module<'m> {
         match first {
             "attributes" => {
                 inside.expect("=").and(inside.expect("{"))?;
-                self.groups.entry(second).or_default().push(inside.at);
+                self.groups.insert(second, inside.at);
             }
             "target" if second == "datalayout" => {
                 self.layout = Layout::parse(bare(last.token), &span)?
@@ -202,6 +206,11 @@ impl<'m> Module<'m> {
         self.globals.get(name).map(|span| Lexer::new(self.text, span.start))
     }
 
+    /// The text of a global that is no function.
+    pub fn variable(&self, name: &str) -> Option<&'m str> {
+        Some(&self.text[self.globals.get(name)?.clone()]).filter(|text| text.starts_with('@'))
+    }
+
     /// Whether any function's body names this one.
     pub fn is_used(&self, name: &str) -> bool {
         let others = self.definitions.iter().filter(|it| it.0 != name);
@@ -221,6 +230,7 @@ impl<'m> Module<'m> {
         {
             is_named |= words.token.starts_with('@');
             global.is_replaceable |= known::REPLACEABLE.has(words.token);
+            global.is_thread_local |= words.token == "thread_local";
             global.is_mergeable |= words.token == "unnamed_addr";
             global.is_anywhere |= words.token == "extern_weak";
             global.is_defined &= is_function || !matches!(words.token, "external" | "extern_weak");
@@ -233,9 +243,11 @@ impl<'m> Module<'m> {
             return Ok(Some(global));
         }
         global.is_constant = words.token == "constant";
-        if !matches!(words.take(), "global" | "constant") {
-            return Ok(Some(Global { is_anywhere: true, ..global }));
+        if !matches!(words.token, "global" | "constant") {
+            let aliasee = squeezed(&self.text[words.at..self.globals[name].end]);
+            return Ok(Some(Global { is_anywhere: true, aliasee, ..global }));
         }
+        words.take();
         let ty = self.ty(&mut words)?;
         if global.is_defined {
             global.initializer =
@@ -249,6 +261,13 @@ impl<'m> Module<'m> {
         }
         Ok(Some(Global { ty: Some(ty), ..global }))
     }
+}
+
+/// The globals that a text names.
+pub fn named_in(text: &str) -> impl Iterator<Item = &str> {
+    let mut lexer = Lexer::new(text, 0);
+    let tokens = std::iter::from_fn(move || Some(lexer.take()).filter(|token| !token.is_empty()));
+    tokens.filter(|token| token.starts_with('@')).map(bare)
 }
 
 fn is_reference(token: &str) -> bool {

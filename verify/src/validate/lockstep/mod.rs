@@ -21,6 +21,7 @@ use super::ir::{Cause, Flow, Inst, Kind, Obstacle, Renaming, Result};
 use super::lower::{Event, Lowerer, Order, Step};
 use super::{Pair, reasons};
 use crate::roles::Side;
+pub(super) use edges::correspond;
 use facts::{Facts, Scope};
 use loops::{Guess, Loops};
 

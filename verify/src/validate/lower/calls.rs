@@ -114,17 +114,17 @@ impl<'m> Lowerer<'m> {
         }
 
         let values = std::iter::once(&signature.result).chain(&signature.parameters);
-        let is_bare = signature.attributes.iter().all(|it| {
-            it.is_about_effects() || matches!(it.name, "speculatable" | "nocreateundeforpoison")
-        }) && values.clone().all(|it| it.1.others.iter().all(|it| it == "immarg"))
+        let mut blocks = self.function.blocks.iter();
+        let is_invoke = self.function.signature.has("personality")
+            && blocks.any(|it| std::ptr::eq(it.terminator(), inst));
+        let is_bare = signature
+            .attributes
+            .iter()
+            .all(|it| it.is_about_effects() || it.name == "speculatable")
+            && values.clone().all(|it| it.1.others.iter().all(|it| it == "immarg"))
             && conventions(&signature).is_empty()
             && call.marker != "musttail"
-            && !self
-                .function
-                .blocks
-                .iter()
-                .filter(|_| self.function.signature.has("personality"))
-                .any(|it| std::ptr::eq(it.terminator(), inst));
+            && !is_invoke;
         if intrinsic == Some("assume") && is_bare && inst.operands[0].ty == Ty::BOOL {
             checks.push(operands[0]);
             return self.assume(graph, inst, call, &operands[1..], checks);
@@ -159,14 +159,19 @@ impl<'m> Lowerer<'m> {
             .collect();
         settings.sort();
         settings.dedup();
-        let passing: Vec<_> = values.clone().map(|it| &it.1.passing).collect();
+        // A call must have its callee's convention itself.
+        let own = std::iter::once(&call.signature.result).chain(&call.signature.parameters);
+        let passing: Vec<_> = values.clone().chain(own).map(|it| &it.1.passing).collect();
         let types: Vec<_> =
             inst.operands.iter().map(|it| &it.ty).chain([&inst.ty]).map(Ty::to_string).collect();
         let key = format!(
-            "call {intrinsic:?} {types:?} {passing:?} {settings:?} {:?} {:?} {}",
+            "call {:?} {types:?} {passing:?} {settings:?} {:?} {:?} {} {}",
+            // A part of a target's name may look like a type, so the stem is not enough.
+            intrinsic.and(inst.callee()),
             signature.variadic,
             call.bundles,
-            call.marker == "musttail"
+            call.marker == "musttail",
+            is_invoke && !signature.has("nounwind"),
         );
         let others = values
             .enumerate()
@@ -193,6 +198,7 @@ impl<'m> Lowerer<'m> {
             metadata,
             named: named.collect(),
             never_returns: signature.has("noreturn"),
+            is_convergent: signature.has("convergent"),
             result: signature.result.1,
             is_free,
             ..Event::new(inst, order, key, operands)
@@ -213,6 +219,7 @@ impl<'m> Lowerer<'m> {
             return Ok(match operands {
                 [value, ..]
                     if matches!(stem, "expect" | "expect.with.probability" | "ssa.copy")
+                        && call.flags.is_empty()
                         && graph[*value].ty == inst.ty =>
                 {
                     Some(*value)
@@ -230,6 +237,10 @@ impl<'m> Lowerer<'m> {
                 inst.span.clone(),
                 format!("`llvm.{stem}` cannot have these operands or this result"),
             );
+        }
+        // Any call that gives floats may have their flags, though its operation has none.
+        if !op.flags().contains(flags - Flags::LICENCES) {
+            return Ok(None);
         }
         let mut operands = operands.to_vec();
         if op == Op::Ldexp {

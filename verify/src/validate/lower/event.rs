@@ -34,6 +34,7 @@ pub struct Event<'m> {
     pub named: Vec<&'m str>,
     pub result: Promises,
     pub never_returns: bool,
+    pub is_convergent: bool,
     /// The bytes and the alignment of a plain load or store.
     pub access: Option<(u64, u64)>,
     pub slot: Option<Object>,
@@ -56,6 +57,7 @@ impl<'m> Event<'m> {
             named,
             result,
             never_returns: false,
+            is_convergent: false,
             access: None,
             slot: None,
             table: None,
@@ -95,6 +97,7 @@ impl<'m> Event<'m> {
             source.function.module.same_metadata(old, target.function.module, new, renaming)
         };
         (self.order, &self.key, self.operands.len()) == (new.order, &new.key, new.operands.len())
+            && self.slot.map(|it| it.align) <= new.slot.map(|it| it.align)
             && new.promises.iter().all(|promise| self.promises.contains(promise))
             && self.named.iter().zip(&new.named).all(|(old, new)| same(old, new))
             && new

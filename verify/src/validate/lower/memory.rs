@@ -1,13 +1,10 @@
-//! Addresses, globals, and the instructions that touch memory.
+//! Addresses, and the instructions that touch memory.
 
 use ops::{Const, Flags, Op, Type, mask};
 
 use super::{Env, Event, Lowerer, Order};
-use crate::roles::Side;
 use crate::validate::graph::{Graph, Id, Object, Shape, is_wide};
-use crate::validate::ir::{
-    Cause, Global, Inst, Kind, Layout, Limit, Obstacle, Operand, Result, Ty, Value, refuse,
-};
+use crate::validate::ir::{Inst, Kind, Layout, Limit, Operand, Result, Ty, Value, refuse};
 
 /// The most bytes of a constant whose contents are read.
 const MAX_TABLE: u64 = 1 << 14;
@@ -42,64 +39,6 @@ fn flatten<'a, 'm>(
 }
 
 impl<'m> Lowerer<'m> {
-    /// A global as both modules have it. The target may align one further that it defines.
-    fn described(&self, name: &str) -> Result<Option<Global<'m>>> {
-        let old = self.modules[0].global(name)?;
-        if std::ptr::eq(self.modules[0], self.modules[1]) {
-            return Ok(old);
-        }
-        let new = self.modules[1].global(name).map_err(|it| it.on(Side::Target))?;
-        let (old, new) = match (old, new) {
-            (Some(old), Some(new)) => {
-                (Global { signature: None, ..old }, Global { signature: None, ..new })
-            }
-            (old, new) => return Ok(old.or(new)),
-        };
-        let may_align = old.is_defined && !old.is_replaceable && new.align > old.align;
-        match (Global { align: if may_align { new.align } else { old.align }, ..old }) {
-            old if old == new || old.align.is_none() && (Global { align: None, ..new }) == old => {
-                Ok(Some(old))
-            }
-            _ => Err(Obstacle::new(
-                Cause::Unproved,
-                self.function.name.clone(),
-                format!("`@{name}` is not the same in both modules"),
-            )),
-        }
-    }
-
-    pub(super) fn global(&self, graph: &mut Graph<'_>, name: &str, ty: &Ty) -> Result<Id> {
-        if let Some(&id) = graph.globals.get(name) {
-            return if graph[id].ty == *ty {
-                Ok(id)
-            } else {
-                refuse(self.function.name.clone(), format_args!("`@{name}`, at two types,"))
-            };
-        }
-        let object = self.described(name)?.filter(|it| !it.is_anywhere).map_or(
-            Object::default(),
-            |global| {
-                let size =
-                    global.ty.as_ref().map_or(Some(1), |ty| graph.layout.size(ty)).unwrap_or(0);
-                let is_final = global.is_defined && !global.is_replaceable;
-                let natural =
-                    global.ty.as_ref().filter(|_| size > 0).map(|ty| graph.layout.align(ty));
-                Object {
-                    size,
-                    is_whole: is_final && global.ty.is_some(),
-                    align: global.align.or(natural).unwrap_or(1),
-                    is_distinct: size > 0 && !global.is_mergeable && !global.is_replaceable,
-                    is_known: true,
-                    is_global: true,
-                    is_constant: global.is_constant,
-                }
-            },
-        );
-        let id = graph.object(ty, object);
-        graph.globals.insert(name.into(), id);
-        Ok(id)
-    }
-
     pub(super) fn address(
         &self,
         graph: &mut Graph<'_>,
@@ -143,9 +82,14 @@ impl<'m> Lowerer<'m> {
                     ty = ty.member(field)?;
                     (Some(1), graph.layout.offset(whole, field)?)
                 }
-                Ty::Array(_, element) | Ty::Vector { element, .. } => {
+                Ty::Array(_, element) => {
                     ty = element;
                     (constant, graph.layout.size(ty)?)
+                }
+                // Lanes have no padding.
+                Ty::Vector { element, .. } if element.is_pointer() || is_bytes(element) => {
+                    ty = element;
+                    (constant, graph.layout.stored_size(ty)?)
                 }
                 _ => return None,
             };

@@ -2,6 +2,7 @@
 
 mod calls;
 mod event;
+mod globals;
 mod memory;
 
 use ops::{Flags, Lane, Op, Operation, Pred};

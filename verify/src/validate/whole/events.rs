@@ -23,6 +23,8 @@ pub struct Happening<'a> {
     reach: Id,
     count: Id,
     input: Id,
+    /// Whether nothing is known of the input, so that a load on another path may share it.
+    is_unknown: bool,
     way: Id,
     is_taken: bool,
 }
@@ -43,7 +45,12 @@ impl<'a> Both<'a> {
         let (reach, choices, needs) =
             (state.reach, self.graph.own.len(), Lowerer::needs(&mut self.graph, event));
         self.check(side, reach, needs, &event.inst.span);
-        let mut input = event.input(&mut self.graph);
+        let is_load = event.order == Order::Read && event.access.is_some();
+        // What the target says of a value that it loads is for it to show.
+        let fresh = match side {
+            Side::Target if is_load => self.graph.input(&event.inst.ty, false),
+            _ => event.input(&mut self.graph),
+        };
         let way = if event.order == Order::Barrier {
             self.graph.input(&WAY, true)
         } else {
@@ -52,7 +59,6 @@ impl<'a> Both<'a> {
         if !event.is_free || self.graph.own.len() < choices {
             self.runs[side as usize].vague.push((reach, event.inst.span.clone()));
         }
-        let is_load = event.order == Order::Read && event.access.is_some();
         let forwarded = state.stored.filter(|&(address, value)| {
             let ty = &self.graph[value].ty;
             is_load
@@ -64,19 +70,19 @@ impl<'a> Both<'a> {
             (it.count, &it.event.operands, &it.event.inst.ty, it.event.order)
                 == (state.count, &event.operands, &event.inst.ty, Order::Read)
                 && it.event.access.is_some()
-                && (!it.event.result.no_undef || it.reach == TRUE || it.reach == reach)
+                && (it.is_unknown || it.reach == TRUE || it.reach == reach)
         };
-        if side == Side::Source && is_load {
-            input = forwarded
-                .map(|it| it.1)
-                .or(self.runs[0].events.iter().find(is_again).map(|it| it.input))
-                .unwrap_or(input);
-        }
+        let known = (side == Side::Source && is_load).then(|| {
+            let again = || self.runs[0].events.iter().find(is_again).map(|it| it.input);
+            forwarded.map(|it| it.1).or_else(again)
+        });
+        let input = known.flatten().unwrap_or(fresh);
         let mut happening = Happening {
             event: event.clone(),
             reach,
             count: state.count,
             input,
+            is_unknown: input == fresh && !event.result.no_undef,
             way,
             is_taken: false,
         };
@@ -251,7 +257,8 @@ impl<'a> Both<'a> {
         new.input = self.graph.choose(&cases, new.input);
         let (ty, zero, mut alive) =
             (self.graph[address].ty.clone(), self.graph.number(&COUNT, 0), Vec::new());
-        for old in self.runs[0].events.clone().iter().filter(|it| it.event.access.is_some()) {
+        let has_bytes = |it: &&Happening<'a>| matches!(it.event.access, Some((1.., _)));
+        for old in self.runs[0].events.clone().iter().filter(has_bytes) {
             alive.push((self.coincides(old, new), old.event.operands[0]));
         }
         let is_first = self.graph.compare(Pred::EQ, new.count, zero);
@@ -274,6 +281,7 @@ impl<'a> Both<'a> {
         let is_plain = new.event.metadata.is_empty()
             && new.event.promises.is_empty()
             && new.event.is_free
+            && !self.pair.functions[1].signature.limits_reads()
             && !self.graph.has_valid_null(&ty);
         let mut safe = any;
         for (when, pointer) in alive {
@@ -291,6 +299,12 @@ impl<'a> Both<'a> {
         self.must_pair(new, safe, Weight::Idle);
         let is_alone = self.graph.not(any);
         new.reach = self.graph.and(new.reach, is_alone);
+    }
+
+    /// Whether a call depends on which threads reach it together, and a branch may part them.
+    pub(super) fn may_diverge(&self) -> bool {
+        self.pair.functions.iter().any(|it| it.blocks.len() > 1)
+            && self.runs[0].events.iter().any(|it| it.event.is_convergent)
     }
 
     pub(super) fn compare_ends(&mut self) {

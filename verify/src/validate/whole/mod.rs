@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::formula::View;
 use super::graph::{FALSE, Graph, Id, Shape, TRUE};
-use super::ir::{Cause, Flow, Obstacle, Renaming, Result};
+use super::ir::{Cause, Obstacle, Renaming, Result};
 use super::query::{Finding, Goal, Query};
 use super::{Outcome, Pair, reasons};
 use crate::roles::Side;
@@ -60,17 +60,16 @@ struct Both<'a> {
 }
 
 pub fn check(pair: &Pair<'_>, vscale: u32) -> Result<Outcome> {
-    let has_loop = |side: usize| {
-        Flow::new(pair.functions[side].blocks.iter().map(|it| it.successors.clone()).collect())
-            .has_cycle()
-    };
     let unproved = |title: &str| {
         Obstacle::new(Cause::Unproved, pair.functions[1].name.clone(), title).on(Side::Target)
     };
     let mut doubt = unproved(reasons::LARGE);
-    for rounds in if has_loop(0) || has_loop(1) { &ROUNDS[..] } else { &[0] } {
+    for rounds in if pair.functions.iter().any(|it| it.has_loop()) { &ROUNDS[..] } else { &[0] } {
         let Some(mut both) = Both::new(pair, vscale, *rounds)? else { break };
         match both.decide()? {
+            Outcome::Proved if both.may_diverge() => {
+                return Err(unproved("other threads may reach a `convergent` call differently"));
+            }
             Outcome::Proved if both.is_exhaustive() => return Ok(Outcome::Proved),
             Outcome::Proved => {
                 doubt = unproved(&format!(

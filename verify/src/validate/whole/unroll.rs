@@ -78,16 +78,11 @@ fn variables<'a>(function: &'a Function<'a>, side: Side) -> FxHashMap<usize, (&'
     {
         let Value::Local(local) = operand.value else { continue };
         let Some(&(ty, most)) = slots.get(&local) else { continue };
+        // A tag could only make the source less defined, but the target too.
+        let is_bare = inst.metadata.iter().all(|it| it.0 == "!tbaa" && side == Side::Source);
         let is_whole = match inst.kind {
-            Kind::Load(align) => {
-                inst.ty == *ty && align <= most && inst.metadata.iter().all(|it| it.0 == "!tbaa")
-            }
-            Kind::Store(align) => {
-                at == 0
-                    && inst.operands[1].ty == *ty
-                    && align <= most
-                    && inst.metadata.iter().all(|it| it.0 == "!tbaa")
-            }
+            Kind::Load(align) => inst.ty == *ty && align <= most && is_bare,
+            Kind::Store(align) => at == 0 && inst.operands[1].ty == *ty && align <= most && is_bare,
             _ => {
                 side == Side::Source
                     && matches!(inst.intrinsic(), Some("lifetime.start" | "lifetime.end"))

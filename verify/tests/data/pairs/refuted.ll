@@ -141,3 +141,75 @@ done:
 declare void @use(i32)
 
 @g = global i32 0, align 4
+
+declare void @clobber()
+
+define i8 @src_stored_on_the_other_path(i1 %c, ptr %p) {
+entry:
+  br i1 %c, label %A, label %B
+A:
+  store i8 1, ptr %p
+  %a = load i8, ptr %p
+  ret i8 %a
+B:
+  call void @clobber()
+  %b = load i8, ptr %p
+  ret i8 %b
+}
+
+define i8 @tgt_stored_on_the_other_path(i1 %c, ptr %p) {
+entry:
+  br i1 %c, label %A, label %B
+A:
+  store i8 1, ptr %p
+  ret i8 1
+B:
+  call void @clobber()
+  ret i8 1
+}
+
+define i8 @src_defined_on_the_other_path(i1 %c, ptr %p) {
+entry:
+  br i1 %c, label %A, label %B
+A:
+  %a = load i8, ptr %p, !noundef !{}
+  %a2 = load i8, ptr %p
+  ret i8 %a2
+B:
+  %b = load i8, ptr %p
+  %f = freeze i8 %b
+  ret i8 %f
+}
+
+define i8 @tgt_defined_on_the_other_path(i1 %c, ptr %p) {
+entry:
+  %b = load i8, ptr %p
+  ret i8 %b
+}
+
+define i8 @src_hoisted_with_noundef(i1 %c, ptr dereferenceable(1) %p) {
+entry:
+  br i1 %c, label %A, label %B
+A:
+  %a = load i8, ptr %p, !noundef !{}
+  ret i8 %a
+B:
+  ret i8 0
+}
+
+define i8 @tgt_hoisted_with_noundef(i1 %c, ptr dereferenceable(1) %p) {
+entry:
+  %a = load i8, ptr %p, !noundef !{}
+  %r = select i1 %c, i8 %a, i8 0
+  ret i8 %r
+}
+
+define ptr @src_padded_lanes(ptr %p) {
+  %r = getelementptr <4 x i24>, ptr %p, i64 0, i64 1
+  ret ptr %r
+}
+
+define ptr @tgt_padded_lanes(ptr %p) {
+  %r = getelementptr i8, ptr %p, i64 4
+  ret ptr %r
+}

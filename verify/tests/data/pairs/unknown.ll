@@ -89,3 +89,207 @@ define void @tgt_wrong_after_a_fence(ptr %p) {
   store i8 2, ptr %p
   ret void
 }
+
+@byte = global i8 0
+declare void @may_throw()
+declare void @cleanup()
+declare i32 @personality(...)
+declare void @escape(ptr)
+declare fastcc i32 @fast(i32)
+declare void @free(ptr)
+declare i32 @ballot() convergent
+
+define i32 @src_wrong_without_its_handler() personality ptr @personality {
+entry:
+  invoke void @may_throw() to label %ok unwind label %lp
+ok:
+  ret i32 0
+lp:
+  %e = landingpad { ptr, i32 } catch ptr null
+  call void @cleanup()
+  ret i32 1
+}
+
+define i32 @tgt_wrong_without_its_handler() personality ptr @personality {
+entry:
+  call void @may_throw()
+  ret i32 0
+}
+
+define i64 @src_wrong_in_a_less_aligned_slot() {
+  %p = alloca <4 x i32>, align 16
+  store <4 x i32> zeroinitializer, ptr %p, align 16
+  call void @escape(ptr %p)
+  %i = ptrtoint ptr %p to i64
+  %r = and i64 %i, 15
+  ret i64 %r
+}
+
+define i64 @tgt_wrong_in_a_less_aligned_slot() {
+  %p = alloca <4 x i32>, align 1
+  store <4 x i32> zeroinitializer, ptr %p, align 16
+  call void @escape(ptr %p)
+  %i = ptrtoint ptr %p to i64
+  %r = and i64 %i, 15
+  ret i64 %r
+}
+
+define i32 @src_wrong_of_a_like_intrinsic(float %x) {
+  %r = call i32 @llvm.nvvm.f2i.rm(float %x)
+  ret i32 %r
+}
+
+define i32 @tgt_wrong_of_a_like_intrinsic(float %x) {
+  %r = call i32 @llvm.nvvm.f2i.rp(float %x)
+  ret i32 %r
+}
+
+define i32 @src_wrong_without_its_convention(i32 %x) {
+  %r = call fastcc i32 @fast(i32 %x)
+  ret i32 %r
+}
+
+define i32 @tgt_wrong_without_its_convention(i32 %x) {
+  %r = call i32 @fast(i32 %x)
+  ret i32 %r
+}
+
+define <2 x float> @src_wrong_with_a_flag_on_a_reversal(<2 x float> %x) {
+  %r = call <2 x float> @llvm.vector.reverse.v2f32(<2 x float> %x)
+  ret <2 x float> %r
+}
+
+define <2 x float> @tgt_wrong_with_a_flag_on_a_reversal(<2 x float> %x) {
+  %r = call nnan <2 x float> @llvm.vector.reverse.v2f32(<2 x float> %x)
+  ret <2 x float> %r
+}
+
+define float @src_wrong_with_a_flag_on_a_copy(float %x) {
+  ret float %x
+}
+
+define float @tgt_wrong_with_a_flag_on_a_copy(float %x) {
+  %r = call nnan float @llvm.ssa.copy.f32(float %x)
+  ret float %r
+}
+
+define void @src_wrong_in_which_loop_ends(i1 %c, i1 %d) {
+entry:
+  br label %a
+a:
+  br i1 %c, label %a, label %b, !llvm.loop !0
+b:
+  br i1 %d, label %b, label %x
+x:
+  ret void
+}
+
+define void @tgt_wrong_in_which_loop_ends(i1 %c, i1 %d) {
+entry:
+  br label %a
+b:
+  br i1 %d, label %b, label %x, !llvm.loop !0
+a:
+  br i1 %c, label %a, label %b
+x:
+  ret void
+}
+
+define i32 @src_wrong_in_a_range_at_a_large_vscale() {
+  %r = call i32 @llvm.vector.reduce.add.nxv1i32(<vscale x 1 x i32> splat (i32 1))
+  ret i32 %r
+}
+
+define i32 @tgt_wrong_in_a_range_at_a_large_vscale() {
+  %r = call range(i32 0, 17) i32 @llvm.vector.reduce.add.nxv1i32(<vscale x 1 x i32> splat (i32 1))
+  ret i32 %r
+}
+
+define i32 @src_wrong_in_a_case_at_a_large_vscale() {
+  %r = call i32 @llvm.vector.reduce.add.nxv1i32(<vscale x 1 x i32> splat (i32 1))
+  switch i32 %r, label %a [i32 32, label %b]
+a:
+  ret i32 0
+b:
+  ret i32 1
+}
+
+define i32 @tgt_wrong_in_a_case_at_a_large_vscale() {
+  %r = call i32 @llvm.vector.reduce.add.nxv1i32(<vscale x 1 x i32> splat (i32 1))
+  switch i32 %r, label %a [i32 32, label %a]
+a:
+  ret i32 0
+b:
+  ret i32 1
+}
+
+define i32 @src_wrong_in_its_result_at_a_large_vscale(ptr %p) {
+  %e = extractelement <vscale x 1 x i32> splat (i32 1), i64 0
+  %r = call i32 @llvm.vector.reduce.add.nxv1i32(<vscale x 1 x i32> splat (i32 1))
+  ret i32 %r
+}
+
+define range(i32 0, 17) i32 @tgt_wrong_in_its_result_at_a_large_vscale(ptr %p) {
+  %e = extractelement <vscale x 1 x i32> splat (i32 1), i64 0
+  %r = call i32 @llvm.vector.reduce.add.nxv1i32(<vscale x 1 x i32> splat (i32 1))
+  ret i32 %r
+}
+
+define i8 @src_wrong_to_read_what_is_readnone(ptr readnone dereferenceable(1) %p) {
+  ret i8 0
+}
+
+define i8 @tgt_wrong_to_read_what_is_readnone(ptr readnone dereferenceable(1) %p) {
+  %v = load i8, ptr %p
+  ret i8 0
+}
+
+define i8 @src_wrong_to_read_any_memory() memory(none) {
+  ret i8 0
+}
+
+define i8 @tgt_wrong_to_read_any_memory() memory(none) {
+  %v = load i8, ptr @byte
+  ret i8 0
+}
+
+define void @src_wrong_to_read_beside_noalias(ptr noalias %p) {
+  store i8 1, ptr %p
+  ret void
+}
+
+define void @tgt_wrong_to_read_beside_noalias(ptr noalias %p) {
+  %v = load i8, ptr @byte
+  store i8 1, ptr %p
+  ret void
+}
+
+define void @src_wrong_after_an_empty_load(ptr dereferenceable(1) %p) {
+  call void @free(ptr %p)
+  %z = load {}, ptr %p
+  ret void
+}
+
+define void @tgt_wrong_after_an_empty_load(ptr dereferenceable(1) %p) {
+  call void @free(ptr %p)
+  %z = load i8, ptr %p
+  ret void
+}
+
+define i32 @src_wrong_where_threads_part(i1 noundef %c) convergent {
+  %r = call i32 @ballot()
+  ret i32 %r
+}
+
+define i32 @tgt_wrong_where_threads_part(i1 noundef %c) convergent {
+  br i1 %c, label %a, label %b
+a:
+  %r = call i32 @ballot()
+  ret i32 %r
+b:
+  %s = call i32 @ballot()
+  ret i32 %s
+}
+
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.mustprogress"}
