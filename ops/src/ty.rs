@@ -66,6 +66,9 @@ impl Type {
     /// `i1`.
     pub const BOOL: Type = Type::int(1);
 
+    /// A float of 8 bits. No IR has it and no rule fires at it, but a solver can try all its sums.
+    #[doc(hidden)]
+    pub const TINY_FLOAT: Type = Type::float(8);
     /// `bfloat`.
     pub const BFLOAT: Type = Type::new(Kind::Float, 16, 1);
 
@@ -171,6 +174,7 @@ impl Type {
     #[doc(hidden)]
     pub const fn fraction_bits(self) -> u32 {
         match self.width() {
+            8 => 3,
             16 if self.tag() != 0 => 7,
             16 => 10,
             32 => 23,

@@ -1,10 +1,9 @@
 //! Operations on floats, in software, so that no result depends on the machine that runs this.
 
-use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 use smallvec::SmallVec;
 
-use super::format::in_format;
+use super::format::{BFloat, Double, Half, Quad, Single, Tiny, in_format};
 use super::{Choice, Choices, amdgpu};
 use crate::{Const, Fact, Flags, Kind, Op, Operation, Type, mask};
 
@@ -105,7 +104,7 @@ fn arithmetic<F>(
 ) -> Option<u128>
 where
     F: Float + FloatConvert<Half> + FloatConvert<Single> + FloatConvert<Double>,
-    F: FloatConvert<BFloat> + FloatConvert<Quad>,
+    F: FloatConvert<BFloat> + FloatConvert<Quad> + FloatConvert<Tiny>,
 {
     let op = operation.op;
     let value = match op {

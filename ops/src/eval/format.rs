@@ -1,19 +1,30 @@
 //! The formats of floats, and their literals.
 
-use rustc_apfloat::ieee::Double;
+pub(super) use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single};
+use rustc_apfloat::ieee::{IeeeFloat, Semantics};
 use rustc_apfloat::{Float, FloatConvert};
 
 use crate::{Const, Type, mask};
 
+/// The format of [`Type::TINY_FLOAT`].
+pub(super) type Tiny = IeeeFloat<TinyLayout>;
+
+pub(super) struct TinyLayout;
+
+impl Semantics for TinyLayout {
+    const BITS: usize = 8;
+    const EXP_BITS: usize = 4;
+}
+
 /// Evaluates `$body` with `$float` naming the format of a type.
 macro_rules! in_format {
     ($ty:expr, $float:ident => $body:expr) => {
-        in_format!($ty, $float => $body; 7 BFloat, 10 Half, 23 Single, 112 Quad, _ Double)
+        in_format!($ty, $float => $body; 3 Tiny, 7 BFloat, 10 Half, 23 Single, 112 Quad, _ Double)
     };
     ($ty:expr, $float:ident => $body:expr; $($fraction:tt $format:ident),*) => {
         match $ty.fraction_bits() {
             $($fraction => {
-                type $float = rustc_apfloat::ieee::$format;
+                type $float = $crate::eval::format::$format;
                 $body
             })*
         }

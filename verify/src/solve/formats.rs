@@ -27,6 +27,7 @@ pub fn laws<'t>(terms: &[Term<'t>]) -> Vec<Term<'t>> {
             laws.extend(same_whole_part(first, second, &widenings));
             for resize in resizes.clone() {
                 laws.extend(of_exact_conversion(first, resize, second));
+                laws.extend(rounds_once(first, resize, second, &widenings));
             }
         }
     }
@@ -104,4 +105,40 @@ pub fn of_exact_conversion<'t>(
             & is_operand.implies(resize.magnitude().equals(direct.magnitude()))
     })?;
     Some(is_exact(first).implies(kept))
+}
+
+/// A sum, a product, a quotient or a root that is taken in a wide format and then narrowed is what the
+/// narrow format gives. Only a result that the first rounding puts halfway between two narrow numbers
+/// could differ, and with over twice the digits, none comes so near without being there.
+pub fn rounds_once<'t>(
+    wide: Term<'t>,
+    back: Term<'t>,
+    narrow: Term<'t>,
+    widenings: &[Term<'t>],
+) -> Option<Term<'t>> {
+    let Kind::Float(op @ (Op::FAdd | Op::FMul | Op::FDiv | Op::Sqrt)) = wide.kind() else {
+        return None;
+    };
+    let greatest_exponent = |it: Term<'t>| (1u32 << (it.width() - it.precision() - 1)) - 1;
+    // No result may be too large or too small for the wide format to give it all its digits.
+    let applies = formats(back) == (narrow.width(), wide.width())
+        && wide.precision() >= 2 * narrow.precision() + 2
+        && greatest_exponent(wide) > 2 * (greatest_exponent(narrow) + narrow.precision());
+    applies.then(|| {
+        let are_widened = |operands: &[Term<'t>]| {
+            wide.terms.all(wide.args().zip(operands).map(|(a, &b)| is_widened(a, b, widenings)))
+        };
+        let mut operands = Vec::from_iter(narrow.args());
+        let mut is_alike = are_widened(&operands);
+        if op.commutes() {
+            operands.reverse();
+            is_alike |= are_widened(&operands);
+        }
+        let is_operand = back.arg(0).magnitude().equals(wide.magnitude());
+        let same = wide.sign().equals(narrow.sign())
+            & is_operand.implies(back.magnitude().equals(narrow.magnitude()));
+        let has_root = wide.terms.bool(op == Op::Sqrt) & !narrow.arg(0).sign();
+        let nans = wide.is_nan().equals(narrow.is_nan()) & has_root.implies(!narrow.is_nan());
+        is_alike.implies(nans & (narrow.is_nan() | same))
+    })
 }

@@ -199,6 +199,7 @@ impl<'t> Writer<'t> {
 /// The bits of exponent and of precision.
 fn format_of(width: u32) -> &'static str {
     match width {
+        8 => "4 4",
         16 => "5 11",
         PADDED_BFLOAT => "8 8",
         32 => "8 24",

@@ -1,6 +1,6 @@
 //! Z3's word on a rule that has been proved: with no simplifier, diagrams or laws, it proves it too.
 
-use ops::{Type, TypeSet};
+use ops::{Op, Type, TypeSet};
 use rules_dsl::rule::{Rule, Typing};
 
 use crate::prove::{Doubt, Proved, Stop, applies_at_one, holds_at};
@@ -19,7 +19,7 @@ const WIDE: u32 = 16;
 /// Whether Z3 alone proves the rule at its small typings. If it finds a model, the proof is void.
 pub fn agrees(roles: &Roles<'_>, z3: &Engines, proved: &Proved) -> Result<bool, Stop> {
     // A proof over the reals is Z3's already, and is not true of floats.
-    if reals::is_inexact(roles.rule) || holds_with_small_pointers(roles, z3) {
+    if reals::is_inexact(roles.rule) || holds_with_small_types(roles, z3) {
         return Ok(true);
     }
     let is_wanted = proved.any_width.is_none() || widest(roles.rule, &proved.applies_at) <= WIDE;
@@ -42,11 +42,16 @@ fn small(rule: &Rule, sorted: &[Typing], applies_at: Option<&Typing>) -> Vec<Typ
     some.into_iter().cloned().collect()
 }
 
-/// The least pointer of a domain has 16 bits, at which Z3 stalls on a `gep`'s products. A smaller
-/// one is outside the domain, so a rule need not hold there.
-fn holds_with_small_pointers(roles: &Roles<'_>, z3: &Engines) -> bool {
+/// Z3 stalls on a `gep`'s products at the least pointer of a domain, and on arithmetic in two formats
+/// at its least floats. Smaller types are outside the domain, so a rule need not hold there.
+fn holds_with_small_types(roles: &Roles<'_>, z3: &Engines) -> bool {
     let (rule, mut types) = (roles.rule, roles.rule.types.clone());
-    if !types.scalars.contains(&TypeSet::PTR) {
+    let has = |ops: &[Op]| {
+        rule.source().any(|it| roles.inst(it.0).is_some_and(|it| ops.contains(&it.op)))
+    };
+    let rounds_twice =
+        has(&[Op::FpTrunc]) && has(&[Op::FAdd, Op::FSub, Op::FMul, Op::FDiv, Op::Sqrt]);
+    if !types.scalars.contains(&TypeSet::PTR) && !rounds_twice {
         return false;
     }
     let offsets = TypeSet { ints: TypeSet::PTR.ptrs.into(), ..TypeSet::NONE };
@@ -54,6 +59,9 @@ fn holds_with_small_pointers(roles: &Roles<'_>, z3: &Engines) -> bool {
         *set = match *set {
             TypeSet::PTR => TypeSet::only(Type::ptr(SMALL, 0)),
             set if set == offsets => TypeSet::only(Type::int(SMALL)),
+            set if set.floats != 0 && rounds_twice => {
+                [Type::TINY_FLOAT, Type::float(16)].into_iter().collect()
+            }
             set => set.iter().take(2 * SMALL as usize).collect(),
         };
     }

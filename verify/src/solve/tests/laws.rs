@@ -2,7 +2,7 @@
 
 use ops::Op::{self, FAdd, FDiv, FMul, FpToSi, FpToUi, SiToFp, UiToFp};
 
-use crate::solve::{Answer, Engine, conversions, formats, lemmas, with_units};
+use crate::solve::{Answer, Engine, conversions, formats, lemmas, search, with_units};
 use crate::term::tests::{differ, z3_rules_out};
 use crate::term::{Kind, Term, Terms};
 
@@ -133,6 +133,32 @@ fn changes_of_format() {
         let [a, b] = [(); 2].map(|()| float(Op::FpExt, wide, &[terms.var(narrow)]));
         let back = float(Op::FpTrunc, narrow, &[terms.var(wide)]);
         formats::laws(&[a, b, back]).into_iter().for_each(|law| z3_rules_out([!law]));
+    }
+}
+
+/// The law of narrowing the result of `op`, with the operands in order or swapped, if there is one.
+fn narrowed(terms: &Terms, op: Op, [narrow, wide]: [u32; 2], swaps: bool) -> Option<Term<'_>> {
+    let mut operands =
+        Vec::from_iter((0..op.signature()?.operands.len()).map(|_| terms.var(narrow)));
+    let widened = Vec::from_iter(operands.iter().map(|&it| float(Op::FpExt, wide, &[it])));
+    let result = float(op, wide, &widened);
+    operands.rotate_left(swaps.into());
+    let back = float(Op::FpTrunc, narrow, &[result]);
+    let direct = terms.unsimplified(Kind::Float(op), narrow, &operands);
+    formats::rounds_once(result, back, direct, &widened)
+}
+
+#[test]
+fn rounding_twice() {
+    for op in [FAdd, FMul, FDiv, Op::Sqrt] {
+        let terms = Terms::default();
+        z3_rules_out([!narrowed(&terms, op, [8, 32], op.commutes()).unwrap()]);
+        // Its range is too short.
+        assert!(narrowed(&terms, op, [8, 16], false).is_none());
+        for formats in [[16, 32], [16, 64], [32, 64]] {
+            let law = narrowed(&terms, op, formats, false).unwrap();
+            assert!(search::sample(!law, 20_000).is_none(), "{op:?} at {formats:?}");
+        }
     }
 }
 
