@@ -71,8 +71,11 @@ fn an_unknown_rule_is_refused() {
 #[test]
 fn a_prover_that_fails_admits_nothing() {
     let Some(bench) = Bench::new() else { return };
-    let run = bench.opt(RIGHT, "i8", &[], "false");
-    assert!(run.code != Some(0) && run.out.is_empty(), "{run:?}");
+    // The second only seems to succeed.
+    for prover in ["false", "true"] {
+        let run = bench.opt(RIGHT, "i8", &[], prover);
+        assert!(run.code != Some(0) && run.out.is_empty(), "{run:?}");
+    }
 }
 
 #[test]

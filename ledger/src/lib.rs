@@ -94,6 +94,11 @@ impl Ledger {
     }
 }
 
+/// What a prover prints to say that it has proved the rules with this digest. Another prover's differs.
+pub fn receipt(digest: &str) -> String {
+    sealed(0, digest)
+}
+
 fn sealed(rule: u128, domain: &str) -> String {
     let claim = format!("{} {rule:x} {domain}", env!("PROVER_FINGERPRINT"));
     format!("{domain}\n{:032x}\n", xxh3_128(claim.as_bytes()))

@@ -60,6 +60,18 @@ fn a_refuted_rule_stops_the_compiler() {
 }
 
 #[test]
+fn a_prover_that_reads_nothing_is_the_compilers_error() {
+    let Some(bench) = Bench::new() else { return };
+    let comments = "; More than a pipe holds.\n".repeat(40_000);
+    bench.write("long.opt", &format!("{comments}%r = sub (add %x, %y), %y\n=>\n%r = %x\n"));
+    bench.write("a.c", "int f(int x) { return x * 8; }");
+    let run = finish(
+        bench.clang("--rules long.opt").env("PEEP_VERIFY", "false").args(["-O2", "-c", "a.c"]),
+    );
+    assert!(run.code == Some(1) && run.err.contains("long.opt"), "{run:?}");
+}
+
+#[test]
 fn of_many_compilers_one_proves_and_all_share_the_log() {
     let Some(bench) = Bench::with_prover() else { return };
     bench.write("mine.opt", RIGHT);

@@ -3,9 +3,11 @@
 use std::env::consts::EXE_SUFFIX;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, Stdio};
 
 use ledger::Ledger;
 use rules_dsl::Written;
@@ -68,10 +70,12 @@ impl Prover {
                 continue;
             }
             let failed = |cause| format!("{name} has no proof on record: {cause}\n{OPT_OUT}");
-            match self.prove(file, &digest).map_err(|it| failed(self.cannot_run(it)))?.code() {
-                Some(0) => {}
-                Some(code @ 1..=3) => failures.push((code as u8, name)),
-                _ => return Err(failed("the prover failed".into()).into()),
+            match self.prove(file, &digest).map_err(|it| failed(self.cannot_run(it)))? {
+                Ok(()) => {}
+                Err(Some(code @ 1..=3)) => failures.push((code as u8, name)),
+                Err(_) => {
+                    return Err(failed("the prover failed, or is of another release".into()).into());
+                }
             }
         }
         let Some(&(code, name)) = failures.iter().min() else { return Ok(()) };
@@ -112,17 +116,24 @@ impl Prover {
     }
 
     /// The prover is given the text, not the path, so that it proves the very rules that were loaded.
-    fn prove(&self, (source, _): &RuleFile, digest: &str) -> io::Result<ExitStatus> {
+    /// Only its receipt counts as success. Without one, this gives its exit code.
+    fn prove(&self, (source, _): &RuleFile, digest: &str) -> io::Result<Result<(), Option<i32>>> {
+        // A pipe that is not read would end a compiler, which does not ignore `SIGPIPE`.
+        let (mut input, theirs) = UnixStream::pair()?;
         let mut child = Command::new(&self.program)
             .args(["admit", "--", &source.name, digest])
             // It may live elsewhere, and would then keep its proofs where the next run does not look.
             .envs(self.ledger.folder().map(|folder| ("PEEP_CACHE", folder)))
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::piped())
             .spawn()?;
-        // A prover that does not read it all has failed, and its exit code says so.
-        let _ = child.stdin.take().map(|mut input| input.write_all(source.text.as_bytes()));
-        child.wait()
+        // A prover that does not read it all gives no receipt.
+        let _ = input.write_all(source.text.as_bytes());
+        drop(input);
+        let printed = child.stdout.take().and_then(|out| io::read_to_string(out).ok());
+        // A process that ignores `SIGCHLD` gets no exit code.
+        let code = child.wait().ok().and_then(|status| status.code());
+        Ok(if printed == Some(ledger::receipt(digest)) { Ok(()) } else { Err(code) })
     }
 
     /// Why it could not be started, and what to do.
