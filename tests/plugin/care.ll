@@ -232,3 +232,36 @@ define float @approximate(float %x) {
   %r = fdiv float %x, 2.0, !fpmath !{float 2.5}
   ret float %r
 }
+
+define i32 @drawn_out_of_a_phi(i1 %c, i32 %x, i32 %y) !dbg !9 {
+entry:
+  br i1 %c, label %a, label %b
+a:
+  %first = add i32 %x, 7
+  br label %join
+b:
+  %second = add i32 %y, 7
+  br label %join
+join:
+  %p = phi i32 [ %first, %a ], [ %second, %b ], !dbg !11
+    #dbg_value(i32 %p, !10, !DIExpression(), !11)
+  %dead = mul i32 %x, %y
+  ret i32 %p
+}
+; + , 7, !dbg
+
+!9 = distinct !DISubprogram(name: "drawn_out_of_a_phi", file: !8, unit: !4, spFlags: DISPFlagDefinition)
+!10 = !DILocalVariable(name: "p", scope: !9)
+!11 = !DILocation(line: 9, scope: !9)
+
+define <2 x i32> @equal_splats(i1 %c) {
+entry:
+  %five = add <2 x i32> splat (i32 2), splat (i32 3)
+  br i1 %c, label %other, label %join
+other:
+  br label %join
+join:
+  %p = phi <2 x i32> [ %five, %entry ], [ splat (i32 5), %other ]
+  ret <2 x i32> %p
+}
+; - phi

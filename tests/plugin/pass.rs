@@ -30,6 +30,28 @@ fn it_keeps_drops_and_leaves_alone_what_it_must() {
 }
 
 #[test]
+fn a_record_follows_the_instruction_that_stands_for_its_phi() {
+    let Some(bench) = Bench::new() else { return };
+    let found = definition(&bench.opt("", &[], CARE).ok(), "drawn_out_of_a_phi");
+    assert!(found.find("%p = add").unwrap() < found.find("#dbg_value(i32 %p").unwrap(), "{found}");
+}
+
+/// Each link would otherwise rewrite the records of all that are above it.
+#[test]
+fn records_are_salvaged_only_so_far_down_a_chain() {
+    let Some(bench) = Bench::new() else { return };
+    let link = |at: usize| {
+        let record = format!("#dbg_value(i32 %x{at}, !6, !DIExpression(), !7)");
+        format!("%x{at} = add i32 %x{}, 1\n{record}\n", at - 1)
+    };
+    let chain: String = (1..=200).map(link).collect();
+    let header = "define i32 @salvaged(i32 %x) !dbg !5 {\n";
+    let module = CARE.replace(header, &format!("{header}%x0 = add i32 %x, 1\n{chain}"));
+    let found = definition(&bench.opt("", &[], &module).ok(), "salvaged");
+    assert!(found.contains("#dbg_value(i32 poison") && found.contains("#dbg_value(i32 %x,"));
+}
+
+#[test]
 fn its_host_conforms() {
     let Some(bench) = Bench::new() else { return };
     let module = "\
@@ -60,7 +82,9 @@ done:
 #[test]
 fn what_it_leaves_is_valid() {
     let Some(bench) = Bench::new() else { return };
-    let modules = ["suite", "syntax", "folds", "traps.ll"].map(common::shared_modules).concat();
+    let mut modules = ["suite", "syntax", "folds", "traps.ll"].map(common::shared_modules).concat();
+    let own = std::fs::read_dir(format!("{ROOT}/tests/data/validity")).unwrap();
+    modules.extend(own.map(|entry| entry.unwrap().path()));
     std::thread::scope(|scope| {
         for share in modules.chunks(modules.len().div_ceil(2).max(1)) {
             scope.spawn(|| {

@@ -97,7 +97,7 @@ void Copy::read(Function &Next) {
   HasEmptyNode = MDTuple::getIfExists(F->getContext(), {});
   Items.clear(), Operands.clear(), Blocks.clear(), Edges.clear(), Distances.clear();
   Shapes.clear(), Lanes.clear(), Types.clear(), TypeIndices.clear(), Constants.clear();
-  BlockHandles.clear(), Forward.clear(), Pinned.clear(), Slots.reset();
+  BlockHandles.clear(), Forward.clear(), Pinned.clear(), Salvaged.clear(), Slots.reset();
   BlockIndices.resize_for_overwrite(F->getMaxBlockNumber());
 
   for (Argument &A : F->args())

@@ -48,6 +48,8 @@ public:
   llvm::SmallVector<llvm::BasicBlock *, 0> BlockHandles;
   /// The index of each constant that has one.
   llvm::DenseMap<llvm::Constant *, uint32_t> Constants;
+  /// Through how many erased instructions the debug records of a value have come, if through any.
+  llvm::DenseMap<llvm::Value *, unsigned> Salvaged;
   /// For traces.
   std::optional<llvm::ModuleSlotTracker> Slots;
   std::string Spelling;

@@ -94,6 +94,8 @@ static Instruction *make(Copy &C, Operation What, Shape Result, ArrayRef<Value *
 static void inherit(Instruction &Heir, Instruction &Old) {
   if (Old.hasName() && !Heir.hasName())
     Heir.takeName(&Old);
+  if (isa<PHINode>(Old) && Old.getDebugLoc())
+    Heir.setDebugLoc(Old.getDebugLoc());
   if (!Old.hasMetadataOtherThanDebugLoc())
     return;
   Heir.copyMetadata(Old, {LLVMContext::MD_annotation, LLVMContext::MD_nosanitize});
@@ -101,6 +103,24 @@ static void inherit(Instruction &Heir, Instruction &Old) {
     Heir.copyMetadata(Old, {LLVMContext::MD_unpredictable});
     if (Heir.getOperand(0) == Old.getOperand(0))
       Heir.copyMetadata(Old, {LLVMContext::MD_prof});
+  }
+}
+
+/// Each link of an erased chain rewrites the records of all those above it, so they go only this
+/// far.
+constexpr unsigned MaxSalvaged = 128;
+
+/// Debug records follow `Heir`, if there is one, and are otherwise rewritten in terms of the
+/// operands.
+static void passRecordsOn(Copy &C, Instruction &Old, Value *Heir) {
+  unsigned Links = C.Salvaged.lookup(&Old) + !Heir;
+  auto Reach = [&](Value *To) { C.Salvaged[To] = std::max(C.Salvaged.lookup(To), Links); };
+  if (Heir) {
+    Reach(Heir);
+    Old.replaceAllUsesWith(Heir);
+  } else if (Links <= MaxSalvaged) {
+    for_each(Old.operand_values(), Reach);
+    salvageDebugInfo(Old);
   }
 }
 
@@ -184,18 +204,13 @@ void shim_swap_successors(const Copy *C, Value *V) {
     C->Probabilities->swapSuccEdgesProbabilities(cast<Instruction>(V)->getParent());
 }
 
-/// Erases an instruction that only dead ones use. Debug records follow `Heir`, if there is one, and
-/// are otherwise rewritten in terms of the operands.
-void shim_erase(Value *V, Value *Heir, bool IsHeirNew) {
+/// Erases an instruction that only dead ones use.
+void shim_erase(Copy *C, Value *V, Value *Heir, bool IsHeirNew) {
   auto &Old = *cast<Instruction>(V);
   if (IsHeirNew)
     inherit(*cast<Instruction>(Heir), Old);
-  if (Old.isUsedByMetadata()) {
-    if (Heir)
-      Old.replaceAllUsesWith(Heir);
-    else
-      salvageDebugInfo(Old);
-  }
+  if (Old.isUsedByMetadata())
+    passRecordsOn(*C, Old, Heir);
   if (!Old.use_empty())
     Old.replaceAllUsesWith(Heir ? Heir : PoisonValue::get(Old.getType()));
   Old.eraseFromParent();

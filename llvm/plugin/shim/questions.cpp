@@ -187,13 +187,14 @@ uint32_t shim_index(Copy *C, Value *V, uint32_t Fresh) {
 }
 
 /// Whether a call's operand may be the constant `New`. A direct call may not have every bundle,
-/// must suit its callee's special parameters, and needs a place in the source if it may be inlined.
+/// must suit its callee's special parameters and its convergence, and needs a place in the source
+/// if it may be inlined.
 bool shim_call_accepts(const Copy *C, const Value *V, uint32_t Slot, const Value *New) {
   auto &Call = *cast<CallBase>(V);
   if (&Call.getOperandUse(Slot) != &Call.getCalledOperandUse())
     return true;
   auto *Callee = dyn_cast<Function>(New);
-  if (!Callee || Callee->isIntrinsic() || Call.hasOperandBundles() ||
+  if (!Callee || Callee->isIntrinsic() || Callee->isConvergent() || Call.hasOperandBundles() ||
       Callee->getFunctionType() != Call.getFunctionType() ||
       Callee->getCallingConv() != Call.getCallingConv())
     return false;

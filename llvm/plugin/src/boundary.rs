@@ -214,7 +214,6 @@ unsafe extern "C" {
     pub safe fn shim_set_operand(user: Handle, slot: u32, value: Handle);
     pub safe fn shim_set_flags(instruction: Handle, flags: u16);
     pub safe fn shim_drop_claims(instruction: Handle);
-    pub safe fn shim_erase(instruction: Handle, heir: Handle, is_heir_new: bool);
 }
 
 /// Declares the shim's functions that take its copy, each as a method of [`Shim`].
@@ -255,6 +254,7 @@ methods! {
     make_gep = shim_make_gep(self: &'a Self, base: Handle, index: Handle, stride: u64, flags: u16) -> Handle;
     make_phi = shim_make_phi(self: &'a Self, ty: Shape, count: u32) -> Handle;
     add_incoming = shim_add_incoming(self: &'a Self, phi: Handle, value: Handle, from: u32);
+    erase = shim_erase(self: &'a Self, instruction: Handle, heir: Handle, is_heir_new: bool);
     swap_successors = shim_swap_successors(self: &'a Self, branch: Handle);
 }
 

@@ -55,21 +55,33 @@ impl Constants {
     #[inline(always)]
     pub fn adopt(&mut self, item: &Item, ty: Type, lanes: &[boundary::Lane], value: Value) -> Node {
         let node = if item.code == code::WORD {
-            let word = word_of(item);
-            match small_place(ty, word) {
-                Some(place) => self.small[place] = value.0,
-                None => drop(self.words.insert((ty, word), value)),
-            }
-            word_node(ty, word)
+            self.adopt_word(ty, word_of(item), value)
         } else {
-            let lanes = lanes_of(item, lanes);
-            let node = self.list_node(ty, lanes[..].into());
-            if let Some(list) = self.lists.last() {
-                self.others.entry((ty, list.clone())).or_insert(value);
-            }
-            node
+            self.adopt_lanes(ty, &lanes_of(item, lanes), value)
         };
         Node { handle: item.handle, ..node }
+    }
+
+    #[inline(always)]
+    fn adopt_word(&mut self, ty: Type, word: u64, value: Value) -> Node {
+        match small_place(ty, word) {
+            Some(place) => self.small[place] = value.0,
+            None => drop(self.words.insert((ty, word), value)),
+        }
+        word_node(ty, word)
+    }
+
+    fn adopt_lanes(&mut self, ty: Type, lanes: &[Lane], value: Value) -> Node {
+        match *lanes {
+            [Lane::Bits(bits)] if let Ok(word) = bits.try_into() => {
+                self.adopt_word(ty, word, value)
+            }
+            _ => {
+                let list = Rc::<[Lane]>::from(lanes);
+                self.others.entry((ty, list.clone())).or_insert(value);
+                self.list_node(ty, list)
+            }
+        }
     }
 
     fn list_node(&mut self, ty: Type, lanes: Rc<[Lane]>) -> Node {

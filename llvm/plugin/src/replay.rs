@@ -6,8 +6,7 @@ use ops::{Flags, Host, Op};
 use smallvec::SmallVec;
 
 use crate::boundary::{
-    Handle, Slice, shim_drop_claims, shim_erase, shim_insert, shim_reuse, shim_set_flags,
-    shim_set_operand,
+    Handle, Slice, shim_drop_claims, shim_insert, shim_reuse, shim_set_flags, shim_set_operand,
 };
 use crate::function::Function;
 use crate::node::{NIL, Node, State, Value};
@@ -147,14 +146,26 @@ impl Function {
                 first = Value(self.nodes[first].previous);
             }
             // It may take the place of a phi, whose debug records come next.
-            let follows_phis = before(first).is_some_and(|node| node.operation.op == Op::Phi);
-            let place = self.nodes[anchor].handle;
+            let head = self.head_before(first);
+            let (place, follows_phis) = (self.place_of(head.unwrap_or(anchor)), head.is_some());
             while first != anchor {
                 let node = &mut self.nodes[first];
                 if !node.is(State::ERASED | State::REUSED) {
                     shim_insert(node.handle, place, follows_phis);
                 }
                 (node.state, first) = (node.state | State::LISTED, Value(node.next));
+            }
+        }
+    }
+
+    /// What follows the phis of a block, if only erased instructions lie between them and `built`.
+    fn head_before(&self, mut built: Value) -> Option<Value> {
+        loop {
+            let previous = Value(self.nodes[built].previous);
+            match self.nodes.0.get(previous.0 as usize)? {
+                node if node.operation.op == Op::Phi => return Some(built),
+                node if node.is(State::ERASED) && !node.is(State::REUSED) => built = previous,
+                _ => return None,
             }
         }
     }
@@ -213,7 +224,7 @@ impl Function {
             let is_new =
                 self.nodes.0.get(heir.0 as usize).filter(is_there).map(|it| it.is(State::BUILT));
             let heir = is_new.map_or(Handle::NONE, |_| self.handle(heir));
-            shim_erase(self.nodes[value].handle, heir, is_new == Some(true));
+            self.shim.erase(self.nodes[value].handle, heir, is_new == Some(true));
         }
     }
 }
