@@ -99,6 +99,39 @@ fn a_callee_is_believed_only_of_a_call_that_suits_it() {
 }
 
 #[test]
+fn what_is_stated_twice_is_not_believed_as_it_first_was() {
+    let groups = "attributes #0 = { memory(none) }\nattributes #1 = { memory(write) }\n\
+        attributes #2 = { memory(none) }\nattributes #2 = { cold }";
+    for (effects, folds) in [
+        ("#0", true),
+        ("#0 #1", false),
+        ("#2", false),
+        ("readonly #1", false),
+        ("memory(read) writeonly", false),
+        ("memory(none) memory(readwrite)", false),
+    ] {
+        for [declared, called] in [[effects, ""], ["", effects]] {
+            let function = format!("define void @f() {{\ncall void @g() {called}\nret void\n}}");
+            let callee = format!("declare void @g() nounwind willreturn {declared}");
+            check(folds, &format!("{callee}\n{function}\n{groups}"));
+        }
+    }
+    let flushes = r#""denormal-fp-math"="preserve-sign""#;
+    for (more, folds) in [("", true), (r#""denormal-fp-math"="ieee""#, false), ("#0", false)] {
+        let sum = "%r = fadd float 0x36A0000000000000, 0x36A0000000000000\nret float %r";
+        let group = r#"attributes #0 = { "denormal-fp-math"="ieee,preserve-sign" }"#;
+        check(folds, &format!("define float @f() {flushes} {more} {{\n{sum}\n}}\n{group}"));
+    }
+    for (alignments, folds) in [("align 1, align 16", true), ("align 16, align 1", false)] {
+        let low_bits = "%r = and i64 ptrtoint (ptr @g to i64), 15\nret i64 %r";
+        check(
+            folds,
+            &format!("@g = global i8 0, {alignments}\ndefine i64 @f() {{\n{low_bits}\n}}"),
+        );
+    }
+}
+
+#[test]
 fn an_intrinsic_is_what_llvm_defines_and_not_what_is_declared() {
     let module =
         |declared, body| format!("declare {declared}\ndefine i1 @f(float %x) {{\n{body}\n}}");

@@ -71,6 +71,14 @@ fn a_value_is_computed_from_the_operands_that_live() {
 }
 
 #[test]
+fn what_stands_for_a_phi_has_its_location() {
+    let body = "br i1 %c, label %a, label %b\na:\n%p = add i32 %x, 7\nbr label %j\nb:\n\
+        %q = add i32 %y, 7\nbr label %j\nj:\n%r = phi i32 [%p, %a], [%q, %b], !dbg !5\nret i32 %r";
+    let module = format!("define i32 @f(i1 %c, i32 %x, i32 %y) !dbg !3 {{\n{body}\n}}{METADATA}");
+    assert!(peep(&["opt"], module).ok().contains(", 7, !dbg !5"));
+}
+
+#[test]
 fn every_kind_of_record_is_salvaged() {
     let field = "%d = getelementptr i8, ptr %p, i64 8";
     check(

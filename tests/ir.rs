@@ -95,7 +95,13 @@ fn broken_input_is_refused_with_its_place_and_cause() {
              filters), or complete an excerpt with `opt -allow-incomplete-ir -S`"
         )
     };
-    let cases: [(Vec<u8>, &str); 18] = [
+    let doubled = |at: usize| format!("%t{at} = type [1 x {{%t{0}, %t{0}}}]\n", at - 1);
+    let doubled = "%t0 = type i8\n".to_owned() + &(1..=20).map(doubled).collect::<String>();
+    let cases: [(Vec<u8>, &str); 19] = [
+        (
+            [doubled.as_bytes(), &body("%y = alloca %t20")].concat(),
+            "11:19: `%t9` is short for over 4096 bytes",
+        ),
         (FOLDABLE[..40].into(), "2:19: the input is cut short: expected `}`"),
         (
             b"@g = global [2 x i8] c\"a".into(),

@@ -77,7 +77,9 @@ fn decide<H: Host>(cx: &mut Cx<'_, H>, root: H::Value) -> Option<bool> {
     let is_equality = matches!(pred, Pred::EQ | Pred::NE);
     let object = |place: &Place<_>, slack: u128| {
         let object = cx.host.object(place.base)?;
-        (object.size > 0 && place.offset.bits() < u128::from(object.size) + slack).then_some(object)
+        // Offsets are compared as signed numbers.
+        let is_inside = place.offset.bits() < u128::from(object.size) + slack;
+        (object.size > 0 && is_inside && place.offset.signed() >= 0).then_some(object)
     };
     if a.base == b.base {
         // No object wraps around the end of the address space.

@@ -252,13 +252,15 @@ fn constant_gep(reader: &mut Reader) -> Parsed<Option<ConstantGep>> {
     Ok(Some((flags, element, operands)))
 }
 
-/// The number after `align`, if that keyword comes before `end`.
+/// The number after the last `align` that comes before `end`, if there is one.
 fn stated_align(mut cursor: Cursor, end: usize) -> Option<Option<u64>> {
+    let mut stated = None;
     while cursor.at < end {
         if cursor.eat_word("align") {
-            return Some(cursor.number().ok().filter(|align| align.is_power_of_two()));
+            stated = cursor.number().ok().filter(|align| align.is_power_of_two());
+        } else {
+            cursor.skip_tree().ok()?;
         }
-        cursor.skip_tree().ok()?;
     }
-    Some(None)
+    Some(stated)
 }

@@ -61,8 +61,8 @@ impl Function<'_> {
         !is_callee || self.may_call_directly(self.uses[index].user, value)
     }
 
-    /// A direct call may not have every bundle, must suit its callee's special parameters, and
-    /// needs a place in the source if it may be inlined.
+    /// A direct call may not have every bundle, must suit its callee's special parameters and
+    /// its convergence, and needs a place in the source if it may be inlined.
     #[cold]
     fn may_call_directly(&self, call: Value, callee: Value) -> bool {
         let (call, callee) = (&self.nodes[call], &self.nodes[callee]);
@@ -72,6 +72,7 @@ impl Function<'_> {
         };
         !call.state.contains(State::FUSSY)
             && callee.state.contains(State::GLOBAL)
+            && !self.module.globals[callee.detail as usize].traits.contains(Traits::CONVERGENT)
             && is_plain()
             && (!self.traits.contains(Traits::DEBUG) || !self.location(call.span()).is_empty())
     }

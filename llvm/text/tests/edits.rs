@@ -62,8 +62,19 @@ fn unwritten_numbers_are_written_and_use_orders_dropped() {
     let after = edited(text, |f, all| replace(f, all[0], f.arguments()[0]));
     assert_eq!(
         after,
-        "define i8 @f(i8) {\n  %3 = mul i8 %0, %0\n  br label %4\n  4:\n  ret i8 %3\n}\n"
+        "define i8 @f(i8) {\n  %3 = mul i8 %0, %0\n  br label %4\n4:\n  ret i8 %3\n}\n"
     );
+}
+
+#[test]
+fn an_unwritten_label_outlives_the_first_line_of_its_block() {
+    for (gap, label) in [("\n  ", "\n1:\n"), ("\n\t", "\n1:\n"), (" ", " 1:\n\n")] {
+        let text = format!(
+            "define i8 @f(i8 %x) {{\n  br label %1{gap}%b = add i8 %x, 0\n  ret i8 %b\n}}\n"
+        );
+        let after = edited(&text, |f, all| replace(f, all[1], f.arguments()[0]));
+        assert_eq!(after, format!("define i8 @f(i8 %x) {{\n  br label %1{label}  ret i8 %x\n}}\n"));
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashSet;
 
 const KEYWORDS: &str = "alignstack allocalign allockind allocptr allocsize alwaysinline argmemonly \
-    builtin byref byval captures cold convergent coro_elide_safe coro_only_destroy_when_complete \
+    builtin byref byval captures cold coro_elide_safe coro_only_destroy_when_complete \
     dead_on_return dead_on_unwind disable_sanitizer_instrumentation elementtype \
     fn_ret_thunk_extern hot hybrid_patchable immarg inaccessiblemem_or_argmemonly \
     inaccessiblememonly initializes inlinehint inreg jumptable minsize mustprogress naked nest \
@@ -16,7 +16,7 @@ const KEYWORDS: &str = "alignstack allocalign allockind allocptr allocsize alway
     sanitize_memory sanitize_memtag sanitize_numerical_stability sanitize_realtime \
     sanitize_realtime_blocking sanitize_thread sanitize_type shadowcallstack signext skipprofile \
     speculatable speculative_load_hardening sret ssp sspreq sspstrong swiftasync swiftself \
-    uwtable vscale_range writable writeonly zeroext";
+    uwtable vscale_range writable zeroext";
 
 /// What else stands among a function's attributes.
 const HEADER: &str = "addrspace available_externally comdat default dllexport dllimport \

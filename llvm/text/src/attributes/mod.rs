@@ -38,24 +38,29 @@ bitflags::bitflags! {
         const MERGEABLE = 1 << 17;
         const CONSTANT = 1 << 18;
         const DSO_LOCAL = 1 << 19;
+        /// An attribute allows writes. LLVM lets that override one which does not.
+        const MAY_WRITE = 1 << 20;
+        const CONVERGENT = 1 << 21;
         /// [`Traits::OTHER_FLOATS`] holds for another reason than a known way of flushing subnormals.
         const ODD_FLOATS = 1 << 22;
-        /// `float` has its own way of flushing them.
-        const OWN_F32_MODE = 1 << 23;
-        /// Subnormal results become a zero of their sign, or `+0.0`.
+        /// Subnormal results become a zero of their sign, or `+0.0`. Both together say that they stay.
         const TO_SIGNED_ZERO = 1 << 24;
         const TO_POSITIVE_ZERO = 1 << 25;
-        /// The same two for operands, and then all four for `float`.
-        const OTHER_MODES = 0x3f << 26;
+        /// Those, and the same two for operands.
+        const MODES = 0xf << 24;
+        /// All four again, where `float` has its own.
+        const F32_MODES = 0xf << 28;
         const NO_EFFECT = Self::NO_UNWIND.bits() | Self::WILL_RETURN.bits() | Self::NO_WRITE.bits();
     }
 }
 
 impl Traits {
+    const KEEPS_SUBNORMALS: Traits = Traits::TO_SIGNED_ZERO.union(Traits::TO_POSITIVE_ZERO);
+
     /// What `"denormal-fp-math"="results,operands"` says, or the same for `float`.
     fn of_modes(modes: &[u8], is_for_f32: bool) -> Option<Traits> {
         let mode = |word: &[u8]| match word {
-            b"ieee" => Some(0),
+            b"ieee" => Some(Traits::KEEPS_SUBNORMALS.bits()),
             b"preserve-sign" => Some(Traits::TO_SIGNED_ZERO.bits()),
             b"positive-zero" => Some(Traits::TO_POSITIVE_ZERO.bits()),
             _ => None,
@@ -64,18 +69,24 @@ impl Traits {
         let results = mode(words.next()?)?;
         let both = results | words.next().map_or(Some(results), mode)? << 2;
         let mut traits = Traits::from_bits_retain(if is_for_f32 { both << 4 } else { both });
-        traits.set(Traits::OTHER_FLOATS, both != 0);
-        traits.set(Traits::OWN_F32_MODE, is_for_f32);
+        traits.set(Traits::OTHER_FLOATS, both != Traits::MODES.bits());
         Some(traits)
     }
 
     /// What becomes of the subnormal results of a float type, and of its subnormal operands.
     pub fn modes(self, ty: Type) -> [Traits; 2] {
-        let is_own = self.contains(Traits::OWN_F32_MODE) && ty == Type::float(32);
-        let either = Traits::TO_SIGNED_ZERO | Traits::TO_POSITIVE_ZERO;
+        let is_own = self.intersects(Traits::F32_MODES) && ty == Type::float(32);
         [0, 2].map(|at| {
-            Traits::from_bits_retain(self.bits() >> (at + 4 * u32::from(is_own))) & either
+            let moved = Traits::from_bits_retain(self.bits() >> (at + 4 * u32::from(is_own)));
+            moved & Traits::KEEPS_SUBNORMALS
         })
+    }
+
+    /// With what more attributes say. A mode that is stated twice is not known.
+    pub fn with(self, more: Traits) -> Traits {
+        let is_restated = |modes| self.intersects(modes) && more.intersects(modes);
+        let is_odd = is_restated(Traits::MODES) || is_restated(Traits::F32_MODES);
+        self | more | if is_odd { Traits::ODD_FLOATS } else { Traits::empty() }
     }
 
     /// What a keyword before a global's type says, if it is one that matters.
@@ -154,10 +165,12 @@ impl Attributes {
             b"nounwind" => Traits::NO_UNWIND,
             b"willreturn" => Traits::WILL_RETURN,
             b"readnone" | b"readonly" => Traits::NO_WRITE,
+            b"writeonly" => Traits::MAY_WRITE,
+            b"convergent" => Traits::CONVERGENT,
             b"memory" => {
                 let effects = cursor.text.get(start..cursor.end).unwrap_or(b"write");
                 let writes = effects.windows(5).any(|word| word == b"write");
-                if writes { Traits::empty() } else { Traits::NO_WRITE }
+                if writes { Traits::MAY_WRITE } else { Traits::NO_WRITE }
             }
             b"optnone" => Traits::OPTNONE,
             b"strictfp" => Traits::STRICT_FP,
@@ -185,7 +198,7 @@ impl Attributes {
             return Ok(false);
         }
         let value = if after.eat(b'=') { after.string()? } else { Default::default() };
-        self.traits |= match (&*key, &*value) {
+        let said = match (&*key, &*value) {
             (key @ (b"denormal-fp-math" | b"denormal-fp-math-f32"), modes)
                 if let Some(traits) = Traits::of_modes(modes, key.ends_with(b"f32")) =>
             {
@@ -199,7 +212,7 @@ impl Attributes {
             // addresses is not a back end's to change, but its float unit has modes.
             _ => Traits::OTHER_FLOATS | Traits::ODD_FLOATS,
         };
-        *cursor = after;
+        (self.traits, *cursor) = (self.traits.with(said), after);
         Ok(true)
     }
 }

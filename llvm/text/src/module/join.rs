@@ -59,8 +59,7 @@ pub(crate) fn index(text: &[u8], jobs: usize) -> Parsed<(Module<'_>, Vec<usize>)
     }
     module.check_references(&parts)?;
     for (global, group) in parts.iter().flat_map(|part| &part.group_uses) {
-        let traits = module.group(group);
-        module.globals[*global].traits |= traits;
+        module.globals[*global].traits = module.globals[*global].traits.with(module.group(group));
     }
     let stated = parts.iter().rev().find_map(|part| part.layout.as_ref());
     let triple = parts.iter().rev().find_map(|part| part.triple.as_deref()).unwrap_or("");
@@ -126,8 +125,8 @@ impl<'a> Module<'a> {
             return fault(at as usize, format!("`{name}` is defined twice"));
         }
         part.fault.take().map_or(Ok(()), Err)?;
+        // As in LLVM, a group that is defined again loses what it had.
         for (name, traits) in part.groups.drain(..) {
-            let traits = traits | self.group(&name);
             self.groups.insert(name, traits.bits());
         }
         part.group_uses.iter_mut().for_each(|(global, _)| *global += globals as usize);

@@ -237,7 +237,9 @@ impl<'m> Reader<'_, 'm> {
     ) {
         let has_no_effect = match meaning {
             Meaning::Computed(_) | Meaning::Disguised(_) | Meaning::Pure => true,
-            Meaning::Ordinary => traits.contains(Traits::NO_EFFECT),
+            Meaning::Ordinary => {
+                traits & (Traits::NO_EFFECT | Traits::MAY_WRITE) == Traits::NO_EFFECT
+            }
             _ => false,
         };
         self.state.set(State::REMOVABLE, ordinary && ty != TOKEN && has_no_effect);

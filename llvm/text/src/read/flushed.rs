@@ -35,12 +35,12 @@ impl Reader<'_, '_> {
         // `fneg` only flips a bit.
         let [results, operands] =
             if op == Op::FNeg { [Traits::empty(); 2] } else { traits.modes(float) };
-        let literal = |value| flush(Const::new(float, function.bits(value)?), operands);
+        let literal = |value| Some(flush(Const::new(float, function.bits(value)?), operands));
         let read = function.uses[first..].iter().filter(|_| float.kind() == Kind::Float);
         let args: Vec<Const> = read.map(|it| literal(it.value)).collect::<Option<_>>()?;
         args.first()?;
         let result = Const::fold(Operation { flags: Flags::NONE, ..operation }, ty, &args)?;
-        let result = if op == Op::FCmp { result } else { flush(result, results)? };
+        let result = if op == Op::FCmp { result } else { flush(result, results) };
         let known = function.splat(ty, result.bits());
         function.uses.truncate(first);
         function.push_use(known, 0..0);
@@ -48,14 +48,12 @@ impl Reader<'_, '_> {
     }
 }
 
-/// What a mode makes of a number. `None` if attributes disagree on the mode.
-fn flush(number: Const, mode: Traits) -> Option<Const> {
-    if u128::from(number.class()) & SUBNORMAL == 0 || mode.is_empty() {
-        return Some(number);
-    }
+/// What a mode makes of a number.
+fn flush(number: Const, mode: Traits) -> Const {
     match mode {
-        Traits::TO_SIGNED_ZERO => Some(number & Const::sign_bit(number.ty())),
-        Traits::TO_POSITIVE_ZERO => Some(Const::new(number.ty(), 0)),
-        _ => None,
+        _ if u128::from(number.class()) & SUBNORMAL == 0 => number,
+        Traits::TO_SIGNED_ZERO => number & Const::sign_bit(number.ty()),
+        Traits::TO_POSITIVE_ZERO => Const::new(number.ty(), 0),
+        _ => number,
     }
 }

@@ -110,8 +110,12 @@ impl Types<'_> {
         if let Some(layout) = &entry.layout {
             return Some(layout.extent).filter(|extent| extent.height <= room);
         }
-        let mut placed = Vec::new();
-        let extent = match entry.shape.clone() {
+        if entry.searched >= Some(room) {
+            return None;
+        }
+        let (shape, mut placed) = (entry.shape.clone(), Vec::new());
+        self.met.entries[ty.tag() as usize].searched = Some(room);
+        let extent = match shape {
             Shape::Int(bits) => scalar(b'i', bits.into()),
             Shape::Float(_, bits) => scalar(b'f', bits.into()),
             Shape::Ptr(space) => pointer(space),

@@ -60,6 +60,8 @@ struct Entry {
     /// For a named struct, the literal struct that is its body.
     body: Option<Type>,
     layout: Option<Layout>,
+    /// The most depth that a search for its layout has had. If that found none, no lesser will.
+    searched: Option<usize>,
 }
 
 /// The types that have been met so far.
@@ -110,7 +112,7 @@ impl<'m> Types<'m> {
     fn intern(&mut self, shape: Shape) -> Type {
         let Met { interned, entries, .. } = &mut *self.met;
         *interned.entry(shape).or_insert_with_key(|shape| {
-            entries.push(Entry { shape: shape.clone(), body: None, layout: None });
+            entries.push(Entry { shape: shape.clone(), body: None, layout: None, searched: None });
             Type::opaque(entries.len() as u32 - 1)
         })
     }

@@ -10,6 +10,10 @@ use crate::module::EXCERPT;
 use crate::names::Name;
 use crate::swar;
 
+/// The longest type that a name may be short for. New instructions spell it out, and each such
+/// name could double the length of the last.
+const MAX_ALIAS: usize = 4096;
+
 /// Nearly every type in a real program, beside its two or three bytes, at their [`place`].
 pub(super) type Common = [(u32, Type); 8];
 
@@ -241,6 +245,12 @@ impl Types<'_> {
             true => self.intern(Shape::Named(index)),
             false => self.nested(&mut body, depth)?,
         };
+        let mut spelt = Vec::new();
+        self.write(ty, &mut spelt);
+        if spelt.len() > MAX_ALIAS && !matches!(self.shape(ty), Some(Shape::Named(_))) {
+            let name = start.spelling();
+            return fault(start.at, format!("`{name}` is short for over {MAX_ALIAS} bytes"));
+        }
         self.met.named.resize(self.module.named_types.len(), None);
         self.met.named[index as usize] = Some(ty);
         Ok(ty)

@@ -161,6 +161,16 @@ impl Function<'_> {
         out.extend(indentation(self.module.text, like));
     }
 
+    /// Writes the number of a block that starts at `start`. It goes before any indentation, which
+    /// would be removed with the block's first line.
+    #[cold]
+    fn write_label(&self, number: u32, start: usize, patch: &mut Patch) {
+        let line = start - indentation(self.module.text, start).len();
+        let place = if self.module.text[..line].ends_with(b"\n") { line } else { start };
+        put(&mut patch.text, format_args!("{number}:{}", self.module.newline));
+        patch.replace(place..place);
+    }
+
     /// Edits an instruction or a label of the input that is still there.
     #[inline(never)]
     fn amend(&self, value: Value, has_text_before: bool, patch: &mut Patch) {
@@ -174,11 +184,9 @@ impl Function<'_> {
         if node.state.contains(State::IMPLICIT) {
             let number = self.numbers[&value];
             if node.ty == LABEL {
-                put(&mut patch.text, format_args!("{number}:"));
-                self.new_line(start, &mut patch.text);
-            } else {
-                put(&mut patch.text, format_args!("%{number} = "));
+                return self.write_label(number, start, patch);
             }
+            put(&mut patch.text, format_args!("%{number} = "));
         }
         if has_text_before || node.state.contains(State::IMPLICIT) {
             patch.replace(start..start);

@@ -203,6 +203,10 @@ impl Function<'_> {
             if !self.has_locations {
                 return;
             }
+            // One that stands for a phi is built after all of them.
+            let phi =
+                self.nodes.0.get(node.origin as usize).filter(|it| it.operation.op == Op::Phi);
+            let node = phi.filter(|phi| !self.location(phi.span()).is_empty()).unwrap_or(node);
             // Many may be built before one long instruction, which is searched once for them all.
             patch.location.take_if(|(start, _)| *start != node.start);
             let (_, location) =
@@ -215,6 +219,8 @@ impl Function<'_> {
         }
         for (kind, contents) in self.attachments(node.span()) {
             let keep = match &text[kind.clone()] {
+                // It was a call, and may have what only a call may.
+                kind if node.state.contains(State::DISGUISED) => kind == b"!dbg",
                 b"!prof" if node.state.contains(State::SWAPPED) => {
                     self.swapped_weights(contents.start, out);
                     false
