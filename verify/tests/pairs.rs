@@ -116,6 +116,45 @@ fn a_global_must_be_the_same_with_all_that_it_leads_to() {
     }
 }
 
+/// The verdict on the first function of a module, once the last `old` in it has become `new`.
+fn verdict_of_change(before: &str, old: &str, new: &str) -> Value {
+    let (head, tail) = before.rsplit_once(old).unwrap();
+    let files = [("a.ll", before), ("b.ll", &[head, new, tail].concat())];
+    reports(&files, &["a.ll", "--after", "b.ll"])[0]["verdict"].clone()
+}
+
+#[test]
+fn alignment_is_what_the_layout_and_the_linkage_promise() {
+    let load = "define i32 @f() {\n  %r = load i32, ptr @g, align 4\n  ret i32 %r\n}\n";
+    let mask = "define i64 @f() {\n  %a = ptrtoint ptr @g to i64\n  \
+        %r = and i64 %a, 3\n  ret i64 %r\n}\n";
+    for (module, function, old, new, verdict) in [
+        ("@g = global [8 x i32] zeroinitializer", load, "align 4", "align 16", "proved"),
+        ("@g = external global [8 x i32]", load, "align 4", "align 16", "refuted"),
+        ("target datalayout = \"Fn32\"\ndeclare void @g()", mask, "i64 %r", "i64 0", "proved"),
+        ("declare void @g()", mask, "i64 %r", "i64 0", "refuted"),
+    ] {
+        assert_eq!(
+            verdict_of_change(&format!("{module}\n{function}"), old, new),
+            verdict,
+            "{module}"
+        );
+    }
+    let replaceable = format!("{load}@g = linkonce_odr global i32 0, align 4\n");
+    assert_eq!(verdict_of_change(&replaceable, "align 4", "align 16"), "unknown");
+}
+
+#[test]
+fn what_callers_and_the_code_generator_see_must_stay() {
+    let before = "define float @f(ptr byval(i32) align 64 %p, float %x) \
+        \"denormal-fp-math-f32\"=\"ieee,preserve-sign\" {\n  ret float %x\n}\n";
+    for (old, new, verdict) in
+        [("%x", "%x", "proved"), ("64", "4", "unknown"), ("preserve-sign", "ieee", "unknown")]
+    {
+        assert_eq!(verdict_of_change(before, old, new), verdict, "{old}");
+    }
+}
+
 #[test]
 fn a_counterexample_has_the_names_and_the_path() {
     let after = BEFORE.replace("add i8", "add nsw i8");

@@ -120,7 +120,7 @@ pub fn is_wide(ty: &Ty) -> bool {
     ty.width() > 128
 }
 
-fn makes_choice(Operation { op, flags, .. }: Operation, ty: &Ty) -> bool {
+pub fn makes_choice(Operation { op, flags, .. }: Operation, ty: &Ty) -> bool {
     let keeps_bits = matches!(
         op,
         Op::Select | Op::FNeg | Op::FAbs | Op::CopySign | Op::BitCast | Op::UiToFp | Op::SiToFp
@@ -430,6 +430,20 @@ impl<'m> Graph<'m> {
         let made = self.add(shape, &ty, &operands);
         new.insert(id, made);
         made
+    }
+
+    /// The source's choices, of those that it has yet to make, that these nodes are computed from.
+    pub fn choices_under(&self, roots: impl IntoIterator<Item = Id>) -> Vec<Id> {
+        let Some(&floor) = self.own.iter().min() else { return vec![] };
+        let mut under = self.below(roots, |id| id > floor);
+        under.retain(|id| self.own.contains(id));
+        under
+    }
+
+    /// The result of float arithmetic that has no formula. Each run of it picks the bits of a NaN anew.
+    pub fn with_any_nan(&mut self, result: Id) -> Id {
+        let ty = self[result].ty.clone();
+        if ty.is_float() { self.op(Op::Minimum, &ty, &[result, result]) } else { result }
     }
 
     /// The nodes that these are computed from, themselves included, going on from those that are `open`.

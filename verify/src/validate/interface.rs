@@ -88,13 +88,17 @@ pub fn check_promises([source, target]: [&Function<'_>; 2]) -> Result<()> {
 
 /// Fails if the target says something of a loop that the source does not, which may make it undefined
 /// behaviour not to end. `blocks` has the source's block for each of the target's.
-pub fn check_loops<'m>([source, target]: [&Function<'m>; 2], blocks: &[usize]) -> Result<()> {
+pub fn check_loops<'m>(
+    [source, target]: [&Function<'m>; 2],
+    blocks: &[usize],
+    renaming: &mut Renaming<'m>,
+) -> Result<()> {
     let said = |block: &Block<'m>| {
         block.terminator().metadata.iter().find(|it| it.0 == "!llvm.loop").map(|it| it.1)
     };
-    let is_same = |old: &'m str, new: &'m str| {
+    let mut is_same = |old: &'m str, new: &'m str| {
         let is_lost = source.module.node(old).is_none() && target.module.node(new).is_none();
-        is_lost || source.module.same_metadata(old, target.module, new, &mut Renaming::default())
+        is_lost || source.module.same_metadata(old, target.module, new, renaming)
     };
     let is_new = |(block, &old): (&Block<'m>, &usize)| {
         let old = source.blocks.get(old).and_then(said);
@@ -131,11 +135,15 @@ pub fn leeway(source: &Function<'_>) -> Option<String> {
     if let Some(word) = passing.find(is_object) {
         return Some(format!("the object behind `{word}` is not modelled"));
     }
-    let broken = promises.find(|it| *it == "returned" || has_memory && *it == "readnone").cloned();
-    let attributes = signature
-        .attributes
-        .iter()
-        .find(|it| has_memory && it.text == "memory(none)" || it.name == "vscale_range");
+    let has_calls = source.insts().any(|it| matches!(it.kind, Kind::Call(_)) && it.op().is_none());
+    let is_of_memory =
+        |word: &str| matches!(word, "readnone" | "dead_on_return" | "dead_on_unwind");
+    let broken = promises.find(|it| *it == "returned" || has_memory && is_of_memory(it)).cloned();
+    let attributes = signature.attributes.iter().find(|it| {
+        has_memory && it.text == "memory(none)"
+            || has_calls && (it.name == "willreturn" || it.text.starts_with("memory("))
+            || it.name == "vscale_range"
+    });
     broken
         .or(attributes.map(|it| it.text.clone()))
         .map(|it| format!("the source's `{it}` is not modelled"))

@@ -110,16 +110,14 @@ pub fn check<'a>(
     if let Some(obstacle) = mixer.filter(|_| !are_alike(functions)) {
         return Err(obstacle);
     }
-    interface::check_promises(functions)?;
-    // Where the blocks do not correspond, every loop has been shown to end.
-    let blocks = lockstep::correspond(&pair).map_or_else(|_| (0..new.len()).collect(), |it| it.0);
-    interface::check_loops(functions, &blocks).map(|()| (Outcome::Proved, argument))
+    interface::check_promises(functions).map(|()| (Outcome::Proved, argument))
 }
 
 /// Whether two functions say the same, so that no `vscale` could tell them apart.
 fn are_alike([old, new]: [&Function<'_>; 2]) -> bool {
     let is_same = |(a, b): (&Inst<'_>, &Inst<'_>)| {
-        (&a.kind, &a.ty, &a.operands) == (&b.kind, &b.ty, &b.operands) && b.metadata.is_empty()
+        (&a.kind, &a.ty, &a.operands, a.result) == (&b.kind, &b.ty, &b.operands, b.result)
+            && b.metadata.is_empty()
     };
     let flow = |it: &Function<'_>| {
         Vec::from_iter(it.blocks.iter().map(|it| (it.insts.len(), it.successors.clone())))

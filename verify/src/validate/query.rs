@@ -60,18 +60,19 @@ impl Query<'_> {
             self.view.is_open(id)
                 && matches!(graph[id].shape, Shape::Op(Operation { op: Op::Freeze, .. }))
         };
-        let freezes: Vec<_> = cone(self.goals, self.facts).into_iter().filter(is_freeze).collect();
-        // What the source has frozen must serve for every read of the target, in every goal.
-        let is_fixed = freezes.iter().any(|id| graph.own.contains(id));
+        let nodes = cone(self.goals, self.facts);
+        let has_freeze = nodes.iter().any(is_freeze);
+        // What the source has chosen must serve for every read of the target, in every goal. Only a
+        // choice that is made of undef is made anew.
+        let is_own = |id: &&Id| graph.own.contains(id) && self.view.is_open(**id);
+        let is_fixed =
+            |has_sets: bool| nodes.iter().filter(is_own).any(|&id| !has_sets || !graph[id].varies);
         let mut runs = vec![(&all[..], false)];
-        for goals in all.chunks(if is_fixed { all.len().max(1) } else { 1 }) {
+        for goals in all.chunks(if is_fixed(true) { all.len().max(1) } else { 1 }) {
             let picked: Vec<_> = goals.iter().map(|&at| self.goals[at]).collect();
-            runs.extend(
-                cone(&picked, &[])
-                    .into_iter()
-                    .any(|id| self.view.is_set(id))
-                    .then_some((goals, true)),
-            );
+            // A check may tell of an input what does not hold of all that can be frozen from it.
+            let read = cone(&picked, if has_freeze { self.facts } else { &[] });
+            runs.extend(read.into_iter().any(|id| self.view.is_set(id)).then_some((goals, true)));
         }
         let mut doubt = None;
         for (goals, has_sets) in runs {
@@ -81,7 +82,7 @@ impl Query<'_> {
                 match self.run(
                     &mut formula,
                     goals,
-                    [has_sets && freezes.is_empty(), is_fixed],
+                    [has_sets && !has_freeze, is_fixed(has_sets)],
                     engines,
                 ) {
                     None => doubt = Some(Finding::TooLarge),

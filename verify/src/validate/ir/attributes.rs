@@ -41,6 +41,10 @@ pub struct Attribute<'m> {
     pub span: Span,
 }
 
+fn is_ieee(mode: &str) -> bool {
+    mode.ends_with("=\"ieee\"") || mode.ends_with("=\"ieee,ieee\"")
+}
+
 impl PartialEq for Attribute<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.text == other.text
@@ -53,6 +57,11 @@ impl Attribute<'_> {
         let is_of_memory = |it: &Self| it.text.starts_with("memory(") || it.name == "writeonly";
         let is_of_kind = self.name == other.name || is_of_memory(self) && is_of_memory(other);
         is_of_kind && self != other
+    }
+
+    /// Whether floats may not be IEEE's in the default environment.
+    pub fn changes_floats(&self) -> bool {
+        self.name == "strictfp" || self.name.starts_with("\"denormal") && !is_ieee(&self.text)
     }
 
     pub fn is_setting(&self) -> bool {
@@ -128,7 +137,13 @@ impl Promises {
     fn read(&mut self, bytes: u64, or_null: bool) {
         self.others
             .push(format!("dereferenceable{}({bytes})", if or_null { "_or_null" } else { "" }));
-        (self.no_undef, self.readable) = (true, self.readable.max(Some((bytes, or_null))));
+        self.no_undef = true;
+        self.extend_readable(bytes, or_null);
+    }
+
+    fn extend_readable(&mut self, bytes: u64, or_null: bool) {
+        let (known, may_be_null) = self.readable.unwrap_or((0, true));
+        self.readable = Some((known.max(bytes), may_be_null && (or_null || bytes == 0)));
     }
 
     pub fn add(&mut self, other: &Promises) {
@@ -136,7 +151,10 @@ impl Promises {
             other.limits.iter().filter(|it| !self.limits.contains(it)).cloned().collect();
         self.limits.extend(new);
         self.no_undef |= other.no_undef;
-        self.readable = self.readable.max(other.readable);
+        other
+            .readable
+            .into_iter()
+            .for_each(|(bytes, or_null)| self.extend_readable(bytes, or_null));
         self.others.extend(other.others.iter().cloned());
         self.passing.extend(other.passing.iter().cloned());
         self.passing.sort();
@@ -222,6 +240,11 @@ impl<'m> Module<'m> {
                 word => return refuse(span, format_args!("the attribute `{word}`")),
             }
         }
+        // The alignment of a copy says where it is passed.
+        if promises.passing.iter().any(|it| it.starts_with("byval") || it.starts_with("byref")) {
+            let aligns = promises.limits.iter().filter(|it| matches!(it, Limit::Align(_)));
+            promises.passing.extend(aligns.map(|align| format!("{align:?}").to_lowercase()));
+        }
         promises.passing.sort();
         Ok(promises)
     }
@@ -257,8 +280,8 @@ impl<'m> Module<'m> {
                 || name.starts_with("\"no-builtin-")
                 || text == "addrspace(0)"
                 || known::OFF.has(name) && text.ends_with("=\"false\"")
-                || name.starts_with("\"denormal-fp-math")
-                    && (text.ends_with("=\"ieee\"") || text.ends_with("=\"ieee,ieee\""));
+                // The one for `float` may override another.
+                || name == "\"denormal-fp-math\"" && is_ieee(&text);
             let text = match name {
                 "readnone" => "memory(none)".into(),
                 "readonly" => "memory(read)".into(),

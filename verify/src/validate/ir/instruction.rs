@@ -189,7 +189,7 @@ impl<'m> Module<'m> {
             }
             "alloca" => {
                 let (ty, mut space) = (self.ty(lexer)?, 0);
-                let mut align = self.layout.align(&ty);
+                let mut align = self.layout.preferred_align(&ty);
                 while more(lexer) {
                     match address_space(lexer)? {
                         Some(stated) => space = stated,

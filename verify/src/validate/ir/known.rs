@@ -71,9 +71,10 @@ words! {
         debug-info-assignment-tracking target-abi riscv-isa SmallDataLimit cf-protection-branch
         cf-protection-return branch-target-enforcement sign-return-address sign-return-address-all
         sign-return-address-with-bkey EnableSplitLTOUnit ThinLTO";
-    PURE = "sin cos tan asin acos atan atan2 sinh cosh tanh sincos modf exp exp2 exp10 log log2 log10 pow
-        powi frexp lround llround lrint llrint canonicalize vscale stepvector objectsize is.constant
-        threadlocal.address strip.invariant.group get.active.lane.mask matrix.multiply matrix.transpose
+    ARITHMETIC = "sin cos tan asin acos atan atan2 sinh cosh tanh sincos modf exp exp2 exp10 log log2 log10
+        pow powi frexp canonicalize matrix.multiply";
+    PURE = "lround llround lrint llrint vscale stepvector objectsize is.constant
+        threadlocal.address strip.invariant.group get.active.lane.mask matrix.transpose
         vector.extract vector.insert vector.interleave2 vector.deinterleave2 vector.splice";
     /// Each also stands for its forms that end in `f`, `l` or `_unlocked`.
     LIBRARY = "abs labs llabs acos acosh asin asinh atan atan2 atanh cabs cbrt ceil copysign cos cosh erf erfc
@@ -92,7 +93,18 @@ words! {
 
 /// Whether an intrinsic, named with no prefix or types, only computes a result from its operands.
 pub fn is_pure_intrinsic(stem: &str) -> bool {
-    PURE.has(stem)
+    PURE.has(stem) || is_arithmetic_intrinsic(stem)
+}
+
+/// Whether it is one of those that compute floats.
+pub fn is_arithmetic_intrinsic(stem: &str) -> bool {
+    ARITHMETIC.has(stem)
+}
+
+/// Whether it is of a kind that may depend on which threads run it together.
+pub fn may_be_convergent(stem: &str) -> bool {
+    let kinds = ["amdgcn.", "nvvm.", "spv.", "dx.", "experimental.convergence."];
+    kinds.iter().any(|kind| stem.starts_with(kind))
 }
 
 /// Whether a compiler may know what a function of this name does.

@@ -19,7 +19,9 @@ use rules_dsl::rule::Span;
 
 pub use attributes::{Limit, Promises, Signature};
 pub use flow::Flow;
-pub use known::{is_library_function, is_pure_intrinsic};
+pub use known::{
+    is_arithmetic_intrinsic, is_library_function, is_pure_intrinsic, may_be_convergent,
+};
 pub use module::{Global, Module, Renaming, named_in};
 pub use types::{Layout, Ty};
 pub use typing::Typed;

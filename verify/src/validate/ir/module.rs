@@ -36,7 +36,10 @@ pub struct Global<'m> {
     pub aliasee: String,
     /// Whether each thread has its own.
     pub is_thread_local: bool,
-    pub align: Option<u64>,
+    /// What LLVM takes its address to be a multiple of.
+    pub align: u64,
+    /// Whether this very definition is the one that is linked, in a place of the compiler's choice.
+    pub is_placed_here: bool,
     pub is_defined: bool,
     pub is_constant: bool,
     /// Whether another definition may take its place.
@@ -163,9 +166,6 @@ impl<'m> Module<'m> {
         theirs: &'m str,
         renaming: &mut Renaming<'m>,
     ) -> bool {
-        if std::ptr::eq(self, other) && ours == theirs {
-            return true;
-        }
         let (mut open, mut assumed) = (vec![(ours, theirs)], Vec::new());
         let mut are_same = true;
         while let Some((a, b)) = open.pop().filter(|_| are_same) {
@@ -180,8 +180,8 @@ impl<'m> Module<'m> {
                 assumed.push((a, b));
             }
             let (Some(a), Some(b)) = (self.node(a), other.node(b)) else {
-                are_same = false;
-                break;
+                are_same = std::ptr::eq(self, other) && a == b;
+                continue;
             };
             // Debug information promises nothing.
             if [a, b].iter().all(|it| it.trim_start_matches("distinct ").starts_with("!DI")) {
@@ -223,7 +223,7 @@ impl<'m> Module<'m> {
         let is_function = matches!(lexer.token, "define" | "declare");
         global.is_defined = lexer.token != "declare";
         words.take();
-        let mut is_named = false;
+        let (mut is_named, mut is_shared, mut stated) = (false, false, None);
         while !(matches!(words.token, "global" | "constant" | "alias" | "ifunc")
             || is_named && words.token == "{"
             || starts_item(&words))
@@ -234,18 +234,21 @@ impl<'m> Module<'m> {
             global.is_mergeable |= words.token == "unnamed_addr";
             global.is_anywhere |= words.token == "extern_weak";
             global.is_defined &= is_function || !matches!(words.token, "external" | "extern_weak");
-            if address_space(&mut words)?.is_none() {
-                words.tree()?;
+            is_shared |=
+                matches!(words.token, "linkonce_odr" | "weak_odr" | "available_externally");
+            if address_space(&mut words)?.is_none() && words.tree()? == "align" && is_named {
+                stated = Some(alignment(&mut words)?);
             }
         }
         if is_function {
+            global.align = self.layout.function_align(stated);
             global.signature = Some(self.header(&mut lexer)?.0);
             return Ok(Some(global));
         }
         global.is_constant = words.token == "constant";
         if !matches!(words.token, "global" | "constant") {
             let aliasee = squeezed(&self.text[words.at..self.globals[name].end]);
-            return Ok(Some(Global { is_anywhere: true, aliasee, ..global }));
+            return Ok(Some(Global { is_anywhere: true, aliasee, align: 1, ..global }));
         }
         words.take();
         let ty = self.ty(&mut words)?;
@@ -255,10 +258,18 @@ impl<'m> Module<'m> {
         }
         while !starts_item(&words) {
             match words.tree()? {
-                "align" => global.align = Some(alignment(&mut words)?),
+                "align" => stated = Some(alignment(&mut words)?),
+                "section" => is_shared = true,
                 word => global.is_anywhere |= word == "!absolute_symbol",
             }
         }
+        global.is_placed_here = global.is_defined && !global.is_replaceable && !is_shared;
+        global.align = stated.unwrap_or_else(|| match self.layout.size(&ty) {
+            None | Some(0) => 1,
+            Some(17..) if global.is_placed_here => self.layout.preferred_align(&ty).max(16),
+            _ if global.is_placed_here => self.layout.preferred_align(&ty),
+            _ => self.layout.align(&ty),
+        });
         Ok(Some(Global { ty: Some(ty), ..global }))
     }
 }

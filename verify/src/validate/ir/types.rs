@@ -223,11 +223,14 @@ impl<'m> Module<'m> {
     }
 }
 
+/// In bytes: the alignment that a type must have, and the one that it prefers.
+type Align = [u64; 2];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Pointer {
     space: u32,
     pub width: u32,
-    align: u64,
+    align: Align,
     /// Whether it is an address and nothing more, and is indexed at its full width.
     pub is_plain: bool,
 }
@@ -239,20 +242,23 @@ pub struct Layout {
     pub program_space: u32,
     pointers: Vec<Pointer>,
     not_integral: Vec<u32>,
-    /// A letter, a size in bits, and an alignment in bytes. Later entries count.
-    alignments: Vec<(char, u64, u64)>,
+    /// A letter, a size in bits, and an alignment. Later entries count.
+    alignments: Vec<(char, u64, Align)>,
+    /// What a function's address is a multiple of, and whether it is one of its alignment too.
+    functions: (u64, bool),
 }
 
 impl Default for Layout {
     fn default() -> Layout {
-        let ints =
-            [(1, 1), (8, 1), (16, 2), (32, 4), (64, 4)].map(|(bits, align)| ('i', bits, align));
+        let ints = [(1, [1; 2]), (8, [1; 2]), (16, [2; 2]), (32, [4; 2]), (64, [4, 8])];
+        let ints = ints.map(|(bits, align)| ('i', bits, align));
         Layout {
             big_endian: false,
             program_space: 0,
-            pointers: vec![Pointer { space: 0, width: 64, align: 8, is_plain: true }],
+            pointers: vec![Pointer { space: 0, width: 64, align: [8; 2], is_plain: true }],
             not_integral: vec![],
-            alignments: ints.into(),
+            alignments: [&ints[..], &[('a', 0, [1, 8])]].concat(),
+            functions: (1, false),
         }
     }
 }
@@ -267,18 +273,26 @@ impl Layout {
                 rest.split(':').map(|it| if it.is_empty() { Some(0) } else { it.parse().ok() });
             let numbers: Vec<u32> = numbers.collect::<Option<_>>().unwrap_or_default();
             let bytes = |bits: u32| u64::from(bits / 8).max(1);
+            let both =
+                |least: u32, more: &[u32]| [least, *more.first().unwrap_or(&least)].map(bytes);
             match (key, &numbers[..]) {
                 ("e" | "E", _) => layout.big_endian = key == "E",
                 ("P", &[space]) => layout.program_space = space,
-                ("m" | "s" | "S" | "G" | "A" | "Fi" | "Fn" | "n", _) => {}
+                ("m" | "s" | "S" | "G" | "A" | "n", _) => {}
+                ("Fi" | "Fn", &[align]) => layout.functions = (bytes(align), key == "Fn"),
                 ("ni", [_, spaces @ ..]) => layout.not_integral.extend(spaces),
                 ("p", &[space, width, align, ref more @ ..]) => {
                     let is_plain = more.get(1).is_none_or(|&index| index == width);
-                    layout.pointers.push(Pointer { space, width, align: bytes(align), is_plain });
+                    layout.pointers.push(Pointer {
+                        space,
+                        width,
+                        align: both(align, more),
+                        is_plain,
+                    });
                 }
-                ("i" | "f" | "v" | "a", &[bits, align, ..]) => {
+                ("i" | "f" | "v" | "a", &[bits, align, ref more @ ..]) => {
                     let letter = key.chars().next().unwrap_or_default();
-                    layout.alignments.push((letter, bits.into(), bytes(align)));
+                    layout.alignments.push((letter, bits.into(), both(align, more)));
                 }
                 _ => return refuse(span.clone(), format_args!("`{entry}` in the data layout")),
             }
@@ -292,7 +306,7 @@ impl Layout {
         Pointer { is_plain: found.is_plain && !self.not_integral.contains(&space), ..found }
     }
 
-    fn stated(&self, letter: char, bits: u64) -> Option<u64> {
+    fn stated(&self, letter: char, bits: u64) -> Option<Align> {
         self.alignments.iter().rfind(|it| (it.0, it.1) == (letter, bits)).map(|it| it.2)
     }
 
@@ -306,21 +320,36 @@ impl Layout {
     }
 
     pub fn align(&self, ty: &Ty) -> u64 {
-        let natural = || self.bits(ty).div_ceil(8).next_power_of_two();
+        self.aligns(ty)[0]
+    }
+
+    pub fn preferred_align(&self, ty: &Ty) -> u64 {
+        self.aligns(ty)[1]
+    }
+
+    /// What the address of a function is a multiple of, given any alignment that it states.
+    pub fn function_align(&self, stated: Option<u64>) -> u64 {
+        let (least, follows) = self.functions;
+        stated.filter(|_| follows).map_or(least, |stated| stated.max(least))
+    }
+
+    fn aligns(&self, ty: &Ty) -> Align {
+        let natural = || [self.bits(ty).div_ceil(8).next_power_of_two(); 2];
         match ty {
             Ty::Int(width) => {
                 let sizes = self.alignments.iter().filter(|it| it.0 == 'i').map(|it| it.1);
                 let next = sizes.clone().filter(|&bits| bits >= u64::from(*width)).min();
-                next.or(sizes.max()).and_then(|bits| self.stated('i', bits)).unwrap_or(1)
+                next.or(sizes.max()).and_then(|bits| self.stated('i', bits)).unwrap_or([1; 2])
             }
             Ty::Ptr(space) => self.pointer(*space).align,
             Ty::Vector { .. } => self.stated('v', self.bits(ty)).unwrap_or_else(natural),
-            Ty::Array(_, element) => self.align(element),
-            Ty::Struct { packed: true, .. } => 1,
-            Ty::Struct { fields, .. } => fields
-                .iter()
-                .map(|it| self.align(it))
-                .fold(self.stated('a', 0).unwrap_or(1), u64::max),
+            Ty::Array(_, element) => self.aligns(element),
+            Ty::Struct { packed, fields } => {
+                let [least, preferred] = self.stated('a', 0).unwrap_or([1; 2]);
+                let needed =
+                    fields.iter().filter(|_| !packed).map(|it| self.align(it)).fold(1, u64::max);
+                [if *packed { 1 } else { needed.max(least) }, needed.max(preferred)]
+            }
             _ => self.stated('f', ty.bits()).unwrap_or_else(natural),
         }
     }

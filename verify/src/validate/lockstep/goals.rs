@@ -191,9 +191,8 @@ impl Walk<'_> {
             graph[fact].shape != Shape::Defined || !sure.contains(&graph[fact].operands[0])
         });
         // A choice that an input depends on is not the source's to make in the light of that input.
-        let (mut own, floor) =
-            (graph.own.clone(), graph.own.iter().min().copied().unwrap_or(graph.next_id()));
-        graph.below(inputs, |id| id > floor).iter().for_each(|id| _ = own.remove(id));
+        let mut own = graph.own.clone();
+        graph.choices_under(inputs).iter().for_each(|id| _ = own.remove(id));
         own.retain(|id| cone.open.contains(id));
         std::mem::swap(&mut own, &mut self.graph.own);
         let query = Query {

@@ -19,9 +19,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::graph::{FALSE, Graph, Id, Shape, TRUE};
 use super::ir::{Cause, Flow, Inst, Kind, Obstacle, Renaming, Result};
 use super::lower::{Event, Lowerer, Order, Step};
-use super::{Pair, reasons};
+use super::{Pair, interface, reasons};
 use crate::roles::Side;
-pub(super) use edges::correspond;
 use facts::{Facts, Scope};
 use loops::{Guess, Loops};
 
@@ -156,6 +155,7 @@ impl<'a> Walk<'a> {
             }
             self.block(block)?;
         }
+        interface::check_loops(self.pair.functions, self.blocks, &mut self.renaming)?;
         self.check_guesses()
     }
 
@@ -374,9 +374,11 @@ impl<'a> Walk<'a> {
         self.learn(facts);
         self.compare(&old, new, &mut checks);
         self.require(checks, span);
-        if old.order == Order::Barrier || is_last {
+        let shows_choices = !self.graph.choices_under(old.operands.iter().copied()).is_empty();
+        if old.order == Order::Barrier || is_last || shows_choices {
             self.settle()?;
         }
+        old.fix_choices(&mut self.graph);
         self.here.reads.retain(|it| it.0.order == Order::Slot);
         self.here.done += 1;
         let (before, input, mut facts, mut checks) =
@@ -406,6 +408,7 @@ impl<'a> Walk<'a> {
                 self.learn(facts);
                 break;
             }
+            event.fix_choices(&mut self.graph);
             let input = event.input(&mut self.graph);
             let value = self.source().outcome(&mut self.graph, &event, input, &mut facts);
             event.inst.result.into_iter().for_each(|local| self.old[local] = Some(value));

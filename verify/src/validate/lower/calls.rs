@@ -5,8 +5,8 @@ use ops::{Flags, Op, Pred, Spelling};
 use super::{Env, Event, Lowerer, Order, Step};
 use crate::validate::graph::{Graph, Id, Shape};
 use crate::validate::ir::{
-    Call, Inst, Limit, Result, Signature, Ty, Typed, Value, invalid, is_library_function,
-    is_pure_intrinsic, refuse,
+    Call, Inst, Limit, Result, Signature, Ty, Typed, Value, invalid, is_arithmetic_intrinsic,
+    is_library_function, is_pure_intrinsic, may_be_convergent, refuse,
 };
 
 /// An intrinsic's name, less `llvm.` and its types.
@@ -147,7 +147,9 @@ impl<'m> Lowerer<'m> {
             Some(
                 "lifetime.start" | "lifetime.end" | "experimental.noalias.scope.decl" | "prefetch",
             ) => Order::Write,
-            _ if returns && only_reads(&signature) && call.marker != "musttail" => Order::Read,
+            _ if returns && only_reads(&signature) && call.marker != "musttail" && !is_invoke => {
+                Order::Read
+            }
             _ if returns => Order::Write,
             _ => Order::Barrier,
         };
@@ -198,7 +200,7 @@ impl<'m> Lowerer<'m> {
             metadata,
             named: named.collect(),
             never_returns: signature.has("noreturn"),
-            is_convergent: signature.has("convergent"),
+            is_convergent: signature.has("convergent") || intrinsic.is_some_and(may_be_convergent),
             result: signature.result.1,
             is_free,
             ..Event::new(inst, order, key, operands)
@@ -224,11 +226,15 @@ impl<'m> Lowerer<'m> {
                 {
                     Some(*value)
                 }
-                _ if is_pure_intrinsic(stem) => Some(graph.add(
-                    Shape::Opaque(format!("llvm.{stem}").into(), call.flags),
-                    &inst.ty,
-                    operands,
-                )),
+                _ if is_pure_intrinsic(stem) => {
+                    let name = Shape::Opaque(format!("llvm.{stem}").into(), call.flags);
+                    let result = graph.add(name, &inst.ty, operands);
+                    Some(if is_arithmetic_intrinsic(stem) {
+                        graph.with_any_nan(result)
+                    } else {
+                        result
+                    })
+                }
                 _ => None,
             });
         };
@@ -249,11 +255,9 @@ impl<'m> Lowerer<'m> {
                 ..32 => operands[1] = graph.op(Op::SExt, &to, &operands[1..]),
                 32 => {}
                 _ => {
-                    return Ok(Some(graph.add(
-                        Shape::Opaque("llvm.ldexp".into(), flags),
-                        &inst.ty,
-                        &operands,
-                    )));
+                    let name = Shape::Opaque("llvm.ldexp".into(), flags);
+                    let result = graph.add(name, &inst.ty, &operands);
+                    return Ok(Some(graph.with_any_nan(result)));
                 }
             }
         }

@@ -69,16 +69,17 @@ impl<'m> Event<'m> {
         matches!(self.order, Order::Write | Order::Barrier)
     }
 
+    /// The source cannot make a choice in the light of what an event does with it.
+    pub fn fix_choices(&self, graph: &mut Graph<'_>) {
+        for choice in graph.choices_under(self.operands.iter().copied()) {
+            graph.own.remove(&choice);
+        }
+    }
+
     /// A new node for what it gives.
     pub fn input(&self, graph: &mut Graph<'_>) -> Id {
-        // The source cannot make a choice in the light of what that choice has it read.
-        if let (Order::Read, Some(&floor)) = (self.order, graph.own.iter().min())
-            && graph.side == crate::roles::Side::Source
-        {
-            graph
-                .below(self.operands.iter().copied(), |id| id > floor)
-                .iter()
-                .for_each(|id| _ = graph.own.remove(id));
+        if self.order == Order::Read && graph.side == crate::roles::Side::Source {
+            self.fix_choices(graph);
         }
         match self.slot {
             Some(object) => graph.object(&self.inst.ty, object),

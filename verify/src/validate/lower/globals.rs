@@ -16,13 +16,10 @@ impl<'m> Lowerer<'m> {
         }
         let new = self.modules[1].global(name).map_err(|it| it.on(Side::Target))?;
         let [old, new] = match (old, new) {
-            (Some(old), Some(new)) => [old, new].map(|it| {
-                let natural = it.ty.as_ref().map(|ty| self.modules[0].layout.align(ty));
-                Global { signature: None, align: it.align.or(natural), ..it }
-            }),
+            (Some(old), Some(new)) => [old, new].map(|it| Global { signature: None, ..it }),
             (old, new) => return Ok(old.or(new)),
         };
-        let may_align = old.is_defined && !old.is_replaceable && new.align > old.align;
+        let may_align = old.is_placed_here && new.align > old.align;
         match (Global { align: if may_align { new.align } else { old.align }, ..old }) {
             old if old == new => Ok(Some(old)),
             _ => Err(Obstacle::new(
@@ -62,12 +59,10 @@ impl<'m> Lowerer<'m> {
                 let size =
                     global.ty.as_ref().map_or(Some(1), |ty| graph.layout.size(ty)).unwrap_or(0);
                 let is_final = global.is_defined && !global.is_replaceable;
-                let natural =
-                    global.ty.as_ref().filter(|_| size > 0).map(|ty| graph.layout.align(ty));
                 Object {
                     size,
                     is_whole: is_final && global.ty.is_some(),
-                    align: global.align.or(natural).unwrap_or(1),
+                    align: global.align,
                     is_distinct: size > 0 && !global.is_mergeable && !global.is_replaceable,
                     is_known: true,
                     is_global: true,

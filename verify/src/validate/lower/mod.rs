@@ -10,8 +10,10 @@ use ops::{Flags, Lane, Op, Operation, Pred};
 pub use event::{Event, Order};
 
 use super::formula::is_wide_operation;
-use super::graph::{FALSE, Graph, Id, Shape, TRUE, is_wide};
-use super::ir::{Function, Inst, Kind, Module, Operand, Promises, Result, Ty, Value, invalid};
+use super::graph::{FALSE, Graph, Id, Shape, TRUE, is_wide, makes_choice};
+use super::ir::{
+    Function, Inst, Kind, Module, Operand, Promises, Result, Ty, Value, invalid, refuse,
+};
 use crate::roles::Side;
 
 /// The node of each local that has one.
@@ -39,17 +41,22 @@ impl<'m> Lowerer<'m> {
         [Side::Source, Side::Target].map(|side| {
             let function = functions[side as usize];
             let (signature, insts) = (&function.signature, function.insts());
-            let is_copied =
-                |it: &(Ty, Promises)| it.1.passing.iter().any(|it| it.starts_with("byval"));
+            let is_copied = |it: &(Ty, Promises)| {
+                let is_copy = |word: &String| {
+                    ["byval", "inalloca", "preallocated"].iter().any(|it| word.starts_with(it))
+                };
+                it.1.passing.iter().any(is_copy)
+            };
+            let is_slot = |inst: &Inst<'m>| match &inst.kind {
+                Kind::Effect(text) => text.starts_with("alloca"),
+                kind => matches!(kind, Kind::Alloca(..)),
+            };
             Lowerer {
                 function,
                 modules: functions.map(|it| it.module),
                 side,
-                has_other_floats: signature
-                    .attributes
-                    .iter()
-                    .any(|it| it.name == "strictfp" || it.name.starts_with("\"denormal")),
-                has_slots: insts.clone().any(|it| matches!(it.kind, Kind::Alloca(..)))
+                has_other_floats: signature.attributes.iter().any(|it| it.changes_floats()),
+                has_slots: insts.clone().any(is_slot)
                     || signature.parameters.iter().any(is_copied)
                     || signature.variadic.is_some(),
                 has_lifetimes: functions
@@ -139,6 +146,15 @@ impl<'m> Lowerer<'m> {
             Value::Splat(lane) => {
                 let lanes = vec![self.operand(graph, env, lane)?; graph.lane_count(ty) as usize];
                 graph.add(Shape::Join, ty, &lanes)
+            }
+            // Which lanes exist beyond the first depends on `vscale`, and only instructions are searched for that.
+            Value::Expression(inst)
+                if let Some((Op::ExtractElement | Op::InsertElement, _)) = inst.op()
+                    && let [vector, .., index] = &inst.operands[..]
+                    && vector.ty.is_scalable()
+                    && index.number() != Some(0) =>
+            {
+                return refuse(inst.span.clone(), "a lane of a scalable constant");
             }
             Value::Expression(inst) => self.computed(graph, env, inst, &mut Vec::new())?,
             Value::Text(text) => {
@@ -261,7 +277,9 @@ impl<'m> Lowerer<'m> {
                 Operation { flags: Flags::NONE, ..operation },
                 accuracy.unwrap_or("")
             );
-            return graph.add(Shape::Opaque(name.into(), operation.flags), ty, &operands);
+            let result = graph.add(Shape::Opaque(name.into(), operation.flags), ty, &operands);
+            let is_arithmetic = !only_moves && makes_choice(op.into(), ty);
+            return if is_arithmetic { graph.with_any_nan(result) } else { result };
         }
         operation.flags -= Flags::LICENCES;
         match op {

@@ -4,7 +4,7 @@
 
 use ops::{Op, Pred};
 
-use super::unroll::{COUNT, State};
+use super::unroll::{COUNT, Run, State};
 use super::{About, Both, Weight};
 use crate::roles::Side;
 use crate::validate::graph::{FALSE, Id, Object, Shape, TRUE};
@@ -98,6 +98,10 @@ impl<'a> Both<'a> {
         let Happening { input, way, .. } = happening;
         self.runs[side as usize].events.push(happening);
         if event.is_ordered() {
+            let Run { facts, shown, .. } = &mut self.runs[side as usize];
+            for choice in self.graph.choices_under(event.operands.iter().copied().chain([reach])) {
+                shown.entry(choice).or_insert(facts.len());
+            }
             let (one, returns) = (self.graph.number(&COUNT, 1), self.goes(way, 0));
             state.count = self.graph.op(Op::Add, &COUNT, &[state.count, one]);
             state.reach = self.graph.and(reach, returns);

@@ -13,7 +13,7 @@ use super::formula::View;
 use super::graph::{FALSE, Graph, Id, Shape, TRUE};
 use super::ir::{Cause, Obstacle, Renaming, Result};
 use super::query::{Finding, Goal, Query};
-use super::{Outcome, Pair, reasons};
+use super::{Outcome, Pair, interface, reasons};
 use crate::roles::Side;
 use unroll::Run;
 
@@ -70,7 +70,17 @@ pub fn check(pair: &Pair<'_>, vscale: u32) -> Result<Outcome> {
             Outcome::Proved if both.may_diverge() => {
                 return Err(unproved("other threads may reach a `convergent` call differently"));
             }
-            Outcome::Proved if both.is_exhaustive() => return Ok(Outcome::Proved),
+            Outcome::Proved if both.needs_foresight() => {
+                return Err(unproved(
+                    "the source may have to choose before it knows what a call or memory does",
+                ));
+            }
+            Outcome::Proved if both.is_exhaustive() => {
+                // Every loop ends, so it does not matter which stands for which.
+                let blocks = Vec::from_iter(0..pair.functions[1].blocks.len());
+                interface::check_loops(pair.functions, &blocks, &mut both.renaming)?;
+                return Ok(Outcome::Proved);
+            }
             Outcome::Proved => {
                 doubt = unproved(&format!(
                     "no run differs that goes round its loops at most {rounds} times, but nothing shows that of every run"
@@ -129,6 +139,23 @@ impl<'a> Both<'a> {
         let goal = Goal { guard: self.is_cut(), old: TRUE, new: FALSE };
         goal.guard == FALSE
             || matches!(self.ask(&self.runs[0].facts, &[goal], &[], None), Finding::Holds)
+    }
+
+    /// Whether the proof may rest on a choice that an event has shown, and that is made so as to have
+    /// undefined behaviour afterwards. What the event does depends on the choice, and not the reverse.
+    fn needs_foresight(&mut self) -> bool {
+        let Run { facts, shown, .. } = &self.runs[0];
+        let is_fair = |&(at, &fact): &(usize, &Id)| {
+            let is_unseen = |choice| shown.get(choice).is_none_or(|&before| at < before);
+            shown.is_empty() || self.graph.choices_under([fact]).iter().all(is_unseen)
+        };
+        let mut fair = Vec::from_iter(facts.iter().enumerate().filter(is_fair).map(|it| *it.1));
+        fair.len() < facts.len() && {
+            let (is_cut, goals) =
+                (self.is_cut(), Vec::from_iter(self.claims.iter().map(|it| it.goal)));
+            fair.push(self.graph.not(is_cut));
+            !matches!(self.ask(&fair, &goals, &[], None), Finding::Holds)
+        }
     }
 
     fn decide(&mut self) -> Result<Outcome> {

@@ -30,6 +30,8 @@ pub struct Run<'a> {
     /// The source's checks.
     pub facts: Vec<Id>,
     pub events: Vec<Happening<'a>>,
+    /// The source's choices that an ordered event shows, each with how many checks came before that.
+    pub shown: FxHashMap<Id, usize>,
     /// Each `ret`: when it is reached, its value, the ordered events before it, and where it is.
     pub returns: Vec<(Id, Id, Id, Span)>,
     /// When it goes on past the unrolling.
@@ -44,6 +46,7 @@ impl Default for Run<'_> {
         Run {
             facts: vec![],
             events: vec![],
+            shown: FxHashMap::default(),
             returns: vec![],
             is_cut: FALSE,
             trace: vec![],
@@ -218,7 +221,14 @@ impl<'a> Both<'a> {
             (Kind::Alloca(_, ty), _)
                 if let Some(local) = inst.result.filter(|it| variables.contains_key(it)) =>
             {
-                state.env[local] = Some(graph.add(Shape::Const(Lane::Undef), ty, &[]));
+                // One that has a lifetime is dead until that starts.
+                let starts_it = |it: &Inst<'a>| {
+                    it.intrinsic() == Some("lifetime.start")
+                        && it.operands.iter().any(|it| it.value == Value::Local(local))
+                };
+                let is_dead = lowerer.function.insts().any(starts_it);
+                let lane = if is_dead { Lane::Poison } else { Lane::Undef };
+                state.env[local] = Some(graph.add(Shape::Const(lane), ty, &[]));
                 return Ok(exits);
             }
             (Kind::Load(_), Some((local, _))) => state.env[local],

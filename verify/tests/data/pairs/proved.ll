@@ -148,3 +148,46 @@ define i5 @tgt_rounding_may_overflow(i5 %x) {
   %r = call i5 @llvm.umul.fix.i5(i5 %x, i5 10, i32 3)
   ret i5 %r
 }
+
+declare i32 @pure(i32) nounwind willreturn memory(none)
+declare i32 @personality(...)
+
+define i1 @src_dereferenceable_twice(ptr dereferenceable(4) dereferenceable_or_null(8) %p) {
+  %c = icmp eq ptr %p, null
+  ret i1 %c
+}
+
+define i1 @tgt_dereferenceable_twice(ptr dereferenceable(4) dereferenceable_or_null(8) %p) {
+  ret i1 false
+}
+
+define i32 @src_read_before_its_lifetime() {
+  %a = alloca i32
+  %v = load i32, ptr %a
+  call void @llvm.lifetime.start.p0(ptr %a)
+  ret i32 %v
+}
+
+define i32 @tgt_read_before_its_lifetime() {
+  ret i32 poison
+}
+
+define i32 @src_invoke_of_a_pure_function(i32 %x) personality ptr @personality {
+e:
+  %r = invoke i32 @pure(i32 %x) to label %ok unwind label %bad
+ok:
+  ret i32 %r
+bad:
+  %l = landingpad {ptr,i32} cleanup
+  ret i32 0
+}
+
+define i32 @tgt_invoke_of_a_pure_function(i32 %x) personality ptr @personality {
+e:
+  %r = invoke i32 @pure(i32 %x) to label %ok unwind label %bad
+ok:
+  ret i32 %r
+bad:
+  %l = landingpad {ptr,i32} cleanup
+  ret i32 0
+}

@@ -213,3 +213,63 @@ define ptr @tgt_padded_lanes(ptr %p) {
   %r = getelementptr i8, ptr %p, i64 4
   ret ptr %r
 }
+
+define i8 @src_two_freezes_taken_for_one(i8 %x, i8 noundef %a, i8 noundef %b) {
+e:
+  %o = or i8 %x, 1
+  %d = udiv i8 %a, %o
+  %f = freeze i8 %x
+  %g = freeze i8 %x
+  %c1 = icmp eq i8 %f, %a
+  %c2 = icmp eq i8 %g, %b
+  %c = and i1 %c1, %c2
+  br i1 %c, label %t, label %n
+t:
+  %r = sub i8 %a, %b
+  ret i8 %r
+n:
+  ret i8 77
+}
+
+define i8 @tgt_two_freezes_taken_for_one(i8 %x, i8 noundef %a, i8 noundef %b) {
+e:
+  %o = or i8 %x, 1
+  %d = udiv i8 %a, %o
+  %f = freeze i8 %x
+  %g = freeze i8 %x
+  %c1 = icmp eq i8 %f, %a
+  %c2 = icmp eq i8 %g, %b
+  %c = and i1 %c1, %c2
+  br i1 %c, label %t, label %n
+t:
+  ret i8 0
+n:
+  ret i8 77
+}
+
+define i32 @src_zero_that_changes_its_sign() {
+  %a = fadd nsz float 0.0, 0.0
+  %b = bitcast float %a to i32
+  %c = xor i32 %b, %b
+  ret i32 %c
+}
+
+define i32 @tgt_zero_that_changes_its_sign() {
+  %a = select i1 undef, float 0.0, float -0.0
+  %b = bitcast float %a to i32
+  %c = xor i32 %b, %b
+  ret i32 %c
+}
+
+define i32 @src_stored_choice(ptr %p) {
+  %f = freeze i8 poison
+  store i8 %f, ptr %p
+  %v = load i8, ptr %p
+  %c = icmp eq i8 %v, %f
+  call void @llvm.assume(i1 %c)
+  ret i32 0
+}
+
+define i32 @tgt_stored_choice(ptr %p) {
+  unreachable
+}

@@ -293,3 +293,167 @@ b:
 
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.mustprogress"}
+
+declare i8 @answer(i8) nounwind willreturn
+declare void @check(i8)
+declare void @by_value(ptr byval(i32))
+declare i32 @llvm.amdgcn.ballot.i32(i1) convergent nounwind willreturn memory(none)
+
+define void @src_wrong_below_the_preferred_alignment() {
+  %a = alloca i64
+  store i64 0, ptr %a, align 8
+  call void @escape(ptr %a)
+  ret void
+}
+
+define void @tgt_wrong_below_the_preferred_alignment() {
+  %a = alloca i64, align 4
+  store i64 0, ptr %a, align 8
+  call void @escape(ptr %a)
+  ret void
+}
+
+define i32 @src_wrong_with_a_merged_ballot(i1 noundef %c) {
+  br i1 %c, label %a, label %b
+a:
+  %x = call i32 @llvm.amdgcn.ballot.i32(i1 true)
+  ret i32 %x
+b:
+  %y = call i32 @llvm.amdgcn.ballot.i32(i1 true)
+  ret i32 %y
+}
+
+define i32 @tgt_wrong_with_a_merged_ballot(i1 noundef %c) {
+  %x = call i32 @llvm.amdgcn.ballot.i32(i1 true)
+  ret i32 %x
+}
+
+define void @src_wrong_as_a_tail_call() {
+  %a = alloca inalloca i32, align 4
+  call void @escape(ptr %a)
+  ret void
+}
+
+define void @tgt_wrong_as_a_tail_call() {
+  %a = alloca inalloca i32, align 4
+  tail call void @escape(ptr %a)
+  ret void
+}
+
+define i32 @src_wrong_to_foresee_a_result() {
+  %f = freeze i8 poison
+  %r = call i8 @answer(i8 %f)
+  %c = icmp ne i8 %r, %f
+  call void @llvm.assume(i1 %c)
+  ret i32 0
+}
+
+define i32 @tgt_wrong_to_foresee_a_result() {
+  unreachable
+}
+
+define i8 @src_wrong_to_foresee_a_return(i8 noundef %y) {
+  %x = add nsw i8 %y, 1
+  %f = freeze i8 %x
+  call void @check(i8 %f)
+  %r = udiv i8 100, %f
+  ret i8 %r
+}
+
+define i8 @tgt_wrong_to_foresee_a_return(i8 noundef %y) {
+  %x = add nsw i8 %y, 1
+  %f = freeze i8 %x
+  call void @check(i8 %f)
+  %r = udiv i8 100, %x
+  ret i8 %r
+}
+
+define void @src_wrong_in_a_less_aligned_copy(ptr %p) {
+  call void @by_value(ptr byval(i32) align 64 %p)
+  ret void
+}
+
+define void @tgt_wrong_in_a_less_aligned_copy(ptr %p) {
+  call void @by_value(ptr byval(i32) align 4 %p)
+  ret void
+}
+
+define i32 @src_wrong_with_two_nans(float noundef %x) {
+  %a = call float @llvm.sin.f32(float %x)
+  %b = bitcast float %a to i32
+  %c = xor i32 %b, %b
+  ret i32 %c
+}
+
+define i32 @tgt_wrong_with_two_nans(float noundef %x) {
+  %a = call float @llvm.sin.f32(float %x)
+  %a2 = call float @llvm.sin.f32(float %x)
+  %b = bitcast float %a to i32
+  %b2 = bitcast float %a2 to i32
+  %c = xor i32 %b, %b2
+  ret i32 %c
+}
+
+define i8 @src_wrong_with_two_freezes(i8 %x, i8 noundef %a, i8 noundef %b, i8 noundef %d) {
+e:
+  %q = udiv i8 %a, %x
+  %f = freeze i8 %x
+  %g = freeze i8 %x
+  %h = sub i8 %f, %g
+  %c1 = icmp eq i8 %h, %d
+  br i1 %c1, label %m, label %n
+m:
+  %c2 = icmp eq i8 %a, %d
+  br i1 %c2, label %t, label %n
+t:
+  ret i8 %a
+n:
+  ret i8 77
+}
+
+define i8 @tgt_wrong_with_two_freezes(i8 %x, i8 noundef %a, i8 noundef %b, i8 noundef %d) {
+e:
+  %q = udiv i8 %a, %x
+  %f = freeze i8 %x
+  %g = freeze i8 %x
+  %h = sub i8 %f, %g
+  %c1 = icmp eq i8 %h, %d
+  br i1 %c1, label %m, label %n
+m:
+  %c2 = icmp eq i8 %a, %d
+  br i1 %c2, label %t, label %n
+t:
+  ret i8 0
+n:
+  ret i8 77
+}
+
+define i32 @src_right_if_the_callee_returns(i32 noundef %x, i32 noundef %y) willreturn nounwind {
+  call void @cleanup()
+  %r = udiv i32 %x, %y
+  ret i32 %r
+}
+
+define i32 @tgt_right_if_the_callee_returns(i32 noundef %x, i32 noundef %y) willreturn nounwind {
+  %r = udiv i32 %x, %y
+  call void @cleanup()
+  ret i32 %r
+}
+
+define i32 @src_wrong_in_another_scope(ptr %p, ptr %q) {
+  store i32 1, ptr %q, !noalias !6
+  %v = load i32, ptr %p, !alias.scope !5
+  ret i32 %v
+}
+
+define i32 @tgt_wrong_in_another_scope(ptr %p, ptr %q) {
+  store i32 1, ptr %q, !noalias !5
+  %v = load i32, ptr %p, !alias.scope !5
+  ret i32 %v
+}
+
+!2 = distinct !{!2}
+!3 = distinct !{!3, !2}
+!4 = distinct !{!4, !2}
+!5 = !{!3}
+!6 = !{!4}
