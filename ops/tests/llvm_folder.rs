@@ -399,3 +399,13 @@ fn a_folded_undef_is_a_result_that_some_read_gives() {
         assert!(allowed || results.contains(&None), "{case:?} with {lanes:?}");
     }
 }
+
+#[test]
+fn an_undef_condition_picks_one_arm_for_all_lanes() {
+    let (first, second) = ([Lane::Undef, Lane::Bits(1)], [Lane::Bits(1), Lane::Bits(0)]);
+    for ty in [Type::int(8).with_lanes(Lanes::fixed(2)), Type::int(8).pair()] {
+        let operands = [(Type::BOOL, &[Lane::Undef][..]), (ty, &first), (ty, &second)];
+        let folded = fold_lanes(Op::Select.into(), ty, &operands).unwrap();
+        assert!(folded[..] == first || folded[..] == second, "{folded:?}");
+    }
+}

@@ -24,9 +24,12 @@ pub fn fold_lanes(
         return None;
     }
     let slots = op.signature()?.operands;
+    let is_shared = !types[0].lanes().is_vector() && lanes::count(result) > 1;
     let read = |operand: usize, lane: usize| match operands[operand].1 {
         // An index may be too narrow ever to be out of range, so undef is not as good as poison.
         [Lane::Undef] if slots[operand] == Slot::Index => Lane::Bits(0),
+        // One condition serves all lanes and fields, so it is picked once.
+        [Lane::Undef] if slots[operand] == Slot::Condition && is_shared => Lane::Bits(0),
         [only] => *only,
         all => all[lane],
     };
