@@ -27,6 +27,8 @@ const NUMBERS: [u32; 7] = [20_000, 20_000, 50_000, 50_000, 100_000, 100_000, 300
 pub struct Work {
     screens: bool,
     seen: FxHashSet<Id>,
+    /// Those of them whose cases are being taken. A case that is one of these again has settled nothing.
+    splitting: Vec<Id>,
     /// The queries that only Z3 may settle.
     pub left: Vec<Id>,
     /// The methods that have been needed.
@@ -42,7 +44,7 @@ impl Work {
     pub fn take(&mut self, query: Term<'_>, depth: u32) -> Option<()> {
         self.methods.extend(query.is_false().then_some(Method::Algebra));
         if query.is_false() || !self.seen.insert(query.id) {
-            return Some(());
+            return (!self.splitting.contains(&query.id)).then_some(());
         }
         let (given, query) = (query, cases::tidy(query));
         if self.seen.len() > MAX_QUERIES || query.terms.is_full() {
@@ -52,7 +54,7 @@ impl Work {
         let merged = if merged == query { query } else { cases::tidy(merged) };
         self.methods.extend(merged.is_false().then_some(Method::Algebra));
         if merged.is_false() || query != given && !self.seen.insert(query.id) {
-            return Some(());
+            return (!self.splitting.contains(&query.id)).then_some(());
         }
         if automaton::rules_out(merged, FUEL) {
             self.methods.insert(Method::Automaton);
@@ -62,9 +64,11 @@ impl Work {
             return None;
         }
         if let Some(condition) = cases::turning_point(query).filter(|_| depth < MAX_DEPTH) {
-            return [condition, !condition]
-                .into_iter()
-                .try_for_each(|it| self.take(query & it, depth + 1));
+            self.splitting.extend([given.id, query.id]);
+            let mut cases = [condition, !condition].into_iter();
+            let taken = cases.try_for_each(|it| self.take(query & it, depth + 1));
+            self.splitting.truncate(self.splitting.len() - 2);
+            return taken;
         }
         self.left.push(query.id);
         (self.left.len() <= MAX_LEFT).then_some(())
