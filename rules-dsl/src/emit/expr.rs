@@ -262,6 +262,7 @@ impl Function<'_> {
             ExprKind::If(parts) => return self.choice(parts),
             ExprKind::Fact(fact, args) => self.fact(*fact, args),
             ExprKind::PredIn(_, set) if set.0 == 0 => quote!(false),
+            ExprKind::PredIn(PredExpr::Fixed(pred), set) => set.contains(*pred).into_token_stream(),
             ExprKind::PredIn(pred, set) => {
                 let (is_one, pred, set) =
                     (set.0.is_power_of_two(), self.pred(pred), tokens::pred_set(*set));

@@ -12,7 +12,7 @@ use super::vocabulary::Vocabulary;
 use super::{shared, tokens};
 use crate::automaton::{Pattern, plain_width};
 use crate::rule::{
-    Constraint, Expr, ExprKind, Inst, NodeId, NodeKind, Rule, ScalarId, Shape, ShapeId, Ty,
+    Constraint, Expr, ExprKind, Inst, Node, NodeId, NodeKind, Rule, ScalarId, Shape, ShapeId, Ty,
 };
 
 /// The runtime calls a function of up to this many parameters. More come in an array for each role.
@@ -146,22 +146,25 @@ impl Function<'_> {
         }
         let (rule, names) = (self.rule, &mut self.names);
         let variable = self.pattern.compares.iter().position(|&compare| compare == node);
+        // `P` and `%p` would be one name, as would `C` and `%c`.
+        let bearers = |name: &str| {
+            let is_it = |it: &&Node| it.name.trim_start_matches('%').eq_ignore_ascii_case(name);
+            rule.nodes.iter().filter(is_it).collect::<Vec<_>>()
+        };
+        let is_symbol = |name| bearers(name).iter().any(|it| matches!(it.kind, NodeKind::Symbol));
         let name = || match (role, &rule[node].kind, rule[node].name.as_str()) {
             (Role::Pred, ..) => {
-                // `P` and `%p` would be one name.
-                let is_free = |name: &&str| {
-                    !rule
-                        .nodes
-                        .iter()
-                        .any(|it| it.name.trim_start_matches('%').eq_ignore_ascii_case(name))
-                };
                 let own = variable.map(|at| rule.preds[at].name.as_str());
-                names.fresh(own.filter(is_free).unwrap_or("pred"), "p")
+                names.fresh(own.filter(|it| bearers(it).is_empty()).unwrap_or("pred"), "p")
             }
             (Role::Value, NodeKind::Symbol, name) => names.fresh(&format!("{name} value"), "c"),
             (_, NodeKind::Inst(inst), "") => names.fresh(&format!("old {}", inst.op.name()), "v"),
             (Role::Const, _, "") => names.fresh("matched", "v"),
             (_, _, "") => names.fresh("operand", "v"),
+            (Role::Value, kind, name) if name.strip_prefix('%').is_some_and(is_symbol) => {
+                let kind = if let NodeKind::Inst(inst) = kind { inst.op.name() } else { "input" };
+                names.fresh(&format!("{kind} {name}"), "v")
+            }
             (_, _, name) => names.fresh(name, "v"),
         };
         self.params.entry(Param { role, node }).or_insert_with(name).clone()

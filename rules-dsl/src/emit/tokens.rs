@@ -27,9 +27,10 @@ pub(super) fn pred_set(set: PredSet) -> TokenStream {
 }
 
 pub(super) fn flags(flags: Flags) -> TokenStream {
-    let fast = flags.contains(Flags::FAST).then_some("FAST");
-    let rest = if fast.is_some() { flags - Flags::FAST } else { flags };
-    let names = fast.into_iter().chain(rest.iter_names().map(|(name, _)| name));
+    let groups = [("FAST", Flags::FAST), ("LICENCES", Flags::LICENCES)];
+    let group = groups.into_iter().find(|&(_, group)| flags.contains(group));
+    let rest = group.map_or(flags, |(_, group)| flags - group);
+    let names = group.into_iter().chain(rest.iter_names()).map(|(name, _)| name);
     let names = names.map(|name| format_ident!("{name}"));
     if flags.is_empty() { quote!(Flags::NONE) } else { quote!(#(#names)|*) }
 }
