@@ -45,6 +45,7 @@ pub fn laws<'t>(costly: &[Term<'t>]) -> Vec<Term<'t>> {
     laws.extend(conversions::laws(&costly[..costly.len().min(MAX_RELATED)]));
     for (place, &first) in costly.iter().enumerate().filter(|_| costly.len() <= MAX_RELATED) {
         laws.extend(costly[..place].iter().filter_map(|&second| of_pair(first, second)));
+        laws.extend(costly.iter().filter_map(|&other| of_exact_reciprocal(first, other)));
     }
     laws
 }
@@ -141,6 +142,22 @@ fn of_rounding<'t>(term: Term<'t>) -> Option<Term<'t>> {
     };
     let nan = a.is_nan() | b.is_nan() | invalid;
     Some(term.is_nan().equals(nan) & (nan | exact))
+}
+
+/// A power of two has an exact reciprocal, so a product with that is the same number to round.
+pub fn of_exact_reciprocal<'t>(quotient: Term<'t>, product: Term<'t>) -> Option<Term<'t>> {
+    let applies = [quotient.kind(), product.kind()] == [Op::FDiv, Op::FMul].map(Kind::Float)
+        && quotient.width() == product.width();
+    applies.then(|| {
+        let operands = |it: Term<'t>| [it.arg(0).magnitude(), it.arg(1).magnitude()];
+        let ([a, b], [x, y]) = (operands(quotient), operands(product));
+        // The two exponents, with their biases, add up to twice that of 1.
+        let sum = 2 * conversions::bits(quotient, 1.0);
+        let is_power = b.resize(quotient.precision() - 1).is(0) & !b.is(0) & b.below(sum);
+        let are_factors = |x: Term<'t>, y: Term<'t>| x.equals(a) & y.equals(b.like(sum) - b);
+        (is_power & !quotient.arg(0).is_nan() & (are_factors(x, y) | are_factors(y, x)))
+            .implies(quotient.magnitude().equals(product.magnitude()))
+    })
 }
 
 /// The conversions, from one type, that the two operands may be.

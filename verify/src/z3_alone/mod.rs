@@ -59,7 +59,8 @@ fn holds_with_small_types(roles: &Roles<'_>, z3: &Engines) -> bool {
         *set = match *set {
             TypeSet::PTR => TypeSet::only(Type::ptr(SMALL, 0)),
             set if set == offsets => TypeSet::only(Type::int(SMALL)),
-            set if set.floats != 0 && rounds_twice => {
+            // No constraint ties other types to one that the rule names.
+            set if set.floats != 0 && rounds_twice && set.single().is_none() => {
                 [Type::TINY_FLOAT, Type::float(16)].into_iter().collect()
             }
             set => set.iter().take(2 * SMALL as usize).collect(),

@@ -33,6 +33,16 @@ fn z3_voids_a_false_proof() {
 }
 
 #[test]
+fn formats_that_a_rule_names_are_not_made_smaller() {
+    let rules = rules(
+        "Pre: hasOneUse(%a) && fpext(fptrunc(C to float)) == C; %a = fpext float %x to double; \
+         %r = fptrunc (fmul %a, C) to float; =>; %r = fmul %x, fptrunc(C to float)",
+    );
+    let roles = Roles::new(&rules[0].members.as_ref().unwrap()[0]);
+    assert!(!super::holds_with_small_types(&roles, &Engines::z3_alone()));
+}
+
+#[test]
 fn z3_alone_is_given_what_the_simplifier_would_settle() {
     let rules = rules("%r = sub i1 %x, %x; =>; %r = 0");
     assert_eq!(Prover::default().check(&rules[0]).engines, Credits::SIMPLIFIER);

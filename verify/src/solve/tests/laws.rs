@@ -81,6 +81,22 @@ fn results_that_need_no_rounding_when_wider() {
 }
 
 #[test]
+fn exact_reciprocals() {
+    for width in [16, 32, 64] {
+        let terms = Terms::default();
+        let (x, y) = (terms.var(width), terms.var(width));
+        let quotient = float(FDiv, width, &[x, y]);
+        let reciprocal = y.like(2 * conversions::bits(y, 1.0)) - y;
+        let product = float(FMul, width, &[x, reciprocal]);
+        let law = lemmas::of_exact_reciprocal(quotient, product).unwrap();
+        assert!(search::sample(!law, 20_000).is_none());
+        if width == 16 {
+            z3_rules_out([!law]);
+        }
+    }
+}
+
+#[test]
 fn a_sum_with_zero() {
     for width in [16, 32, 64] {
         let terms = Terms::default();
