@@ -105,22 +105,25 @@ fn emit_for(reader: Reader, name: &Ident, files: &[(Source, Vec<Written>)]) -> T
         }
     });
     let words = words.definitions();
+    let compiled = format_ident!("__rules_of_{}", name);
     quote! {
-        #[allow(unused, unreachable_code, irrefutable_let_patterns, clippy::all, clippy::pedantic)]
+        // Outside any block, each module is a unit that rustc compiles, and recompiles, by itself.
+        #[allow(unused, unreachable_code, irrefutable_let_patterns, non_snake_case, clippy::all, clippy::pedantic)]
+        mod #compiled {
+            #(#modules)*
+
+            /// The operations, facts and types that these rules name.
+            mod words {
+                pub use ::combiner_runtime::generated::*;
+                #words
+            }
+        }
+
+        #[allow(unused, clippy::all, clippy::pedantic)]
         const _: () = {
             // Importing a type here would hide a struct of the same name, such as `Rules`.
             use ::combiner_runtime::generated as runtime;
-
-            // Modules that stand in a block cannot name each other, so they share a parent.
-            mod compiled {
-                #(#modules)*
-
-                /// The operations, facts and types that these rules name.
-                mod words {
-                    pub use ::combiner_runtime::generated::*;
-                    #words
-                }
-            }
+            use #compiled as compiled;
 
             impl<H: runtime::Host> runtime::Rules<H> for #name {
                 fn apply(&self, cx: &mut runtime::Cx<'_, H>, root: H::Value, keep: runtime::Keep<'_>) -> bool {
