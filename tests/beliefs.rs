@@ -221,3 +221,32 @@ fn literals_are_folded_as_the_function_flushes_them() {
         assert!(after.contains(expected), "{module}{after}");
     }
 }
+
+#[test]
+fn a_float_is_in_no_class_that_is_ruled_out() {
+    let [is_nan, is_infinite] = ["fcmp uno float %x, 0.0", "fcmp oeq float %x, 0x7FF0000000000000"];
+    let is_negative = "fcmp olt float %x, 0.0";
+    for (classes, test, folds) in [
+        ("nan", is_nan, true),
+        ("snan qnan", is_nan, true),
+        ("qnan", is_nan, false),
+        ("inf zero", is_nan, false),
+        ("nan inf", is_infinite, true),
+        ("ninf", is_infinite, false),
+        ("ninf nnorm nsub", is_negative, true),
+        ("ninf nnorm", is_negative, false),
+        ("pinf pnorm psub", is_negative, false),
+    ] {
+        let (ty, rest) =
+            (format!("nofpclass({classes}) float"), format!("%r = {test}\nret i1 %r\n}}\n"));
+        check(folds, &format!("define i1 @f(float nofpclass({classes}) %x) {{\n{rest}"));
+        check(
+            folds,
+            &format!("declare float @g()\ndefine i1 @f() {{\n%x = call {ty} @g()\n{rest}"),
+        );
+        check(
+            folds,
+            &format!("declare {ty} @g()\ndefine i1 @f() {{\n%x = call float @g()\n{rest}"),
+        );
+    }
+}

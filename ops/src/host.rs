@@ -15,6 +15,8 @@ pub struct Block(pub u32);
 pub struct Declared {
     /// Each lane is poison or lies in `.0..=.1`, which may wrap.
     pub range: Option<(u128, u128)>,
+    /// Each lane is poison or a float in none of these classes, as `is_fpclass` numbers them.
+    pub ruled_out: u32,
     /// The pointer is poison or not null.
     pub non_null: bool,
     /// No lane is undef or poison.

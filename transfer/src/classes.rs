@@ -44,6 +44,20 @@ impl Classes {
         Classes(class & if is(Fact::SignClear) { MINUS } else { PLUS })
     }
 
+    /// Of a float that is in none of the classes of `mask`, as `is_fpclass` numbers them.
+    pub fn outside(mask: u32) -> Classes {
+        let parts = [
+            (0x003, NAN),
+            (0x004, INFINITE & MINUS),
+            (0x018, FINITE & MINUS),
+            (0x020, ZERO & MINUS),
+            (0x040, ZERO & PLUS),
+            (0x180, FINITE & PLUS),
+            (0x200, INFINITE & PLUS),
+        ];
+        Classes(parts.iter().fold(0, |all, &(bits, part)| all | when(bits & !mask != 0, part)))
+    }
+
     /// Of an integer within `bounds`, converted to a float of `width` bits.
     pub fn of_conversion<W: Bits<Wide = W>>(
         bounds: &Bounds<W>,

@@ -28,6 +28,9 @@ impl<H: Host> Query<'_, H> {
             }));
         }
         self.note(value);
+        if matches!(operation.op, Op::Opaque | Op::Other) {
+            return Classes::outside(self.host.declared(value).ruled_out).flagged(operation.flags);
+        }
         let Some(depth) = depth.checked_sub(1) else {
             return Classes::ALL.flagged(operation.flags);
         };

@@ -130,6 +130,7 @@ struct View {
 
 struct Declared {
   Lane Least, Greatest;
+  uint32_t RuledOut;
   bool HasRange, NonNull, NoUndef;
 };
 

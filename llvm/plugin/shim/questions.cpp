@@ -45,6 +45,9 @@ static void declare(Declared &Facts, AttributeSet Attributes, bool NullIsValid) 
     case Attribute::NoUndef:
       Facts.NoUndef = true;
       break;
+    case Attribute::NoFPClass:
+      Facts.RuledOut = A.getNoFPClass();
+      break;
     case Attribute::Range:
       declareRange(Facts, A.getRange());
       break;

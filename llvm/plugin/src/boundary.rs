@@ -182,6 +182,7 @@ pub struct View<'a> {
 pub struct Declared {
     pub least: Lane,
     pub greatest: Lane,
+    pub ruled_out: u32,
     pub has_range: bool,
     pub non_null: bool,
     pub no_undef: bool,

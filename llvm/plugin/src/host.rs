@@ -44,6 +44,7 @@ impl Function {
         let mut declared = Declared::default();
         let range = (facts.least.bits(), facts.greatest.bits());
         declared.range = (facts.has_range && node.ty.is_int()).then_some(range);
+        declared.ruled_out = facts.ruled_out;
         (declared.non_null, declared.no_undef) = (facts.non_null, facts.no_undef);
         is_mute.inspect(|is_mute| is_mute.set(declared == Declared::default()));
         declared

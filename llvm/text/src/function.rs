@@ -53,7 +53,7 @@ bitflags::bitflags! {
         const PAD = 1 << 5;
         const NON_NULL = 1 << 6;
         const NO_UNDEF = 1 << 7;
-        /// `detail` says where its range is stated.
+        /// `detail` says where its range is stated, or the classes that a float is not in.
         const RANGED = 1 << 8;
         /// A `gep` whose operands are those of its signature, not LLVM's.
         const FLAT = 1 << 9;

@@ -291,7 +291,10 @@ impl Host for Function<'_> {
         let is_global = node.state.contains(State::GLOBAL);
         let mut declared = Declared::default();
         if node.state.contains(State::RANGED) {
-            declared.range = self.stated_range(node);
+            match node.ty.is_int() {
+                true => declared.range = self.stated_range(node),
+                false => declared.ruled_out = self.stated_classes(node).unwrap_or(0),
+            }
         }
         declared.non_null = node.state.contains(State::NON_NULL)
             || is_global && !self.allows_null(node.ty) && self.global_object(node.detail).is_some();

@@ -17,6 +17,14 @@ use crate::types::Shape;
 /// The most intervals of a `!range` that are read. Many loads may share a long one.
 const MAX_INTERVALS: usize = 32;
 
+/// The words of `nofpclass`, with their masks.
+#[rustfmt::skip]
+const CLASSES: [(&str, u32); 16] = [
+    ("nan", 0x003), ("inf", 0x204), ("norm", 0x108), ("sub", 0x090), ("zero", 0x060), ("all", 0x3ff),
+    ("snan", 0x001), ("qnan", 0x002), ("ninf", 0x004), ("nnorm", 0x008), ("nsub", 0x010),
+    ("nzero", 0x020), ("pzero", 0x040), ("psub", 0x080), ("pnorm", 0x100), ("pinf", 0x200),
+];
+
 impl<'m> Function<'m> {
     #[inline]
     pub(crate) fn flat_address(&mut self, gep: Value) -> Option<[Value; 4]> {
@@ -182,6 +190,16 @@ impl<'m> Function<'m> {
             }
         }
         None
+    }
+
+    /// The mask of `nofpclass(…)`.
+    #[inline(never)]
+    pub(crate) fn stated_classes(&self, node: &Node) -> Option<u32> {
+        let (mut cursor, mut classes) = (self.module.cursor(node.detail as usize + 1), 0);
+        while cursor.byte != b')' {
+            classes |= CLASSES.iter().find(|(name, _)| cursor.eat_word(name))?.1;
+        }
+        Some(classes)
     }
 
     pub(crate) fn stack_object(&self, alloca: Value) -> Option<Object> {

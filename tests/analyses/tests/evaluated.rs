@@ -325,3 +325,12 @@ fn float_classes() {
         }
     }
 }
+
+#[test]
+fn ruling_out_other_classes_keeps_a_float() {
+    for float in (0..1 << 16).map(|bits| Const::new(Type::float(16), bits)) {
+        let (left, own) = (Classes::outside(!float.class()).0, Classes::of(float).0);
+        let either_sign = own | own.rotate_left(4);
+        assert_eq!(left, if float.class() & 3 != 0 { either_sign } else { own }, "{float:?}");
+    }
+}

@@ -106,7 +106,7 @@ impl Traits {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Attributes {
     pub traits: Traits,
-    /// Where the bracket of `range(…)` is, or 0.
+    /// Where the bracket of `range(…)` or `nofpclass(…)` is, or 0.
     pub range: u32,
     /// Where the calling convention starts and ends, unless it is C's.
     convention: [u32; 2],
@@ -157,11 +157,11 @@ impl Attributes {
         self.traits |= match word {
             b"nonnull" => Traits::NON_NULL | Traits::RESTRICTS,
             b"dereferenceable" => Traits::DEREFERENCEABLE | Traits::NO_UNDEF | Traits::RESTRICTS,
-            b"range" => {
+            b"range" | b"nofpclass" => {
                 self.range = start as u32;
                 Traits::RESTRICTS
             }
-            b"nofpclass" | b"align" | b"dereferenceable_or_null" => Traits::RESTRICTS,
+            b"align" | b"dereferenceable_or_null" => Traits::RESTRICTS,
             b"nounwind" => Traits::NO_UNWIND,
             b"willreturn" => Traits::WILL_RETURN,
             b"readnone" | b"readonly" => Traits::NO_WRITE,

@@ -140,7 +140,7 @@ impl<'f, 'm> Reader<'f, 'm> {
         if traits.contains(Traits::NO_UNDEF) {
             self.state |= State::NO_UNDEF;
         }
-        if range != 0 && ty.is_int() {
+        if range != 0 && matches!(ty.kind(), ops::Kind::Int | ops::Kind::Float) {
             (self.state, self.detail) = (self.state | State::RANGED, range);
         }
     }

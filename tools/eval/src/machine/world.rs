@@ -16,6 +16,8 @@ use crate::pick::Pick;
 const FIRST_OBJECT: u64 = 8;
 /// The provenance of the unknown object in the upper half of memory.
 const HIGH: u64 = 3;
+/// So many random floats hold one of each class.
+const DRAWS: usize = 4096;
 
 #[derive(Clone, Copy)]
 pub struct Placed {
@@ -104,6 +106,10 @@ impl World {
                 rng.choice(&self.constants).filter(|near| near.ty().kind() == ty.kind())
         {
             lane = Const::int(ty, near.signed().wrapping_add(rng.among(&[0, 0, 0, 1, -1])));
+        }
+        if ty.kind() == Kind::Float && lane.class() & declared.ruled_out != 0 {
+            let mut allowed = (0..DRAWS).map(|_| rng.constant(ty));
+            lane = allowed.find(|it| it.class() & declared.ruled_out == 0).unwrap_or(lane);
         }
         match declared.range {
             Some((low, high)) if !is_within(lane.bits(), ty, (low, high)) => {
