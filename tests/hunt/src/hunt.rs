@@ -17,6 +17,7 @@ pub const TRADES: &[&str] = &[
     "udiv_by_large",
     "udiv_of_one",
     "sdiv_by_sign_bit",
+    "urem_by_large",
     "urem_by_variable_power",
     "urem_of_one",
     "checked_never_overflows",
