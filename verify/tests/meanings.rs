@@ -187,7 +187,7 @@ fn what_is_not_understood_is_refused_by_name() {
         (
             "@tgt(i8 %x)",
             "@tgt(i8 %x) #1",
-            "attributes #1 = { naked }\nattributes #1 = { cold }",
+            "attributes #1 = { cold }\nattributes #1 = { naked }",
             "naked",
         ),
         ("@tgt(i8 %x)", "@tgt(i8 %x) prologue i8 1", "", "prologue"),
