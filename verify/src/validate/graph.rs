@@ -443,7 +443,8 @@ impl<'m> Graph<'m> {
     /// The result of float arithmetic that has no formula. Each run of it picks the bits of a NaN anew.
     pub fn with_any_nan(&mut self, result: Id) -> Id {
         let ty = self[result].ty.clone();
-        if ty.is_float() { self.op(Op::Minimum, &ty, &[result, result]) } else { result }
+        let has_known_nans = matches!(ty.scalar(), Ty::Float(_));
+        if has_known_nans { self.op(Op::Minimum, &ty, &[result, result]) } else { result }
     }
 
     /// The nodes that these are computed from, themselves included, going on from those that are `open`.

@@ -65,10 +65,10 @@ impl Query<'_> {
         // What the source has chosen must serve for every read of the target, in every goal. Only a
         // choice that is made of undef is made anew.
         let is_own = |id: &&Id| graph.own.contains(id) && self.view.is_open(**id);
-        let is_fixed =
-            |has_sets: bool| nodes.iter().filter(is_own).any(|&id| !has_sets || !graph[id].varies);
+        let own: Vec<Id> = nodes.iter().filter(is_own).copied().collect();
+        let is_joint = own.iter().any(|&id| !graph[id].varies);
         let mut runs = vec![(&all[..], false)];
-        for goals in all.chunks(if is_fixed(true) { all.len().max(1) } else { 1 }) {
+        for goals in all.chunks(if is_joint { all.len().max(1) } else { 1 }) {
             let picked: Vec<_> = goals.iter().map(|&at| self.goals[at]).collect();
             // A check may tell of an input what does not hold of all that can be frozen from it.
             let read = cone(&picked, if has_freeze { self.facts } else { &[] });
@@ -79,12 +79,8 @@ impl Query<'_> {
             for reads_anew in [false, true] {
                 let terms = Terms::default();
                 let mut formula = Formula::new(&terms, self.view, has_sets, reads_anew);
-                match self.run(
-                    &mut formula,
-                    goals,
-                    [has_sets && !has_freeze, is_fixed(has_sets)],
-                    engines,
-                ) {
+                let is_fixed = own.iter().any(|&id| !formula.varies(id));
+                match self.run(&mut formula, goals, [has_sets && !has_freeze, is_fixed], engines) {
                     None => doubt = Some(Finding::TooLarge),
                     Some(Finding::Holds) => {}
                     Some(Finding::Stalled) => doubt = Some(Finding::Stalled),

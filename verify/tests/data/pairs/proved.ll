@@ -191,3 +191,12 @@ bad:
   %l = landingpad {ptr,i32} cleanup
   ret i32 0
 }
+
+define double @src_sum_of_undef_and_zero() {
+  %r = fadd double undef, -0.0
+  ret double %r
+}
+
+define double @tgt_sum_of_undef_and_zero() {
+  ret double undef
+}

@@ -457,3 +457,13 @@ define i32 @tgt_wrong_in_another_scope(ptr %p, ptr %q) {
 !4 = distinct !{!4, !2}
 !5 = !{!3}
 !6 = !{!4}
+
+define x86_fp80 @src_wrong_in_long_double(x86_fp80 noundef %x) {
+  %r = fadd x86_fp80 %x, %x
+  ret x86_fp80 %r
+}
+
+define x86_fp80 @tgt_wrong_in_long_double(x86_fp80 noundef %x) {
+  %r = fmul x86_fp80 %x, %x
+  ret x86_fp80 %r
+}
