@@ -110,9 +110,7 @@ fn a_global_must_be_the_same_with_all_that_it_leads_to() {
         ("link", "i32 1", "i32 3", "unknown"),
     ] {
         let function = format!("define ptr @f() {{\n  ret ptr @{global}\n}}\n");
-        let [a, b] = [before, &before.replace(old, new)].map(|it| format!("{it}{function}"));
-        let reports = reports(&[("a.ll", &a), ("b.ll", &b)], &["a.ll", "--after", "b.ll"]);
-        assert_eq!(reports[0]["verdict"], verdict, "@{global} with {new}");
+        assert_eq!(verdict_of_change(&(function + before), old, new), verdict, "@{global}: {new}");
     }
 }
 
@@ -153,6 +151,13 @@ fn what_callers_and_the_code_generator_see_must_stay() {
     {
         assert_eq!(verdict_of_change(before, old, new), verdict, "{old}");
     }
+}
+
+#[test]
+fn a_call_that_passes_on_its_variable_arguments_is_not_invalid() {
+    let before = "define i8 @f(i8 %x, ...) {\n  %y = add nsw i8 %x, 1\n  \
+        %r = musttail call i8 (i8, ...) @g(i8 %y, ...)\n  ret i8 %r\n}\ndeclare i8 @g(i8, ...)\n";
+    assert_eq!(verdict_of_change(before, "add nsw", "add"), "unknown");
 }
 
 #[test]

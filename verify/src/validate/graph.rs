@@ -440,11 +440,25 @@ impl<'m> Graph<'m> {
         under
     }
 
-    /// The result of float arithmetic that has no formula. Each run of it picks the bits of a NaN anew.
-    pub fn with_any_nan(&mut self, result: Id) -> Id {
-        let ty = self[result].ty.clone();
-        let has_known_nans = matches!(ty.scalar(), Ty::Float(_));
-        if has_known_nans { self.op(Op::Minimum, &ty, &[result, result]) } else { result }
+    /// Takes from the source the choices that these nodes are computed from.
+    pub fn fix_choices(&mut self, roots: impl IntoIterator<Item = Id>) {
+        for choice in self.choices_under(roots) {
+            self.own.remove(&choice);
+        }
+    }
+
+    /// An operation that has no formula. Each run of float arithmetic picks the bits of a NaN anew.
+    pub fn opaque(
+        &mut self,
+        name: &str,
+        flags: Flags,
+        ty: &Ty,
+        of: &[Id],
+        is_arithmetic: bool,
+    ) -> Id {
+        let result = self.add(Shape::Opaque(name.into(), flags), ty, of);
+        let picks_nan = is_arithmetic && matches!(ty.scalar(), Ty::Float(_));
+        if picks_nan { self.op(Op::Minimum, ty, &[result, result]) } else { result }
     }
 
     /// The nodes that these are computed from, themselves included, going on from those that are `open`.

@@ -242,8 +242,10 @@ impl<'m> Module<'m> {
         }
         // The alignment of a copy says where it is passed.
         if promises.passing.iter().any(|it| it.starts_with("byval") || it.starts_with("byref")) {
-            let aligns = promises.limits.iter().filter(|it| matches!(it, Limit::Align(_)));
-            promises.passing.extend(aligns.map(|align| format!("{align:?}").to_lowercase()));
+            promises.passing.extend(promises.limits.iter().filter_map(|limit| match limit {
+                Limit::Align(bytes) => Some(format!("align {bytes}")),
+                _ => None,
+            }));
         }
         promises.passing.sort();
         Ok(promises)

@@ -146,8 +146,10 @@ impl<'m> Module<'m> {
             sources.flatten().chain(&mut block.successors).for_each(|label| *label = places[label]);
         }
         let locals = names.values.into_iter().map(|it| it.name).collect();
-        let function = Function { module: self, name, signature, locals, blocks };
-        check_uses(&function).map(|()| function)
+        let flow = Flow::new(blocks.iter().map(|it| it.successors.clone()).collect());
+        let has_loop = flow.has_cycle();
+        let function = Function { module: self, name, signature, locals, blocks, has_loop };
+        check_uses(&function, &flow).map(|()| function)
     }
 
     fn block(
@@ -207,8 +209,7 @@ impl<'m> Module<'m> {
 }
 
 /// Fails unless each value is defined on every way to its uses, and each phi has a value for each way in.
-fn check_uses(function: &Function<'_>) -> Result<()> {
-    let flow = Flow::new(function.blocks.iter().map(|it| it.successors.clone()).collect());
+fn check_uses(function: &Function<'_>, flow: &Flow) -> Result<()> {
     if !flow.predecessors[0].is_empty() {
         return invalid(function.name.clone(), "the first block cannot be branched to");
     }

@@ -136,7 +136,7 @@ impl<'m> Module<'m> {
                 (Kind::Phi(flags, blocks), ty)
             }
             "invoke" => {
-                let call = self.call(lexer, names, "")?;
+                let call = self.call(lexer, names, "invoke")?;
                 for word in ["to", "unwind"] {
                     lexer.expect(word).and_then(|()| label(lexer, names))?;
                 }
@@ -270,6 +270,9 @@ impl<'m> Module<'m> {
         };
         lexer.expect("(")?;
         let arguments = lexer.list(")", |lexer| {
+            if lexer.token == "..." && marker == "musttail" {
+                return refuse(lexer.span(), "passing on `...`");
+            }
             let (start, ty) = (lexer.at, self.ty(lexer)?);
             if matches!(&ty, Ty::Other(name, _) if &**name == "metadata") {
                 let start = lexer.at;

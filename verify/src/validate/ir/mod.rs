@@ -130,7 +130,7 @@ pub enum Kind<'m> {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call<'m> {
     pub flags: Flags,
-    /// `tail`, `musttail`, `notail` or nothing.
+    /// `tail`, `musttail`, `notail`, `invoke` or nothing.
     pub marker: &'m str,
     pub signature: Signature<'m>,
     /// The tag of each bundle, and how many operands it has.
@@ -178,14 +178,11 @@ pub struct Function<'m> {
     /// The names of the arguments, and then of the other values, with no `%`.
     pub locals: Vec<String>,
     pub blocks: Vec<Block<'m>>,
+    pub has_loop: bool,
 }
 
 impl<'m> Function<'m> {
     pub fn insts(&self) -> impl Iterator<Item = &Inst<'m>> + Clone {
         self.blocks.iter().flat_map(|block| &block.insts)
-    }
-
-    pub fn has_loop(&self) -> bool {
-        Flow::new(self.blocks.iter().map(|it| it.successors.clone()).collect()).has_cycle()
     }
 }

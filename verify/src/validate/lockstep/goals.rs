@@ -191,10 +191,9 @@ impl Walk<'_> {
             graph[fact].shape != Shape::Defined || !sure.contains(&graph[fact].operands[0])
         });
         // A choice that an input depends on is not the source's to make in the light of that input.
-        let mut own = graph.own.clone();
-        graph.choices_under(inputs).iter().for_each(|id| _ = own.remove(id));
-        own.retain(|id| cone.open.contains(id));
-        std::mem::swap(&mut own, &mut self.graph.own);
+        let all_own = graph.own.clone();
+        self.graph.fix_choices(inputs);
+        self.graph.own.retain(|id| cone.open.contains(id));
         let query = Query {
             view: View { graph: &self.graph, open: Some(&cone.open), sure: &sure, wild: &[] },
             facts: &cone.facts,
@@ -204,7 +203,7 @@ impl Walk<'_> {
         };
         let finding = query.decide(self.pair.engines);
         let holds = matches!(finding, Finding::Holds);
-        std::mem::swap(&mut own, &mut self.graph.own);
+        let own = std::mem::replace(&mut self.graph.own, all_own);
         if holds {
             self.graph.own.retain(|id| !own.contains(id));
             self.loops.note_used(&cone.facts, &sure, &self.graph);

@@ -114,9 +114,7 @@ impl<'m> Lowerer<'m> {
         }
 
         let values = std::iter::once(&signature.result).chain(&signature.parameters);
-        let mut blocks = self.function.blocks.iter();
-        let is_invoke = self.function.signature.has("personality")
-            && blocks.any(|it| std::ptr::eq(it.terminator(), inst));
+        let is_invoke = call.marker == "invoke";
         let is_bare = signature
             .attributes
             .iter()
@@ -227,13 +225,8 @@ impl<'m> Lowerer<'m> {
                     Some(*value)
                 }
                 _ if is_pure_intrinsic(stem) => {
-                    let name = Shape::Opaque(format!("llvm.{stem}").into(), call.flags);
-                    let result = graph.add(name, &inst.ty, operands);
-                    Some(if is_arithmetic_intrinsic(stem) {
-                        graph.with_any_nan(result)
-                    } else {
-                        result
-                    })
+                    let (name, computes) = (format!("llvm.{stem}"), is_arithmetic_intrinsic(stem));
+                    Some(graph.opaque(&name, call.flags, &inst.ty, operands, computes))
                 }
                 _ => None,
             });
@@ -254,11 +247,7 @@ impl<'m> Lowerer<'m> {
             match from.width() {
                 ..32 => operands[1] = graph.op(Op::SExt, &to, &operands[1..]),
                 32 => {}
-                _ => {
-                    let name = Shape::Opaque("llvm.ldexp".into(), flags);
-                    let result = graph.add(name, &inst.ty, &operands);
-                    return Ok(Some(graph.with_any_nan(result)));
-                }
+                _ => return Ok(Some(graph.opaque("llvm.ldexp", flags, &inst.ty, &operands, true))),
             }
         }
         Ok(Some(self.operation(graph, op.with(flags & op.flags()), inst, operands, checks)))

@@ -71,9 +71,7 @@ impl<'m> Event<'m> {
 
     /// The source cannot make a choice in the light of what an event does with it.
     pub fn fix_choices(&self, graph: &mut Graph<'_>) {
-        for choice in graph.choices_under(self.operands.iter().copied()) {
-            graph.own.remove(&choice);
-        }
+        graph.fix_choices(self.operands.iter().copied());
     }
 
     /// A new node for what it gives.

@@ -277,9 +277,8 @@ impl<'m> Lowerer<'m> {
                 Operation { flags: Flags::NONE, ..operation },
                 accuracy.unwrap_or("")
             );
-            let result = graph.add(Shape::Opaque(name.into(), operation.flags), ty, &operands);
             let is_arithmetic = !only_moves && makes_choice(op.into(), ty);
-            return if is_arithmetic { graph.with_any_nan(result) } else { result };
+            return graph.opaque(&name, operation.flags, ty, &operands, is_arithmetic);
         }
         operation.flags -= Flags::LICENCES;
         match op {

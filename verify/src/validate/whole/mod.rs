@@ -64,7 +64,7 @@ pub fn check(pair: &Pair<'_>, vscale: u32) -> Result<Outcome> {
         Obstacle::new(Cause::Unproved, pair.functions[1].name.clone(), title).on(Side::Target)
     };
     let mut doubt = unproved(reasons::LARGE);
-    for rounds in if pair.functions.iter().any(|it| it.has_loop()) { &ROUNDS[..] } else { &[0] } {
+    for rounds in if pair.functions.iter().any(|it| it.has_loop) { &ROUNDS[..] } else { &[0] } {
         let Some(mut both) = Both::new(pair, vscale, *rounds)? else { break };
         match both.decide()? {
             Outcome::Proved if both.may_diverge() => {
