@@ -5,6 +5,7 @@ use std::fmt;
 bitflags::bitflags! {
     /// A set of instruction flags, with LLVM's meanings.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    #[repr(transparent)]
     pub struct Flags: u16 {
         /// The address stays inside its object. Implies `NUSW`.
         const INBOUNDS = 1 << 0;

@@ -4,6 +4,7 @@ use std::fmt;
 
 /// A predicate of `icmp` or `fcmp`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Default)]
+#[repr(transparent)]
 pub struct Pred(
     /// The code, with a bit for each outcome on which it holds: 1 equal, 2 greater, 4 less. Codes
     /// below 16 compare floats, and 8 adds the unordered outcome. Codes from 16 compare integers,

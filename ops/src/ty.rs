@@ -60,6 +60,7 @@ impl Lanes {
 
 /// The type of a value. Two values have the same type exactly if these are equal.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[repr(transparent)]
 pub struct Type(u64);
 
 impl Type {

@@ -18,6 +18,17 @@ template <typename T> struct Slice {
   size_t Size;
 };
 
+/// A vector of Rust's, which the shim fills.
+template <typename T> struct Lent {
+  T *Data;
+  size_t Size, Capacity;
+  void (*Grow)(Lent *, size_t More);
+  void *Owner;
+
+  T &operator[](size_t Index) { return Data[Index]; }
+  bool hasRoom(size_t More) const { return Size + More <= Capacity; }
+};
+
 enum class Kind : uint8_t { Int, Float, Ptr, Pair, Opaque };
 
 /// A type. The tag is a pointer's address space, or an opaque type's place among the shapes.
@@ -35,7 +46,7 @@ struct Lane {
   uint64_t Low, High;
 };
 
-/// What defines an item.
+/// What defines a node.
 namespace code {
 enum : uint32_t {
   /// A constant of one lane, whose bits are `First` and then `Count`.
@@ -79,7 +90,7 @@ enum : uint16_t {
 
 /// The low bits of `State`, which says what each means.
 namespace mark {
-enum : uint8_t {
+enum : uint32_t {
   Removable = 1 << 0,
   Call = 1 << 1,
   Pad = 1 << 2,
@@ -88,44 +99,74 @@ enum : uint8_t {
   Declares = 1 << 5,
   Summable = 1 << 6,
   Stepped = 1 << 7,
+  Local = 1 << 8,
 };
 } // namespace mark
 
-/// An argument, an instruction or a constant.
-struct Item {
-  llvm::Value *Handle;
-  uint32_t Type;
-  uint32_t Code;
-  /// Its operands.
-  uint32_t First, Count;
-  /// Where a phi's blocks start among the edges, or a gep's offset and strides among the distances.
-  uint32_t Detail;
-  uint16_t Flags;
-  uint8_t Predicate;
-  uint8_t Marks;
+/// An `ops::Op` and an `ops::Pred`, which the shim only copies from `Codes`.
+enum class Op : uint8_t {};
+enum class Pred : uint8_t {};
+
+struct Codes {
+  /// By `code`. Those past its end are `Other`.
+  Slice<Op> Ops;
+  /// By LLVM's number.
+  const Pred *Preds;
 };
 
+/// The end of a list.
+constexpr uint32_t Nil = UINT32_MAX;
+
+/// An argument, an instruction or a constant. src/node.rs says what each field is.
+struct alignas(64) Node {
+  uint64_t Type;
+  llvm::Value *Handle;
+  Op Is;
+  Pred Predicate;
+  uint16_t Flags;
+  uint32_t Marks;
+  uint32_t First = 0, Count = 0, Near[2] = {Nil, Nil};
+  uint32_t FirstUse = Nil, UseCount = 0;
+  uint32_t Block = Nil, Previous = Nil, Next = Nil;
+  /// Where a phi's blocks start among the edges, or a gep's offset and strides among the distances.
+  uint32_t Detail = 0;
+};
+
+struct Link {
+  uint32_t Value, User, Previous, Next;
+};
+
+/// A constant, of which Rust makes a node.
+struct Literal {
+  llvm::Value *Handle;
+  uint64_t Type;
+  uint32_t Code, Marks;
+  uint32_t First, Count;
+};
+
+/// What a link was when it was read, and its number in LLVM.
 struct Operand {
-  uint32_t Item;
-  /// Its number in LLVM.
-  uint32_t Slot;
+  uint32_t Value, Slot;
 };
 
 struct Block {
-  uint32_t Terminator;
+  uint32_t First, Terminator;
   uint32_t FirstEdge, EndEdge;
 };
 
-/// One function. Its constants come among its instructions, which are in LLVM's order.
+/// The rest of a function, beside its nodes and links.
 struct View {
-  Slice<Item> Items;
   Slice<Operand> Operands;
   Slice<Block> Blocks;
   Slice<uint32_t> Edges;
   Slice<int64_t> Distances;
-  Slice<Shape> Shapes;
   Slice<Lane> Lanes;
-  bool NullIsValid, IsBigEndian;
+  Slice<Literal> Literals;
+  /// The nodes that Rust has to finish: those of the literals, in their order, and three kinds
+  /// more.
+  Slice<uint32_t> Constants, Geps, Intrinsics, Operations;
+  size_t NodeCount;
+  bool HasFloats, NullIsValid, IsBigEndian;
 };
 
 struct Declared {
@@ -159,6 +200,8 @@ bool peep_combine(Engine *, Copy *, Text Name, bool WantsRemarks);
 /// Prints the statistics and writes the log.
 void peep_finish(Engine *);
 void peep_close(Engine *);
+/// An `ops::Type`.
+uint64_t peep_type(Shape);
 bool peep_is_usual_attribute(Text Key);
 /// `a * b + c` in place of `a`, unless the result is not known or an exception that counts is
 /// raised.

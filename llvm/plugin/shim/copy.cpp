@@ -90,64 +90,113 @@ static Constant *knownProductSum(const ConstrainedFPIntrinsic &Call) {
   return ConstantFP::get(Call.getType(), APFloat(T->getFltSemantics(), APInt(Width, Bits[0])));
 }
 
-void Copy::read(Function &Next) {
-  F = &Next;
+void Copy::read(const Codes &Given, const Lent<Node> &NoNodes, const Lent<Link> &NoLinks) {
+  Known = Given, Nodes = NoNodes, Links = NoLinks;
   Layout = &F->getDataLayout();
-  HasLifetimes = HasAssumptions = false;
+  HasLifetimes = HasAssumptions = HasFloats = false, Table = {};
   HasEmptyNode = MDTuple::getIfExists(F->getContext(), {});
-  Items.clear(), Operands.clear(), Blocks.clear(), Edges.clear(), Distances.clear();
-  Shapes.clear(), Lanes.clear(), Types.clear(), TypeIndices.clear(), Constants.clear();
+  Blocks.clear(), Edges.clear(), Distances.clear(), Lanes.clear(), Literals.clear();
+  LiteralNodes.clear(), Geps.clear(), Intrinsics.clear(), Operations.clear();
+  Types.clear(), TypeIndices.clear(), Constants.clear();
   BlockHandles.clear(), Forward.clear(), Pinned.clear(), Salvaged.clear(), Slots.reset();
   BlockIndices.resize_for_overwrite(F->getMaxBlockNumber());
 
+  reserve(F->arg_size());
   for (Argument &A : F->args())
-    Items.push_back({&A, type(A.getType()), code::Argument, 0, 0, 0, 0, 0, mark::Declares});
+    addNode(&A, factsOf(A.getType()).Code, code::Argument, mark::Local | mark::Declares);
   for (BasicBlock &B : *F) {
     BlockIndices[B.getNumber()] = Blocks.size();
     BlockHandles.push_back(&B);
+    uint32_t First = Nodes.Size, FirstEdge;
+    User = Nil;
     for (Instruction &I : B) {
       // Instructions mostly lie in memory in their order, and waiting for each is half of the walk.
       for (size_t Line = 0; Line < 3; ++Line)
         __builtin_prefetch(reinterpret_cast<const char *>(&I) + Lookahead + 64 * Line);
-      add(I);
+      add(I, User);
     }
+    Nodes[User].Next = Nil, FirstEdge = Edges.size();
     addEdges(B);
+    Blocks.push_back({First, User, FirstEdge, uint32_t(Edges.size())});
   }
-  for (auto [Place, I] : Forward)
-    Operands[Place].Item = indexOf(*I);
+  for (auto [Place, I] : Forward) {
+    link(Place, Links[Place].Value = Operands[Place].Value = indexOf(*I));
+    if (Node &Early = Nodes[Links[Place].User]; Place - Early.First < 2)
+      Early.Near[Place - Early.First] = indexOf(*I);
+  }
   for (uint32_t &Edge : Edges)
     Edge = BlockIndices[Edge];
   for (Value *V : Pinned)
     pin(V);
 }
 
+template <typename T> static Slice<T> slice(const SmallVector<T, 0> &List) {
+  return {List.data(), List.size()};
+}
+
 View Copy::view() const {
-  return {{Items.data(), Items.size()},
-          {Operands.data(), Operands.size()},
-          {Blocks.data(), Blocks.size()},
-          {Edges.data(), Edges.size()},
-          {Distances.data(), Distances.size()},
-          {Shapes.data(), Shapes.size()},
-          {Lanes.data(), Lanes.size()},
+  return {{Operands.data(), Links.Size},
+          slice(Blocks),
+          slice(Edges),
+          slice(Distances),
+          slice(Lanes),
+          slice(Literals),
+          slice(LiteralNodes),
+          slice(Geps),
+          slice(Intrinsics),
+          slice(Operations),
+          Nodes.Size,
+          HasFloats,
           F->nullPointerIsDefined(),
           Layout->isBigEndian()};
 }
 
+/// Makes room for so many more nodes and links. Nothing else checks for it.
+void Copy::reserve(size_t Count) {
+  Nodes.Grow(&Nodes, Count), Links.Grow(&Links, Count);
+  Operands.resize_for_overwrite(Links.Capacity);
+}
+
+LLVM_ATTRIBUTE_ALWAYS_INLINE uint32_t Copy::addNode(Value *V, uint64_t Type, uint32_t Code,
+                                                    uint32_t Marks) {
+  Nodes[Nodes.Size] = {Type, V, Known.Ops.Data[Code], {}, 0, Marks};
+  return Nodes.Size++;
+}
+
+uint32_t Copy::addConstant(Constant *C) {
+  auto [Entry, IsNew] = Constants.try_emplace(C, Nodes.Size);
+  if (!IsNew)
+    return Entry->second;
+  Literal New = describe(C);
+  if (New.Code != code::Symbol)
+    Literals.push_back(New), LiteralNodes.push_back(Nodes.Size);
+  return addNode(New.Handle, New.Type, New.Code, New.Marks);
+}
+
+/// Puts a link first on the list of an instruction or an argument.
+LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::link(uint32_t Place, uint32_t Value) {
+  uint32_t Next = std::exchange(Nodes[Value].FirstUse, Place);
+  ++Nodes[Value].UseCount;
+  // Whether there is a next is hard to predict, so the store is made in any case.
+  Links[Next == Nil ? Place : Next].Previous = Place;
+  Links[Place].Previous = Nil, Links[Place].Next = Next;
+}
+
 LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::addOperand(Value *V, uint32_t Slot) {
-  uint32_t Index;
+  uint32_t Place = Links.Size++, Index;
+  Links[Place] = {Nil, User, Nil, Nil};
   if (auto *I = dyn_cast<Instruction>(V)) {
     Index = indexOf(*I);
-    if (Index >= Items.size() || Items[Index].Handle != I)
-      Forward.push_back({Operands.size(), I});
+    if (Index < Nodes.Size && Nodes[Index].Handle == I)
+      link(Place, Index);
+    else
+      Forward.push_back({Place, I});
   } else if (auto *A = dyn_cast<Argument>(V)) {
-    Index = A->getArgNo();
+    link(Place, Index = A->getArgNo());
   } else {
-    auto [Entry, IsNew] = Constants.try_emplace(cast<Constant>(V), Items.size());
-    Index = Entry->second;
-    if (IsNew)
-      Items.push_back(describe(cast<Constant>(V)));
+    Index = addConstant(cast<Constant>(V));
   }
-  Operands.push_back({Index, Slot});
+  Links[Place].Value = Index, Operands[Place] = {Index, Slot};
 }
 
 void Copy::addOperands(Instruction &I) {
@@ -165,42 +214,59 @@ void Copy::addVariables(Instruction &I) {
   }
 }
 
-LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::add(Instruction &I) {
-  uint32_t First = Operands.size();
-  Item New{&I, type(I.getType()), code::Opcode + I.getOpcode(), First, 0, 0, 0, 0, mark::Removable};
-  auto Opaquely = [&](uint8_t Marks) {
-    New.Code = code::Other, New.Marks = Marks;
+/// The node of an instruction, and then those of the constants that it is the first to use.
+LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::add(Instruction &I, uint32_t Previous) {
+  // It may list one operand more than LLVM has, and `Near` is read from two links in any case.
+  if (size_t Most = I.getNumOperands() + 2; !Nodes.hasRoom(Most) || !Links.hasRoom(Most))
+    reserve(Most);
+  const TypeFacts &Facts = factsOf(I.getType());
+  if (Facts.IsRestricted || isApproximate(I))
+    Pinned.push_back(&I);
+  User = indexOf(I) = addNode(&I, Facts.Code, code::Other, mark::Removable);
+  Node &New = Nodes[User];
+  uint32_t First = Links.Size;
+  Links[First].Value = Links[First + 1].Value = Nil;
+  auto Opaquely = [&](uint32_t Marks) {
+    New.Marks = Marks;
     addVariables(I);
   };
-  auto Listed = [&](uint32_t Code, uint8_t Marks) {
-    New.Code = Code, New.Marks = Marks;
+  auto Listed = [&](uint32_t Code, uint32_t Marks) {
+    New.Is = Known.Ops.Data[Code], New.Marks = Marks;
+    addOperands(I);
+  };
+  auto Computed = [&] {
+    New.Is = opOf(code::Opcode + I.getOpcode()), New.Flags = flagsOf(I);
+    Operations.push_back(User);
     addOperands(I);
   };
   switch (I.getOpcode()) {
   case Instruction::Load: {
     bool MayDeclare = HasEmptyNode || I.getType()->isIntOrIntVectorTy();
-    uint8_t Declares = MayDeclare && I.hasMetadataOtherThanDebugLoc() ? mark::Declares : 0;
-    if (cast<LoadInst>(I).isSimple())
-      Listed(code::Load, mark::Removable | Declares);
-    else
+    uint32_t Declares = MayDeclare && I.hasMetadataOtherThanDebugLoc() ? mark::Declares : 0;
+    if (cast<LoadInst>(I).isSimple()) {
+      New.Is = opOf(code::Load), New.Marks |= Declares;
+      addOperand(cast<LoadInst>(I).getPointerOperand(), 0);
+    } else {
       Opaquely(Declares);
+    }
     break;
   }
   case Instruction::GetElementPtr:
     if (I.getType()->isVectorTy())
       Opaquely(mark::Removable);
     else
-      addIndices(cast<GetElementPtrInst>(I), New);
+      addIndices(cast<GetElementPtrInst>(I), New, Facts.Form);
     break;
   case Instruction::Br:
-    New.Code = code::Other, New.Marks = 0;
+    New.Marks = 0;
     if (auto &Branch = cast<BranchInst>(I); Branch.isConditional()) {
-      New.Code = code::Branch;
+      New.Is = opOf(code::Branch);
       addOperand(Branch.getCondition(), 0);
     }
     break;
   case Instruction::Switch:
-    New.Code = code::Switch, New.Marks = 0;
+    New.Is = opOf(code::Switch), New.Marks = 0;
+    Operations.push_back(User);
     addOperand(I.getOperand(0), 0);
     for (auto Case : cast<SwitchInst>(I).cases())
       addOperand(Case.getCaseValue(), Case.getCaseIndex() + 1);
@@ -221,7 +287,7 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::add(Instruction &I) {
       Opaquely(0);
     } else {
       Opaquely(mark::Removable | mark::Declares);
-      New.Code = code::Alloca;
+      New.Is = opOf(code::Alloca);
     }
     break;
   case Instruction::AtomicCmpXchg:
@@ -229,11 +295,11 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::add(Instruction &I) {
     break;
   case Instruction::ICmp:
   case Instruction::FCmp:
-    New.Predicate = cast<CmpInst>(I).getPredicate(), New.Flags = flagsOf(I);
-    addOperands(I);
+    New.Predicate = Known.Preds[cast<CmpInst>(I).getPredicate()];
+    Computed();
     break;
   case Instruction::ShuffleVector:
-    addOperands(I);
+    Computed();
     addOperand(cast<ShuffleVectorInst>(I).getShuffleMaskForBitcode(), 2);
     break;
   case Instruction::ExtractValue:
@@ -244,7 +310,7 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::add(Instruction &I) {
       Opaquely(mark::Removable);
       break;
     }
-    addOperands(I);
+    Computed();
     addOperand(ConstantInt::get(Type::getInt32Ty(I.getContext()), Path[0]), I.getNumOperands());
     break;
   }
@@ -256,8 +322,7 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::add(Instruction &I) {
 #define HANDLE_BINARY_INST(Number, Name, Class) case Instruction::Name:
 #define HANDLE_CAST_INST(Number, Name, Class) case Instruction::Name:
 #include "llvm/IR/Instruction.def"
-    New.Flags = flagsOf(I);
-    addOperands(I);
+    Computed();
     break;
   case Instruction::Ret:
     Opaquely(I.getParent()->getTerminatingMustTailCall() ? mark::Rigid : 0);
@@ -267,39 +332,36 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::add(Instruction &I) {
   default:
     Opaquely(I.isEHPad() ? mark::Pad : 0);
   }
-  if (Types[New.Type].IsRestricted || isApproximate(I))
-    Pinned.push_back(&I);
-  New.Count = Operands.size() - First;
-  indexOf(I) = Items.size();
-  // `push_back` would take its address, and keep it out of registers.
-  Items.resize_for_overwrite(Items.size() + 1);
-  Items.back() = New;
+  New.Marks |= mark::Local, New.First = First, New.Count = Links.Size - First;
+  New.Near[0] = Links[First].Value, New.Near[1] = Links[First + 1].Value;
+  New.Block = Blocks.size(), New.Previous = Previous, New.Next = Nodes.Size;
 }
 
 /// Sums the constant indices, and lists the stride of each other one. Constants that overflow would
 /// make the sum's flags mean something else.
-LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::addIndices(GetElementPtrInst &Gep, Item &New) {
-  Shape Pointer = Shapes[New.Type];
+LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::addIndices(GetElementPtrInst &Gep, Node &New,
+                                                   Shape Pointer) {
   bool IsSummable = Pointer.Element == Kind::Ptr;
   unsigned Width = IsSummable ? Pointer.Width : 64, Steps = 0;
-  New.Flags = flagsOf(Gep), New.Detail = Distances.size();
-  Distances.push_back(0);
+  New.Is = opOf(code::Opcode + Instruction::GetElementPtr), New.Flags = flagsOf(Gep);
+  New.Detail = Distances.size();
+  Geps.push_back(User), Distances.push_back(0);
   addOperand(Gep.getPointerOperand(), 0);
 
   int64_t Offset = 0;
   Type *Over = Gep.getSourceElementType();
   for (unsigned Slot = 1, End = Gep.getNumOperands(); Slot < End; ++Slot) {
-    auto *Known = dyn_cast<ConstantInt>(Gep.getOperand(Slot));
-    bool IsZero = Known && Known->isZero();
+    auto *Fixed = dyn_cast<ConstantInt>(Gep.getOperand(Slot));
+    bool IsZero = Fixed && Fixed->isZero();
     Steps += !IsZero;
     int64_t Step = 0;
     if (auto *Struct = Slot > 1 ? dyn_cast<StructType>(Over) : nullptr) {
       if (!IsZero) {
-        TypeSize Start = fieldsOf(Struct).getElementOffset(Known->getZExtValue());
+        TypeSize Start = fieldsOf(Struct).getElementOffset(Fixed->getZExtValue());
         Step = Start.getKnownMinValue();
         IsSummable &= Start.isFixed() && Step >= 0;
       }
-      Over = Struct->getElementType(Known->getZExtValue());
+      Over = Struct->getElementType(Fixed->getZExtValue());
     } else {
       if (Slot > 1) {
         IsSummable &= Over->isArrayTy();
@@ -310,8 +372,8 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::addIndices(GetElementPtrInst &Gep, Item 
       TypeSize Size = sizeOf(Over);
       int64_t Stride = Size.getKnownMinValue();
       IsSummable &= Size.isFixed() && Stride >= 0 && isIntN(Width, Stride);
-      if (Known && Known->getBitWidth() <= 64) {
-        int64_t Count = Known->getSExtValue();
+      if (Fixed && Fixed->getBitWidth() <= 64) {
+        int64_t Count = Fixed->getSExtValue();
         bool WrapsUnsigned = New.Flags & flag::NUW && Count < 0 && Stride > 1;
         IsSummable &= !MulOverflow(Count, Stride, Step) && isIntN(Width, Count) && !WrapsUnsigned;
       } else {
@@ -325,12 +387,11 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::addIndices(GetElementPtrInst &Gep, Item 
   New.Marks |= (IsSummable ? mark::Summable : 0) | (Steps > 1 ? mark::Stepped : 0);
 }
 
-LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::addCall(CallBase &Call, Item &New) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::addCall(CallBase &Call, Node &New) {
   Function *Callee = Call.getCalledFunction();
   Intrinsic::ID ID = Callee ? Callee->getIntrinsicID() : Intrinsic::not_intrinsic;
   bool HasBundles = Call.hasOperandBundles();
   bool IsOrdinary = isa<CallInst>(Call) && !Call.isMustTailCall() && !HasBundles;
-  New.Code = code::Other;
   New.Marks = mark::Call | (HasBundles ? mark::Fussy : 0);
   if (!Call.getType()->isVoidTy())
     New.Marks |= mark::Declares;
@@ -349,7 +410,7 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::addCall(CallBase &Call, Item &New) {
     HasAssumptions = true;
     if (!IsOrdinary)
       break;
-    New.Code = code::Assume, New.Marks = 0;
+    New.Is = opOf(code::Assume), New.Marks = 0;
     return addOperand(Call.getArgOperand(0), 0);
   case Intrinsic::memcpy:
   case Intrinsic::memcpy_inline:
@@ -361,10 +422,10 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::addCall(CallBase &Call, Item &New) {
   case Intrinsic::experimental_constrained_fmuladd:
     New.Marks |= mark::Fussy;
     // The call is this constant and does nothing else, which is what a `freeze` says.
-    if (Constant *Known =
+    if (Constant *Sum =
             IsOrdinary ? knownProductSum(cast<ConstrainedFPIntrinsic>(Call)) : nullptr) {
-      New.Code = code::Opcode + Instruction::Freeze, New.Marks = mark::Removable;
-      return addOperand(Known, 0);
+      New.Is = opOf(code::Opcode + Instruction::Freeze), New.Marks = mark::Removable;
+      return addOperand(Sum, 0);
     }
     break;
   // These take any variable for an operand, but only some constants.
@@ -382,7 +443,8 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::addCall(CallBase &Call, Item &New) {
         Call.getCallingConv() == Callee->getCallingConv() &&
         none_of(Call.args(), [](Value *V) { return isa<MetadataAsValue>(V); }) &&
         hasUsualFloats(Call)) {
-      New.Code = code::Intrinsic + ID;
+      New.Is = opOf(code::Intrinsic + ID);
+      Intrinsics.push_back(User);
       New.Flags = flagsOf(Call) | (restricts(Call) ? flag::Range : 0);
       for (Use &Argument : Call.args())
         addOperand(Argument, Argument.getOperandNo());
@@ -397,7 +459,6 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::addCall(CallBase &Call, Item &New) {
 }
 
 void Copy::addEdges(BasicBlock &B) {
-  uint32_t First = Edges.size();
   if (auto *Branch = dyn_cast<BranchInst>(&B.back())) {
     for (unsigned Index = 0; Index < Branch->getNumSuccessors(); ++Index)
       Edges.push_back(Branch->getSuccessor(Index)->getNumber());
@@ -405,15 +466,14 @@ void Copy::addEdges(BasicBlock &B) {
     for (BasicBlock *Next : successors(&B))
       Edges.push_back(Next->getNumber());
   }
-  Blocks.push_back({uint32_t(Items.size() - 1), First, uint32_t(Edges.size())});
 }
 
 /// Keeps a value in its form, and the addresses that the verifier would follow it back to.
 void Copy::pin(Value *V) {
   while (auto *I = dyn_cast<Instruction>(V)) {
-    Item &Pin = Items[indexOf(*I)];
+    Node &Pin = Nodes[indexOf(*I)];
     bool WasPinned = Pin.Marks & mark::Rigid;
-    Pin.Code = code::Other, Pin.Flags = 0;
+    Pin.Is = opOf(code::Other), Pin.Flags = 0;
     Pin.Marks |= mark::Rigid | (isa<PHINode>(I) ? mark::Pad : 0);
     if (WasPinned || !isa<GetElementPtrInst, BitCastInst, AddrSpaceCastInst>(I))
       return;

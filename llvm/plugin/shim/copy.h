@@ -1,10 +1,11 @@
-// One LLVM function as flat items. The vectors are reused by the next function.
+// One LLVM function as flat nodes. The vectors are reused by the next function.
 #pragma once
 
 #include "boundary.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallVector.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Instructions.h"
@@ -30,12 +31,12 @@ bool hasUsualModes(llvm::AttributeList);
 
 class Copy {
 public:
-  /// Takes the place of the last function, in one walk.
-  void read(llvm::Function &);
+  /// Reads `F` in place of the last function, in one walk.
+  void read(const Codes &, const Lent<Node> &, const Lent<Link> &);
   View view() const;
 
-  /// A constant, which is not added to the items.
-  Item describe(llvm::Constant *);
+  /// A constant, which is not added to the nodes.
+  Literal describe(llvm::Constant *);
   llvm::Type *typeOf(Shape) const;
   /// A type of this size for a `getelementptr`: one that the function steps over, if there is any.
   llvm::Type *typeOfSize(uint64_t Size) const;
@@ -48,6 +49,8 @@ public:
   llvm::SmallVector<llvm::BasicBlock *, 0> BlockHandles;
   /// The index of each constant that has one.
   llvm::DenseMap<llvm::Constant *, uint32_t> Constants;
+  /// The global that was last loaded from, and its entries if they are plain numbers.
+  std::pair<llvm::Value *, llvm::ConstantDataArray *> Table;
   /// Through how many erased instructions the debug records of a value have come, if through any.
   llvm::DenseMap<llvm::Value *, unsigned> Salvaged;
   /// For traces.
@@ -57,6 +60,8 @@ public:
 private:
   struct TypeFacts {
     llvm::Type *Handle;
+    Shape Form;
+    uint64_t Code;
     /// Each is filled in when a `getelementptr` first needs it.
     std::optional<llvm::TypeSize> Size;
     const llvm::StructLayout *Fields;
@@ -64,41 +69,56 @@ private:
     bool IsRestricted;
   };
 
-  uint32_t type(llvm::Type *T) {
+  /// They last until the next call.
+  TypeFacts &factsOf(llvm::Type *T) {
     auto Found = TypeIndices.find(T);
-    return Found != TypeIndices.end() ? Found->second : addType(T);
+    return Found != TypeIndices.end() ? Types[Found->second] : addType(T);
   }
-  uint32_t addType(llvm::Type *);
+  TypeFacts &addType(llvm::Type *);
   std::optional<Shape> plainShape(llvm::Type *) const;
   llvm::TypeSize sizeOf(llvm::Type *T) {
-    TypeFacts &Facts = Types[type(T)];
+    TypeFacts &Facts = factsOf(T);
     return Facts.Size ? *Facts.Size : Facts.Size.emplace(Layout->getTypeAllocSize(T));
   }
   const llvm::StructLayout &fieldsOf(llvm::StructType *T) {
-    TypeFacts &Facts = Types[type(T)];
+    TypeFacts &Facts = factsOf(T);
     return *(Facts.Fields ? Facts.Fields : Facts.Fields = Layout->getStructLayout(T));
   }
   bool addLanes(llvm::Constant *, unsigned Count);
 
-  void add(llvm::Instruction &);
+  Op opOf(uint32_t Code) const {
+    return Known.Ops.Data[Code < Known.Ops.Size ? Code : code::Other];
+  }
+  void reserve(size_t Count);
+  uint32_t addNode(llvm::Value *, uint64_t Type, uint32_t Code, uint32_t Marks);
+  uint32_t addConstant(llvm::Constant *);
+  void add(llvm::Instruction &, uint32_t Previous);
+  void link(uint32_t Place, uint32_t Value);
   void addOperand(llvm::Value *, uint32_t Slot);
   void addOperands(llvm::Instruction &);
   void addVariables(llvm::Instruction &);
-  void addIndices(llvm::GetElementPtrInst &, Item &);
-  void addCall(llvm::CallBase &, Item &);
+  void addIndices(llvm::GetElementPtrInst &, Node &, Shape Pointer);
+  void addCall(llvm::CallBase &, Node &);
   void addEdges(llvm::BasicBlock &);
   void pin(llvm::Value *);
 
-  llvm::SmallVector<Item, 0> Items;
+  Codes Known;
+  Lent<Node> Nodes;
+  Lent<Link> Links;
+  /// The instruction whose operands are being added.
+  uint32_t User;
+  /// As long as `Links` may become.
   llvm::SmallVector<Operand, 0> Operands;
   llvm::SmallVector<Block, 0> Blocks;
   llvm::SmallVector<uint32_t, 0> Edges;
   llvm::SmallVector<int64_t, 0> Distances;
-  llvm::SmallVector<Shape, 0> Shapes;
   llvm::SmallVector<Lane, 0> Lanes;
+  llvm::SmallVector<Literal, 0> Literals;
+  llvm::SmallVector<uint32_t, 0> LiteralNodes, Geps, Intrinsics, Operations;
 
   /// Without `!{}` there is no `!nonnull` or `!noundef`, and looking for metadata is slow.
   bool HasEmptyNode = false;
+  bool HasFloats = false;
   llvm::SmallVector<TypeFacts, 0> Types;
   llvm::DenseMap<llvm::Type *, uint32_t> TypeIndices;
   /// By LLVM's number of the block.

@@ -44,7 +44,7 @@ PreservedAnalyses Combiner::run(Function &F, FunctionAnalysisManager &Analyses) 
   if (hasFailed() || F.hasOptNone() || (LastRuns && LastRuns->shouldSkip(&ID)))
     return PreservedAnalyses::all();
 
-  Flat.read(F);
+  Flat.F = &F;
   Flat.Probabilities = Analyses.getCachedResult<BranchProbabilityAnalysis>(F);
   bool WantsRemarks = OptimizationRemarkEmitter::allowExtraAnalysis(Context, "peep");
   bool HasChanged = peep_combine(Rust, &Flat, text(F.getName()), WantsRemarks);

@@ -16,13 +16,19 @@ namespace peep {
 /// The most intervals of a `!range` that are read. Many loads may share a long one.
 constexpr unsigned MaxIntervals = 32;
 
+/// As LLVM's own, which searches the module's flags even where they cannot matter.
+static bool isInterposable(const GlobalValue &Global) {
+  return Global.isDSOLocal() ? GlobalValue::isInterposableLinkage(Global.getLinkage())
+                             : Global.isInterposable();
+}
+
 /// The callee, if its attributes hold of this call. A bundle may do more than the callee does, and
 /// the attributes of a definition may have been inferred from a body that is not the one that runs.
 static const Function *believedCallee(const CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
   bool IsBelieved = Callee && Callee->getCallingConv() == Call.getCallingConv() &&
                     !Call.hasOperandBundles() &&
-                    (Callee->isDeclaration() || !Callee->isInterposable());
+                    (Callee->isDeclaration() || !isInterposable(*Callee));
   return IsBelieved ? Callee : nullptr;
 }
 
@@ -71,7 +77,7 @@ static Object objectOf(const Copy &C, const Value *V) {
     return {0, 1, false, false};
   // Of a function, or of what may take a variable's place, only that it exists is known.
   auto *Variable = dyn_cast<GlobalVariable>(V);
-  if (!Variable || Variable->isInterposable() || Variable->hasAppendingLinkage())
+  if (!Variable || isInterposable(*Variable) || Variable->hasAppendingLinkage())
     return {0, 1, true, false};
   Type *T = Variable->getValueType();
   bool IsSized = T->isSized() && !T->isScalableTy();
@@ -81,7 +87,17 @@ static Object objectOf(const Copy &C, const Value *V) {
           Size && !Variable->hasGlobalUnnamedAddr()};
 }
 
+/// The variable, if its contents are known and never change.
+static GlobalVariable *constantGlobal(Value *V) {
+  auto *Global = dyn_cast<GlobalVariable>(V);
+  return Global && Global->isConstant() && Global->hasDefinitiveInitializer() ? Global : nullptr;
+}
+
 extern "C" {
+
+void shim_read(Copy *C, const Codes *Known, const Lent<Node> *Nodes, const Lent<Link> *Links) {
+  C->read(*Known, *Nodes, *Links);
+}
 
 View shim_view(const Copy *C) { return C->view(); }
 
@@ -159,9 +175,27 @@ Value *shim_constant_base(const Copy *C, Value *V, int64_t *Offset) {
   return Gep->getPointerOperand();
 }
 
+/// Reads a whole entry of an array of integers, and says whether that is what the load is. A fold
+/// may read a thousand in a row, which `shim_load_constant` would each search for anew.
+bool shim_load_entry(Copy *C, Value *V, uint64_t Offset, uint32_t Width, uint64_t *Entry) {
+  if (C->Table.first != V) {
+    GlobalVariable *Global = constantGlobal(V);
+    C->Table = {V, Global ? dyn_cast<ConstantDataArray>(Global->getInitializer()) : nullptr};
+  }
+  ConstantDataArray *Entries = C->Table.second;
+  if (!Entries || !Entries->getElementType()->isIntegerTy(Width))
+    return false;
+  uint64_t Stride = Width / 8;
+  if (Offset % Stride || Offset / Stride >= Entries->getNumElements() ||
+      C->Layout->getABIIntegerTypeAlignment(Width) > Stride)
+    return false;
+  *Entry = Entries->getElementAsInteger(Offset / Stride);
+  return true;
+}
+
 Value *shim_load_constant(const Copy *C, Value *V, uint64_t Offset, Shape Loaded) {
-  auto *Table = dyn_cast<GlobalVariable>(V);
-  if (!Table || !Table->isConstant() || !Table->hasDefinitiveInitializer())
+  GlobalVariable *Table = constantGlobal(V);
+  if (!Table)
     return nullptr;
   uint64_t Size = objectOf(*C, V).Size, Length = Loaded.Width / 8;
   if (Offset > Size || Length > Size - Offset)
@@ -182,7 +216,7 @@ Value *shim_constant_field(Value *V, uint32_t Index) {
   return Whole && V->getType()->isAggregateType() ? Whole->getAggregateElement(Index) : nullptr;
 }
 
-Item shim_describe(Copy *C, Value *V) { return C->describe(cast<Constant>(V)); }
+Literal shim_describe(Copy *C, Value *V) { return C->describe(cast<Constant>(V)); }
 
 /// The index of a constant, which is `Fresh` if it had none.
 uint32_t shim_index(Copy *C, Value *V, uint32_t Fresh) {

@@ -47,13 +47,13 @@ std::optional<Shape> Copy::plainShape(Type *T) const {
   return Field;
 }
 
-uint32_t Copy::addType(Type *T) {
-  uint32_t Index = Types.size();
+Copy::TypeFacts &Copy::addType(Type *T) {
+  uint32_t Index = TypeIndices[T] = Types.size();
   Type *Element = T->getScalarType();
   bool IsRestricted = Element->isTokenTy() || Element->isX86_AMXTy() || Element->isTargetExtTy();
-  Types.push_back({T, {}, nullptr, IsRestricted});
-  Shapes.push_back(plainShape(T).value_or(Shape{Kind::Opaque, 0, false, 0, Index}));
-  return TypeIndices[T] = Index;
+  Shape Form = plainShape(T).value_or(Shape{Kind::Opaque, 0, false, 0, Index});
+  HasFloats |= Form.Element == Kind::Float;
+  return Types.emplace_back(TypeFacts{T, Form, peep_type(Form), {}, nullptr, IsRestricted});
 }
 
 Type *Copy::typeOf(Shape S) const {
@@ -118,9 +118,10 @@ bool Copy::addLanes(Constant *C, unsigned Count) {
   return all_of(seq(Count), [&](unsigned At) { return addLanes(C->getAggregateElement(At), 1); });
 }
 
-Item Copy::describe(Constant *C) {
-  Item New{C, type(C->getType()), code::Symbol, 0, 0, 0, 0, 0, 0};
-  Shape S = Shapes[New.Type];
+Literal Copy::describe(Constant *C) {
+  const TypeFacts &Facts = factsOf(C->getType());
+  Literal New{C, Facts.Code, code::Symbol, 0, 0, 0};
+  Shape S = Facts.Form;
   // rustc makes `ptrtoint (inttoptr C)` of a tagged pointer.
   if (auto *Cast = dyn_cast<ConstantExpr>(C); Cast && Cast->getOpcode() == Instruction::PtrToInt)
     if (auto *Int = dyn_cast<ConstantInt>(ConstantFoldConstant(C, *Layout)))
@@ -129,7 +130,7 @@ Item Copy::describe(Constant *C) {
   std::optional<Lane> Each;
   if (S.Element != Kind::Opaque || isa<UndefValue>(C))
     Each = uniformLane(C);
-  else if (C->isNullValue() && !Types[New.Type].IsRestricted)
+  else if (C->isNullValue() && !Facts.IsRestricted)
     Each = Lane{Lane::Bits, 0, 0};
   if (Each && Each->Is == Lane::Bits && !Each->High) {
     New.Code = code::Word, New.First = Lo_32(Each->Low), New.Count = Hi_32(Each->Low);

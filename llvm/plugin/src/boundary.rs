@@ -8,7 +8,9 @@
 use std::ffi::c_void;
 use std::marker::PhantomData;
 
-use ops::Flags;
+use ops::{Flags, Op, Pred, Type};
+
+use crate::node::{Node, Use};
 
 /// The shim's copy of a function.
 #[repr(transparent)]
@@ -58,6 +60,37 @@ impl Text<'_> {
     }
 }
 
+/// A vector that the shim fills.
+#[repr(C)]
+struct Lent<T> {
+    data: *mut T,
+    size: usize,
+    capacity: usize,
+    grow: unsafe extern "C" fn(&mut Lent<T>, more: usize),
+    owner: *mut Vec<T>,
+}
+
+impl<T: Copy> Lent<T> {
+    /// It has no room until it grows.
+    fn of(owner: &mut Vec<T>) -> Self {
+        Lent { data: std::ptr::null_mut(), size: 0, capacity: 0, grow: Self::grow, owner }
+    }
+
+    unsafe extern "C" fn grow(&mut self, more: usize) {
+        // SAFETY: the vector is borrowed for all of `Shim::read`, and the shim has written so many.
+        let owner = unsafe { &mut *self.owner };
+        unsafe { owner.set_len(self.size) };
+        owner.reserve(more);
+        (self.data, self.capacity) = (owner.as_mut_ptr(), owner.capacity());
+    }
+}
+
+#[repr(C)]
+pub struct Codes<'a> {
+    pub ops: Slice<'a, Op>,
+    pub predicates: &'a [Pred; 64],
+}
+
 #[repr(u8)]
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -92,8 +125,6 @@ pub mod code {
 
     pub const WORD: u32 = 0;
     pub const LANES: u32 = 1;
-    pub const SYMBOL: u32 = 2;
-    pub const INTRINSIC: u32 = 128;
     /// What the codes from 0 stand for.
     pub const STRUCTURAL: [Op; 12] = [
         Op::Const,
@@ -139,27 +170,25 @@ const _: () = {
 };
 
 #[repr(C)]
-pub struct Item {
+pub struct Literal {
     pub handle: Handle,
-    pub ty: u32,
+    pub ty: Type,
     pub code: u32,
+    pub marks: u32,
     pub first: u32,
     pub count: u32,
-    pub detail: u32,
-    pub flags: u16,
-    pub predicate: u8,
-    pub marks: u8,
 }
 
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Operand {
-    pub item: u32,
+    pub value: u32,
     pub slot: u32,
 }
 
 #[repr(C)]
 pub struct Block {
+    pub first: u32,
     pub terminator: u32,
     pub first_edge: u32,
     pub end_edge: u32,
@@ -167,13 +196,18 @@ pub struct Block {
 
 #[repr(C)]
 pub struct View<'a> {
-    pub items: Slice<'a, Item>,
     pub operands: Slice<'a, Operand>,
     pub blocks: Slice<'a, Block>,
     pub edges: Slice<'a, u32>,
     pub distances: Slice<'a, i64>,
-    pub shapes: Slice<'a, Shape>,
     pub lanes: Slice<'a, Lane>,
+    pub literals: Slice<'a, Literal>,
+    pub constants: Slice<'a, u32>,
+    pub geps: Slice<'a, u32>,
+    pub intrinsics: Slice<'a, u32>,
+    pub operations: Slice<'a, u32>,
+    node_count: usize,
+    pub has_floats: bool,
     pub null_is_valid: bool,
     pub is_big_endian: bool,
 }
@@ -242,9 +276,10 @@ methods! {
     declared = shim_declared(self: &'a Self, value: Handle, null_is_valid: bool) -> Declared;
     object = shim_object(self: &'a Self, pointer: Handle) -> Object;
     constant_base = shim_constant_base(self: &'a Self, constant: Handle, offset: &mut i64) -> Handle;
+    load_entry = shim_load_entry(self: &'a Self, global: Handle, offset: u64, width: u32, entry: &mut u64) -> bool;
     load_constant = shim_load_constant(self: &'a Self, global: Handle, offset: u64, ty: Shape) -> Handle;
     has_field = shim_has_field(self: &'a Self, aggregate: Shape, index: u64) -> bool;
-    describe = shim_describe(self: &'a mut Self, constant: Handle) -> Item;
+    describe = shim_describe(self: &'a mut Self, constant: Handle) -> Literal;
     index = shim_index(self: &'a mut Self, constant: Handle, fresh: u32) -> u32;
     call_accepts = shim_call_accepts(self: &'a Self, call: Handle, slot: u32, new: Handle) -> bool;
     spell_briefly = shim_spell(self: &'a Self, value: Handle, is_whole: bool) -> Text<'a>;
@@ -262,6 +297,27 @@ methods! {
 impl Shim {
     /// Before the first function.
     pub const NONE: Shim = Shim(std::ptr::null_mut());
+
+    /// Has the shim read its function, in place of these nodes and uses.
+    pub fn read(&mut self, codes: &Codes, nodes: &mut Vec<Node>, uses: &mut Vec<Use>) {
+        unsafe extern "C" {
+            fn shim_read(
+                copy: *mut c_void,
+                codes: &Codes,
+                nodes: *const c_void,
+                uses: *const c_void,
+            );
+        }
+        let lent = (Lent::of(nodes), Lent::of(uses));
+        // SAFETY: the shim writes whole nodes and uses, so many as it then says, in the room that it
+        // has asked for. Their operations, predicates and types are ones that it was given.
+        unsafe {
+            shim_read(self.0, codes, (&raw const lent.0).cast(), (&raw const lent.1).cast());
+            let view = self.view();
+            nodes.set_len(view.node_count);
+            uses.set_len(view.operands.1);
+        }
+    }
 
     pub fn spell(&self, value: Handle, is_whole: bool) -> String {
         self.spell_briefly(value, is_whole).to_text()

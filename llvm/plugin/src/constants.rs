@@ -8,15 +8,15 @@ use ops::{Const, Lane, Lanes, Op, Type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::boundary::{self, Item, code};
+use crate::boundary::{self, Literal, code};
 use crate::node::{NIL, Node, Nodes, State, Value};
 
 /// To read or make a constant of more lanes than this is charged for.
 const MAX_SLIM_LANES: usize = 64;
 /// To make a lane of one counts as this many reads, since it is kept.
 const READS_A_LANE: usize = 8;
-/// How many lanes may be read for each item, and for each lane that the function came with.
-const READS_AN_ITEM: usize = 32 * READS_A_LANE;
+/// How many lanes may be read for each node, and for each lane that the function came with.
+const READS_A_NODE: usize = 32 * READS_A_LANE;
 
 /// The numbers below this, at the five usual widths, are found without hashing.
 const SMALL: usize = 1024;
@@ -37,10 +37,10 @@ impl Constants {
         Constants { small: Box::new([NIL; _]), words, others, lists, spare_lanes }
     }
 
-    /// For a function of so many items, whose constants list so many lanes.
-    pub fn reset(&mut self, items: usize, lanes: usize) {
+    /// For a function of so many nodes, whose constants list so many lanes.
+    pub fn reset(&mut self, nodes: usize, lanes: usize) {
         // Clearing takes time in step with the capacity, which one long function must not set for all.
-        if self.words.capacity() > 64 * items + 4096 {
+        if self.words.capacity() > 64 * nodes + 4096 {
             self.words = FxHashMap::default();
         }
         self.words.clear();
@@ -48,18 +48,18 @@ impl Constants {
             (self.others, self.lists) = Default::default();
         }
         let base = 16 * Lanes::MAX + 8 * lanes;
-        self.spare_lanes.set(READS_AN_ITEM * items + READS_A_LANE * base);
+        self.spare_lanes.set(READS_A_NODE * nodes + READS_A_LANE * base);
     }
 
     /// The node for one of the shim's constants, which is to be `value`.
     #[inline(always)]
-    pub fn adopt(&mut self, item: &Item, ty: Type, lanes: &[boundary::Lane], value: Value) -> Node {
-        let node = if item.code == code::WORD {
-            self.adopt_word(ty, word_of(item), value)
+    pub fn adopt(&mut self, literal: &Literal, lanes: &[boundary::Lane], value: Value) -> Node {
+        let node = if literal.code == code::WORD {
+            self.adopt_word(literal.ty, word_of(literal), value)
         } else {
-            self.adopt_lanes(ty, &lanes_of(item, lanes), value)
+            self.adopt_lanes(literal.ty, &lanes_of(literal, lanes), value)
         };
-        Node { handle: item.handle, ..node }
+        Node { handle: literal.handle, ..node }
     }
 
     #[inline(always)]
@@ -162,17 +162,16 @@ impl Constants {
         Some(Const::new(node.ty, bits))
     }
 
-    /// The constant that an item of the shim's is, unless that is a symbol.
-    pub fn of_item(
+    /// The constant that a literal of the shim's is, unless that is a symbol.
+    pub fn of_literal(
         &mut self,
         nodes: &mut Nodes,
-        item: &Item,
-        ty: Type,
+        literal: &Literal,
         lanes: &[boundary::Lane],
     ) -> Option<Value> {
-        match item.code {
-            code::WORD => Some(self.word(nodes, ty, word_of(item))),
-            code::LANES => Some(self.intern(nodes, ty, &lanes_of(item, lanes))),
+        match literal.code {
+            code::WORD => Some(self.word(nodes, literal.ty, word_of(literal))),
+            code::LANES => Some(self.intern(nodes, literal.ty, &lanes_of(literal, lanes))),
             _ => None,
         }
     }
@@ -198,13 +197,13 @@ fn word_node(ty: Type, word: u64) -> Node {
 }
 
 #[inline(always)]
-fn word_of(item: &Item) -> u64 {
-    u64::from(item.count) << 32 | u64::from(item.first)
+fn word_of(literal: &Literal) -> u64 {
+    u64::from(literal.count) << 32 | u64::from(literal.first)
 }
 
-/// What an item lists, or its one lane if all are the same.
-fn lanes_of(item: &Item, all: &[boundary::Lane]) -> SmallVec<[Lane; 4]> {
-    let listed = &all[item.first as usize..][..item.count as usize];
+/// What a literal lists, or its one lane if all are the same.
+fn lanes_of(literal: &Literal, all: &[boundary::Lane]) -> SmallVec<[Lane; 4]> {
+    let listed = &all[literal.first as usize..][..literal.count as usize];
     let mut lanes: SmallVec<_> = listed.iter().map(|&lane| Lane::from(lane)).collect();
     if lanes.iter().all(|&lane| lane == lanes[0]) {
         lanes.truncate(1);

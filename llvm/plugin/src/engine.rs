@@ -76,7 +76,7 @@ impl Engine {
         self.setting.options.replace_instcombine
     }
 
-    /// Combines the function that the shim has read, and says whether it has changed.
+    /// Combines the shim's function, and says whether it has changed.
     pub fn combine(&mut self, shim: Shim, name: &[u8], remarks: bool) -> Result<bool, String> {
         let Engine { setting: Setting { options, rules }, combiner, function, .. } = self;
         let name = || String::from_utf8_lossy(name);

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use ops::{Const, Rounding, Type};
 
-use crate::boundary::{Shim, Text};
+use crate::boundary::{Shape, Shim, Text};
 use crate::engine::Engine;
 
 /// The engine, or why it can do no more.
@@ -59,6 +59,11 @@ extern "C" fn peep_finish(slot: &mut Slot) {
 
 #[unsafe(no_mangle)]
 extern "C" fn peep_close(_: Box<Slot>) {}
+
+#[unsafe(no_mangle)]
+extern "C" fn peep_type(shape: Shape) -> Type {
+    shape.into()
+}
 
 #[unsafe(no_mangle)]
 extern "C" fn peep_is_usual_attribute(key: Text) -> bool {

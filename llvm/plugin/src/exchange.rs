@@ -1,6 +1,6 @@
 //! Single constants that cross the boundary, after the load and before the replay.
 
-use ops::{Lane, Op, Type};
+use ops::{Lane, Op};
 use smallvec::SmallVec;
 
 use crate::boundary::{self, Handle, Slice};
@@ -10,18 +10,15 @@ use crate::node::{Node, State, Value};
 impl Function {
     /// A constant that the shim has just named, if it named one.
     pub fn import(&mut self, constant: Handle) -> Option<Value> {
-        let item = self.shim.describe(constant.if_any()?);
-        let view = self.shim.view();
-        let shapes = view.shapes.get();
-        self.types.extend(shapes[self.types.len()..].iter().map(|&shape| Type::from(shape)));
-        let ty = self.types[item.ty as usize];
-        self.constants.of_item(&mut self.nodes, &item, ty, view.lanes.get()).or_else(|| {
+        let literal = self.shim.describe(constant.if_any()?);
+        let lanes = self.shim.view().lanes.get();
+        self.constants.of_literal(&mut self.nodes, &literal, lanes).or_else(|| {
             let fresh = self.nodes.0.len() as u32;
-            let index = self.shim.index(item.handle, fresh);
+            let index = self.shim.index(literal.handle, fresh);
             if index == fresh {
-                let state = State::from_bits_retain(item.marks.into());
-                let node = Node::new(Op::Opaque.into(), ty, state);
-                self.nodes.add(Node { handle: item.handle, ..node });
+                let state = State::from_bits_retain(literal.marks);
+                let node = Node::new(Op::Opaque.into(), literal.ty, state);
+                self.nodes.add(Node { handle: literal.handle, ..node });
             }
             Some(Value(index))
         })

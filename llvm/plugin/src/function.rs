@@ -11,6 +11,10 @@ use crate::constants::Constants;
 use crate::node::{NIL, Node, Nodes, State, Use, Value, add_use, link};
 use crate::vocabulary::Codes;
 
+/// The nodes and the uses that there is room for at first. To grow would copy them all, and memory
+/// that is never touched costs nothing.
+const ROOM: usize = 1 << 17;
+
 pub struct BlockData {
     pub first: u32,
     pub terminator: Value,
@@ -51,14 +55,12 @@ pub struct Function {
     pub edges: Vec<Block>,
     /// The blocks that can be reached, in reverse postorder.
     pub order: Vec<Block>,
-    /// By the shim's index.
-    pub types: Vec<Type>,
     pub geps: Vec<Gep>,
     pub constants: Constants,
     pub null_is_valid: bool,
     pub is_big_endian: bool,
     pub has_usual_floats: OnceCell<bool>,
-    /// For each of the shim's items, whether it has been asked about and declares nothing.
+    /// For each of the shim's nodes, whether it has been asked about and declares nothing.
     pub is_mute: Vec<Cell<bool>>,
 
     pub built: Vec<Value>,
@@ -79,12 +81,11 @@ impl Function {
         Function {
             shim: Shim::NONE,
             codes: Codes::new(),
-            nodes: Nodes::default(),
-            uses: Vec::new(),
+            nodes: Nodes(Vec::with_capacity(ROOM)),
+            uses: Vec::with_capacity(ROOM),
             blocks: Vec::new(),
             edges: Vec::new(),
             order: Vec::new(),
-            types: Vec::new(),
             geps: Vec::new(),
             constants: Constants::new(),
             null_is_valid: true,

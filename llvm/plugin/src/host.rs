@@ -254,6 +254,10 @@ impl Host for Function {
         let is_scalar = ty.kind() < Kind::Pair && !ty.lanes().is_vector();
         let global = self.nodes[object].handle.if_any();
         let global = global.filter(|_| is_scalar && ty.width().is_multiple_of(8))?;
+        let mut entry = 0;
+        if ty.is_int() && self.shim.load_entry(global, offset, ty.width(), &mut entry) {
+            return Some(self.constants.word(&mut self.nodes, ty, entry));
+        }
         self.import(self.shim.load_constant(global, offset, ty.into()))
     }
 

@@ -1,6 +1,6 @@
 //! The Rust half of the pass plug-in for LLVM 22. The C++ half is in `shim`.
 //!
-//! The shim copies a function into flat items in one walk. Here they become a `Function`, which
+//! The shim writes a function as flat nodes in one walk. Here they become a `Function`, which
 //! the combiner edits as a [`Host`](ops::Host), and only the net edits are then replayed on LLVM's
 //! function. Until that replay, LLVM's function is not touched.
 //!

@@ -1,120 +1,76 @@
-//! From the shim's items to nodes.
+//! Finishing the nodes that the shim has written.
 
 use std::cell::Cell;
 
 use ops::{Block, Flags, Kind, Op, Operation, Slot, Type, TypeSet};
 
 use crate::address::usual_sum;
-use crate::boundary::{Item, Shim, code};
+use crate::boundary::{Shim, View};
 use crate::function::{BlockData, Function, Gep};
-use crate::node::{NIL, Node, State, Value, add_use};
+use crate::node::{NIL, Node, State, Value};
 
 impl Function {
-    /// Takes the function that the shim has read in place of the last.
+    /// Takes the shim's function in place of the last.
     #[inline(never)]
-    pub fn load(&mut self, shim: Shim) {
+    pub fn load(&mut self, mut shim: Shim) {
+        shim.read(&self.codes.for_shim(), &mut self.nodes.0, &mut self.uses);
+        self.has_usual_floats.take();
+        self.root.set(None);
+        self.built.clear();
+        self.touched.clear();
+        self.replaced.clear();
+        self.is_mute.clear();
+        self.is_mute.resize(self.nodes.0.len(), Cell::new(false));
         self.shim = Shim::NONE;
-        self.load_values(&shim);
-        self.load_uses(&shim);
+        let view = shim.view();
+        (self.null_is_valid, self.is_big_endian) = (view.null_is_valid, view.is_big_endian);
+        if view.has_floats {
+            self.has_usual_floats.get_or_init(|| shim.has_usual_floats());
+        }
+        self.load_constants(&view);
+        self.load_operations(&view);
+        self.load_blocks(&view);
         self.shim = shim;
         self.order_blocks();
     }
 
-    #[inline(never)]
-    fn load_values(&mut self, shim: &Shim) {
-        let view = shim.view();
-        let (items, lanes) = (view.items.get(), view.lanes.get());
-        (self.null_is_valid, self.is_big_endian) = (view.null_is_valid, view.is_big_endian);
-        self.root.set(None);
-        self.constants.reset(items.len(), lanes.len());
-        self.types.clear();
-        self.types.extend(view.shapes.get().iter().map(|&shape| Type::from(shape)));
+    fn load_constants(&mut self, view: &View) {
+        let lanes = view.lanes.get();
+        self.constants.reset(self.nodes.0.len(), lanes.len());
+        for (literal, &index) in view.literals.get().iter().zip(view.constants.get()) {
+            self.nodes[Value(index)] = self.constants.adopt(literal, lanes, Value(index));
+        }
+    }
+
+    fn load_blocks(&mut self, view: &View) {
         self.edges.clear();
         self.edges.extend(view.edges.get().iter().map(|&block| Block(block)));
-        self.is_mute.clear();
-        self.is_mute.resize(items.len(), Cell::new(false));
-        self.nodes.0.clear();
-        // Growing would copy them all, and most functions gain a few.
-        self.nodes.0.reserve(items.len() + items.len() / 2);
         self.blocks.clear();
-        for block in view.blocks.get() {
-            let (mut first, mut previous) = (NIL, NIL);
-            for index in self.nodes.0.len() as u32..=block.terminator {
-                let item = &items[index as usize];
-                let ty = self.types[item.ty as usize];
-                if item.code < code::SYMBOL {
-                    self.nodes.add(self.constants.adopt(item, ty, lanes, Value(index)));
-                    continue;
-                }
-                let mut node = self.node(item, ty);
-                if node.operation.op.is_instruction() {
-                    (node.block, node.previous) = (self.blocks.len() as u32, previous);
-                    *self
-                        .nodes
-                        .0
-                        .get_mut(previous as usize)
-                        .map_or(&mut first, |it| &mut it.next) = index;
-                    previous = index;
-                }
-                self.nodes.add(node);
-            }
-            self.blocks.push(BlockData {
-                first,
-                terminator: Value(block.terminator),
-                successors: block.first_edge..block.end_edge,
-                is_reachable: false,
-                head: Cell::new(NIL),
-            });
-        }
+        self.blocks.extend(view.blocks.get().iter().map(|block| BlockData {
+            first: block.first,
+            terminator: Value(block.terminator),
+            successors: block.first_edge..block.end_edge,
+            is_reachable: false,
+            head: Cell::new(NIL),
+        }));
     }
 
-    #[inline(always)]
-    fn node(&self, item: &Item, ty: Type) -> Node {
-        let operation = Operation {
-            op: self.codes.op(item.code),
-            pred: self.codes.predicate(item.predicate),
-            flags: Flags::from_bits_retain(item.flags),
-        };
-        let mut state = State::from_bits_retain(item.marks.into());
-        state.set(State::LOCAL, item.code != code::SYMBOL);
-        let &Item { first, count, detail, handle, .. } = item;
-        Node { first, count, detail, handle, ..Node::new(operation, ty, state) }
-    }
-
-    /// Lists the operands, and hides the instructions that do not mean what their operations do.
+    /// Hides the instructions that do not mean what their operations do.
     #[inline(never)]
-    fn load_uses(&mut self, shim: &Shim) {
-        let view = shim.view();
-        let (operands, distances) = (view.operands.get(), view.distances.get());
-        self.has_usual_floats.take();
-        if self.types.iter().any(|ty| ty.kind() == Kind::Float) {
-            self.has_usual_floats.get_or_init(|| shim.has_usual_floats());
-        }
-        self.uses.clear();
-        self.uses.reserve(operands.len() + operands.len() / 2);
+    fn load_operations(&mut self, view: &View) {
         self.geps.clear();
-        self.built.clear();
-        self.touched.clear();
-        self.replaced.clear();
-        for (index, item) in view.items.get().iter().enumerate() {
-            if item.code <= code::SYMBOL || item.count == 0 && item.code < code::INTRINSIC {
-                continue;
+        for gep in view.geps.get().iter().copied().map(Value) {
+            match &mut self.nodes[gep] {
+                node if node.operation.op == Op::Gep && node.ty.kind() == Kind::Ptr => {
+                    self.load_gep(gep, view.distances.get());
+                }
+                node => node.operation = Op::Other.into(),
             }
-            let (value, own) =
-                (Value(index as u32), &operands[item.first as usize..][..item.count as usize]);
-            for operand in own {
-                add_use(&mut self.nodes, &mut self.uses, value, Value(operand.item));
-            }
-            let node = &mut self.nodes[value];
-            node.near = [0, 1].map(|place| own.get(place).map_or(NIL, |operand| operand.item));
-            let (op, ty) = (node.operation.op, node.ty);
-            match op {
-                Op::Gep if ty.kind() == Kind::Ptr => self.load_gep(value, distances),
-                Op::Load | Op::Branch | Op::Phi | Op::Alloca | Op::Assume | Op::CmpXchg => {}
-                _ if item.code >= code::INTRINSIC => self.load_intrinsic(value),
-                Op::Other => {}
-                _ if self.is_plain(value) => {}
-                _ => self.nodes[value].operation = Op::Other.into(),
+        }
+        view.intrinsics.get().iter().for_each(|&call| self.load_intrinsic(Value(call)));
+        for value in view.operations.get().iter().copied().map(Value) {
+            if !self.is_plain(value) {
+                self.nodes[value].operation = Op::Other.into();
             }
         }
     }
@@ -144,7 +100,9 @@ impl Function {
         let node = &self.nodes[value];
         let (op, first) = (node.operation.op, self.nodes[Value(node.near[0])].ty);
         let is_said = |ty: Type| ty.kind() != Kind::Opaque;
+        let is_word = |ty: Type| matches!(ty.kind(), Kind::Int | Kind::Ptr);
         match op {
+            _ if is_word(node.ty) & is_word(first) & (op < Op::BitCast) => true,
             Op::Switch => first.is_int(),
             Op::Select => first == Type::BOOL || is_said(node.ty),
             Op::ExtractElement | Op::InsertElement => {

@@ -6,7 +6,8 @@ use ops::{Operation, Type};
 
 use crate::boundary::Handle;
 
-/// An instruction, an argument or a constant. One that the shim has read has its item's index.
+/// An instruction, an argument or a constant.
+#[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Value(pub u32);
 
@@ -14,7 +15,8 @@ pub struct Value(pub u32);
 pub const NIL: u32 = u32::MAX;
 
 bitflags::bitflags! {
-    /// The low eight are the shim's `mark`.
+    /// The low nine are the shim's `mark`.
+    #[repr(transparent)]
     #[derive(Clone, Copy, PartialEq, Eq)]
     pub struct State: u32 {
         const REMOVABLE = 1 << 0;
@@ -52,11 +54,13 @@ bitflags::bitflags! {
     }
 }
 
-/// One line of the cache.
+/// One line of the cache. The shim writes those of LLVM's function.
 #[derive(Clone, Copy)]
-#[repr(align(64))]
+#[repr(C, align(64))]
 pub struct Node {
     pub ty: Type,
+    /// None until the replay needs it, if it is not LLVM's own.
+    pub handle: Handle,
     pub operation: Operation,
     pub state: State,
     /// Its operands in `uses`.
@@ -74,9 +78,9 @@ pub struct Node {
     /// For a phi, where its blocks start in `edges`; a `gep`, its place in `geps`; a constant that is
     /// no word, its place among the lists of lanes.
     pub detail: u32,
-    /// None until the replay needs it, if it is not LLVM's own.
-    pub handle: Handle,
 }
+
+const _: () = assert!(size_of::<Node>() == 64);
 
 impl Node {
     #[inline(always)]
@@ -115,6 +119,7 @@ impl Node {
 }
 
 /// An operand, and a link in its value's list of uses. The shim's operands keep their indices.
+#[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Use {
     pub value: Value,
@@ -123,7 +128,6 @@ pub struct Use {
     pub next: u32,
 }
 
-#[derive(Default)]
 pub struct Nodes(pub Vec<Node>);
 
 impl Nodes {

@@ -181,9 +181,9 @@ impl Function {
                     self.shim.view().operands.get()[node.operands()].into();
                 for (index, old) in node.operands().zip(read) {
                     let new = self.uses[index].value;
-                    if new.0 != old.item
+                    if new.0 != old.value
                         && let new = self.handle(new)
-                        && new != self.nodes[Value(old.item)].handle
+                        && new != self.nodes[Value(old.value)].handle
                     {
                         shim_set_operand(node.handle, old.slot, new);
                     }

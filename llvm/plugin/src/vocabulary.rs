@@ -2,7 +2,7 @@
 
 use ops::{Kind, Lane, Lanes, Op, Operation, Pred, Spelling, Type};
 
-use crate::boundary::{self, Shape, code, shim_intrinsic, shim_opcode};
+use crate::boundary::{self, Shape, Slice, code, shim_intrinsic, shim_opcode};
 
 /// The predicates of `icmp` in LLVM's order, from [`FIRST_INTEGER`]. Those of `fcmp` have peep's codes.
 const INTEGER: [Pred; 10] = [
@@ -49,14 +49,8 @@ impl Codes {
         Codes { ops, by_op, predicates }
     }
 
-    #[inline]
-    pub fn op(&self, code: u32) -> Op {
-        self.ops.get(code as usize).copied().unwrap_or(Op::Other)
-    }
-
-    #[inline]
-    pub fn predicate(&self, code: u8) -> Pred {
-        self.predicates[usize::from(code) % 64]
+    pub fn for_shim(&self) -> boundary::Codes<'_> {
+        boundary::Codes { ops: Slice::of(&self.ops), predicates: &self.predicates }
     }
 
     #[inline]
