@@ -37,6 +37,7 @@ setup() {
     has make || set -- "$@" make
     has cmake || set -- "$@" cmake
     [ -f /usr/lib/llvm-22/include/llvm/Plugins/PassPlugin.h ] || set -- "$@" llvm-22-dev
+    has llvm-bolt-22 || ! has apt-get || [ "$(uname -m)" != x86_64 ] || set -- "$@" bolt-22
     [ $# = 0 ] || install "$@"
 }
 

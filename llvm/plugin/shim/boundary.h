@@ -156,7 +156,6 @@ struct Block {
 
 /// The rest of a function, beside its nodes and links.
 struct View {
-  Slice<Operand> Operands;
   Slice<Block> Blocks;
   Slice<uint32_t> Edges;
   Slice<int64_t> Distances;
@@ -165,7 +164,7 @@ struct View {
   /// The nodes that Rust has to finish: those of the literals, in their order, and three kinds
   /// more.
   Slice<uint32_t> Constants, Geps, Intrinsics, Operations;
-  size_t NodeCount;
+  size_t NodeCount, LinkCount;
   bool HasFloats, NullIsValid, IsBigEndian;
 };
 

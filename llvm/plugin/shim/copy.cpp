@@ -97,7 +97,7 @@ void Copy::read(const Codes &Given, const Lent<Node> &NoNodes, const Lent<Link> 
   HasEmptyNode = MDTuple::getIfExists(F->getContext(), {});
   Blocks.clear(), Edges.clear(), Distances.clear(), Lanes.clear(), Literals.clear();
   LiteralNodes.clear(), Geps.clear(), Intrinsics.clear(), Operations.clear();
-  Types.clear(), TypeIndices.clear(), Constants.clear();
+  Annotated.clear(), Types.clear(), TypeIndices.clear(), Constants.clear();
   BlockHandles.clear(), Forward.clear(), Pinned.clear(), Salvaged.clear(), Slots.reset();
   BlockIndices.resize_for_overwrite(F->getMaxBlockNumber());
 
@@ -111,7 +111,7 @@ void Copy::read(const Codes &Given, const Lent<Node> &NoNodes, const Lent<Link> 
     User = Nil;
     for (Instruction &I : B) {
       // Instructions mostly lie in memory in their order, and waiting for each is half of the walk.
-      for (size_t Line = 0; Line < 3; ++Line)
+      for (size_t Line = 0; Line < 5; ++Line)
         __builtin_prefetch(reinterpret_cast<const char *>(&I) + Lookahead + 64 * Line);
       add(I, User);
     }
@@ -128,6 +128,18 @@ void Copy::read(const Codes &Given, const Lent<Node> &NoNodes, const Lent<Link> 
     Edge = BlockIndices[Edge];
   for (Value *V : Pinned)
     pin(V);
+  markAnnotated();
+}
+
+/// Most have only `!tbaa`. Each look at metadata misses the cache, so it is done for all in one
+/// short loop, where the processor can wait for several at once.
+void Copy::markAnnotated() {
+  for (uint32_t Index : Annotated) {
+    auto &Load = *cast<Instruction>(Nodes[Index].Handle);
+    if (Load.hasMetadata(LLVMContext::MD_range) ||
+        (HasEmptyNode && Load.hasMetadata(LLVMContext::MD_noundef)))
+      Nodes[Index].Marks |= mark::Declares;
+  }
 }
 
 template <typename T> static Slice<T> slice(const SmallVector<T, 0> &List) {
@@ -135,8 +147,7 @@ template <typename T> static Slice<T> slice(const SmallVector<T, 0> &List) {
 }
 
 View Copy::view() const {
-  return {{Operands.data(), Links.Size},
-          slice(Blocks),
+  return {slice(Blocks),
           slice(Edges),
           slice(Distances),
           slice(Lanes),
@@ -146,6 +157,7 @@ View Copy::view() const {
           slice(Intrinsics),
           slice(Operations),
           Nodes.Size,
+          Links.Size,
           HasFloats,
           F->nullPointerIsDefined(),
           Layout->isBigEndian()};
@@ -240,17 +252,18 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE void Copy::add(Instruction &I, uint32_t Previous) {
     addOperands(I);
   };
   switch (I.getOpcode()) {
-  case Instruction::Load: {
-    bool MayDeclare = HasEmptyNode || I.getType()->isIntOrIntVectorTy();
-    uint32_t Declares = MayDeclare && I.hasMetadataOtherThanDebugLoc() ? mark::Declares : 0;
+  case Instruction::Load:
     if (cast<LoadInst>(I).isSimple()) {
-      New.Is = opOf(code::Load), New.Marks |= Declares;
+      New.Is = opOf(code::Load);
       addOperand(cast<LoadInst>(I).getPointerOperand(), 0);
     } else {
-      Opaquely(Declares);
+      Opaquely(0);
     }
+    if (I.hasMetadataOtherThanDebugLoc() && I.getType()->isIntOrIntVectorTy())
+      Annotated.push_back(User);
+    else if (I.hasMetadataOtherThanDebugLoc() && HasEmptyNode)
+      New.Marks |= mark::Declares;
     break;
-  }
   case Instruction::GetElementPtr:
     if (I.getType()->isVectorTy())
       Opaquely(mark::Removable);

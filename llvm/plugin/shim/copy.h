@@ -34,6 +34,7 @@ public:
   /// Reads `F` in place of the last function, in one walk.
   void read(const Codes &, const Lent<Node> &, const Lent<Link> &);
   View view() const;
+  Operand operand(uint32_t Place) const { return Operands[Place]; }
 
   /// A constant, which is not added to the nodes.
   Literal describe(llvm::Constant *);
@@ -47,8 +48,9 @@ public:
   llvm::BranchProbabilityInfo *Probabilities = nullptr;
   bool HasLifetimes = false, HasAssumptions = false;
   llvm::SmallVector<llvm::BasicBlock *, 0> BlockHandles;
-  /// The index of each constant that has one.
-  llvm::DenseMap<llvm::Constant *, uint32_t> Constants;
+  /// The index of each constant that has one. To allocate for it would make `malloc` sort all that
+  /// the last function has freed.
+  llvm::SmallDenseMap<llvm::Constant *, uint32_t, 256> Constants;
   /// The global that was last loaded from, and its entries if they are plain numbers.
   std::pair<llvm::Value *, llvm::ConstantDataArray *> Table;
   /// Through how many erased instructions the debug records of a value have come, if through any.
@@ -101,6 +103,7 @@ private:
   void addCall(llvm::CallBase &, Node &);
   void addEdges(llvm::BasicBlock &);
   void pin(llvm::Value *);
+  void markAnnotated();
 
   Codes Known;
   Lent<Node> Nodes;
@@ -115,6 +118,8 @@ private:
   llvm::SmallVector<Lane, 0> Lanes;
   llvm::SmallVector<Literal, 0> Literals;
   llvm::SmallVector<uint32_t, 0> LiteralNodes, Geps, Intrinsics, Operations;
+  /// The loads of integers that have metadata.
+  llvm::SmallVector<uint32_t, 0> Annotated;
 
   /// Without `!{}` there is no `!nonnull` or `!noundef`, and looking for metadata is slow.
   bool HasEmptyNode = false;

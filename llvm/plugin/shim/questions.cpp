@@ -101,6 +101,8 @@ void shim_read(Copy *C, const Codes *Known, const Lent<Node> *Nodes, const Lent<
 
 View shim_view(const Copy *C) { return C->view(); }
 
+Operand shim_operand(const Copy *C, uint32_t Place) { return C->operand(Place); }
+
 /// The code of the instruction with this keyword, or 0.
 uint32_t shim_opcode(Text Keyword) {
   for (unsigned Opcode = 1; Opcode < Instruction::OtherOpsEnd; ++Opcode)

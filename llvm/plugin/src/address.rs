@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use ops::{Const, Flags, Host, Kind, Op, Type};
 
 use crate::constants::Constants;
-use crate::function::Function;
+use crate::function::{Function, Gep};
 use crate::node::{Node, Nodes, State, Value};
 
 /// The sum of a `gep` with no index or one plain variable, which nearly all are.
@@ -47,7 +47,8 @@ impl Function {
                 Some(std::array::from_fn(|index| self.uses[node.first as usize + index].value))
             }
             Op::Gep => self.geps[node.detail as usize].sum.unwrap_or_else(|| self.find_sum(gep)),
-            Op::Opaque if !node.is(State::LOCAL | State::DECLARES) => self.constant_sum(gep),
+            Op::Opaque if node.is(State::SUMMABLE) => self.geps[node.detail as usize].sum?,
+            Op::Opaque if !node.is(State::LOCAL | State::DECLARES) => self.keep_constant_sum(gep),
             _ => None,
         }
     }
@@ -83,6 +84,14 @@ impl Function {
     }
 
     #[inline(never)]
+    fn keep_constant_sum(&mut self, constant: Value) -> Option<[Value; 4]> {
+        let sum = self.constant_sum(constant);
+        let node = &mut self.nodes[constant];
+        (node.state, node.detail) = (node.state | State::SUMMABLE, self.geps.len() as u32);
+        self.geps.push(Gep { distances: 0, flags: Flags::NONE, sum: Some(sum) });
+        sum
+    }
+
     fn constant_sum(&mut self, constant: Value) -> Option<[Value; 4]> {
         let (Node { ty, handle, .. }, mut offset) = (self.nodes[constant], 0);
         (ty.kind() == Kind::Ptr).then_some(())?;

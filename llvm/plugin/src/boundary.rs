@@ -196,7 +196,6 @@ pub struct Block {
 
 #[repr(C)]
 pub struct View<'a> {
-    pub operands: Slice<'a, Operand>,
     pub blocks: Slice<'a, Block>,
     pub edges: Slice<'a, u32>,
     pub distances: Slice<'a, i64>,
@@ -207,6 +206,7 @@ pub struct View<'a> {
     pub intrinsics: Slice<'a, u32>,
     pub operations: Slice<'a, u32>,
     node_count: usize,
+    use_count: usize,
     pub has_floats: bool,
     pub null_is_valid: bool,
     pub is_big_endian: bool,
@@ -271,6 +271,7 @@ struct Borrowed<'a>(*mut c_void, PhantomData<&'a Shim>);
 
 methods! {
     view = shim_view(self: &'a Self) -> View<'a>;
+    operand = shim_operand(self: &'a Self, place: u32) -> Operand;
     has_usual_floats = shim_has_usual_floats(self: &'a Self) -> bool;
     is_legal = shim_is_legal(self: &'a Self, width: u32) -> bool;
     declared = shim_declared(self: &'a Self, value: Handle, null_is_valid: bool) -> Declared;
@@ -315,7 +316,7 @@ impl Shim {
             shim_read(self.0, codes, (&raw const lent.0).cast(), (&raw const lent.1).cast());
             let view = self.view();
             nodes.set_len(view.node_count);
-            uses.set_len(view.operands.1);
+            uses.set_len(view.use_count);
         }
     }
 

@@ -28,7 +28,7 @@ impl Function {
             _ if !user.is(State::CALL) || new.is(State::LOCAL) => true,
             Op::Const => !user.is(State::FUSSY) || self.number(value).is_some(),
             _ => {
-                let slot = self.shim.view().operands.get()[index].slot;
+                let slot = self.shim.operand(index as u32).slot;
                 self.shim.call_accepts(user.handle, slot, new.handle)
             }
         }

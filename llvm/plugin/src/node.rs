@@ -30,7 +30,7 @@ bitflags::bitflags! {
         const RIGID = 1 << 4;
         /// The shim may know attributes or metadata of it.
         const DECLARES = 1 << 5;
-        /// A `gep` whose constant indices and strides fit one sum.
+        /// A `gep` whose constant indices and strides fit one sum, or a symbol whose sum has been sought.
         const SUMMABLE = 1 << 6;
         /// A `gep` of several steps, each of which its flags bind.
         const STEPPED = 1 << 7;
@@ -75,7 +75,7 @@ pub struct Node {
     /// [`small_int`](ops::reading::small_int) for the first.
     pub previous: u32,
     pub next: u32,
-    /// For a phi, where its blocks start in `edges`; a `gep`, its place in `geps`; a constant that is
+    /// For a phi, where its blocks start in `edges`; a `gep` or a symbol, its place in `geps`; a constant that is
     /// no word, its place among the lists of lanes.
     pub detail: u32,
 }

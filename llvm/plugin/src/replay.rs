@@ -177,10 +177,8 @@ impl Function {
                 continue;
             }
             if node.is(State::NEW_OPERANDS) {
-                let read: SmallVec<[_; 4]> =
-                    self.shim.view().operands.get()[node.operands()].into();
-                for (index, old) in node.operands().zip(read) {
-                    let new = self.uses[index].value;
+                for index in node.operands() {
+                    let (old, new) = (self.shim.operand(index as u32), self.uses[index].value);
                     if new.0 != old.value
                         && let new = self.handle(new)
                         && new != self.nodes[Value(old.value)].handle
