@@ -4,7 +4,7 @@ use ops::{Contract, Op, Type};
 use smallvec::SmallVec;
 
 use super::into_phi::incoming_from;
-use super::support::Values;
+use super::support::{Values, listed};
 use crate::contract::{Answer, Question};
 use crate::inspect::Inspect;
 use crate::plan::Term::Old;
@@ -32,7 +32,7 @@ fn fork_of<H: Host>(
         cx.host.terminator(fork).filter(|&end| matches!(cx.op(end), Op::Branch | Op::Switch))?;
     require(suits(&*cx.host, cx.host.operand(end, 0)))?;
     require(count <= MAX_INCOMING && cx.host.successors(fork).len() <= MAX_SUCCESSORS)?;
-    let successors: SmallVec<[_; 4]> = cx.host.successors(fork).into();
+    let successors = listed(cx.host.successors(fork).iter().copied());
     let way = |at| {
         let from = cx.host.incoming_block(phi, at)?;
         let is_direct = |to| {
@@ -49,7 +49,8 @@ fn fork_of<H: Host>(
 #[inline(never)]
 pub(super) fn fold_phi<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<()> {
     let (count, ty) = (cx.host.operand_count(phi), cx.ty(phi));
-    require(ty.is_int() && (0..count).all(|at| cx.host.splat(cx.host.operand(phi, at)).is_some()))?;
+    let is_number = |it| cx.is_constant(it) && cx.host.splat(it).is_some();
+    require(ty.is_int() && (0..count).all(|at| is_number(cx.host.operand(phi, at))))?;
     let is_fit = |host: &H, tested| host.ty(tested) == ty || host.ty(tested) == Type::BOOL;
     let (end, ways) = fork_of(cx, phi, is_fit)?;
     let (tested, incoming) = (cx.host.operand(end, 0), cx.all_operands(phi));

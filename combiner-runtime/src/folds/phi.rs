@@ -46,7 +46,8 @@ impl<V: Copy + Eq> Web<V> {
 
 #[inline(never)]
 pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> bool {
-    if let Some(value) = only_value(cx, phi) {
+    let is_plain = has_two_plain_values(cx, phi);
+    if !is_plain && let Some(value) = only_value(cx, phi) {
         return cx.substitute(&TRIVIAL, phi, value);
     }
     if is_dead(cx, phi) {
@@ -54,9 +55,18 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> bool {
         return cx.substitute(&DEAD, phi, poison);
     }
     cx.host.operand_count(phi) <= LIMIT
-        && (only_value_of_web(cx, phi).is_some_and(|value| cx.substitute(&TRIVIAL, phi, value))
+        && (!is_plain
+            && only_value_of_web(cx, phi).is_some_and(|value| cx.substitute(&TRIVIAL, phi, value))
             || twin(cx, phi).is_some_and(|twin| cx.substitute(&DUPLICATE, phi, twin))
             || join::fold_phi(cx, phi).is_some())
+}
+
+/// Whether its first two values differ and are neither phis nor poison or undef, as most are.
+#[inline(always)]
+fn has_two_plain_values<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> bool {
+    let [a, b] = [0, 1].map(|at| cx.peek(phi, at));
+    let is_plain = |it| (cx.op(it) != Op::Phi) & (!cx.is_constant(it) | cx.host.word(it).is_some());
+    (a != b) & is_plain(a) & is_plain(b)
 }
 
 fn only_value<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> Option<H::Value> {

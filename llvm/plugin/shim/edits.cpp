@@ -167,6 +167,19 @@ bool shim_reuse(Value *V, Operation What, Slice<Value *> Operands) {
   return true;
 }
 
+/// The same for a `getelementptr` with one index.
+bool shim_reuse_gep(const Copy *C, Value *V, Value *Base, Value *Index, uint64_t Stride,
+                    uint16_t Flags) {
+  auto &Old = *cast<GetElementPtrInst>(V);
+  if (Old.getNumIndices() != 1 || Old.hasMetadataOtherThanDebugLoc())
+    return false;
+  Type *Element = C->typeOfSize(Stride);
+  Old.setSourceElementType(Element), Old.setResultElementType(Element);
+  Old.setOperand(0, Base), Old.setOperand(1, Index);
+  setFlags(Old, Flags);
+  return true;
+}
+
 /// Puts a new instruction before `Anchor`, and at its place in the source.
 void shim_insert(Value *V, Value *Anchor, bool IsAheadOfRecords) {
   auto *New = cast<Instruction>(V), *Next = cast<Instruction>(Anchor);
@@ -202,6 +215,14 @@ void shim_swap_successors(const Copy *C, Value *V) {
   cast<BranchInst>(V)->swapSuccessors();
   if (C->Probabilities)
     C->Probabilities->swapSuccEdgesProbabilities(cast<Instruction>(V)->getParent());
+}
+
+/// Brings the names of instructions into the cache, in a loop so short that the processor waits for
+/// several at once. Erasing each would wait for its own.
+void shim_fetch_names(Slice<Value *> Dead) {
+  for (Value *V : ArrayRef(Dead.Data, Dead.Size))
+    if (V->hasName())
+      __builtin_prefetch(V->getValueName());
 }
 
 /// Erases an instruction that only dead ones use.

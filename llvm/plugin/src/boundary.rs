@@ -248,6 +248,7 @@ unsafe extern "C" {
     pub safe fn shim_insert(new: Handle, anchor: Handle, is_ahead_of_records: bool);
     pub safe fn shim_set_operand(user: Handle, slot: u32, value: Handle);
     pub safe fn shim_set_flags(instruction: Handle, flags: u16);
+    pub safe fn shim_fetch_names(dead: Slice<Handle>);
     pub safe fn shim_drop_claims(instruction: Handle);
 }
 
@@ -289,6 +290,7 @@ methods! {
     make_constant = shim_make_constant(self: &'a Self, ty: Shape, lanes: Slice<Lane>) -> Handle;
     make = shim_make(self: &'a Self, operation: Operation, ty: Shape, operands: Slice<Handle>) -> Handle;
     make_gep = shim_make_gep(self: &'a Self, base: Handle, index: Handle, stride: u64, flags: u16) -> Handle;
+    reuse_gep = shim_reuse_gep(self: &'a Self, old: Handle, base: Handle, index: Handle, stride: u64, flags: u16) -> bool;
     make_phi = shim_make_phi(self: &'a Self, ty: Shape, count: u32) -> Handle;
     add_incoming = shim_add_incoming(self: &'a Self, phi: Handle, value: Handle, from: u32);
     erase = shim_erase(self: &'a Self, instruction: Handle, heir: Handle, is_heir_new: bool);

@@ -6,10 +6,14 @@ use ops::{Flags, Host, Op};
 use smallvec::SmallVec;
 
 use crate::boundary::{
-    Handle, Slice, shim_drop_claims, shim_insert, shim_reuse, shim_set_flags, shim_set_operand,
+    Handle, Shim, Slice, shim_drop_claims, shim_fetch_names, shim_insert, shim_reuse,
+    shim_set_flags, shim_set_operand,
 };
 use crate::function::Function;
 use crate::node::{NIL, Node, State, Value};
+
+/// How many instructions have their names fetched together, before they are erased.
+const FETCHED: usize = 32;
 
 impl Function {
     /// Says whether anything has changed.
@@ -106,20 +110,24 @@ impl Function {
             let (index, stride) = self.lower(value);
             (steps..self.built.len()).for_each(|step| self.make(self.built[step]));
             let (base, index) = (self.handle(self.operand(value, 0)), self.handle(index));
-            self.shim.make_gep(base, index, stride, operation.flags.bits())
+            let flags = operation.flags.bits();
+            self.reuse(value, |shim, old| shim.reuse_gep(old, base, index, stride, flags))
+                .unwrap_or_else(|| self.shim.make_gep(base, index, stride, flags))
         } else {
             let operands: SmallVec<[Handle; 4]> =
                 (0..count as usize).map(|index| self.handle(self.operand(value, index))).collect();
             let (what, operands) = (self.codes.encode(operation), Slice::of(&operands));
-            match self.forerunner(value) {
-                Some(old) if shim_reuse(self.nodes[old].handle, what, operands) => {
-                    self.nodes[old].state |= State::REUSED;
-                    self.nodes[value].state |= State::REUSED;
-                    self.nodes[old].handle
-                }
-                _ => self.shim.make(what, ty.into(), operands),
-            }
+            self.reuse(value, |_, old| shim_reuse(old, what, operands))
+                .unwrap_or_else(|| self.shim.make(what, ty.into(), operands))
         };
+    }
+
+    /// Its forerunner, if `turn` can make that into `built`.
+    fn reuse(&mut self, built: Value, turn: impl Fn(&Shim, Handle) -> bool) -> Option<Handle> {
+        let old = self.forerunner(built).filter(|&old| turn(&self.shim, self.nodes[old].handle))?;
+        self.nodes[old].state |= State::REUSED;
+        self.nodes[built].state |= State::REUSED;
+        Some(self.nodes[old].handle)
     }
 
     /// The instruction of LLVM's with the same operation whose place and uses a built one has taken.
@@ -215,14 +223,21 @@ impl Function {
 
     /// `dead` is from the last to the first.
     fn erase_dead(&mut self, dead: &[Value]) {
-        for &value in dead {
-            let heir = Value(self.heirs[value.0 as usize]);
-            // One of LLVM's that is yet to be erased will pass its debug records on in turn.
-            let is_there = |node: &&Node| !node.is(State::ERASED) || heir < value;
-            let is_new =
-                self.nodes.0.get(heir.0 as usize).filter(is_there).map(|it| it.is(State::BUILT));
-            let heir = is_new.map_or(Handle::NONE, |_| self.handle(heir));
-            self.shim.erase(self.nodes[value].handle, heir, is_new == Some(true));
+        for some in dead.chunks(FETCHED) {
+            let handles: SmallVec<[Handle; FETCHED]> =
+                some.iter().map(|&it| self.nodes[it].handle).collect();
+            shim_fetch_names(Slice::of(&handles));
+            some.iter().for_each(|&value| self.erase_one(value));
         }
+    }
+
+    fn erase_one(&mut self, value: Value) {
+        let heir = Value(self.heirs[value.0 as usize]);
+        // One of LLVM's that is yet to be erased will pass its debug records on in turn.
+        let is_there = |node: &&Node| !node.is(State::ERASED) || heir < value;
+        let is_new =
+            self.nodes.0.get(heir.0 as usize).filter(is_there).map(|it| it.is(State::BUILT));
+        let heir = is_new.map_or(Handle::NONE, |_| self.handle(heir));
+        self.shim.erase(self.nodes[value].handle, heir, is_new == Some(true));
     }
 }
