@@ -84,6 +84,10 @@ test)
     setup
     exec cargo test "$@"
     ;;
+build)
+    setup >&2
+    exec dist/programs "$@"
+    ;;
 plugin)
     setup >&2
     # The prover goes beside the library, where `--rules` finds it.
@@ -108,9 +112,10 @@ usage: ./x setup          install what is missing: Z3 in .z3, and LLVM 22's tool
        ./x test [ARG...]  set up, then run `cargo test ARG...`
        ./x fuzz [SECONDS] fuzz each parser for so long (default 1200), then try random functions
        ./x fuzz --quick   fuzz each parser for 5 s, in a build that is not optimised
+       ./x build          build both programs, as fast as they come, and print their folder
        ./x plugin         build the pass plug-in for LLVM 22, and print its path
        ./x dist           make an archive of both programs and the plug-in, with Z3, in target/dist
-       With --debug, those two make a quick build that is not optimised.
+       With --debug, those three make a quick build that is not optimised.
 MANUAL
     exit 2
     ;;

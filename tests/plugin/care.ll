@@ -265,3 +265,11 @@ join:
   ret <2 x i32> %p
 }
 ; - phi
+
+define ptr @address_in_place(ptr %p) {
+  %inner = getelementptr inbounds i32, ptr %p, i64 1
+  %outer = getelementptr i16, ptr %inner, i64 3
+  ret ptr %outer
+}
+; + %outer = getelementptr i8, ptr %p, i64 10
+; - %inner

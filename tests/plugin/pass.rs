@@ -52,6 +52,43 @@ fn records_are_salvaged_only_so_far_down_a_chain() {
 }
 
 #[test]
+fn a_table_is_read_by_its_layout() {
+    let Some(bench) = Bench::new() else { return };
+    for (layout, ty, offset, entry) in [
+        ("e", "i16", 4, "ret i16 3"),
+        ("E", "i16", 4, "ret i16 3"),
+        ("e-i16:32", "i16", 4, "ret i16 2"),
+        ("e", "i16", 1, "ret i16 512"),
+        ("E", "i8", 1, "ret i8 1"),
+        ("e", "i16", 8, "load"),
+        ("e", "i16", -2, "load"),
+    ] {
+        let module = format!(
+            "target datalayout = \"{layout}\"\n@t = constant [4 x i16] [i16 1, i16 2, i16 3, i16 4]\n\
+            define {ty} @f() {{\n%v = load {ty}, ptr getelementptr (i8, ptr @t, i64 {offset})\n\
+            ret {ty} %v\n}}\n"
+        );
+        let output = bench.opt("", &[], &module).ok();
+        assert!(output.contains(entry), "{module}{output}");
+    }
+}
+
+/// The shim then has to ask for more nodes and uses, midway through the function.
+#[test]
+fn a_function_may_be_longer_than_the_first_room() {
+    let Some(bench) = Bench::new() else { return };
+    let stores: String = (0..70_000)
+        .map(|at| format!("%v{at} = load volatile i8, ptr %p\nstore i8 %v{at}, ptr %p\n"))
+        .collect();
+    let module = format!(
+        "define i8 @f(ptr %p, i8 %x) {{\nbr label %long\nend:\n%r = sub i8 %late, %early\nret i8 %r\n\
+        long:\n%early = add i8 %x, 1\n{stores}%late = add i8 %x, 8\nbr label %end\n}}\n"
+    );
+    let output = bench.opt("", &[], &module).ok();
+    assert!(output.contains("ret i8 7") && !output.contains("add"));
+}
+
+#[test]
 fn its_host_conforms() {
     let Some(bench) = Bench::new() else { return };
     let module = "\
