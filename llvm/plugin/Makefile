@@ -16,7 +16,7 @@ $(OUT)/libpeep.so: $(OUT)/shim/plain.so ../../dist/lay-out ../../dist/training.c
 endif
 
 # LLVM's symbols are left for the program that loads the library, so that there is one copy of LLVM.
-$(OUT)/shim/plain.so: $(OBJECTS) $(OUT)/libplugin.a
+$(OUT)/shim/plain.so: $(OBJECTS) $(OUT)/libplugin.a ../../dist/room.s
 	$(CXX) -shared -fuse-ld=lld -Wl,--gc-sections,--exclude-libs=ALL,--strip-debug,--emit-relocs,-z,nodelete $^ -o $@
 
 $(OUT)/shim/%.o: shim/%.cpp Makefile

@@ -273,3 +273,36 @@ define ptr @address_in_place(ptr %p) {
 }
 ; + %outer = getelementptr i8, ptr %p, i64 10
 ; - %inner
+
+define i32 @after_a_phi(i1 %c, i32 %x, i32 %y) !dbg !12 {
+entry:
+  br i1 %c, label %other, label %join
+other:
+  br label %join
+join:
+  %p = phi i32 [ %x, %entry ], [ %y, %other ]
+  %idle = add i32 %y, 0
+  %r = mul i32 %p, 8, !dbg !13
+  %s = udiv i32 %r, %idle
+  ret i32 %s
+}
+; + %r = shl i32 %p, 3, !dbg
+
+define i32 @user_written_first(i32 %x) !dbg !14 {
+entry:
+  br label %first
+second:
+  %user = xor i32 %sum, 7
+    #dbg_value(i32 %user, !15, !DIExpression(), !16)
+  ret i32 %x
+first:
+  %sum = add i32 %x, 5
+  br label %second
+}
+; + #dbg_value(i32 %x,
+
+!12 = distinct !DISubprogram(name: "after_a_phi", file: !8, unit: !4, spFlags: DISPFlagDefinition)
+!13 = !DILocation(line: 5, scope: !12)
+!14 = distinct !DISubprogram(name: "user_written_first", file: !8, unit: !4, spFlags: DISPFlagDefinition)
+!15 = !DILocalVariable(name: "user", scope: !14)
+!16 = !DILocation(line: 2, scope: !14)

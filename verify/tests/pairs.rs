@@ -58,6 +58,13 @@ fn flow_events_and_loops() {
     }
 }
 
+#[test]
+fn pairs_that_need_a_module_of_their_own() {
+    for verdict in ["proved", "refuted", "unknown", "invalid"] {
+        assert_eq!(exceptions(format!("tests/data/pairs/{verdict}"), verdict), [""; 0]);
+    }
+}
+
 const BEFORE: &str = "\
 define i8 @clamp(i8 range(i8 0, 100) %level, i1 noundef %is_on) {
 entry:
@@ -119,6 +126,23 @@ fn verdict_of_change(before: &str, old: &str, new: &str) -> Value {
     let (head, tail) = before.rsplit_once(old).unwrap();
     let files = [("a.ll", before), ("b.ll", &[head, new, tail].concat())];
     reports(&files, &["a.ll", "--after", "b.ll"])[0]["verdict"].clone()
+}
+
+#[test]
+fn what_a_name_stands_for_must_be_the_same() {
+    let rest = "@link = global ptr @field\n@table = global ptr @g\n@bytes = global [16 x i8] zeroinitializer\n\
+        @field = constant ptr getelementptr (%T, ptr @bytes, i64 0, i32 1)\n\
+        %T = type { i8, i32 }\ndeclare void @g() nounwind\n";
+    for (global, old, new, verdict) in [
+        ("link", "{ i8", "{ i64", "unknown"),
+        ("link", "nounwind", "noreturn", "proved"),
+        ("g", "nounwind", "noreturn", "unknown"),
+        ("g", "nounwind", "", "proved"),
+        ("table", "nounwind", "noreturn", "unknown"),
+    ] {
+        let before = format!("define ptr @f() {{\n  ret ptr @{global}\n}}\n{rest}");
+        assert_eq!(verdict_of_change(&before, old, new), verdict, "@{global}: {new}");
+    }
 }
 
 #[test]

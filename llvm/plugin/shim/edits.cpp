@@ -180,13 +180,13 @@ bool shim_reuse_gep(const Copy *C, Value *V, Value *Base, Value *Index, uint64_t
   return true;
 }
 
-/// Puts a new instruction before `Anchor`, and at its place in the source.
-void shim_insert(Value *V, Value *Anchor, bool IsAheadOfRecords) {
+/// Puts a new instruction before `Anchor`, and at the place in the source that `Model` has.
+void shim_insert(Value *V, Value *Anchor, Value *Model, bool IsAheadOfRecords) {
   auto *New = cast<Instruction>(V), *Next = cast<Instruction>(Anchor);
   BasicBlock::iterator Place = Next->getIterator();
   Place.setHeadBit(IsAheadOfRecords);
   New->insertBefore(*Next->getParent(), Place);
-  New->setDebugLoc(Next->getDebugLoc());
+  New->setDebugLoc(cast<Instruction>(Model)->getDebugLoc());
 }
 
 void shim_set_operand(Value *User, uint32_t Slot, Value *V) {

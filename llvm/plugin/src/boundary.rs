@@ -245,7 +245,7 @@ unsafe extern "C" {
     pub safe fn shim_constant_field(aggregate: Handle, index: u32) -> Handle;
     pub safe fn shim_remark(instruction: Handle, rule: Text, place: Text);
     pub safe fn shim_reuse(old: Handle, what: Operation, operands: Slice<Handle>) -> bool;
-    pub safe fn shim_insert(new: Handle, anchor: Handle, is_ahead_of_records: bool);
+    pub safe fn shim_insert(new: Handle, anchor: Handle, model: Handle, is_ahead_of_records: bool);
     pub safe fn shim_set_operand(user: Handle, slot: u32, value: Handle);
     pub safe fn shim_set_flags(instruction: Handle, flags: u16);
     pub safe fn shim_fetch_names(dead: Slice<Handle>);

@@ -21,6 +21,8 @@ pub struct BlockData {
     /// In `edges`.
     pub successors: Range<u32>,
     pub is_reachable: bool,
+    /// Its place in `order`, or [`NIL`].
+    pub rank: u32,
     /// Nothing may be built up to and including this node, if it is one.
     pub head: Cell<u32>,
 }

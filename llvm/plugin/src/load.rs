@@ -51,6 +51,7 @@ impl Function {
             terminator: Value(block.terminator),
             successors: block.first_edge..block.end_edge,
             is_reachable: false,
+            rank: NIL,
             head: Cell::new(NIL),
         }));
     }
@@ -176,6 +177,7 @@ impl Function {
             }
         }
         self.order.reverse();
+        (0..).zip(&self.order).for_each(|(rank, block)| blocks[block.0 as usize].rank = rank);
         for block in blocks.iter().filter(|block| !block.is_reachable) {
             let mut next = block.first;
             while let Some(node) = self.nodes.0.get_mut(next as usize) {

@@ -29,11 +29,20 @@ impl Function {
         self.edit(&touched);
         let is_dead = |node: &Node| node.is(State::ERASED) && !node.is(State::REUSED);
         touched.retain(|&value| is_dead(&self.nodes[value]));
-        // Users tend to go before their operands, so that debug values are salvaged step by step.
-        touched.sort_unstable_by(|a, b| b.cmp(a));
+        // Users go before their operands, so that debug values are salvaged step by step.
+        let mut dead: Vec<_> = touched.iter().map(|&value| self.rank(value)).collect();
+        dead.sort_unstable();
+        touched.clear();
+        touched.extend(dead.iter().rev().map(|&rank| Value(rank as u32)));
         self.erase_dead(&touched);
         self.touched = touched;
         true
+    }
+
+    /// Grows from each of LLVM's instructions to those that it dominates. Its low half is the value.
+    fn rank(&self, instruction: Value) -> u64 {
+        let block = &self.blocks[self.nodes[instruction].block as usize];
+        u64::from(block.rank) << 32 | u64::from(instruction.0)
     }
 
     /// LLVM's instruction at whose place in the source this one is.
@@ -156,10 +165,11 @@ impl Function {
             // It may take the place of a phi, whose debug records come next.
             let head = self.head_before(first);
             let (place, follows_phis) = (self.place_of(head.unwrap_or(anchor)), head.is_some());
+            let model = self.nodes[anchor].handle;
             while first != anchor {
                 let node = &mut self.nodes[first];
                 if !node.is(State::ERASED | State::REUSED) {
-                    shim_insert(node.handle, place, follows_phis);
+                    shim_insert(node.handle, place, model, follows_phis);
                 }
                 (node.state, first) = (node.state | State::LISTED, Value(node.next));
             }
@@ -234,7 +244,9 @@ impl Function {
     fn erase_one(&mut self, value: Value) {
         let heir = Value(self.heirs[value.0 as usize]);
         // One of LLVM's that is yet to be erased will pass its debug records on in turn.
-        let is_there = |node: &&Node| !node.is(State::ERASED) || heir < value;
+        let is_there = |node: &&Node| {
+            !node.is(State::ERASED) || !node.is(State::BUILT) && self.rank(heir) < self.rank(value)
+        };
         let is_new =
             self.nodes.0.get(heir.0 as usize).filter(is_there).map(|it| it.is(State::BUILT));
         let heir = is_new.map_or(Handle::NONE, |_| self.handle(heir));

@@ -448,16 +448,16 @@ impl<'m> Graph<'m> {
     }
 
     /// An operation that has no formula. Each run of float arithmetic picks the bits of a NaN anew.
-    pub fn opaque(
-        &mut self,
-        name: &str,
-        flags: Flags,
-        ty: &Ty,
-        of: &[Id],
-        is_arithmetic: bool,
-    ) -> Id {
-        let result = self.add(Shape::Opaque(name.into(), flags), ty, of);
-        let picks_nan = is_arithmetic && matches!(ty.scalar(), Ty::Float(_));
+    /// Where that or any other choice has no formula either, the result depends on a number that each
+    /// run may pick.
+    pub fn opaque(&mut self, name: &str, flags: Flags, ty: &Ty, of: &[Id], chooses: bool) -> Id {
+        let picks_nan = chooses && matches!(ty.scalar(), Ty::Float(_));
+        let mut of = of.to_vec();
+        if chooses && !picks_nan || flags.contains(Flags::NSZ) {
+            let seed = self.add(Shape::Opaque(name.into(), Flags::NONE), &Ty::Int(64), &of);
+            of.push(self.op(Op::Freeze, &Ty::Int(64), &[seed]));
+        }
+        let result = self.add(Shape::Opaque(name.into(), flags), ty, &of);
         if picks_nan { self.op(Op::Minimum, ty, &[result, result]) } else { result }
     }
 

@@ -136,11 +136,12 @@ pub fn leeway(source: &Function<'_>) -> Option<String> {
         return Some(format!("the object behind `{word}` is not modelled"));
     }
     let has_calls = source.insts().any(|it| matches!(it.kind, Kind::Call(_)) && it.op().is_none());
-    let is_of_memory =
-        |word: &str| matches!(word, "readnone" | "dead_on_return" | "dead_on_unwind");
+    let is_of_memory = |word: &str| {
+        ["read", "writeonly", "initializes", "dead_on_"].iter().any(|it| word.starts_with(it))
+    };
     let broken = promises.find(|it| *it == "returned" || has_memory && is_of_memory(it)).cloned();
     let attributes = signature.attributes.iter().find(|it| {
-        has_memory && it.text == "memory(none)"
+        has_memory && it.text.starts_with("memory(")
             || has_calls && (it.name == "willreturn" || it.text.starts_with("memory("))
             || it.name == "vscale_range"
     });

@@ -49,7 +49,16 @@ impl<'t> Formula<'_, 't> {
             let (start, end) = self.objects.bounds(provenance, address.width());
             let is_whole = start.equals(address) & end.equals(address + address.like(size));
             self.given &= is_inside
-                & self.terms.bool(object.is_whole && object.is_distinct).implies(is_whole);
+                & self
+                    .terms
+                    .bool(object.is_whole && (object.is_distinct || object.is_global))
+                    .implies(is_whole);
+        }
+        let may_merge = |other: &Object| {
+            object.is_constant && other.is_constant && !(object.is_distinct && other.is_distinct)
+        };
+        if self.placed.iter().any(|it| may_merge(&it.0)) {
+            self.vagueness.get_or_insert("it uses constants that may be merged".into());
         }
         let others = self
             .placed

@@ -89,6 +89,22 @@ pub struct Signature<'m> {
 }
 
 impl Signature<'_> {
+    /// Whether it is called as `old` is, and promises nothing more.
+    pub fn is_within(&self, old: &Self) -> bool {
+        let is_within = |(new, old): (&(Ty, Promises), &(Ty, Promises))| {
+            let ((ty, new), (old_ty, old)) = (new, old);
+            (ty, &new.passing) == (old_ty, &old.passing)
+                && new.no_undef <= old.no_undef
+                && new.readable.is_none_or(|it| Some(it) == old.readable)
+                && new.limits.iter().all(|it| old.limits.contains(it))
+                && new.others.iter().all(|it| old.others.contains(it))
+        };
+        (self.variadic, self.parameters.len()) == (old.variadic, old.parameters.len())
+            && is_within((&self.result, &old.result))
+            && self.parameters.iter().zip(&old.parameters).all(is_within)
+            && self.attributes.iter().all(|it| old.attributes.contains(it))
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.attributes.iter().any(|it| it.name == name)
     }
@@ -183,13 +199,18 @@ impl Promises {
 impl<'m> Module<'m> {
     /// Reads the attributes of a value, up to a type or a value.
     pub(super) fn promises(&self, lexer: &mut Lexer<'m>) -> Result<Promises> {
-        let mut promises = Promises::default();
+        let (mut promises, mut words) = (Promises::default(), Vec::new());
         while lexer.token.starts_with(|it: char| it.is_ascii_alphabetic() || it == '"')
             && !(starts_type(lexer.token)
                 || starts_value(lexer.token)
                 || lexer.token == "addrspace")
         {
             let span = lexer.span();
+            // LLVM keeps only the last.
+            if words.contains(&lexer.token) {
+                return refuse(span, format_args!("a second `{}`", lexer.token));
+            }
+            words.push(lexer.token);
             match lexer.take() {
                 "noundef" => promises.no_undef = true,
                 "nonnull" => promises.limits.push(Limit::NonNull),

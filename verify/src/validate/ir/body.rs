@@ -180,6 +180,7 @@ impl<'m> Module<'m> {
             while lexer.eat(",") {
                 let (span, kind) = (lexer.span(), lexer.metadata()?);
                 let contents = lexer.metadata()?;
+                inst.metadata.retain(|earlier| earlier.0 != kind);
                 match kind {
                     _ if known::ATTACHMENTS.has(kind) => inst.metadata.push((kind, contents)),
                     _ if known::REMARKS.has(kind) => {}

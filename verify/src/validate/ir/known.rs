@@ -40,12 +40,12 @@ words! {
     OF_FUNCTIONS = "noreturn speculatable nocreateundeforpoison allockind allocsize vscale_range builtin
         \"alloc-family\" \"alloc-variant-zeroed\"";
     /// These change what a function or a call does, so both sides must have them.
-    SETTINGS = "null_pointer_is_valid strictfp convergent returns_twice personality gc
+    SETTINGS = "null_pointer_is_valid strictfp convergent returns_twice personality gc nobuiltin
         \"denormal-fp-math\" \"denormal-fp-math-f32\"";
     /// These guide the compiler, and have no bearing on what is computed.
     HINTS = "unnamed_addr local_unnamed_addr comdat section partition align alignstack uwtable alwaysinline
         inlinehint noinline optnone optsize optdebug minsize cold hot nonlazybind noredzone nomerge
-        noduplicate nobuiltin noimplicitfloat ssp sspstrong sspreq safestack shadowcallstack nocf_check
+        noduplicate noimplicitfloat ssp sspstrong sspreq safestack shadowcallstack nocf_check
         noprofile skipprofile sanitize_address sanitize_hwaddress sanitize_memory sanitize_thread
         sanitize_memtag nosanitize_bounds nosanitize_coverage disable_sanitizer_instrumentation
         \"target-cpu\" \"target-features\" \"tune-cpu\" \"frame-pointer\" \"min-legal-vector-width\"
@@ -72,8 +72,8 @@ words! {
         cf-protection-return branch-target-enforcement sign-return-address sign-return-address-all
         sign-return-address-with-bkey EnableSplitLTOUnit ThinLTO";
     ARITHMETIC = "sin cos tan asin acos atan atan2 sinh cosh tanh sincos modf exp exp2 exp10 log log2 log10
-        pow powi frexp canonicalize matrix.multiply";
-    PURE = "lround llround lrint llrint vscale stepvector objectsize is.constant
+        pow powi frexp canonicalize matrix.multiply lround llround lrint llrint";
+    PURE = "vscale stepvector objectsize is.constant
         threadlocal.address strip.invariant.group get.active.lane.mask matrix.transpose
         vector.extract vector.insert vector.interleave2 vector.deinterleave2 vector.splice";
     /// Each also stands for its forms that end in `f`, `l` or `_unlocked`.
@@ -96,7 +96,7 @@ pub fn is_pure_intrinsic(stem: &str) -> bool {
     PURE.has(stem) || is_arithmetic_intrinsic(stem)
 }
 
-/// Whether it is one of those that compute floats.
+/// Whether it is one of those that compute on floats, and may choose among results.
 pub fn is_arithmetic_intrinsic(stem: &str) -> bool {
     ARITHMETIC.has(stem)
 }

@@ -3,6 +3,7 @@
 use ops::{Flags, Op, Pred, Spelling};
 
 use super::{Env, Event, Lowerer, Order, Step};
+use crate::roles::Side;
 use crate::validate::graph::{Graph, Id, Shape};
 use crate::validate::ir::{
     Call, Inst, Limit, Result, Signature, Ty, Typed, Value, invalid, is_arithmetic_intrinsic,
@@ -73,7 +74,10 @@ impl<'m> Lowerer<'m> {
                 && it.parameters.iter().map(|it| &it.0).eq(fixed.map(|it| &it.0))
         });
         let conventions = |it: &Signature<'_>| {
-            it.result.1.passing.iter().filter(|it| it.contains("cc")).cloned().collect::<Vec<_>>()
+            let is_convention = |word: &&String| {
+                ["cc", "spir_", "ptx_", "amdgpu_"].iter().any(|it| word.contains(it))
+            };
+            it.result.1.passing.iter().filter(is_convention).cloned().collect::<Vec<_>>()
         };
         let is_external = match (&callee, declared) {
             (Some(callee), Some(declared)) => {
@@ -96,8 +100,11 @@ impl<'m> Lowerer<'m> {
                     .cloned(),
             );
         }
+        // LangRef gives `!noundef` a meaning only on a load.
+        let mut attached = inst.metadata.clone();
+        attached.retain(|it| it.0 != "!noundef" || self.side == Side::Target);
         let mut metadata =
-            module.stated(&inst.metadata, (&inst.ty, &inst.span), &mut signature.result.1)?;
+            module.stated(&attached, (&inst.ty, &inst.span), &mut signature.result.1)?;
         metadata.retain(|it| it.0 != "!llvm.loop");
         let mut operands = Vec::new();
         for (at, operand) in inst.operands[..inst.operands.len() - usize::from(intrinsic.is_some())]
@@ -126,6 +133,15 @@ impl<'m> Lowerer<'m> {
         if intrinsic == Some("assume") && is_bare && inst.operands[0].ty == Ty::BOOL {
             checks.push(operands[0]);
             return self.assume(graph, inst, call, &operands[1..], checks);
+        }
+        // A marker on poison does nothing, so that poison cannot stand for a slot.
+        if matches!(intrinsic, Some("lifetime.start" | "lifetime.end"))
+            && inst.operands.iter().any(|it| it.value == Value::Poison)
+        {
+            return match is_bare && call.bundles.is_empty() {
+                true => Ok(Step::Value(None)),
+                false => refuse(inst.span.clone(), "this marker on poison"),
+            };
         }
         if is_bare
             && call.bundles.is_empty()
@@ -184,8 +200,10 @@ impl<'m> Lowerer<'m> {
             && is_external
             && call.bundles.is_empty()
             && call.flags.is_empty()
+            && (returns || !signature.has("willreturn"))
+            && !passing.iter().copied().flatten().any(|it| it.starts_with("byval"))
             && !promises.iter().any(|it| {
-                ["memory(", "returned", "alloc", "noalias", "argmem", "speculatable"]
+                ["memory(", "returned", "alloc", "noalias", "argmem", "speculatable", "nocreate"]
                     .iter()
                     .any(|word| it.contains(word))
             });
@@ -225,8 +243,11 @@ impl<'m> Lowerer<'m> {
                     Some(*value)
                 }
                 _ if is_pure_intrinsic(stem) => {
-                    let (name, computes) = (format!("llvm.{stem}"), is_arithmetic_intrinsic(stem));
-                    Some(graph.opaque(&name, call.flags, &inst.ty, operands, computes))
+                    // `vscale` is poison where it does not fit, which a function of no operands never is.
+                    let chooses =
+                        is_arithmetic_intrinsic(stem) || stem == "vscale" && inst.ty.width() < 32;
+                    let name = format!("llvm.{stem}{}", self.accuracy(inst));
+                    Some(graph.opaque(&name, call.flags, &inst.ty, operands, chooses))
                 }
                 _ => None,
             });
@@ -247,7 +268,10 @@ impl<'m> Lowerer<'m> {
             match from.width() {
                 ..32 => operands[1] = graph.op(Op::SExt, &to, &operands[1..]),
                 32 => {}
-                _ => return Ok(Some(graph.opaque("llvm.ldexp", flags, &inst.ty, &operands, true))),
+                _ => {
+                    let name = format!("llvm.ldexp{}", self.accuracy(inst));
+                    return Ok(Some(graph.opaque(&name, flags, &inst.ty, &operands, true)));
+                }
             }
         }
         Ok(Some(self.operation(graph, op.with(flags & op.flags()), inst, operands, checks)))

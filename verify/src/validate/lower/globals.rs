@@ -5,22 +5,30 @@ use rustc_hash::FxHashSet;
 use super::Lowerer;
 use crate::roles::Side;
 use crate::validate::graph::{Graph, Id, Object};
-use crate::validate::ir::{Cause, Global, Obstacle, Result, Ty, named_in, refuse};
+use crate::validate::ir::{Cause, Global, Obstacle, Result, Signature, Ty, named_in, refuse};
 
 impl<'m> Lowerer<'m> {
-    /// A global as both modules have it. The target may align one further that it defines.
+    /// A global as both modules have it. The target may align one further that it defines, and
+    /// may promise less of a function.
     pub(super) fn described(&self, name: &str) -> Result<Option<Global<'m>>> {
         let old = self.modules[0].global(name)?;
         if std::ptr::eq(self.modules[0], self.modules[1]) {
             return Ok(old);
         }
         let new = self.modules[1].global(name).map_err(|it| it.on(Side::Target))?;
-        let [old, new] = match (old, new) {
-            (Some(old), Some(new)) => [old, new].map(|it| Global { signature: None, ..it }),
+        let (old, new) = match (old, new) {
+            (Some(old), Some(new)) => (old, new),
             (old, new) => return Ok(old.or(new)),
         };
         let may_align = old.is_placed_here && new.align > old.align;
-        match (Global { align: if may_align { new.align } else { old.align }, ..old }) {
+        let is_within =
+            |it: &Signature<'m>| new.signature.as_ref().is_some_and(|new| new.is_within(it));
+        let signature = if old.signature.as_ref().is_some_and(is_within) {
+            new.signature.clone()
+        } else {
+            old.signature
+        };
+        match (Global { align: if may_align { new.align } else { old.align }, signature, ..old }) {
             old if old == new => Ok(Some(old)),
             _ => Err(Obstacle::new(
                 Cause::Unproved,
@@ -30,16 +38,17 @@ impl<'m> Lowerer<'m> {
         }
     }
 
-    /// Fails unless the variables that a global's contents lead to are the same in both modules.
+    /// Fails unless the globals that a global's contents lead to are the same in both modules.
     fn check_linked(&self, name: &str) -> Result<()> {
         let [old, new] = self.modules;
         let (mut open, mut seen) = (vec![name], FxHashSet::default());
         while let Some(name) = open.pop().filter(|_| !std::ptr::eq(old, new)) {
-            let Some(text) = old.variable(name) else { continue };
-            if Some(text) != new.variable(name) {
+            let text = old.variable(name);
+            // The same text may name a type or a group of attributes that differs.
+            if text.is_none_or(|text| Some(text) != new.variable(name) || text.contains('%')) {
                 self.described(name)?;
             }
-            open.extend(named_in(text).filter(|&linked| seen.insert(linked)));
+            open.extend(text.into_iter().flat_map(named_in).filter(|&linked| seen.insert(linked)));
         }
         Ok(())
     }

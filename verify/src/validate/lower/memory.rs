@@ -153,10 +153,10 @@ impl<'m> Lowerer<'m> {
                     .size(ty)
                     .zip(count)
                     .and_then(|(size, count)| size.checked_mul(count));
-                let is_first = self.function.blocks[0]
-                    .insts
-                    .as_ptr_range()
-                    .contains(&std::ptr::from_ref(inst));
+                let is_first = self.prologue.as_ptr_range().contains(&std::ptr::from_ref(inst));
+                if inst.result.is_some_and(|slot| self.dead_at_first.contains(&slot)) {
+                    event.promises.push("dead at first".into());
+                }
                 (event.key, event.order) =
                     (format!("alloca {ty} {align} {types:?} {}", inst.ty), Order::Write);
                 if let Some(size) = size.filter(|_| is_first && !ty.is_scalable()) {

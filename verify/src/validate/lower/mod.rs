@@ -6,6 +6,7 @@ mod globals;
 mod memory;
 
 use ops::{Flags, Lane, Op, Operation, Pred};
+use rustc_hash::FxHashSet;
 
 pub use event::{Event, Order};
 
@@ -34,6 +35,10 @@ pub struct Lowerer<'m> {
     has_other_floats: bool,
     has_slots: bool,
     has_lifetimes: bool,
+    /// The slots that some `lifetime.start` names, even one that never runs. They are dead at first.
+    pub dead_at_first: FxHashSet<usize>,
+    /// The instructions whose slots last as long as the function.
+    pub prologue: &'m [Inst<'m>],
 }
 
 impl<'m> Lowerer<'m> {
@@ -51,6 +56,8 @@ impl<'m> Lowerer<'m> {
                 Kind::Effect(text) => text.starts_with("alloca"),
                 kind => matches!(kind, Kind::Alloca(..)),
             };
+            let entry = &function.blocks[0].insts;
+            let saves = entry.iter().position(|it| it.intrinsic() == Some("stacksave"));
             Lowerer {
                 function,
                 modules: functions.map(|it| it.module),
@@ -63,6 +70,14 @@ impl<'m> Lowerer<'m> {
                     .iter()
                     .flat_map(|it| it.insts())
                     .any(|it| it.callee().is_some_and(|it| it.starts_with("llvm.lifetime."))),
+                dead_at_first: insts
+                    .filter(|it| it.intrinsic() == Some("lifetime.start"))
+                    .flat_map(|it| &it.operands)
+                    .filter_map(
+                        |it| if let Value::Local(slot) = it.value { Some(slot) } else { None },
+                    )
+                    .collect(),
+                prologue: &entry[..saves.unwrap_or(entry.len())],
             }
         })
     }
@@ -204,6 +219,10 @@ impl<'m> Lowerer<'m> {
         inst: &Inst<'m>,
         checks: &mut Vec<Id>,
     ) -> Result<Id> {
+        let promise = inst.metadata.iter().find(|it| it.0.starts_with("!dereferenceable"));
+        if let Some((kind, _)) = promise {
+            return refuse(inst.span.clone(), format_args!("`{kind}` on what is no load"));
+        }
         let (operands, ty) = (self.operands(graph, env, &inst.operands)?, &inst.ty);
         let start = |graph: &Graph<'_>, indices: &[u64]| {
             let (mut whole, mut start) = (&inst.operands[0].ty, 0usize);
@@ -233,6 +252,12 @@ impl<'m> Lowerer<'m> {
         })
     }
 
+    /// What lets the result be off, or nothing.
+    fn accuracy(&self, inst: &Inst<'m>) -> &'m str {
+        let attached = inst.metadata.iter().find(|it| it.0 == "!fpmath");
+        attached.map_or("", |it| self.function.module.node(it.1).unwrap_or(it.1))
+    }
+
     fn operation(
         &self,
         graph: &mut Graph<'_>,
@@ -254,14 +279,11 @@ impl<'m> Lowerer<'m> {
                     && !only_moves
                     && !matches!(op, Op::FNeg | Op::FAbs | Op::CopySign)
             }
-            Ty::Ptr(space) => {
-                !only_moves && op != Op::ICmp && !graph.layout.pointer(space).is_plain
-            }
+            Ty::Ptr(space) => !only_moves && !graph.layout.pointer(space).is_plain,
             _ => false,
         };
-        let accuracy = inst.metadata.iter().find(|it| it.0 == "!fpmath");
-        let accuracy = accuracy.map(|it| self.function.module.node(it.1).unwrap_or(it.1));
-        let is_opaque = types.iter().any(is_strange) || accuracy.is_some();
+        let accuracy = self.accuracy(inst);
+        let is_opaque = types.iter().any(is_strange) || !accuracy.is_empty();
         let is_safe = |divisor| {
             graph.bits(divisor).is_some_and(|it| it != 0 && it != ops::mask(ty.width().min(128)))
         };
@@ -272,11 +294,7 @@ impl<'m> Lowerer<'m> {
             );
         }
         if is_opaque {
-            let name = format!(
-                "{}{}",
-                Operation { flags: Flags::NONE, ..operation },
-                accuracy.unwrap_or("")
-            );
+            let name = format!("{}{accuracy}", Operation { flags: Flags::NONE, ..operation });
             let is_arithmetic = !only_moves && makes_choice(op.into(), ty);
             return graph.opaque(&name, operation.flags, ty, &operands, is_arithmetic);
         }
@@ -284,7 +302,7 @@ impl<'m> Lowerer<'m> {
         match op {
             Op::BitCast => return cast(graph, operands[0], ty),
             Op::Select if !ty.is_float() && !operation.flags.is_empty() => {
-                return graph.add(Shape::Opaque("select".into(), operation.flags), ty, &operands);
+                return graph.opaque("select", operation.flags, ty, &operands, false);
             }
             // A lane of a mask that is written `undef` is poison.
             Op::ShuffleVector => {

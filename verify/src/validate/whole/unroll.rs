@@ -10,8 +10,8 @@ use super::events::Happening;
 use super::{About, Both, Weight};
 use crate::roles::Side;
 use crate::validate::graph::{FALSE, Graph, Id, Shape, TRUE};
-use crate::validate::ir::{Flow, Function, Inst, Kind, Result, Ty, Value};
-use crate::validate::lower::Step;
+use crate::validate::ir::{Flow, Inst, Kind, Result, Ty, Value};
+use crate::validate::lower::{Lowerer, Step};
 use crate::validate::query::Goal;
 
 /// The most instructions, over all copies.
@@ -68,14 +68,15 @@ pub struct State {
 
 /// The stack slots that are only loaded and stored whole, and so are just variables, with their types.
 /// A source's may have a lifetime: taking one as more defined than it is only asks more of the target.
-fn variables<'a>(function: &'a Function<'a>, side: Side) -> FxHashMap<usize, (&'a Ty, u64)> {
+fn variables<'a>(lowerer: &Lowerer<'a>) -> FxHashMap<usize, (&'a Ty, u64)> {
+    let Lowerer { function, side, prologue, .. } = *lowerer;
     let slot = |inst: &'a Inst<'a>| match &inst.kind {
         Kind::Alloca(align, ty) if inst.operands.iter().all(|it| it.number() == Some(1)) => {
             Some((inst.result?, (ty, *align)))
         }
         _ => None,
     };
-    let mut slots: FxHashMap<_, _> = function.blocks[0].insts.iter().filter_map(slot).collect();
+    let mut slots: FxHashMap<_, _> = prologue.iter().filter_map(slot).collect();
     for (inst, (at, operand)) in
         function.insts().flat_map(|inst| inst.operands.iter().enumerate().map(move |it| (inst, it)))
     {
@@ -159,7 +160,7 @@ impl<'a> Both<'a> {
             (lowerer.function, lowerer.enter(&mut self.graph, &self.arguments, &mut checks));
         self.check(side, TRUE, checks, &function.name);
         let flow = Flow::new(function.blocks.iter().map(|it| it.successors.clone()).collect());
-        let (variables, mut steps) = (variables(function, side), 0);
+        let (variables, mut steps) = (variables(&self.pair.sides[side as usize]), 0);
         let start = State { reach: TRUE, count: self.graph.number(&COUNT, 0), env, stored: None };
         let mut waiting = BTreeMap::from([((0, 0), vec![start])]);
         for (round, &block) in
@@ -221,12 +222,7 @@ impl<'a> Both<'a> {
             (Kind::Alloca(_, ty), _)
                 if let Some(local) = inst.result.filter(|it| variables.contains_key(it)) =>
             {
-                // One that has a lifetime is dead until that starts.
-                let starts_it = |it: &Inst<'a>| {
-                    it.intrinsic() == Some("lifetime.start")
-                        && it.operands.iter().any(|it| it.value == Value::Local(local))
-                };
-                let is_dead = lowerer.function.insts().any(starts_it);
+                let is_dead = lowerer.dead_at_first.contains(&local);
                 let lane = if is_dead { Lane::Poison } else { Lane::Undef };
                 state.env[local] = Some(graph.add(Shape::Const(lane), ty, &[]));
                 return Ok(exits);
