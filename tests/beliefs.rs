@@ -250,3 +250,58 @@ fn a_float_is_in_no_class_that_is_ruled_out() {
         );
     }
 }
+
+#[test]
+fn nothing_is_computed_from_undef_beside_a_symbol() {
+    for (lane, folds) in [("null", true), ("undef", false), ("@undefined", true)] {
+        let cast = format!("<2 x ptr> <ptr @g, ptr {lane}> to <2 x i128>");
+        let bodies = [
+            format!("%r = ptrtoint {cast}"),
+            format!(
+                "%z = zext <2 x i8> %x to <2 x i128>\n%r = add <2 x i128> %z, ptrtoint ({cast})"
+            ),
+        ];
+        for body in bodies {
+            let function =
+                format!("define <2 x i128> @f(<2 x i8> %x) {{\n{body}\nret <2 x i128> %r\n}}\n");
+            check(folds, &format!("@g = global i32 0\n@undefined = global i32 0\n{function}"));
+        }
+    }
+}
+
+#[test]
+fn address_zero_beside_a_symbol_does_not_become_null() {
+    let body = "%r = inttoptr <2 x i64> <i64 ptrtoint (ptr @g to i64), i64 0> to <2 x ptr>";
+    check(
+        false,
+        &format!("@g = global i32 0\ndefine <2 x ptr> @f() {{\n{body}\nret <2 x ptr> %r\n}}\n"),
+    );
+}
+
+#[test]
+fn a_table_is_not_read_at_a_distance_that_wraps() {
+    for (start, folds) in [(-32, true), (-29984, false)] {
+        let module = format!(
+            "target datalayout = \"e-p:16:16\"\n@t = constant [4096 x i32] zeroinitializer\n\
+            define i1 @f(i16 %i) {{\n\
+            %p = getelementptr nusw [32 x i8], ptr getelementptr (i8, ptr @t, i16 {start}), i16 %i\n\
+            %v = load i32, ptr %p\n%c = icmp eq i32 %v, 1\nret i1 %c\n}}\n"
+        );
+        check(folds, &module);
+    }
+}
+
+#[test]
+fn a_dead_phi_gives_no_poison_to_a_call_that_forbids_it() {
+    for (result, argument, is_dead) in
+        [("", "", true), ("noundef", "", false), ("", "noundef", false)]
+    {
+        let module = format!(
+            "define void @f(i8 %x, i8 %y, i1 %c) {{\nentry:\nbr label %loop\nloop:\n\
+            %p = phi i8 [ %x, %entry ], [ %m, %loop ]\n\
+            %m = call {result} i8 @llvm.umax.i8(i8 {argument} %p, i8 %y)\n\
+            br i1 %c, label %loop, label %done\ndone:\nret void\n}}\n"
+        );
+        check(is_dead, &module);
+    }
+}

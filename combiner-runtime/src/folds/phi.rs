@@ -1,6 +1,6 @@
 //! Phis that need not be: of one value, equal to another, or dead in a cycle.
 
-use ops::{Lane, Op};
+use ops::{Flags, Lane, Op};
 
 use super::into_phi::incoming_from;
 use super::join;
@@ -139,6 +139,8 @@ fn phi_above<H: Host>(cx: &Cx<'_, H>, mut value: H::Value) -> Option<H::Value> {
         }
         require(op.is_computed() && cx.host.use_count(value) == 1)?;
         require(!op.may_trap() && cx.host.is_removable(value))?;
+        // It may outlive the step, and `noundef` would make the poison undefined behaviour.
+        require(op == Op::Gep || !cx.flags(value).contains(Flags::RANGE))?;
         value = cx.host.users(value).next()?;
     }
     None

@@ -67,6 +67,8 @@ fn fold_entries<H: Host>(cx: &mut Cx<'_, H>, root: H::Value, load: H::Value) -> 
     )?;
     let (start, step) = ((table.offset + offset).signed(), scale.signed());
     let room = i128::from(cx.host.object(table.base)?.size) - i128::from(ty.width() / 8);
+    // The distance from the base to each entry must fit a signed offset.
+    require(room - start <= !Const::sign_bit(scale.ty()).signed())?;
     let least = Const::sign_bit(index_ty).signed();
     let (first, last) =
         ((-start.div_euclid(step)).max(least), (room - start).div_euclid(step).min(!least));

@@ -26,6 +26,17 @@ impl Function<'_> {
         }
     }
 
+    /// Whether undef may be anywhere in a constant, even in one that lists no lanes.
+    pub(crate) fn may_hold_undef(&self, constant: Value) -> bool {
+        let node = &self.nodes[constant];
+        if node.operation.op == Op::Const {
+            return self.lanes_of(constant).contains(&Lane::Undef);
+        }
+        let mut text = Vec::new();
+        self.write_value(constant, &mut text);
+        text.split(|byte| b" ,()<>[]{}".contains(byte)).any(|word| word == b"undef")
+    }
+
     #[cold]
     #[inline(never)]
     pub(crate) fn make_constant(&mut self, instruction: Value) -> Option<Value> {
@@ -35,7 +46,7 @@ impl Function<'_> {
         let is_short = |&it: &Value| !self.nodes[it].state.intersects(State::LOCAL | State::BULKY);
         operands.iter().all(is_short).then_some(())?;
         // LLVM may read an expression on undef as undef, which can be more values. An insertion only moves it.
-        let has_undef = operands.iter().any(|&it| self.lanes_of(it).contains(&Lane::Undef));
+        let has_undef = operands.iter().any(|&it| self.may_hold_undef(it));
         (!has_undef || matches!(op, Op::InsertValue | Op::InsertElement)).then_some(())?;
         match (op, op.spelling()) {
             (Op::Gep, _) => self.make_address(instruction, &operands),
@@ -45,6 +56,11 @@ impl Function<'_> {
             }
             // LLVM would read the constant as null, which has no provenance.
             (Op::IntToPtr, _) if self.lanes_of(operands[0]).contains(&Lane::Bits(0)) => None,
+            (Op::IntToPtr, _)
+                if node.ty.lanes().is_vector() && self.lanes_of(operands[0]).is_empty() =>
+            {
+                None
+            }
             (_, Spelling::Instruction(keyword)) if is_expression(op) => {
                 let mut text = format!("{keyword} (").into_bytes();
                 self.write_list(&operands, &mut text);

@@ -63,7 +63,7 @@ impl Reader<'_, '_> {
         // LLVM may have chosen already what an undef operand is. It only moves a first one.
         let mut computed =
             operands.iter().skip(usize::from(op.crosses_lanes()) * usize::from(count - 1));
-        let is_settled = computed.all(|&it| !self.function.lanes_of(it).contains(&Lane::Undef));
+        let is_settled = computed.all(|&it| !self.function.may_hold_undef(it));
         Some((checked.ok()?.op, operands)).filter(|&(op, _)| is_settled && op.is_computed())
     }
 

@@ -73,6 +73,20 @@ pub struct Operand<'m> {
     pub value: Value<'m>,
 }
 
+impl Operand<'_> {
+    /// Whether a constant, or one of the lanes that it is put together from, passes a test.
+    pub fn holds(&self, test: fn(&Operand<'_>) -> bool) -> bool {
+        match &self.value {
+            Value::Members(parts) => parts.iter().any(|it| it.holds(test)),
+            Value::Splat(lane) => lane.holds(test),
+            Value::Expression(inst) if matches!(inst.kind, Kind::Op(it) if it.op.crosses_lanes()) => {
+                inst.operands.iter().take(2).any(|it| it.holds(test))
+            }
+            _ => test(self),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value<'m> {
     /// A place in [`Function::locals`].

@@ -25,6 +25,18 @@ pub enum Step<'m> {
     Event(Box<Event<'m>>),
 }
 
+/// Whether LLVM's reader may fold an expression to what the instruction could not give: to undef in
+/// all its bits, or to null, which has no provenance.
+fn is_widened_by_reading(expression: &Inst<'_>) -> bool {
+    let holds =
+        |test: fn(&Operand<'_>) -> bool| expression.operands.iter().any(|it| it.holds(test));
+    match expression.op() {
+        Some((op, _)) if op.crosses_lanes() => false,
+        Some((Op::IntToPtr, _)) if holds(|it| it.number() == Some(0)) => true,
+        _ => holds(|it| it.value == Value::Undef),
+    }
+}
+
 /// One function of a pair.
 pub struct Lowerer<'m> {
     pub function: &'m Function<'m>,
@@ -170,6 +182,12 @@ impl<'m> Lowerer<'m> {
                     && index.number() != Some(0) =>
             {
                 return refuse(inst.span.clone(), "a lane of a scalable constant");
+            }
+            Value::Expression(inst) if is_widened_by_reading(inst) => {
+                return refuse(
+                    inst.span.clone(),
+                    "a constant expression on undef, or on address 0,",
+                );
             }
             Value::Expression(inst) => self.computed(graph, env, inst, &mut Vec::new())?,
             Value::Text(text) => {
