@@ -26,8 +26,6 @@ inline llvm::StringRef string(Text T) { return {T.Data, T.Size}; }
 uint16_t flagsOf(const llvm::Instruction &);
 void setFlags(llvm::Instruction &, uint16_t Flags);
 Lane laneOf(const llvm::APInt &Bits);
-/// Whether no attribute of a function or a call puts floats in a mode other than IEEE's.
-bool hasUsualModes(llvm::AttributeList);
 
 class Copy {
 public:

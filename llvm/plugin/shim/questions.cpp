@@ -1,5 +1,6 @@
 // What Rust asks while it combines. The function is still as it was read.
 
+#include "calls.h"
 #include "copy.h"
 
 #include "llvm/Analysis/ConstantFolding.h"
