@@ -106,7 +106,10 @@ fn versions_are_compared_by_name() {
 #[test]
 fn a_global_must_be_the_same_with_all_that_it_leads_to() {
     let before = "@one = constant i32 1\n@two = constant i32 2\n@plain = global i32 0\n\
-        @alias = alias i32, ptr @one\n@link = global ptr @one\n";
+        @alias = alias i32, ptr @one\n@link = global ptr @one\n\
+        @holder = global ptr @field\n@table = global ptr @g\n@bytes = global [16 x i8] zeroinitializer\n\
+        @field = constant ptr getelementptr (%T, ptr @bytes, i64 1)\n\
+        %T = type { i8, i32 }\ndeclare void @g() nounwind\n";
     for (global, old, new, verdict) in [
         ("plain", "i32 0", "i32 0, align 16", "proved"),
         ("plain", "i32 0", "i32 0, align 1", "unknown"),
@@ -115,6 +118,11 @@ fn a_global_must_be_the_same_with_all_that_it_leads_to() {
         ("alias", "i32, ptr @one", "i32, ptr @two", "unknown"),
         ("alias", "i32 1", "i32 3", "unknown"),
         ("link", "i32 1", "i32 3", "unknown"),
+        ("holder", "{ i8", "{ i64", "unknown"),
+        ("holder", "nounwind", "noreturn", "proved"),
+        ("g", "nounwind", "noreturn", "unknown"),
+        ("g", "nounwind", "", "proved"),
+        ("table", "nounwind", "noreturn", "unknown"),
     ] {
         let function = format!("define ptr @f() {{\n  ret ptr @{global}\n}}\n");
         assert_eq!(verdict_of_change(&(function + before), old, new), verdict, "@{global}: {new}");
@@ -126,23 +134,6 @@ fn verdict_of_change(before: &str, old: &str, new: &str) -> Value {
     let (head, tail) = before.rsplit_once(old).unwrap();
     let files = [("a.ll", before), ("b.ll", &[head, new, tail].concat())];
     reports(&files, &["a.ll", "--after", "b.ll"])[0]["verdict"].clone()
-}
-
-#[test]
-fn what_a_name_stands_for_must_be_the_same() {
-    let rest = "@link = global ptr @field\n@table = global ptr @g\n@bytes = global [16 x i8] zeroinitializer\n\
-        @field = constant ptr getelementptr (%T, ptr @bytes, i64 0, i32 1)\n\
-        %T = type { i8, i32 }\ndeclare void @g() nounwind\n";
-    for (global, old, new, verdict) in [
-        ("link", "{ i8", "{ i64", "unknown"),
-        ("link", "nounwind", "noreturn", "proved"),
-        ("g", "nounwind", "noreturn", "unknown"),
-        ("g", "nounwind", "", "proved"),
-        ("table", "nounwind", "noreturn", "unknown"),
-    ] {
-        let before = format!("define ptr @f() {{\n  ret ptr @{global}\n}}\n{rest}");
-        assert_eq!(verdict_of_change(&before, old, new), verdict, "@{global}: {new}");
-    }
 }
 
 #[test]
