@@ -88,6 +88,21 @@ pub fn check_structure<H: Host>(host: &mut H) -> Result<(), String> {
     let now = check_reading(host)
         .map_err(|fault| format!("after `replace_uses` and `erase`, {fault}"))?;
     ensure!(!now.contains(&sum), "`instructions` lists an erased instruction");
+
+    let forms: [(Op, &[H::Value]); 3] =
+        [(Op::Xor, &[b, a]), (Op::Freeze, &[a]), (Op::Add, &[a, b])];
+    for (op, operands) in forms {
+        if host.supports(op, ty, ty) && host.rebuild(copy, op.into(), operands) {
+            let found = (0..host.operand_count(copy)).map(|index| host.operand(copy, index));
+            ensure!(
+                host.operation(copy) == op.into() && found.eq(operands.iter().copied()),
+                "`rebuild` does not give the operation and the operands asked for"
+            );
+            ensure!(host.use_count(copy) == uses, "`rebuild` loses uses");
+            check_reading(host).map_err(|fault| format!("after `rebuild`, {fault}"))?;
+        }
+    }
+    ensure!(host.operation(copy).op == Op::Add, "`rebuild` refuses to undo what it did");
     Ok(())
 }
 

@@ -159,6 +159,17 @@ pub trait Host {
     /// Appends the instructions that can be reached, each after all that dominate it.
     fn instructions(&mut self, _out: &mut Vec<Self::Value>) {}
 
+    /// Turns a computed instruction into another of its type, and says whether it could. Nothing
+    /// that was stated of the old one may remain. This only spares building, replacing and erasing.
+    fn rebuild(
+        &mut self,
+        _instruction: Self::Value,
+        _operation: Operation,
+        _operands: &[Self::Value],
+    ) -> bool {
+        false
+    }
+
     /// Whether one operand may be `value` and leave the function valid, given that the types agree.
     fn may_set_operand(
         &self,

@@ -43,7 +43,35 @@ impl<H: Host> Editor<'_, '_, H> {
         value
     }
 
-    /// The same for a phi beside `like`, if the host can build one.
+    /// Makes `instruction` a new one of its type, where the host can do that on the spot.
+    #[inline]
+    pub(super) fn rebuild(
+        &mut self,
+        instruction: H::Value,
+        operation: Operation,
+        operands: &[H::Value],
+    ) -> bool {
+        let count = self.host.operand_count(instruction);
+        if count > 4 || !self.op(instruction).is_computed() {
+            return false;
+        }
+        let released = self.released.len();
+        for index in 0..count {
+            let operand = self.host.operand(instruction, index);
+            if self.op(operand).is_instruction() {
+                self.release(operand);
+            }
+        }
+        if !self.0.host.0.rebuild(instruction, operation, operands) {
+            self.released.truncate(released);
+            return false;
+        }
+        self.touch_users(instruction);
+        self.adopt(instruction, operands);
+        true
+    }
+
+    /// Builds a phi beside `like`, if the host can build one.
     pub fn insert_phi(
         &mut self,
         like: H::Value,

@@ -40,7 +40,12 @@ impl<'a, H: Host> Cx<'a, H> {
             let (plan, step) = (&editor.now.plan, &editor.now.plan.steps[index]);
             if let Some(before) = before.filter(|_| step.needed) {
                 let (operands, count) = (plan.operands(step, root), step.operands.len());
-                let value = editor.insert(before, step.operation, step.ty, &operands[..count]);
+                let (operation, ty, operands) = (step.operation, step.ty, &operands[..count]);
+                let is_result = result == Term::New(index as u32);
+                let value = match is_result && editor.rebuild(root, operation, operands) {
+                    true => root,
+                    false => editor.insert(before, operation, ty, operands),
+                };
                 editor.now.plan.steps[index].made = Some(value);
             }
         }

@@ -82,21 +82,20 @@ bitflags::bitflags! {
         const SPELT = 1 << 22;
         /// A call of a target's intrinsic, shown as the instruction that it means.
         const DISGUISED = 1 << 23;
+        /// It has been turned into another instruction, so its text gives only its name and `!dbg`.
+        const REBUILT = 1 << 24;
     }
 }
 
-/// What the combiner reads most comes first, so that it is mostly in one line of the cache.
+/// It fills one line of the cache.
 #[derive(Clone, Copy, Debug)]
-#[repr(C)]
+#[repr(align(64))]
 pub(crate) struct Node {
     pub ty: Type,
     pub operation: Operation,
     pub state: State,
     /// Its first two operands again, which are asked for more than anything else.
     pub near: [Value; 2],
-    /// For a built instruction, the one in the input that it replaces. For a constant, its
-    /// [`small_int`].
-    pub origin: u32,
     /// The first of its operands in `uses`; for a constant, of its lanes in `lanes`.
     pub first: u32,
     pub count: u32,
@@ -107,16 +106,17 @@ pub(crate) struct Node {
     /// Its text. For a built instruction, that of the one before which it is written.
     pub start: u32,
     pub end: u32,
-    /// The neighbours in the order of the text. Erased instructions stay in this list.
+    /// The neighbours in the order of the text. Erased instructions stay in this list. For a
+    /// constant, the first is its [`small_int`].
     pub previous: u32,
     pub next: u32,
-    /// What its uses went to, for debug records to follow.
-    pub replacement: u32,
     /// For a constant, its lane count; a global, its index; a phi, the first of its blocks in
     /// `edges`; a `gep`, its place in `geps`; an `alloca`, in `slots`; a built load, the start of
     /// the rest of its text; and see [`State::RANGED`].
     pub detail: u32,
 }
+
+const _: () = assert!(size_of::<Node>() == 64);
 
 impl Node {
     #[inline(always)]
@@ -135,9 +135,7 @@ impl Node {
             end: 0,
             previous: NIL,
             next: NIL,
-            replacement: NIL,
             detail: 0,
-            origin: NIL,
         }
     }
 
@@ -294,6 +292,10 @@ pub struct Function<'m> {
     pub(crate) mentions: Vec<(Range<usize>, Value)>,
     pub(crate) use_orders: Option<Range<usize>>,
     pub(crate) built: Vec<Value>,
+    /// By value, for a built instruction, the one in the input that it replaces.
+    origins: Vec<u32>,
+    /// What the uses of a value went to, where debug records or long constants need to know.
+    pub(crate) replacements: FxHashMap<Value, Value>,
     /// Whether any instruction of the input has been edited.
     pub(crate) edited: bool,
     pub(crate) has_lifetimes: bool,
@@ -361,6 +363,8 @@ impl<'m> Function<'m> {
             mentions: Vec::new(),
             use_orders: None,
             built: Vec::new(),
+            origins: Vec::new(),
+            replacements: FxHashMap::default(),
             edited: false,
             has_lifetimes: false,
             has_bulk: false,
@@ -411,6 +415,8 @@ impl<'m> Function<'m> {
         self.records.clear();
         self.mentions.clear();
         self.built.clear();
+        self.origins.clear();
+        clear(&mut self.replacements);
         let length = self.global().end - self.global().keywords;
         // In step with the text, and enough for a few steps on the longest vector.
         self.spare_lanes.set(READS_A_LANE * (length + 16 * Lanes::MAX));
@@ -465,7 +471,7 @@ impl<'m> Function<'m> {
     pub fn opcode(&self, value: Value) -> &'m str {
         let node = &self.nodes[value];
         if !node.operation.op.is_instruction()
-            || node.state & (State::LOCAL | State::BUILT) != State::LOCAL
+            || node.state & (State::LOCAL | State::BUILT | State::REBUILT) != State::LOCAL
         {
             return node.operation.op.name();
         }
@@ -662,6 +668,19 @@ impl<'m> Function<'m> {
         (state, block)
     }
 
+    /// The instruction of the input that a built one replaces.
+    #[inline(always)]
+    pub(crate) fn origin(&self, built: Value) -> Option<Value> {
+        self.origins.get(built.0 as usize).filter(|&&origin| origin != NIL).map(|&it| Value(it))
+    }
+
+    pub(crate) fn set_origin(&mut self, built: Value, origin: Option<Value>) {
+        if self.origins.len() <= built.0 as usize {
+            self.origins.resize(built.0 as usize + 64, NIL);
+        }
+        self.origins[built.0 as usize] = origin.map_or(NIL, |origin| origin.0);
+    }
+
     /// Records how an instruction now differs from its text.
     #[inline]
     pub(crate) fn mark(&mut self, instruction: Value, change: State) {
@@ -726,7 +745,7 @@ fn add_constant(nodes: &mut Nodes, all: &mut Vec<Lane>, ty: Type, lanes: &[Lane]
     {
         (node.state, node.near) = (State::WORD, [Value(word as u32), Value((word >> 32) as u32)]);
     }
-    node.origin = small_int(ty, node.word()).cast_unsigned();
+    node.previous = small_int(ty, node.word()).cast_unsigned();
     node.state.set(State::BULKY, lanes.len() > MAX_SLIM_LANES);
     nodes.add(node)
 }

@@ -124,7 +124,7 @@ impl Host for Function<'_> {
 
     #[inline(always)]
     fn small_int(&self, value: Value) -> i32 {
-        self.nodes[value].origin.cast_signed()
+        self.nodes[value].previous.cast_signed()
     }
 
     #[inline]
@@ -198,19 +198,47 @@ impl Host for Function<'_> {
             return;
         }
         let node = &mut self.nodes[old];
-        let origin = if node.state.contains(State::BUILT) { node.origin } else { old.0 };
+        let is_built = node.state.contains(State::BUILT);
         let mut next = std::mem::replace(&mut node.first_use, NIL);
-        (node.use_count, node.replacement) = (0, new.0);
+        node.use_count = 0;
         while let Some(operand) = self.uses.get(next as usize) {
             let (index, user) = (next as usize, operand.user);
             next = operand.next;
             self.redirect(index, user, new);
             self.mark(user, State::NEW_OPERANDS);
         }
-        let node = &mut self.nodes[new];
-        if node.state.contains(State::BUILT) && node.origin == NIL {
-            node.origin = origin;
+        let state = self.nodes[new].state;
+        if state.contains(State::BUILT) && self.origin(new).is_none() {
+            self.set_origin(new, if is_built { self.origin(old) } else { Some(old) });
         }
+        if self.has_bulk || !self.mentions.is_empty() {
+            self.replacements.insert(old, new);
+        }
+    }
+
+    #[inline]
+    fn rebuild(&mut self, instruction: Value, operation: Operation, operands: &[Value]) -> bool {
+        let node = &mut self.nodes[instruction];
+        if !node.state.contains(State::REMOVABLE) {
+            return false;
+        }
+        let places = node.operands();
+        node.operation = operation;
+        node.state -= State::NON_NULL | State::NO_UNDEF | State::RANGED;
+        node.state.set(State::FLAT, operation.op == Op::Gep);
+        self.mark(instruction, State::REBUILT | State::REPRINT);
+        if places.len() != operands.len() {
+            places.for_each(|index| self.unlink(index));
+            self.attach(instruction, operands);
+            return true;
+        }
+        for (index, &operand) in places.zip(operands) {
+            if self.uses[index].value != operand {
+                self.unlink(index);
+                self.redirect(index, instruction, operand);
+            }
+        }
+        true
     }
 
     #[inline]

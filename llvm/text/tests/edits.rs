@@ -42,6 +42,30 @@ declare i8 @llvm.umin.i8(i8, i8)
 }
 
 #[test]
+fn a_rebuilt_instruction_keeps_only_its_name_and_its_place_in_the_source() {
+    let module = |line: &str| {
+        format!(
+            "define i8 @f(i8 %x) {{\n  {line}\n  ret i8 %1\n}}\n\
+             declare i8 @llvm.ctpop.i8(i8)\n!0 = !{{}}\n!1 = !{{i8 0, i8 4}}\n"
+        )
+    };
+    let old = "tail call noundef range(i8 0, 4) i8 @llvm.ctpop.i8(i8 %x), !dbg !0, !range !1";
+    let after = edited(&module(old), |f, all| {
+        let x = f.arguments()[0];
+        assert_ne!(f.declared(all[0]), Declared::default());
+        assert!(f.rebuild(all[0], Op::Add.with(Flags::NSW), &[x, x]));
+        assert_eq!(f.declared(all[0]), Declared::default());
+    });
+    assert_eq!(after, module("%1 = add nsw i8 %x, %x, !dbg !0"));
+}
+
+#[test]
+fn the_host_keeps_its_contract() {
+    let text = "define i8 @f(i8 %x, i8 %y) {\n  %a = add i8 %x, %y\n  %b = mul i8 %a, %a\n  ret i8 %b\n}\n";
+    assert_eq!(edited(text, |f, _| ops::conformance::check_structure(f).unwrap()), text);
+}
+
+#[test]
 fn debug_records_follow_a_replacement_and_are_no_uses() {
     let record =
         |a, b| format!("    #dbg_value(!DIArgList(i8 {a}, i8 {b}), !0, !DIExpression(), !0)\n");

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ops::Host;
 use ops::{Lane, Op, Type};
 
-use crate::function::{Function, NIL, State, Value};
+use crate::function::{Function, State, Value};
 
 /// How many new copies of a long constant are written out.
 const MAX_COPIES: usize = 4;
@@ -15,13 +15,15 @@ impl Function<'_> {
     pub(super) fn share_bulk(&mut self) {
         let is_bulky = |value: Value| self.nodes[value].state.contains(State::BULKY);
         // For each constant, the operands that would be new copies, and an instruction that it replaces.
-        let mut copies = BTreeMap::<Value, (Vec<usize>, Option<u32>)>::new();
+        let mut copies = BTreeMap::<Value, (Vec<usize>, Option<Value>)>::new();
         for value in self.listed_from(self.blocks[0].label.0) {
             let node = &self.nodes[value];
             if node.state.contains(State::ERASED) {
-                let new = Value(node.replacement);
-                if new.0 != NIL && is_bulky(new) && !node.state.contains(State::BUILT) {
-                    copies.entry(new).or_default().1 = Some(value.0);
+                if let Some(&new) = self.replacements.get(&value)
+                    && is_bulky(new)
+                    && !node.state.contains(State::BUILT)
+                {
+                    copies.entry(new).or_default().1 = Some(value);
                 }
                 continue;
             }
@@ -29,7 +31,8 @@ impl Function<'_> {
             let count = if node.operation.op == Op::ShuffleVector { 2 } else { usize::MAX };
             for index in node.operands().take(count) {
                 let operand = &self.uses[index];
-                let is_new = operand.value != operand.written || node.state.contains(State::BUILT);
+                let is_new = operand.value != operand.written
+                    || node.state.intersects(State::BUILT | State::REBUILT);
                 if is_new && is_bulky(operand.value) {
                     copies.entry(operand.value).or_default().0.push(index);
                 }
@@ -44,7 +47,7 @@ impl Function<'_> {
             let ty = self.ty(constant);
             let parts = [self.splat(Type::BOOL, 1), constant, self.intern(ty, &[Lane::Poison])];
             let named = self.build(first, Op::Select.into(), ty, &parts);
-            self.nodes[named].origin = origin.unwrap_or(NIL);
+            self.set_origin(named, origin);
             for index in operands {
                 self.redirect(index, self.uses[index].user, named);
             }

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use ops::Op;
 
-use crate::function::{Function, NIL, Node, State, Value};
+use crate::function::{Function, State, Value};
 use crate::lists::push;
 use crate::read::flags;
 use crate::spell::{put, put_number};
@@ -214,10 +214,9 @@ impl Function<'_> {
                 _ => (None, operands),
             };
             for operand in callee.into_iter().chain(rest) {
-                let new = &self.nodes[operand.value];
-                let keeps_name =
-                    new.state.contains(State::BUILT) && new.origin == operand.written.0;
-                if operand.value != operand.written && !keeps_name {
+                if operand.value != operand.written
+                    && self.origin(operand.value) != Some(operand.written)
+                {
                     // `i32%x` is two tokens, but `i325` is one.
                     if crate::cursor::is_name_byte(self.module.text[operand.start as usize - 1]) {
                         patch.text.push(b' ');
@@ -236,8 +235,8 @@ impl Function<'_> {
             print::FRESH.as_bytes().try_into().map_or(true, |it| self.locals.may_start_with(it));
         for index in 0..self.built.len() {
             let value = self.built[index];
-            let Node { origin, start, .. } = self.nodes[value];
-            if let Some(old) = self.nodes.0.get_mut(origin as usize)
+            let start = self.nodes[value].start;
+            if let Some(old) = self.origin(value).map(|origin| &mut self.nodes[origin])
                 && old.state & (State::ERASED | State::NAME_TAKEN) == State::ERASED
             {
                 // Numbers must rise through the text, so one can be taken only on the spot.
@@ -256,7 +255,7 @@ impl Function<'_> {
             } {
                 serial += 1;
             }
-            self.nodes[value].origin = NIL;
+            self.set_origin(value, None);
             self.numbers.insert(value, serial);
         }
     }
@@ -269,16 +268,16 @@ impl Function<'_> {
 
     /// The end of the chain of a value's replacements, which may itself have been erased.
     fn last_form(&mut self, value: Value) -> Value {
-        let is_replaced =
-            |node: &Node| node.state.contains(State::ERASED) && node.replacement != NIL;
         let mut last = value;
-        while is_replaced(&self.nodes[last]) {
-            last = Value(self.nodes[last].replacement);
+        while self.nodes[last].state.contains(State::ERASED)
+            && let Some(&next) = self.replacements.get(&last)
+        {
+            last = next;
         }
         // Shorten the path, or a long chain of replacements would be walked for each mention.
         let mut next = value;
         while next != last {
-            next = Value(std::mem::replace(&mut self.nodes[next].replacement, last.0));
+            next = self.replacements.insert(next, last).unwrap_or(last);
         }
         last
     }

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::Patch;
 use crate::attributes::Traits;
 use crate::cursor::Cursor;
-use crate::function::{Function, NIL, State, Use, Value};
+use crate::function::{Function, State, Use, Value};
 use crate::spell::{put, put_number, put_signed, put_start};
 use crate::swar::{self, Bytes};
 use crate::types::{LABEL, VOID};
@@ -110,8 +110,7 @@ impl Function<'_> {
                 _ => self.write_constant(node.ty, self.lanes_of(value), out),
             };
         }
-        let is_renamed = node.state.contains(State::BUILT) && node.origin != NIL;
-        let named = if is_renamed { &self.nodes[Value(node.origin)] } else { node };
+        let named = self.origin(value).map_or(node, |origin| &self.nodes[origin]);
         if named.state & (State::LOCAL | State::IMPLICIT | State::BUILT) == State::LOCAL
             && let Some(text) = swar::chunk::<17>(self.module.text, named.start as usize)
             // A label has no sigil where it is defined.
@@ -139,8 +138,8 @@ impl Function<'_> {
             let name = self.module.token(node.start as usize);
             out.extend((node.ty == LABEL && !name.starts_with(b"%")).then_some(b'%'));
             out.extend(name);
-        } else if node.origin != NIL {
-            self.write_value(Value(node.origin), out);
+        } else if let Some(origin) = self.origin(value) {
+            self.write_value(origin, out);
         } else {
             out.push(b'%');
             put_number(out, FRESH, (*self.numbers.get(&value).unwrap_or(&value.0)).into());
@@ -199,13 +198,15 @@ impl Function<'_> {
         if node.operation.op == Op::Load {
             return out.extend(&text[node.detail as usize..node.end as usize]);
         }
-        if node.state.contains(State::BUILT) {
+        if node.state.intersects(State::BUILT | State::REBUILT) {
             if !self.has_locations {
                 return;
             }
             // One that stands for a phi is built after all of them.
-            let phi =
-                self.nodes.0.get(node.origin as usize).filter(|it| it.operation.op == Op::Phi);
+            let phi = self
+                .origin(value)
+                .map(|it| &self.nodes[it])
+                .filter(|it| it.operation.op == Op::Phi);
             let node = phi.filter(|phi| !self.location(phi.span()).is_empty()).unwrap_or(node);
             // Many may be built before one long instruction, which is searched once for them all.
             patch.location.take_if(|(start, _)| *start != node.start);
