@@ -58,19 +58,20 @@ impl<V: Copy> Worklist<V> {
     pub fn fill<H: Host<Value = V>>(&mut self, host: &mut H, dead: &mut Vec<V>) -> usize {
         self.clear();
         host.instructions(&mut self.sweep);
-        let (count, mut kept, mut unused) = (self.sweep.len(), 0, 0);
-        self.revisits.extend_from_slice(&self.sweep);
-        let (host, sweep, idle) = (&*host, &mut self.sweep[..], &mut self.revisits[..count]);
-        // Both lists are made without a branch, since none here could be predicted.
+        let (host, count, mut kept) = (&*host, self.sweep.len(), 0);
+        let sweep = &mut self.sweep[..];
         for place in 0..count {
             let value = sweep[place];
             let (index, is_inert) = (host.index(value), host.operation(value).op == Op::Other);
+            // No branch on either half of these could be predicted.
+            if (host.use_count(value) == 0) & host.is_removable(value) {
+                std::hint::cold_path();
+                dead.push(value);
+            }
             *mark_of(&mut self.marks, index) = if is_inert { Mark::Inert } else { Mark::Waiting };
-            (sweep[kept], idle[unused]) = (value, value);
+            sweep[kept] = value;
             kept += usize::from(!is_inert);
-            unused += usize::from(host.use_count(value) == 0);
         }
-        dead.extend(self.revisits.drain(..).take(unused).filter(|&value| host.is_removable(value)));
         self.sweep.truncate(kept);
         self.max_work = WORK * (count + 256);
         count

@@ -35,7 +35,8 @@ impl<H: Host> Query<'_, H> {
         let op = self.host.op(value);
         if op == Op::Const {
             let flawed = if flaw == Flaw::Undef { Lane::Undef } else { Lane::Poison };
-            return self.host.lanes(value).all(|lane| lane != flawed);
+            return self.host.word(value).is_some()
+                || self.host.lanes(value).all(|lane| lane != flawed);
         }
         self.note(value);
         if matches!(op, Op::Freeze | Op::Alloca) || self.host.declared(value).no_undef {

@@ -52,7 +52,7 @@ impl<H: Host> Query<'_, H> {
             return self.follows(atoms, inner, depth).map(|truth| !truth);
         }
         let (is_and, a, b) = self.host.logic(then)?;
-        let both = [a, b].map(|part| self.follows(atoms, part, depth));
+        let both = [self.follows(atoms, a, depth), self.follows(atoms, b, depth)];
         if both.contains(&Some(!is_and)) { Some(!is_and) } else { both[0].and(both[1]) }
     }
 
@@ -84,12 +84,13 @@ impl<H: Host> Query<'_, H> {
         }
         let is_about =
             |side| [a, b].iter().any(|&v| v == side || self.host.first_operand(v) == Some(side));
-        let (pred, subject, other) =
-            match [x, y].map(|side| self.host.op(side) != Op::Const && is_about(side)) {
-                [true, _] => (asked.pred, x, y),
-                [_, true] => (asked.pred.swapped(), y, x),
-                _ => return None,
-            };
+        let (pred, subject, other) = if self.host.op(x) != Op::Const && is_about(x) {
+            (asked.pred, x, y)
+        } else if self.host.op(y) != Op::Const && is_about(y) {
+            (asked.pred.swapped(), y, x)
+        } else {
+            return None;
+        };
         let (before, other) = (self.known(subject), self.known(other));
         let after = self.narrow_by_atom(subject, before, atom, truth);
         self.tables.store[after].compare(pred, &self.tables.store[other])

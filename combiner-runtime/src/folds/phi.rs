@@ -58,13 +58,13 @@ pub(super) fn fold<H: Host>(cx: &mut Cx<'_, H>, phi: H::Value) -> bool {
         && (!is_plain
             && only_value_of_web(cx, phi).is_some_and(|value| cx.substitute(&TRIVIAL, phi, value))
             || twin(cx, phi).is_some_and(|twin| cx.substitute(&DUPLICATE, phi, twin))
-            || join::fold_phi(cx, phi).is_some())
+            || cx.is_constant(cx.peek(phi, 0)) && join::fold_phi(cx, phi).is_some())
 }
 
 /// Whether its first two values differ and are neither phis nor poison or undef, as most are.
 #[inline(always)]
 fn has_two_plain_values<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> bool {
-    let [a, b] = [0, 1].map(|at| cx.peek(phi, at));
+    let (a, b) = (cx.peek(phi, 0), cx.peek(phi, 1));
     let is_plain = |it| (cx.op(it) != Op::Phi) & (!cx.is_constant(it) | cx.host.word(it).is_some());
     (a != b) & is_plain(a) & is_plain(b)
 }
@@ -119,11 +119,13 @@ fn is_dead<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> bool {
     let (mut web, mut next) = (Web::of(phi), 0);
     while let Some(member) = web.get(next) {
         next += 1;
-        let mut above = cx.host.users(member).map(|user| phi_above(cx, user));
-        if cx.host.use_count(member) > LIMIT
-            || !above.all(|it| it.and_then(|it| web.add(it)).is_some())
-        {
+        if cx.host.use_count(member) > LIMIT {
             return false;
+        }
+        for user in cx.host.users(member) {
+            if phi_above(cx, user).and_then(|above| web.add(above)).is_none() {
+                return false;
+            }
         }
     }
     true
@@ -164,11 +166,16 @@ fn twin<H: Host>(cx: &Cx<'_, H>, phi: H::Value) -> Option<H::Value> {
             })
     };
     // A twin uses each of its values, so the one with the fewest uses is the place to look.
-    let values = (0..count).map(|at| cx.host.operand(phi, at));
-    let shared = values.filter(|&value| cx.op(value).is_instruction());
-    match shared.min_by_key(|&value| cx.host.use_count(value)) {
-        Some(shared) if cx.host.use_count(shared) == 1 => None,
-        Some(shared) => cx.host.users(shared).take(LIMIT).find(is_twin),
+    let mut rarest = None;
+    for value in (0..count).map(|at| cx.host.operand(phi, at)) {
+        if cx.op(value).is_instruction() {
+            let uses = cx.host.use_count(value);
+            require(uses != 1)?;
+            rarest = rarest.filter(|&(_, fewest)| fewest <= uses).or(Some((value, uses)));
+        }
+    }
+    match rarest {
+        Some((shared, _)) => cx.host.users(shared).take(LIMIT).find(is_twin),
         None => {
             // A phi that was just built may stand before its twin.
             let last = cx.host.first_insertion_point(block?);
