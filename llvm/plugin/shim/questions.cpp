@@ -236,11 +236,8 @@ bool shim_call_accepts(const Copy *C, const Value *V, uint32_t Slot, const Value
   auto *Callee = dyn_cast<Function>(New);
   if (!Callee || Callee->isIntrinsic() || Callee->isConvergent() || Call.hasOperandBundles() ||
       Callee->getFunctionType() != Call.getFunctionType() ||
-      Callee->getCallingConv() != Call.getCallingConv())
+      Callee->getCallingConv() != Call.getCallingConv() || takesSlots(Callee->getAttributes()))
     return false;
-  for (auto Slotted : {Attribute::InAlloca, Attribute::Preallocated, Attribute::SwiftError})
-    if (Callee->getAttributes().hasAttrSomewhere(Slotted))
-      return false;
   return !C->F->getSubprogram() || Call.getDebugLoc();
 }
 

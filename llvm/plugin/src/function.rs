@@ -20,8 +20,7 @@ pub struct BlockData {
     pub terminator: Value,
     /// In `edges`.
     pub successors: Range<u32>,
-    pub is_reachable: bool,
-    /// Its place in `order`, or [`NIL`].
+    /// Its place in `order`, or [`NIL`] if it cannot be reached.
     pub rank: u32,
     /// Nothing may be built up to and including this node, if it is one.
     pub head: Cell<u32>,

@@ -321,7 +321,7 @@ impl Host for Function {
     }
 
     fn first_insertion_point(&self, block: Block) -> Option<Value> {
-        let block = Some(&self.blocks[block.0 as usize]).filter(|block| block.is_reachable)?;
+        let block = Some(&self.blocks[block.0 as usize]).filter(|block| block.rank != NIL)?;
         loop {
             let next =
                 self.nodes.0.get(block.head.get() as usize).map_or(block.first, |it| it.next);

@@ -50,7 +50,6 @@ impl Function {
             first: block.first,
             terminator: Value(block.terminator),
             successors: block.first_edge..block.end_edge,
-            is_reachable: false,
             rank: NIL,
             head: Cell::new(NIL),
         }));
@@ -162,7 +161,7 @@ impl Function {
         // last to first, so that the order tends to be LLVM's.
         let (stack, blocks) = (&mut self.scratch, &mut self.blocks);
         self.order.clear();
-        blocks[0].is_reachable = true;
+        blocks[0].rank = 0;
         stack.extend([0, blocks[0].successors.end]);
         while let [.., block, end] = &mut stack[..] {
             if *end == blocks[*block as usize].successors.start {
@@ -172,13 +171,13 @@ impl Function {
             }
             *end -= 1;
             let Block(next) = self.edges[*end as usize];
-            if !std::mem::replace(&mut blocks[next as usize].is_reachable, true) {
+            if std::mem::replace(&mut blocks[next as usize].rank, 0) == NIL {
                 stack.extend([next, blocks[next as usize].successors.end]);
             }
         }
         self.order.reverse();
         (0..).zip(&self.order).for_each(|(rank, block)| blocks[block.0 as usize].rank = rank);
-        for block in blocks.iter().filter(|block| !block.is_reachable) {
+        for block in blocks.iter().filter(|block| block.rank == NIL) {
             let mut next = block.first;
             while let Some(node) = self.nodes.0.get_mut(next as usize) {
                 (node.operation, next) = (Op::Other.into(), node.next);
