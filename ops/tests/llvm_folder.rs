@@ -409,3 +409,12 @@ fn an_undef_condition_picks_one_arm_for_all_lanes() {
         assert!(folded[..] == first || folded[..] == second, "{folded:?}");
     }
 }
+
+#[test]
+fn an_undef_lane_that_is_repeated_becomes_one_number() {
+    let [ty, mask] = [8, 32].map(|width| Type::int(width).with_lanes(Lanes::fixed(3)));
+    let picks = [0, 1, 0].map(Lane::Bits);
+    let operands = [(ty, &[Lane::Undef][..]), (ty, &[Lane::Poison]), (mask, &picks)];
+    let folded = fold_lanes(Op::ShuffleVector.into(), ty, &operands).unwrap();
+    assert_eq!(folded[..], [Lane::Bits(0), Lane::Undef, Lane::Bits(0)]);
+}

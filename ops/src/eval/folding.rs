@@ -59,6 +59,19 @@ pub fn fold_lanes(
     if choices.0 {
         return None;
     }
+    if op == Op::ShuffleVector && folded.contains(&Lane::Undef) {
+        // A lane that the mask repeats may be read just once, and is then the same in each place.
+        let mut seen = vec![0u8; 2 * types[0].lanes().count()];
+        let picked = |lane| read(2, lane).bits().map_or(usize::MAX, |at| at as usize);
+        for lane in 0..folded.len() {
+            seen.get_mut(picked(lane)).into_iter().for_each(|it| *it = it.saturating_add(1));
+        }
+        for (at, lane) in folded.iter_mut().enumerate() {
+            if *lane == Lane::Undef && (seen[picked(at)] > 1 || result.lanes().is_scalable()) {
+                *lane = Lane::Bits(0);
+            }
+        }
+    }
     if result.kind() == Kind::Ptr {
         folded = folded.into_iter().map(null_or_unknown).collect::<Option<_>>()?;
     }

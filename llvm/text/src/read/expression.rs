@@ -84,6 +84,8 @@ impl Reader<'_, '_> {
             [Lane::Bits(function.bits(inserted.operands[1])?)][..].into()
         } else {
             typed.iter().all(|(_, lanes)| !lanes.is_empty()).then_some(())?;
+            // The folder would pick a number for a repeated lane that LLVM leaves undef.
+            (op != Op::ShuffleVector || !typed[0].1.contains(&Lane::Undef)).then_some(())?;
             fold_lanes(op.into(), ty, &typed)?
         };
         drop(typed);
