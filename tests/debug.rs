@@ -135,3 +135,25 @@ fn a_record_has_a_limit_on_its_steps_and_values() {
         check(&dead, &before, &after);
     }
 }
+
+#[test]
+fn what_stands_for_a_phi_comes_before_its_record() {
+    let body = "define i32 @f(i1 %c, i32 %x, i32 %y) !dbg !3 {
+  br i1 %c, label %a, label %b
+a:
+  %p = add i32 %x, 1
+  br label %j
+b:
+  %q = add i32 %y, 1
+  br label %j
+j:
+  %1 = phi i32 [ %p, %a ], [ %q, %b ]
+";
+    let text = format!("{body}    {}\n  ret i32 %1\n}}{METADATA}", record("i32 %1", ""));
+    let output = peep(&["opt"], text).ok();
+    let places = ["= phi", "= add", "#dbg_value(i32 %", "ret"].map(|it| output.find(it).unwrap());
+    assert!(places.is_sorted(), "{output}");
+    if test_needs::tool("llvm-as-22") {
+        assert_eq!(run("llvm-as-22", &["--disable-output"], output).err, "");
+    }
+}

@@ -84,6 +84,8 @@ bitflags::bitflags! {
         const DISGUISED = 1 << 23;
         /// It has been turned into another instruction, so its text gives only its name and `!dbg`.
         const REBUILT = 1 << 24;
+        /// It is built in the place of a phi, so it goes ahead of the debug records after the phis.
+        const FOR_PHI = 1 << 25;
     }
 }
 

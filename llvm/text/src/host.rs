@@ -213,6 +213,12 @@ impl Host for Function<'_> {
         }
         if self.has_bulk || !self.mentions.is_empty() {
             self.replacements.insert(old, new);
+            let old = &self.nodes[old];
+            if state.contains(State::BUILT)
+                && (old.operation.op == Op::Phi || old.state.contains(State::FOR_PHI))
+            {
+                self.nodes[new].state |= State::FOR_PHI;
+            }
         }
     }
 

@@ -66,6 +66,25 @@ fn the_host_keeps_its_contract() {
 }
 
 #[test]
+fn tokens_that_come_together_are_kept_apart() {
+    let module = |body: &str| format!("define void @f(ptr %p) {{\n{body}ret void\n}}\n");
+    for (before, after) in [
+        ("%\"q\" = freeze ptr %p\nstore i8 1, ptr %\"q\"", "store i8 1, ptr %p "),
+        ("store i8 1, ptr %p%q = call ptr @f(ptr %p)", "store i8 1, ptr %p "),
+        ("store i8 1, ptr %p%q = call ptr @f()%r = call ptr @f()", "store i8 1, ptr %p "),
+    ] {
+        let found = edited(&module(before), |f, all| {
+            for &value in all {
+                if f.ty(value) == f.ty(f.arguments()[0]) {
+                    replace(f, value, f.arguments()[0]);
+                }
+            }
+        });
+        assert_eq!(found, module(after));
+    }
+}
+
+#[test]
 fn debug_records_follow_a_replacement_and_are_no_uses() {
     let record =
         |a, b| format!("    #dbg_value(!DIArgList(i8 {a}, i8 {b}), !0, !DIExpression(), !0)\n");
@@ -171,6 +190,14 @@ fn a_number_that_went_through_a_pointer_is_a_constant() {
     let module = Module::parse(text.as_bytes()).unwrap();
     let f = module.function("f").unwrap().unwrap();
     assert_eq!(f.spelling(f.operand(f.listing()[0].1[0], 0)), "205");
+}
+
+#[test]
+fn an_expression_that_repeats_an_undef_lane_is_no_number() {
+    let text = "define <2 x i8> @f() {
+  ret <2 x i8> shufflevector (<2 x i8> undef, <2 x i8> poison, <2 x i32> zeroinitializer)
+}";
+    edited(text, |f, all| assert_ne!(f.operation(f.operand(all[0], 0)).op, Op::Const));
 }
 
 #[test]

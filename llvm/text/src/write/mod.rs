@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use ops::Op;
 
+use crate::cursor::is_name_byte;
 use crate::function::{Function, State, Value};
 use crate::lists::push;
 use crate::read::flags;
@@ -54,17 +55,24 @@ impl Patch {
 
     /// Writes the input from `done` to the end of the last edit, and moves `done` there.
     pub fn apply(&self, input: &[u8], done: &mut usize, out: &mut impl Write) -> io::Result<()> {
+        // `i32%x` is two tokens, but `i325` is one.
+        let fuses = |last: u8, next: &[u8]| {
+            is_name_byte(last) && next.first().is_some_and(|&first| is_name_byte(first))
+        };
+        let mut last = b' ';
         for (old, new) in &self.edits {
             // An edit inside a stretch that is gone has nothing to change.
-            if let Some(kept) = input.get(*done..old.start as usize) {
-                out.write_all(kept)?;
-                if !new.is_empty() {
-                    out.write_all(&self.text[new.start as usize..new.end as usize])?;
+            let Some(kept) = input.get(*done..old.start as usize) else { continue };
+            for piece in [kept, &self.text[new.start as usize..new.end as usize]] {
+                let Some(&end) = piece.last() else { continue };
+                if fuses(std::mem::replace(&mut last, end), piece) {
+                    out.write_all(b" ")?;
                 }
-                *done = old.end as usize;
+                out.write_all(piece)?;
             }
+            *done = old.end as usize;
         }
-        Ok(())
+        if fuses(last, &input[*done..]) { out.write_all(b" ") } else { Ok(()) }
     }
 }
 
@@ -103,10 +111,13 @@ impl Function<'_> {
         self.name_built();
         let (input, mut patch) = (self.module.text, std::mem::take(&mut self.spare_patch));
         // Whether built instructions wait in the patch's text for the one that they precede.
-        let mut waiting = false;
+        let (mut waiting, mut last_end) = (false, 0);
         let mut next = self.nodes[self.blocks[0].label].next;
         while let Some(node) = self.nodes.0.get(next as usize) {
             let value = Value(std::mem::replace(&mut next, node.next));
+            if !node.state.contains(State::BUILT) {
+                last_end = node.end;
+            }
             if !waiting && !node.state.intersects(CHANGED) {
                 continue;
             }
@@ -117,7 +128,8 @@ impl Function<'_> {
             if node.state.contains(State::BUILT) {
                 if !is_erased {
                     self.print(value, &mut patch);
-                    waiting = true;
+                    waiting = !node.state.contains(State::FOR_PHI)
+                        || !self.put_before_records(last_end as usize, &mut patch);
                 }
                 continue;
             }
@@ -154,6 +166,18 @@ impl Function<'_> {
         self.spare_patch.edits.clear();
         self.spare_patch.text.clear();
         Some(Patch { edits, text, ..patch })
+    }
+
+    /// Puts the text that waits before the debug records that follow `end`, if any do.
+    #[cold]
+    fn put_before_records(&self, end: usize, patch: &mut Patch) -> bool {
+        let at = self.module.cursor(end).at;
+        let has_records = self.module.text[at..].starts_with(b"#");
+        if has_records {
+            self.new_line(at, &mut patch.text);
+            patch.replace(at..at);
+        }
+        has_records
     }
 
     fn new_line(&self, like: usize, out: &mut Vec<u8>) {
@@ -217,10 +241,6 @@ impl Function<'_> {
                 if operand.value != operand.written
                     && self.origin(operand.value) != Some(operand.written)
                 {
-                    // `i32%x` is two tokens, but `i325` is one.
-                    if crate::cursor::is_name_byte(self.module.text[operand.start as usize - 1]) {
-                        patch.text.push(b' ');
-                    }
                     self.write_value(operand.value, &mut patch.text);
                     patch.replace(operand.start as usize..operand.end as usize);
                 }
