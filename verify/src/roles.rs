@@ -106,10 +106,26 @@ impl<'r> Roles<'r> {
         ids.filter(|&id| !is_used[id.0] && self.inst(id).is_some()).collect()
     }
 
-    /// Whether the source may be one fixed value though its inputs are not. The target is then read
-    /// twice, and both reads must agree with one run of the source.
+    /// Whether an instruction may have several results for the same operands.
+    pub fn may_choose(&self, id: NodeId) -> bool {
+        let is_loose = |op: Op| op.flags().contains(Flags::NSZ) || op.is_fixed_point();
+        self.is_freeze(id) || self.inst(id).is_some_and(|inst| is_loose(inst.op))
+    }
+
+    /// Whether the source may be one fixed value of its choice, though the target is not. The target
+    /// is then read twice, and both reads must agree with one run of the source.
     pub fn fixes_a_value(&self) -> bool {
-        self.rule.source().any(|(id, _)| self.is_freeze(id) && !self.is_shared(id))
+        // Any other choice is made anew where it is made of undef, as it is if an input is undef.
+        let varying = self.varying(&[]);
+        let is_fixed = |id: NodeId| self.may_choose(id) && !varying[id.0];
+        let fixes = |id| self.is_freeze(id) || varying[self.rule.result.0] && is_fixed(id);
+        self.rule.source().any(|(id, _)| fixes(id) && !self.is_shared(id))
+    }
+
+    /// Whether two reads would be too few, given what varies. A source that picks anew among values
+    /// which it has fixed can match any two reads, and yet not three.
+    pub fn must_choose_blind(&self, varying: &[bool]) -> bool {
+        self.fixes_a_value() && varying[self.rule.root.0] && varying[self.rule.result.0]
     }
 
     /// The inputs that the target may see in two ways if they are undef. Where it reads an input
@@ -127,7 +143,8 @@ impl<'r> Roles<'r> {
         self.unused(Side::Target).iter().for_each(|id| reads[id.0] = 1);
         for (id, node) in self.rule.nodes.iter().enumerate().rev() {
             if self.is_freeze(NodeId(id)) {
-                reads[id] = usize::from(reads[id] > 0 || self.is_shared(NodeId(id)));
+                let is_inner = NodeId(id) < self.rule.root;
+                reads[id] = usize::from(reads[id] > 0 || is_inner);
             }
             let times = if self.may_repeat_lanes(NodeId(id)) { lanes(NodeId(id)) } else { 1 };
             let through = reads[id].saturating_mul(times);

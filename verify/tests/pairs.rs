@@ -65,6 +65,18 @@ fn pairs_that_need_a_module_of_their_own() {
     }
 }
 
+#[test]
+fn a_type_that_doubles_at_each_step_is_refused() {
+    let types: String =
+        (1..30).map(|n| format!("%t{n} = type {{ %t{0}, %t{0} }}\n", n - 1)).collect();
+    let function =
+        "define ptr @f(ptr %p) {\n  %r = getelementptr %t29, ptr %p, i64 1\n  ret ptr %r\n}\n";
+    let text = format!("%t0 = type {{ i8 }}\n{types}{function}");
+    let printed =
+        run(&[("a.ll", &text), ("b.ll", &text.replace("%r", "%q"))], &["a.ll", "--after", "b.ll"]);
+    assert!(printed.contains("a type of so many parts"), "{printed}");
+}
+
 const BEFORE: &str = "\
 define i8 @clamp(i8 range(i8 0, 100) %level, i1 noundef %is_on) {
 entry:

@@ -35,6 +35,7 @@ fn their_repairs_are_proved() {
 fn each_folder_gets_its_verdict() {
     assert_folder("prover/proved", Verdict::Proved);
     assert_folder("prover/refuted", Verdict::Refuted);
+    assert_folder("prover/unknown", Verdict::Unknown);
     assert_folder("prover/invalid", Verdict::Invalid);
 }
 

@@ -15,6 +15,8 @@ pub enum Origin {
     Read(NodeId, usize),
     /// One of an operation's options.
     Float(Choice),
+    /// Whether an operation uses its leave to be inexact.
+    Licence,
     /// Any bits.
     Any,
 }

@@ -281,6 +281,18 @@ impl<'t> Encoder<'_, 't> {
     fn run(&mut self, id: NodeId, inst: &Inst, side: Side) -> Option<Value<'t>> {
         let operands = inst.operands.iter().map(|&operand| self.read(operand, side));
         let operands = operands.collect::<Option<Vec<_>>>()?;
+        let is_fixed = side == Side::Source && !self.varying[id.0] && self.roles.may_choose(id);
+        if is_fixed && self.roles.must_choose_blind(&self.varying) {
+            // It chooses as the target's like instruction does, or else leaves it to chance.
+            let is_twin = |&other: &NodeId| {
+                let other = self.roles.inst(other).filter(|_| !self.roles.is_shared(id));
+                other.is_some_and(|it| {
+                    it.op == Op::Freeze && (it.op, &it.operands) == (inst.op, &inst.operands)
+                })
+            };
+            let twin = self.roles.rule.target().map(|it| it.0).find(is_twin);
+            return self.read(twin.unwrap_or(id), Side::Target);
+        }
         let (root, shared) = (self.roles.rule.root, self.roles.is_shared(id));
         if shared && inst.op == Op::Freeze && side == Side::Source {
             // Its other users see what it gives after the edits, which it could have given before.

@@ -55,6 +55,8 @@ pub enum Shape {
     Limit(Limit),
     /// A function of its operands of which only the name is known.
     Opaque(Arc<str>, Flags),
+    /// Its operand, which is exact, or some other number that `reassoc` or the like has made of it.
+    Licensed,
     /// Conditions that are settled, each followed by its value, and then the value if none holds.
     Choose,
     /// The operand at the place of the first among these, counting from the third; or else the second.
@@ -75,6 +77,17 @@ pub enum Shape {
     SameObject,
     /// So many bytes from each of two pointers have none in common.
     Apart(u64, u64),
+    /// So many bytes from one pointer end no later than so many from another.
+    EndsWithin(u64, u64),
+}
+
+/// How two runs of an operation on the same operands may differ.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Leave {
+    None,
+    /// In the bits of a NaN, or in what stands for one.
+    Nan,
+    Any,
 }
 
 #[derive(Clone, Debug)]
@@ -165,7 +178,8 @@ impl<'m> Graph<'m> {
     /// A number, a pointer or a vector of them in the evaluator's terms, if it has them.
     pub fn simple_type(&self, ty: &Ty) -> Option<Type> {
         let scalar = match *ty.scalar() {
-            Ty::Int(width @ ..=128) | Ty::Other(_, width) => Type::int(width.max(1)),
+            Ty::Other(_, 0) => Type::int(64),
+            Ty::Int(width @ ..=128) | Ty::Other(_, width) => Type::int(width),
             Ty::Float(float) => float,
             Ty::Ptr(space) => Type::ptr(self.layout.pointer(space).width, space),
             _ => return None,
@@ -271,7 +285,8 @@ impl<'m> Graph<'m> {
             return simpler;
         }
         // Whether a fixed-point product overflows may depend on how it is rounded.
-        let chooses = matches!(shape, Shape::Op(it) | Shape::Runs(it) if makes_choice(it, ty));
+        let chooses = shape == Shape::Licensed
+            || matches!(shape, Shape::Op(it) | Shape::Runs(it) if makes_choice(it, ty));
         let key = (shape, ty.clone(), operands.to_vec());
         if let Some(&id) = self.known.get(&key) {
             return id;
@@ -450,10 +465,10 @@ impl<'m> Graph<'m> {
     /// An operation that has no formula. Each run of float arithmetic picks the bits of a NaN anew.
     /// Where that or any other choice has no formula either, the result depends on a number that each
     /// run may pick.
-    pub fn opaque(&mut self, name: &str, flags: Flags, ty: &Ty, of: &[Id], chooses: bool) -> Id {
-        let picks_nan = chooses && matches!(ty.scalar(), Ty::Float(_));
+    pub fn opaque(&mut self, name: &str, flags: Flags, ty: &Ty, of: &[Id], leave: Leave) -> Id {
+        let picks_nan = leave != Leave::None && matches!(ty.scalar(), Ty::Float(_));
         let mut of = of.to_vec();
-        if chooses && !picks_nan || flags.contains(Flags::NSZ) {
+        if leave == Leave::Any || leave == Leave::Nan && !picks_nan || flags.contains(Flags::NSZ) {
             let seed = self.add(Shape::Opaque(name.into(), Flags::NONE), &Ty::Int(64), &of);
             of.push(self.op(Op::Freeze, &Ty::Int(64), &[seed]));
         }

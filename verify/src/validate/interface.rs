@@ -57,7 +57,7 @@ pub fn check_promises([source, target]: [&Function<'_>; 2]) -> Result<()> {
         Kind::Call(_) => it.op().is_none() && it.intrinsic() != Some("assume"),
         _ => matches!(it.kind, Kind::Load(_) | Kind::Store(_) | Kind::Effect(_)),
     };
-    let only_computes = !target.insts().any(is_effect) && !target.has_loop;
+    let only_computes = !target.insts().any(is_effect) && !target.flow.has_cycle();
     let added =
         new.attributes.iter().filter(|it| old.attributes.iter().all(|old| old.text != it.text));
     let mut added = added
@@ -104,7 +104,7 @@ pub fn check_loops<'m>(
         let old = source.blocks.get(old).and_then(said);
         said(block).is_some_and(|new| !old.is_some_and(|old| is_same(old, new)))
     };
-    if target.blocks.iter().zip(blocks).any(is_new) && target.has_loop {
+    if target.blocks.iter().zip(blocks).any(is_new) && target.flow.has_cycle() {
         let title = "the target has `!llvm.loop` metadata that the source does not";
         return fail(Cause::Unproved, target, title);
     }

@@ -1,5 +1,7 @@
 //! Whether some nodes refine others, given what the source's checks say.
 
+use std::ops::Range;
+
 use ops::{Op, Operation};
 use rustc_hash::FxHashSet;
 
@@ -8,6 +10,7 @@ use super::case::Case;
 use super::formula::{Formula, Lanes, Reader, View};
 use super::graph::{Id, Shape};
 use crate::encode::OwnChoice;
+use crate::meaning::Lane;
 use crate::roles::Side;
 use crate::solve::{self, Answer, Engines, Known, Limits, Solver};
 use crate::term::{Term, Terms};
@@ -107,10 +110,15 @@ impl Query<'_> {
     ) -> Option<Finding> {
         let (graph, terms, mut news) = (self.view.graph, formula.given.terms, Vec::new());
         for &at in goals {
-            for _ in 0..=u8::from(is_fixed && formula.varies(self.goals[at].new)) {
+            news.push((at, formula.read(self.goals[at].new, TARGET)?));
+        }
+        let first_late = terms.variable_count();
+        for &at in goals {
+            if is_fixed && formula.varies(self.goals[at].new) {
                 news.push((at, formula.read(self.goals[at].new, TARGET)?));
             }
         }
+        let late = first_late..terms.variable_count();
         if may_skip && !reads_twice(formula, &news) {
             return Some(Finding::Holds);
         }
@@ -153,6 +161,8 @@ impl Query<'_> {
                     .map(|it| (it.var, it.var.like(element.min(it.hints.len() - 1) as u128))),
             );
         }
+        let is_read_twice = readings.len() > goals.len();
+        let blind = is_read_twice.then(|| blind_choices(formula, &own, &late));
         let mut finding = Finding::Holds;
         for fault in independent(readings.iter().flat_map(|it| it.faults.iter().copied()), &own) {
             if self.limits.is_late() {
@@ -162,7 +172,16 @@ impl Query<'_> {
             let variables = wrong.variables();
             let own: Vec<_> =
                 own.iter().filter(|it| variables.contains(&it.var)).cloned().collect();
+            if let Some(Some(pairs)) = &blind {
+                let is_free = |it: &&OwnChoice<'t>| pairs.iter().all(|pair| pair.0 != it.var);
+                let free = own.iter().filter(is_free).map(|it| it.given(pairs.iter().copied()));
+                let [applies, wrong] = [applies, wrong].map(|it| it.replace(pairs.iter().copied()));
+                if let Answer::Unsat = self.solve(applies, wrong, &Vec::from_iter(free), engines) {
+                    continue;
+                }
+            }
             match self.solve(applies, wrong, &own, engines) {
+                Answer::Unsat if is_read_twice => finding = Finding::Stalled,
                 Answer::Unsat => {}
                 Answer::Unknown if self.shown.is_none() => return Some(Finding::Stalled),
                 Answer::Unknown => finding = Finding::Stalled,
@@ -221,6 +240,28 @@ impl Query<'_> {
     }
 }
 
+/// Values for the choices that the source makes once, which owe nothing to the `late` variables of the
+/// target's second read. That read then stands for every other. A source that could see both might
+/// match any two reads, and yet not three.
+fn blind_choices<'t>(
+    formula: &Formula<'_, 't>,
+    own: &[OwnChoice<'t>],
+    late: &Range<usize>,
+) -> Option<Vec<(Term<'t>, Term<'t>)>> {
+    let is_late = |term: &Term<'t>| term.variable().is_some_and(|it| late.contains(&it));
+    let is_blind = |hint: &Term<'t>| {
+        hint.variables().iter().all(|var| !is_late(var) && own.iter().all(|it| it.var != *var))
+    };
+    let fixed: FxHashSet<_> = Term::all_parts(formula.fixed()).into_iter().collect();
+    let pin = |it: &OwnChoice<'t>| {
+        Some((it.var, std::iter::once(it.twin).chain(it.hints.iter().copied()).find(is_blind)?))
+    };
+    let pairs: Vec<_> =
+        own.iter().filter(|it| fixed.contains(&it.var)).map(pin).collect::<Option<_>>()?;
+    let pinned = Term::all_parts(formula.fixed().map(|it| it.replace(pairs.iter().copied())));
+    (!pinned.iter().any(is_late)).then_some(pairs)
+}
+
 /// Whether the target's lanes depend on two reads of one lane of an input. If not, the source can
 /// read what the target did throughout, and undef makes no difference.
 fn reads_twice<'t>(formula: &Formula<'_, 't>, news: &[(usize, Lanes<'t>)]) -> bool {
@@ -228,15 +269,10 @@ fn reads_twice<'t>(formula: &Formula<'_, 't>, news: &[(usize, Lanes<'t>)]) -> bo
     let used: FxHashSet<_> =
         Term::all_parts(lanes.flat_map(|it| [it.bits, it.poison])).into_iter().collect();
     formula.elements.iter().any(|(&id, elements)| {
+        let is_used = |term: Term<'t>| term.variables().iter().any(|var| used.contains(var));
+        let is_read = |it: Lane<'t>| is_used(it.bits) || formula.is_joint(id) && is_used(it.poison);
         let count = |lanes: &[usize]| {
-            elements
-                .iter()
-                .filter(|it| {
-                    lanes
-                        .iter()
-                        .any(|&at| it[at].bits.variables().iter().any(|var| used.contains(var)))
-                })
-                .count()
+            elements.iter().filter(|it| lanes.iter().any(|&at| is_read(it[at]))).count()
         };
         formula.numbers(id).iter().any(|lanes| count(lanes) > 1)
     })

@@ -45,6 +45,9 @@ pub fn queries<'t>(terms: &'t Terms, roles: &Roles<'_>, preds: &[Pred]) -> Optio
         traps: [terms.bool(false); 2],
         reads: 0,
     };
+    if roles.must_choose_blind(&claim.varying) {
+        return None;
+    }
     claim.declare();
     claim.precondition()?;
     if claim.applies.is_false() {

@@ -63,7 +63,7 @@ impl Graph {
 
 struct Reader<'a> {
     function: &'a Function<'a>,
-    flow: Flow,
+    flow: &'a Flow,
     merges_branches: bool,
     /// The nodes before this are the source's, and may be reused.
     first: Id,
@@ -80,7 +80,7 @@ impl<'a> Reader<'a> {
     fn new(function: &'a Function<'a>, merges_branches: bool, first: Id) -> Reader<'a> {
         Reader {
             function,
-            flow: Flow::new(function.blocks.iter().map(|it| it.successors.clone()).collect()),
+            flow: &function.flow,
             merges_branches,
             first,
             locals: vec![None; function.locals.len()],
@@ -134,7 +134,7 @@ impl<'a> Reader<'a> {
             self.promised.push((id, promises.clone()));
         }
         let mut phis = Vec::new();
-        for block in self.flow.order.clone() {
+        for &block in &self.flow.order {
             for inst in &function.blocks[block].insts {
                 let id = match self.computed(graph, inst, block) {
                     Some(id) => id,
@@ -151,7 +151,7 @@ impl<'a> Reader<'a> {
             }
         }
         for (place, phi) in phis {
-            for &from in &self.flow.order.clone() {
+            for &from in &self.flow.order {
                 let incoming = phi.incoming(from).map(|it| self.operand(graph, it));
                 self.handed.extend(incoming.map(|id| (format!("{place} from {from}"), id)));
             }

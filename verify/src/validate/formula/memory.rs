@@ -82,6 +82,13 @@ impl<'t> Formula<'_, 't> {
             }
             Shape::SameObject => split(a.bits).0.equals(split(b.bits).0),
             Shape::Apart(m, n) => apart((split(a.bits).1, m), (split(b.bits).1, n)),
+            Shape::EndsWithin(m, n) => {
+                let [first, second] = [(a, m), (b, n)].map(|(pointer, size)| {
+                    let address = split(pointer.bits).1.resize(65);
+                    address + address.like(size.into())
+                });
+                !second.ult(first)
+            }
             _ => self.terms.bool(true),
         };
         Some(holds & !a.poison & !b.poison)

@@ -198,31 +198,33 @@ impl<'a, 't> Formula<'a, 't> {
             self.choices.offer(first.iter().map(|lane| lane.bits));
             self.elements.insert(id, vec![first]);
         }
+        let is_joint = self.is_joint(id);
+        let own_poison = (is_joint && reader == Reader::By(Side::Target))
+            .then(|| self.any(&node.ty, false))
+            .flatten();
         let elements = self.elements.get_mut(&id)?;
         let Reader::By(side) = reader else { return Some(elements[0].clone()) };
         let turns = self.turns.entry((id, side)).or_default();
         let (turn, count) = (std::mem::replace(turns, *turns + 1), elements.len());
         if side == Side::Target && turn == count {
-            elements.push(
-                elements[0]
-                    .iter()
-                    .map(|it| Lane { bits: terms.var(it.bits.width()), ..*it })
-                    .collect(),
-            );
+            let lane = |it: &Lane<'t>| Lane { bits: terms.var(it.bits.width()), ..*it };
+            elements.push(own_poison.unwrap_or_else(|| elements[0].iter().map(lane).collect()));
         }
         if side == Side::Target || count == 1 {
             return Some(elements[turn % elements.len()].clone());
         }
         let mut lanes: Vec<Lane<'t>> = Vec::new();
         for (at, (_, goes_on)) in self.view.graph.lanes(&node.ty)?.into_iter().enumerate() {
-            if !goes_on {
+            if !goes_on && (at == 0 || !is_joint) {
                 let var = terms.var((count - 1).ilog2() + 1);
                 let hints: Vec<_> =
                     (turn..turn + count).map(|it| var.like((it % count) as u128)).collect();
                 self.picks.push(OwnChoice { var, twin: hints[0], hints });
             }
-            let options: Vec<_> = elements.iter().map(|it| it[at].bits).collect();
-            lanes.push(Lane { bits: self.picks.last()?.var.pick(&options), ..elements[0][at] });
+            let pick = self.picks.last()?.var;
+            let [bits, poison] = [|it: Lane<'t>| it.bits, |it: Lane<'t>| it.poison]
+                .map(|part| pick.pick(&Vec::from_iter(elements.iter().map(|it| part(it[at])))));
+            lanes.push(Lane { bits, poison });
         }
         Some(lanes.into())
     }
@@ -276,6 +278,7 @@ impl<'a, 't> Formula<'a, 't> {
                 .map(|&lane| operations::limited(limit, types[0].0, lane))
                 .collect(),
             Shape::Opaque(name, flags) => self.opaque(id, name, *flags, &operands)?,
+            Shape::Licensed => self.licensed(id, &operands[0])?,
             Shape::Choose => {
                 let (cases, otherwise) = operands.as_chunks::<2>();
                 cases.iter().rfold(otherwise[0].clone(), |rest, [condition, value]| {
@@ -301,17 +304,28 @@ impl<'a, 't> Formula<'a, 't> {
                 &operands[0],
                 &operands[1],
             )?)),
-            Shape::Valid(_) | Shape::SameObject | Shape::Apart(..) => {
+            Shape::Valid(_) | Shape::SameObject | Shape::Apart(..) | Shape::EndsWithin(..) => {
                 truth(self.about_memory(id, &operands)?)
             }
         })
     }
 
-    /// The places of a node's lanes, with those of one wide integer together.
+    /// Whether an input is computed and has several numbers, so that one read gives them all together.
+    pub fn is_joint(&self, id: Id) -> bool {
+        let (graph, node) = (self.view.graph, &self.view.graph[id]);
+        !node.operands.is_empty() && !matches!(node.ty, Ty::Int(_)) && graph.size(&node.ty) > 1
+    }
+
+    /// The places of an input's lanes, with those together that one read gives.
     pub fn numbers(&self, id: Id) -> Vec<Vec<usize>> {
         let lanes = self.view.graph.lanes(&self.view.graph[id].ty).unwrap_or_default();
-        let places: Vec<_> = (0..lanes.len()).collect();
-        places.chunk_by(|_, &next| lanes[next].1).map(<[usize]>::to_vec).collect()
+        let (places, is_joint) = (Vec::from_iter(0..lanes.len()), self.is_joint(id));
+        places.chunk_by(|_, &next| is_joint || lanes[next].1).map(<[usize]>::to_vec).collect()
+    }
+
+    /// The lanes of all that is read just once, since it cannot vary.
+    pub fn fixed(&self) -> impl Iterator<Item = Term<'t>> {
+        self.values.values().flat_map(|it| it.iter()).flat_map(|it| [it.bits, it.poison])
     }
 
     /// Who makes a node's choices.

@@ -44,14 +44,17 @@ impl<'t> Formula<'_, 't> {
         }
         let wish = self.wish.as_ref().filter(|it| it.0 == id && side == Side::Source);
         let wish = wish.map(|it| Value { ty: result, lanes: it.1.to_vec() });
+        // A choice that is made of undef is made anew on each read.
+        let key = if self.varies(id) { usize::MAX - self.log.len() } else { id.0 };
+        let wish = wish.as_ref();
         let mut run = Run {
             op: operation.op,
             pred: Some(&PredTerm::fixed(self.terms, operation.pred)),
             flags: &FlagTerms::new(self.terms, operation.flags),
             result,
-            chooser: &mut self.choices.of(NodeId(id.0), side),
+            chooser: &mut self.choices.of(NodeId(key), side),
             objects: &mut self.objects,
-            wish: wish.as_ref(),
+            wish,
             traps: self.terms.bool(false),
         };
         let (value, traps) = (run.on(&operands), run.traps);
@@ -139,6 +142,22 @@ impl<'t> Formula<'_, 't> {
             }
         }
         Some(lanes.into())
+    }
+
+    /// Exact lanes, or at the chooser's wish, some function of them that keeps their signs and is
+    /// finite where they are. So the target may be inexact only in what the source may be.
+    pub(super) fn licensed(&mut self, id: Id, exact: &[Lane<'t>]) -> Option<Lanes<'t>> {
+        let ty = self.view.graph[id].ty.scalar();
+        let strays = self.choices.fresh(self.chooser(id), Origin::Licence, 1);
+        let is_finite = |bits: Term<'t>| !bits.is_nan() & !bits.is_infinite();
+        let lane = |lane: &Lane<'t>| {
+            let size = Lane::defined(lane.bits.magnitude());
+            let other = self.unknown(format!("inexact {ty}"), ty, &[[size].into()])?[0].bits;
+            let is_taken = strays & is_finite(lane.bits) & is_finite(other);
+            let other = lane.bits.sign().concat(other.resize(other.width() - 1));
+            Some(Lane { bits: is_taken.ite(other, lane.bits), ..*lane })
+        };
+        exact.iter().map(lane).collect()
     }
 
     /// By lane, where `new` does not refine `old`.

@@ -65,7 +65,7 @@ impl Attribute<'_> {
     }
 
     pub fn is_setting(&self) -> bool {
-        known::SETTINGS.has(self.name)
+        known::SETTINGS.has(self.name) || self.name.starts_with("\"no-builtin-")
     }
 
     /// Whether a function with no loop, call or access to memory keeps this promise.
@@ -199,7 +199,7 @@ impl Promises {
 impl<'m> Module<'m> {
     /// Reads the attributes of a value, up to a type or a value.
     pub(super) fn promises(&self, lexer: &mut Lexer<'m>) -> Result<Promises> {
-        let (mut promises, mut words) = (Promises::default(), Vec::new());
+        let (mut promises, mut words, mut natural) = (Promises::default(), Vec::new(), None);
         while lexer.token.starts_with(|it: char| it.is_ascii_alphabetic() || it == '"')
             && !(starts_type(lexer.token)
                 || starts_value(lexer.token)
@@ -241,11 +241,11 @@ impl<'m> Module<'m> {
                     let detail = match lexer.token {
                         "(" if word != "elementtype" && starts_type(lexer.peek()) => {
                             lexer.take();
-                            lexer
-                                .list(")", |lexer| self.ty(lexer))?
-                                .iter()
-                                .map(|it| format!("({it})"))
-                                .collect()
+                            let types = lexer.list(")", |lexer| self.ty(lexer))?;
+                            if word == "sret" {
+                                natural = types.first().map(|it| self.layout.align(it));
+                            }
+                            types.iter().map(|it| format!("({it})")).collect()
                         }
                         token if token == "(" || word == "cc" => squeezed(lexer.tree()?),
                         _ => String::new(),
@@ -261,6 +261,8 @@ impl<'m> Module<'m> {
                 word => return refuse(span, format_args!("the attribute `{word}`")),
             }
         }
+        // A place for the result is aligned as its type is, unless it says otherwise.
+        promises.limits.extend(natural.filter(|_| !words.contains(&"align")).map(Limit::Align));
         // The alignment of a copy says where it is passed.
         if promises.passing.iter().any(|it| it.starts_with("byval") || it.starts_with("byref")) {
             promises.passing.extend(promises.limits.iter().filter_map(|limit| match limit {
@@ -300,7 +302,6 @@ impl<'m> Module<'m> {
             let text = squeezed(lexer.since(start));
             let is_hint = known::HINTS.has(name)
                 || known::REMARKS.has(name)
-                || name.starts_with("\"no-builtin-")
                 || text == "addrspace(0)"
                 || known::OFF.has(name) && text.ends_with("=\"false\"")
                 // The one for `float` may override another.

@@ -147,9 +147,8 @@ impl<'m> Module<'m> {
         }
         let locals = names.values.into_iter().map(|it| it.name).collect();
         let flow = Flow::new(blocks.iter().map(|it| it.successors.clone()).collect());
-        let has_loop = flow.has_cycle();
-        let function = Function { module: self, name, signature, locals, blocks, has_loop };
-        check_uses(&function, &flow).map(|()| function)
+        let function = Function { module: self, name, signature, locals, blocks, flow };
+        check_uses(&function).map(|()| function)
     }
 
     fn block(
@@ -210,7 +209,8 @@ impl<'m> Module<'m> {
 }
 
 /// Fails unless each value is defined on every way to its uses, and each phi has a value for each way in.
-fn check_uses(function: &Function<'_>, flow: &Flow) -> Result<()> {
+fn check_uses(function: &Function<'_>) -> Result<()> {
+    let flow = &function.flow;
     if !flow.predecessors[0].is_empty() {
         return invalid(function.name.clone(), "the first block cannot be branched to");
     }

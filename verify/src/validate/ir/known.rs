@@ -41,7 +41,7 @@ words! {
         \"alloc-family\" \"alloc-variant-zeroed\"";
     /// These change what a function or a call does, so both sides must have them.
     SETTINGS = "null_pointer_is_valid strictfp convergent returns_twice personality gc nobuiltin
-        \"denormal-fp-math\" \"denormal-fp-math-f32\"";
+        \"no-builtins\" \"denormal-fp-math\" \"denormal-fp-math-f32\"";
     /// These guide the compiler, and have no bearing on what is computed.
     HINTS = "unnamed_addr local_unnamed_addr comdat section partition align alignstack uwtable alwaysinline
         inlinehint noinline optnone optsize optdebug minsize cold hot nonlazybind noredzone nomerge
@@ -50,7 +50,7 @@ words! {
         sanitize_memtag nosanitize_bounds nosanitize_coverage disable_sanitizer_instrumentation
         \"target-cpu\" \"target-features\" \"tune-cpu\" \"frame-pointer\" \"min-legal-vector-width\"
         \"prefer-vector-width\" \"no-trapping-math\" \"stack-protector-buffer-size\" \"probe-stack\"
-        \"no-builtins\" \"no-jump-tables\" \"disable-tail-calls\" \"branch-target-enforcement\"
+        \"no-jump-tables\" \"disable-tail-calls\" \"branch-target-enforcement\"
         \"sign-return-address\" \"function-inline-cost-multiplier\" \"uniform-work-group-size\"
         \"correctly-rounded-divide-sqrt-fp-math\" \"no-frame-pointer-elim\" \"no-frame-pointer-elim-non-leaf\"";
     /// These are hints if they are `"false"`.

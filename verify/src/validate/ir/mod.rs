@@ -192,7 +192,7 @@ pub struct Function<'m> {
     /// The names of the arguments, and then of the other values, with no `%`.
     pub locals: Vec<String>,
     pub blocks: Vec<Block<'m>>,
-    pub has_loop: bool,
+    pub flow: Flow,
 }
 
 impl<'m> Function<'m> {

@@ -14,6 +14,8 @@ use super::{Layout, Operand, Result, Signature, Ty, invalid, known, refuse};
 pub struct Module<'m> {
     pub text: &'m str,
     pub layout: Layout,
+    stated_layout: Option<(&'m str, Span)>,
+    triple: &'m str,
     /// The name and the text of each function that has a body.
     pub definitions: Vec<(&'m str, Span)>,
     pub(super) types: FxHashMap<&'m str, (usize, OnceLock<Ty>)>,
@@ -74,6 +76,10 @@ impl<'m> Module<'m> {
             }
             module.item(&mut lexer)?;
         }
+        module.layout = match module.stated_layout.clone().filter(|it| !it.0.is_empty()) {
+            Some((text, span)) => Layout::parse(text, &span)?,
+            None => Layout::of_triple(module.triple)?,
+        };
         Ok(module)
     }
 
@@ -103,8 +109,9 @@ impl<'m> Module<'m> {
                 self.groups.insert(second, inside.at);
             }
             "target" if second == "datalayout" => {
-                self.layout = Layout::parse(bare(last.token), &span)?
+                self.stated_layout = Some((bare(last.token), span))
             }
+            "target" => self.triple = bare(last.token),
             _ if first.starts_with('%') => {
                 inside.expect("type")?;
                 self.types.insert(bare(first), (inside.at, OnceLock::new()));

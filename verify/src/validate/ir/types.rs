@@ -9,7 +9,7 @@ use rules_dsl::rule::Span;
 use super::lex::{Lexer, bare};
 use super::{Module, Result, invalid, refuse};
 
-/// The most lanes of a vector, and bits of an integer.
+/// The most lanes of a vector, bits of an integer, and parts of a named type when it is written out.
 const MAX_SIZE: u64 = 1 << 16;
 
 /// Named structures are the same type as their bodies.
@@ -88,6 +88,18 @@ impl Ty {
         u64::from(self.width()) * u64::from(self.lanes().map_or(1, |it| it.0))
     }
 
+    /// What is left of `room` once each of its parts has taken one. With names they can double at each step.
+    fn room_after(&self, room: u64) -> Option<u64> {
+        let room = room.checked_sub(1)?;
+        match self {
+            Ty::Array(_, element) => element.room_after(room),
+            Ty::Struct { fields, .. } => {
+                fields.iter().try_fold(room, |room, it| it.room_after(room))
+            }
+            _ => Some(room),
+        }
+    }
+
     pub fn member(&self, index: u64) -> Option<&Ty> {
         match self {
             Ty::Array(count, element) => (index < *count).then_some(element),
@@ -153,7 +165,7 @@ pub fn address_space(lexer: &mut Lexer<'_>) -> Result<Option<u32>> {
 
 impl<'m> Module<'m> {
     pub(super) fn ty(&self, lexer: &mut Lexer<'m>) -> Result<Ty> {
-        let mut ty = lexer.nested(|lexer| self.plain_type(lexer))?;
+        let (start, mut ty) = (lexer.span(), lexer.nested(|lexer| self.plain_type(lexer))?);
         // Older text says what a pointer points to.
         loop {
             let mut ahead = *lexer;
@@ -162,10 +174,17 @@ impl<'m> Module<'m> {
             }
             let space = address_space(&mut ahead)?;
             if !ahead.eat("*") {
-                return Ok(ty);
+                break;
             }
             (ty, *lexer) = (Ty::Ptr(space.unwrap_or(0)), ahead);
         }
+        if !self.layout.is_known && matches!(ty, Ty::Ptr(_) | Ty::Vector { .. }) {
+            return invalid(
+                start,
+                "this type needs the `target datalayout` of the triple: add its line",
+            );
+        }
+        Ok(ty)
     }
 
     fn plain_type(&self, lexer: &mut Lexer<'m>) -> Result<Ty> {
@@ -205,6 +224,9 @@ impl<'m> Module<'m> {
                     Some(ty) => ty.clone(),
                     None => {
                         let ty = self.ty(&mut lexer.jump(*at))?;
+                        if ty.room_after(MAX_SIZE).is_none() {
+                            return refuse(start.span(), "a type of so many parts");
+                        }
                         known.get_or_init(|| ty).clone()
                     }
                 }
@@ -238,6 +260,8 @@ pub struct Pointer {
 /// The data layout.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Layout {
+    /// False for that of a target triple which is not known here.
+    is_known: bool,
     pub big_endian: bool,
     pub program_space: u32,
     pointers: Vec<Pointer>,
@@ -253,6 +277,7 @@ impl Default for Layout {
         let ints = [(1, [1; 2]), (8, [1; 2]), (16, [2; 2]), (32, [4; 2]), (64, [4, 8])];
         let ints = ints.map(|(bits, align)| ('i', bits, align));
         Layout {
+            is_known: true,
             big_endian: false,
             program_space: 0,
             pointers: vec![Pointer { space: 0, width: 64, align: [8; 2], is_plain: true }],
@@ -264,6 +289,18 @@ impl Default for Layout {
 }
 
 impl Layout {
+    /// The layout that LLVM's tools give a module which states none.
+    pub(super) fn of_triple(triple: &str) -> Result<Layout> {
+        let has_short_pointers = triple.ends_with("32") && !triple.ends_with("win32");
+        let text = match triple.split('-').next().filter(|_| !has_short_pointers) {
+            Some("" | "unknown") => "",
+            Some("x86_64") => "p270:32:32-p271:32:32-i64:64-i128:128-f80:128",
+            Some("aarch64" | "arm64") => "p270:32:32-p271:32:32-i64:64-i128:128-Fn32",
+            _ => return Ok(Layout { is_known: false, ..Layout::default() }),
+        };
+        Layout::parse(text, &(0..0))
+    }
+
     pub(super) fn parse(text: &str, span: &Span) -> Result<Layout> {
         let mut layout = Layout::default();
         for entry in text.split('-').filter(|entry| !entry.is_empty()) {

@@ -44,7 +44,12 @@ pub struct Cone {
 fn is_thin(shape: &Shape) -> bool {
     matches!(
         shape,
-        Shape::Limit(_) | Shape::Join | Shape::Settle | Shape::Defined | Shape::Unrefuted
+        Shape::Limit(_)
+            | Shape::Licensed
+            | Shape::Join
+            | Shape::Settle
+            | Shape::Defined
+            | Shape::Unrefuted
     )
 }
 

@@ -91,6 +91,7 @@ impl Walk<'_> {
                 | Shape::Part(_)
                 | Shape::Replace(_)
                 | Shape::Limit(_)
+                | Shape::Licensed
                 | Shape::Lookup(_)
                 | Shape::Settle,
                 _,

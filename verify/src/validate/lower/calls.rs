@@ -4,10 +4,10 @@ use ops::{Flags, Op, Pred, Spelling};
 
 use super::{Env, Event, Lowerer, Order, Step};
 use crate::roles::Side;
-use crate::validate::graph::{Graph, Id, Shape};
+use crate::validate::graph::{Graph, Id, Leave, Shape};
 use crate::validate::ir::{
-    Call, Inst, Limit, Result, Signature, Ty, Typed, Value, invalid, is_arithmetic_intrinsic,
-    is_library_function, is_pure_intrinsic, may_be_convergent, refuse,
+    Call, Inst, Limit, Promises, Result, Signature, Ty, Typed, Value, invalid,
+    is_arithmetic_intrinsic, is_library_function, is_pure_intrinsic, may_be_convergent, refuse,
 };
 
 /// An intrinsic's name, less `llvm.` and its types.
@@ -196,6 +196,14 @@ impl<'m> Lowerer<'m> {
             signature.attributes.iter().map(|it| it.text.clone()).chain(others).collect();
         promises.extend(call.flags.iter().map(|flag| flag.to_string()));
         promises.extend((call.marker == "tail" && self.has_slots).then(|| "tail".into()));
+        // With no `align`, such an intrinsic may take its pointer to be aligned as its type is.
+        if intrinsic.is_some_and(|it| !it.starts_with("mem")) {
+            let is_bare = |(_, (ty, said)): &(usize, &(Ty, Promises))| {
+                ty.is_pointer() && !said.limits.iter().any(|it| matches!(it, Limit::Align(_)))
+            };
+            let bare = signature.parameters.iter().enumerate().filter(is_bare);
+            promises.extend(bare.map(|(at, _)| format!("{at} aligned by default")));
+        }
         let is_free = name.is_some_and(|it| !is_library_function(it))
             && is_external
             && call.bundles.is_empty()
@@ -203,9 +211,18 @@ impl<'m> Lowerer<'m> {
             && (returns || !signature.has("willreturn"))
             && !passing.iter().copied().flatten().any(|it| it.starts_with("byval"))
             && !promises.iter().any(|it| {
-                ["memory(", "returned", "alloc", "noalias", "argmem", "speculatable", "nocreate"]
-                    .iter()
-                    .any(|word| it.contains(word))
+                [
+                    "memory(",
+                    "returned",
+                    "alloc",
+                    "noalias",
+                    "argmem",
+                    "speculatable",
+                    "nocreate",
+                    "readnone",
+                ]
+                .iter()
+                .any(|word| it.contains(word))
             });
         let named = inst
             .operands
@@ -244,10 +261,14 @@ impl<'m> Lowerer<'m> {
                 }
                 _ if is_pure_intrinsic(stem) => {
                     // `vscale` is poison where it does not fit, which a function of no operands never is.
-                    let chooses =
-                        is_arithmetic_intrinsic(stem) || stem == "vscale" && inst.ty.width() < 32;
+                    let leave = match is_arithmetic_intrinsic(stem) {
+                        true if self.accuracy(inst).is_empty() => Leave::Nan,
+                        true => Leave::Any,
+                        false if stem == "vscale" && inst.ty.width() < 32 => Leave::Any,
+                        false => Leave::None,
+                    };
                     let name = format!("llvm.{stem}{}", self.accuracy(inst));
-                    Some(graph.opaque(&name, call.flags, &inst.ty, operands, chooses))
+                    Some(graph.opaque(&name, call.flags, &inst.ty, operands, leave))
                 }
                 _ => None,
             });
@@ -270,7 +291,7 @@ impl<'m> Lowerer<'m> {
                 32 => {}
                 _ => {
                     let name = format!("llvm.ldexp{}", self.accuracy(inst));
-                    return Ok(Some(graph.opaque(&name, flags, &inst.ty, &operands, true)));
+                    return Ok(Some(graph.opaque(&name, flags, &inst.ty, &operands, Leave::Any)));
                 }
             }
         }

@@ -94,6 +94,13 @@ impl<'m> Lowerer<'m> {
                 _ => return None,
             };
             (u128::from(scale) <= most).then_some(())?;
+            // Any index but 0 asks that the base be in bounds, even one that does not move it.
+            if scale == 0 && constant != Some(0) && flags.contains(Flags::INBOUNDS) {
+                let (base, ty) = (steps[0], graph[steps[0]].ty.clone());
+                let test = Shape::Opaque("inbounds".into(), Flags::NONE);
+                let arms = [graph.test(test, &[base, index]), base, graph.poison(&ty)];
+                steps[0] = graph.op(Op::Select, &ty, &arms);
+            }
             let is_same = |count: &i128| {
                 count.unsigned_abs() <= most && (*count >= 0 || !flags.contains(Flags::NUW))
             };
@@ -108,7 +115,7 @@ impl<'m> Lowerer<'m> {
         }
         let is_base = scales.is_empty() && graph[operands[0]].ty == inst.ty;
         Some(if is_base {
-            operands[0]
+            steps[0]
         } else {
             graph.add(Shape::Gep(flags, scales), &inst.ty, &steps)
         })

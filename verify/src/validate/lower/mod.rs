@@ -11,11 +11,14 @@ use rustc_hash::FxHashSet;
 pub use event::{Event, Order};
 
 use super::formula::is_wide_operation;
-use super::graph::{FALSE, Graph, Id, Shape, TRUE, is_wide, makes_choice};
+use super::graph::{FALSE, Graph, Id, Leave, Shape, TRUE, is_wide, makes_choice};
 use super::ir::{
     Function, Inst, Kind, Module, Operand, Promises, Result, Ty, Value, invalid, refuse,
 };
 use crate::roles::Side;
+
+/// The most bits, over all its lanes, of a wide product that has a formula. The size of that is cubic.
+const MAX_PRODUCT: u64 = 1024;
 
 /// The node of each local that has one.
 pub type Env = [Option<Id>];
@@ -45,6 +48,8 @@ pub struct Lowerer<'m> {
     pub side: Side,
     /// Whether floats are not IEEE's in the default environment.
     has_other_floats: bool,
+    /// Whether the target has any licence. If not, the source may as well be exact.
+    minds_licences: bool,
     has_slots: bool,
     has_lifetimes: bool,
     /// The slots that some `lifetime.start` names, even one that never runs. They are dead at first.
@@ -75,6 +80,7 @@ impl<'m> Lowerer<'m> {
                 modules: functions.map(|it| it.module),
                 side,
                 has_other_floats: signature.attributes.iter().any(|it| it.changes_floats()),
+                minds_licences: !super::licences::all(functions[1]).is_empty(),
                 has_slots: insts.clone().any(is_slot)
                     || signature.parameters.iter().any(is_copied)
                     || signature.variadic.is_some(),
@@ -290,7 +296,7 @@ impl<'m> Lowerer<'m> {
         let only_moves = matches!(op, Op::Select | Op::Freeze | Op::BitCast)
             || op.crosses_lanes() && op.reduced().is_none();
         let is_strange = |ty: &Ty| match *ty.scalar() {
-            _ if is_wide(ty) => !is_wide_operation(op),
+            _ if is_wide(ty) => !is_wide_operation(op) || op == Op::Mul && ty.bits() > MAX_PRODUCT,
             Ty::Other(..) => !only_moves || !operation.flags.is_empty() || op == Op::BitCast,
             Ty::Float(_) => {
                 self.has_other_floats
@@ -314,13 +320,15 @@ impl<'m> Lowerer<'m> {
         if is_opaque {
             let name = format!("{}{accuracy}", Operation { flags: Flags::NONE, ..operation });
             let is_arithmetic = !only_moves && makes_choice(op.into(), ty);
-            return graph.opaque(&name, operation.flags, ty, &operands, is_arithmetic);
+            let leave = if is_arithmetic { Leave::Any } else { Leave::None };
+            return graph.opaque(&name, operation.flags, ty, &operands, leave);
         }
+        let is_licensed = op.may_be_inexact() && operation.flags.intersects(Flags::LICENCES);
         operation.flags -= Flags::LICENCES;
         match op {
             Op::BitCast => return cast(graph, operands[0], ty),
             Op::Select if !ty.is_float() && !operation.flags.is_empty() => {
-                return graph.opaque("select", operation.flags, ty, &operands, false);
+                return graph.opaque("select", operation.flags, ty, &operands, Leave::None);
             }
             // A lane of a mask that is written `undef` is poison.
             Op::ShuffleVector => {
@@ -339,7 +347,8 @@ impl<'m> Lowerer<'m> {
             }
             _ => {}
         }
-        graph.op(operation, ty, &operands)
+        let exact = graph.op(operation, ty, &operands);
+        if is_licensed && self.minds_licences { graph.wrap(Shape::Licensed, exact) } else { exact }
     }
 
     /// What a phi makes of the value that enters it.

@@ -56,8 +56,11 @@ impl<'a> Both<'a> {
         } else {
             self.graph.number(&WAY, 0)
         };
-        if !event.is_free || self.graph.own.len() < choices {
-            self.runs[side as usize].vague.push((reach, event.inst.span.clone()));
+        // A choice that is taken from the source is lost to it on every path.
+        let has_taken = self.graph.own.len() < choices;
+        if !event.is_free || has_taken {
+            let when = if has_taken { TRUE } else { reach };
+            self.runs[side as usize].vague.push((when, event.inst.span.clone()));
         }
         let forwarded = state.stored.filter(|&(address, value)| {
             let ty = &self.graph[value].ty;
@@ -247,7 +250,8 @@ impl<'a> Both<'a> {
     }
 
     /// A load gives what one of the source's from that address does. Any other gives anything, and is
-    /// safe if it is inside an object that is known to be alive.
+    /// safe if it is inside an object that is known to be alive. An object may grow, so unless it is a
+    /// global, the load must end within bytes that are known to be there by now.
     fn pair_load(&mut self, new: &mut Happening<'a>) {
         let (address, mut cases, mut any) = (new.event.operands[0], Vec::new(), FALSE);
         let mut partners = self.partners(new);
@@ -261,42 +265,44 @@ impl<'a> Both<'a> {
         new.input = self.graph.choose(&cases, new.input);
         let (ty, zero, mut alive) =
             (self.graph[address].ty.clone(), self.graph.number(&COUNT, 0), Vec::new());
-        let has_bytes = |it: &&Happening<'a>| matches!(it.event.access, Some((1.., _)));
-        for old in self.runs[0].events.clone().iter().filter(has_bytes) {
-            alive.push((self.coincides(old, new), old.event.operands[0]));
+        for old in &self.runs[0].events.clone() {
+            if let Some((bytes @ 1.., _)) = old.event.access {
+                alive.push((self.coincides(old, new), old.event.operands[0], Some(bytes)));
+            }
         }
-        let is_first = self.graph.compare(Pred::EQ, new.count, zero);
-        let parameters = self.pair.functions[0].signature.parameters.iter().zip(&self.arguments);
-        alive.extend(
-            parameters
-                .filter(|it| matches!(it.0.1.readable, Some((1.., _))))
-                .map(|it| (is_first, *it.1)),
-        );
-        let mut globals = Vec::from_iter(self.graph.globals.values().copied());
+        let (is_first, source) =
+            (self.graph.compare(Pred::EQ, new.count, zero), self.pair.functions[0]);
+        for ((_, promises), &argument) in source.signature.parameters.iter().zip(&self.arguments) {
+            if let Some((bytes @ 1.., _)) = promises.readable {
+                alive.push((is_first, argument, Some(bytes)));
+            }
+        }
+        let variables = self.graph.globals.iter().filter(|&(name, &id)| {
+            source.module.variable(name).is_some()
+                && matches!(self.graph[id].shape, Shape::Object(Object { is_known: true, .. }))
+        });
+        let mut globals = Vec::from_iter(variables.map(|(_, &id)| (TRUE, id, None)));
         globals.sort();
-        alive.extend(
-            globals
-                .into_iter()
-                .filter(|&it| {
-                    matches!(self.graph[it].shape, Shape::Object(Object { is_known: true, .. }))
-                })
-                .map(|it| (TRUE, it)),
-        );
+        alive.extend(globals);
         let is_plain = new.event.metadata.is_empty()
             && new.event.promises.is_empty()
             && new.event.is_free
             && !self.pair.functions[1].signature.limits_reads()
             && !self.graph.has_valid_null(&ty);
         let mut safe = any;
-        for (when, pointer) in alive {
+        for (when, pointer, bytes) in alive {
             if is_plain && safe != TRUE && self.graph[pointer].ty == ty {
                 let (same, valid) = (
                     self.settled(Shape::SameObject, pointer, address),
                     self.graph.test(Shape::Valid(1), &[pointer]),
                 );
                 let valid = self.graph.wrap(Shape::Settle, valid);
+                let ends = bytes.zip(new.event.access).map_or(TRUE, |(bytes, (size, _))| {
+                    let ends = self.graph.test(Shape::EndsWithin(size, bytes), &[address, pointer]);
+                    self.graph.wrap(Shape::Settle, ends)
+                });
                 let inside =
-                    [same, valid].into_iter().fold(when, |all, it| self.graph.and(all, it));
+                    [same, valid, ends].into_iter().fold(when, |all, it| self.graph.and(all, it));
                 safe = self.graph.or(safe, inside);
             }
         }
@@ -399,6 +405,33 @@ impl<'a> Both<'a> {
                 }
                 premises.push(graph.implies(later.reach, premise));
             }
+        }
+        premises
+    }
+
+    /// That the objects which are known to be alive on entry are apart, unless they are the same.
+    pub(super) fn entry_premises(&mut self) -> Vec<Id> {
+        let parameters = self.pair.functions[0].signature.parameters.iter().zip(&self.arguments);
+        let arguments =
+            Vec::from_iter(parameters.filter_map(|(it, &id)| Some((id, it.1.readable?.0))));
+        let mut others = Vec::from_iter(self.graph.globals.values().filter_map(|&id| {
+            if let Shape::Object(object) = self.graph[id].shape {
+                Some((id, object.size))
+            } else {
+                None
+            }
+        }));
+        others.sort();
+        let mut premises = Vec::new();
+        for (argument, bytes) in arguments {
+            for &(other, size) in &others {
+                if self.graph[other].ty == self.graph[argument].ty {
+                    let [same, apart] = [Shape::SameObject, Shape::Apart(bytes, size)]
+                        .map(|shape| self.graph.test(shape, &[argument, other]));
+                    premises.push(self.graph.or(same, apart));
+                }
+            }
+            others.push((argument, bytes));
         }
         premises
     }

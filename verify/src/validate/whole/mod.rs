@@ -64,7 +64,9 @@ pub fn check(pair: &Pair<'_>, vscale: u32) -> Result<Outcome> {
         Obstacle::new(Cause::Unproved, pair.functions[1].name.clone(), title).on(Side::Target)
     };
     let mut doubt = unproved(reasons::LARGE);
-    for rounds in if pair.functions.iter().any(|it| it.has_loop) { &ROUNDS[..] } else { &[0] } {
+    for rounds in
+        if pair.functions.iter().any(|it| it.flow.has_cycle()) { &ROUNDS[..] } else { &[0] }
+    {
         let Some(mut both) = Both::new(pair, vscale, *rounds)? else { break };
         match both.decide()? {
             Outcome::Proved if both.may_diverge() => {
@@ -215,7 +217,7 @@ impl<'a> Both<'a> {
 
     /// What makes a case one that can really happen.
     fn premises(&mut self) -> Vec<Id> {
-        let mut premises = self.memory_premises();
+        let mut premises = [self.memory_premises(), self.entry_premises()].concat();
         for (reach, _) in self.runs.iter().flat_map(|it| &it.vague) {
             premises.push(self.graph.not(*reach));
         }

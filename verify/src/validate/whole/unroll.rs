@@ -10,7 +10,7 @@ use super::events::Happening;
 use super::{About, Both, Weight};
 use crate::roles::Side;
 use crate::validate::graph::{FALSE, Graph, Id, Shape, TRUE};
-use crate::validate::ir::{Flow, Inst, Kind, Result, Ty, Value};
+use crate::validate::ir::{Inst, Kind, Result, Ty, Value};
 use crate::validate::lower::{Lowerer, Step};
 use crate::validate::query::Goal;
 
@@ -159,7 +159,7 @@ impl<'a> Both<'a> {
         let (function, env) =
             (lowerer.function, lowerer.enter(&mut self.graph, &self.arguments, &mut checks));
         self.check(side, TRUE, checks, &function.name);
-        let flow = Flow::new(function.blocks.iter().map(|it| it.successors.clone()).collect());
+        let flow = &function.flow;
         let (variables, mut steps) = (variables(&self.pair.sides[side as usize]), 0);
         let start = State { reach: TRUE, count: self.graph.number(&COUNT, 0), env, stored: None };
         let mut waiting = BTreeMap::from([((0, 0), vec![start])]);

@@ -1,0 +1,8 @@
+declare void @f()
+define void @src() {
+  ret void
+}
+define void @tgt() {
+  %v = load i8, ptr @f
+  ret void
+}
