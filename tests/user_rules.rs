@@ -233,3 +233,46 @@ fn a_step_over_empty_elements_loses_inbounds_with_its_range() {
     let out = run(&["--no-builtin"], rule, "ptr @f(i1 %c, ptr %p, i64 %i)", body).out;
     assert!(!out.contains("inbounds") && !out.contains("select"), "{out}");
 }
+
+#[test]
+fn lanes_that_one_undef_decides_are_not_read_twice() {
+    let rule = "%r = mul (select %c, 1, -1), %x; =>; %r = select %c, %x, (neg %x)";
+    let splat = "<2 x i8> poison, <2 x i32> zeroinitializer";
+    for (promise, vector, is_tied) in [
+        ("", "add <2 x i8> %a, %b".into(), false),
+        ("", "select i1 %u, <2 x i8> %a, <2 x i8> %b".into(), true),
+        ("noundef", "select i1 %u, <2 x i8> %a, <2 x i8> %b".into(), false),
+        ("", "bitcast i16 %w to <2 x i8>".into(), true),
+        ("", "insertelement <2 x i8> %a, i8 0, i1 %u".into(), true),
+        ("", format!("shufflevector <2 x i8> %a, {splat}"), true),
+        ("", "shufflevector <2 x i8> %a, <2 x i8> %b, <2 x i32> <i32 1, i32 2>".into(), false),
+    ] {
+        let vector: String = vector;
+        let signature =
+            format!("<2 x i8> @f(i1 {promise} %u, i16 %w, <2 x i1> %c, <2 x i8> %a, <2 x i8> %b)");
+        let body = format!(
+            "%v = {vector}; %x = xor <2 x i8> %v, %b; \
+             %s = select <2 x i1> %c, <2 x i8> splat (i8 1), <2 x i8> splat (i8 -1); \
+             %r = mul <2 x i8> %s, %x; ret <2 x i8> %r"
+        );
+        assert_eq!(fires(rule, &signature, &body), !is_tied, "{promise} {vector}");
+    }
+}
+
+#[test]
+fn a_free_division_is_not_tried_with_the_constant_of_another_lane() {
+    let rules = "%r = add (sdiv C, %y), %z; =>; %r = add free(sdiv C, %y), %z; ; \
+        Name: zero; %r = sdiv 0, %y; =>; %r = 0; ; \
+        Name: overflow; %r = sdiv INT_MIN, (insertelement <2 x i8> %v, -1, 0); =>; %r = poison";
+    let body = "%y = insertelement <2 x i8> %v, i8 -1, i64 0; \
+        %d = sdiv <2 x i8> <i8 0, i8 -128>, %y; %r = add <2 x i8> %d, %z; ret <2 x i8> %r";
+    assert!(!fires(rules, "<2 x i8> @f(<2 x i8> %v, <2 x i8> %z)", body));
+}
+
+#[test]
+fn arithmetic_that_stands_for_a_constant_is_exact() {
+    let rule = "%s = fdiv %x, %x; %r = select %c, %s, 1.0; =>; %r = %s";
+    let body = "%s = fdiv arcp half %x, %x; %r = select i1 %c, half %s, half 1.0; ret half %r";
+    let output = run(&["--no-builtin"], rule, "half @f(half %x, i1 %c)", body).out;
+    assert!(output.contains("%s = fdiv half %x, %x\nret half %s"), "{output}");
+}

@@ -75,6 +75,7 @@ impl<H: Host> Cx<'_, H> {
         let (built, edits) = (plan.choose(result), !plan.edits.is_empty());
         require(self.speculating == 0 || built == 0 && !edits)?;
         require(self.now.coupled.is_empty() || self.respects_coupling(result))?;
+        require(built == 0 || !self.rereads_tied_lanes(result))?;
         // One lane may be right as it is while another is not.
         require(
             edits || self.now.uneven != 0 || !self.rebuilds(result, self.root(), &mut { MAX_WALK }),

@@ -39,7 +39,7 @@ impl<H: Host> Cx<'_, H> {
             && self.reads(result, &coupled, &mut { MAX_WALK }).is_some_and(|reads| reads <= 1)
     }
 
-    fn matched_operands(&self, value: H::Value) -> impl Iterator<Item = H::Value> {
+    pub(crate) fn matched_operands(&self, value: H::Value) -> impl Iterator<Item = H::Value> {
         let count =
             if self.now.matched.contains(&value) { self.host.operand_count(value) } else { 0 };
         (0..count).map(move |index| self.host.operand(value, index))

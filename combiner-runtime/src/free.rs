@@ -65,6 +65,8 @@ impl<H: Host> Cx<'_, H> {
         require(found)?;
         let inner = &mut self.shelf[self.shelved];
         let Some(Term::Old(value)) = inner.plan.result else { return None };
+        // One lane that traps makes all poison, and this may be a try with another's constants.
+        self.now.moves_lanes |= inner.moves_lanes || operation.op.may_trap();
         self.now.premises.append(&mut inner.premises);
         inner.matched[1..].iter().for_each(|&matched| self.now.note(matched));
         Some(value)

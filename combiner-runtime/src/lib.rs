@@ -38,6 +38,7 @@ mod revisit;
 mod rules;
 mod simplifier;
 mod site;
+mod ties;
 mod uneven;
 mod worklist;
 

@@ -123,9 +123,13 @@ impl<'r> Roles<'r> {
     }
 
     /// Whether two reads would be too few, given what varies. A source that picks anew among values
-    /// which it has fixed can match any two reads, and yet not three.
+    /// which it has fixed can match any two reads, and yet not three. So can one that fixes which
+    /// lanes are poison.
     pub fn must_choose_blind(&self, varying: &[bool]) -> bool {
-        self.fixes_a_value() && varying[self.rule.root.0] && varying[self.rule.result.0]
+        let moves_lanes = |id| self.inst(id).is_some_and(|it| it.op.crosses_lanes());
+        self.fixes_a_value()
+            && varying[self.rule.result.0]
+            && (varying[self.rule.root.0] || self.rule.source().any(|(id, _)| moves_lanes(id)))
     }
 
     /// The inputs that the target may see in two ways if they are undef. Where it reads an input

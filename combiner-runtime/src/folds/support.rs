@@ -46,7 +46,7 @@ pub(super) type Planned<H> = Option<Term<<H as Host>::Value>>;
 
 impl<H: Host> Cx<'_, H> {
     #[inline]
-    pub(super) fn query(&mut self) -> Query<'_, H> {
+    pub(crate) fn query(&mut self) -> Query<'_, H> {
         self.analyses.query(&*self.host)
     }
 

@@ -1,6 +1,6 @@
 //! Drops the fast-math flags that a rule does not write, where they would make it wrong.
 
-use ops::Flags;
+use ops::{Flags, Op};
 
 use crate::rule::{Arg, ExprKind, FlagEdit, NodeId, NodeKind, Rule, reached};
 
@@ -49,11 +49,22 @@ fn settle_licences(rule: &mut Rule, needed: &[bool]) {
     });
     let has_exact_input =
         rule.source().any(|(id, node)| matches!(node.kind, NodeKind::Input) && is_exact[id.0]);
+    // Any arithmetic may stand for a constant that the source can give as it is.
+    let is_float_constant = |id: &NodeId| {
+        matches!(rule[*id].kind, NodeKind::Const(_) | NodeKind::Symbol)
+            && rule.types.scalars[rule[*id].ty.scalar.0].floats != 0
+    };
+    let gives_constant = rule.source().any(|(id, node)| {
+        let passes_on = |op: Op| !op.may_be_inexact() && !matches!(op, Op::FCmp | Op::CopySign);
+        is_exact[id.0]
+            && matches!(&node.kind, NodeKind::Inst(it) if passes_on(it.op))
+            && node.kind.operands().iter().any(is_float_constant)
+    });
     // By node, whether it is computed from such an input.
     let mut shares = Vec::new();
     for (id, node) in rule.nodes.iter().enumerate() {
         shares.push(match node.kind {
-            NodeKind::Input => is_exact[id] || is_tied && has_exact_input,
+            NodeKind::Input => is_exact[id] || is_tied && has_exact_input || gives_constant,
             _ => node.kind.operands().iter().any(|operand| shares[operand.0]),
         });
     }

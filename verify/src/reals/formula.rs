@@ -200,10 +200,11 @@ impl<'r> Formula<'r> {
             }
             ExprKind::Fact(fact, args) => match &args[0] {
                 Arg::Value(id) => answer() & holds(*fact, &self.nodes[id.0].number)?,
+                Arg::Const(constant) if !is_told(constant, Some(*fact)) => return None,
                 Arg::Const(constant) => holds(*fact, &self.constant(constant)?)?,
             },
             // The reals do not tell a normal number from a subnormal one.
-            ExprKind::Apply { op: Op::IsFpClass, args, .. } => {
+            ExprKind::Apply { op: Op::IsFpClass, args, .. } if is_told(&args[0], None) => {
                 let (answer, number) = (answer(), self.constant(&args[0])?);
                 let ExprKind::Int(classes) = args[1].kind else { return None };
                 let is_in = |plus: i128, minus: i128| {
@@ -218,6 +219,20 @@ impl<'r> Formula<'r> {
             _ => return None,
         })
     }
+}
+
+/// Whether the reals tell what floats would of a computed constant. A sum of what has been rounded may
+/// have another sign there, or be zero, so it may only be asked whether it is finite.
+fn is_told(constant: &Expr, fact: Option<Fact>) -> bool {
+    fn is_rounded(expr: &Expr) -> bool {
+        matches!(&expr.kind, ExprKind::Apply { op, args, .. }
+            if op.may_be_inexact() || args.iter().any(is_rounded))
+    }
+    let ExprKind::Apply { op, args, .. } = &constant.kind else { return true };
+    let cancels =
+        matches!(op, Op::FAdd | Op::FSub | Op::Fma | Op::FMulAdd) && args.iter().any(is_rounded);
+    (!cancels || matches!(fact, Some(Fact::NeverInfinite | Fact::NeverNan)))
+        && args.iter().all(|it| is_told(it, None))
 }
 
 fn holds(fact: Fact, number: &Number) -> Option<Bool> {
