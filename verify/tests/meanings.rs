@@ -157,8 +157,8 @@ fn licensed_arithmetic_does_not_stand_for_what_was_exact() {
     let either = "%e = udiv i4 %x, 3; %r = select i1 %c, i4 %q, i4 %e";
     let cases = [
         (format!("{}; {either}", quotient("", "%q")), quotient("", "%r"), 0),
-        (format!("{}; {either}", quotient("arcp", "%q")), quotient("arcp", "%r"), 2),
-        (format!("{}; %r = udiv i4 %x, 3", quotient("arcp", "%q")), quotient("arcp", "%r"), 2),
+        (format!("{}; {either}", quotient("arcp", "%q")), quotient("arcp", "%r"), 3),
+        (format!("{}; %r = udiv i4 %x, 3", quotient("arcp", "%q")), quotient("arcp", "%r"), 3),
         (format!("{}; %r = or i4 %q, 0", quotient("arcp", "%q")), quotient("arcp", "%r"), 0),
     ];
     for (source, target, code) in cases {
